@@ -1,0 +1,66 @@
+"""The patients as numbers: all that models and validation ever see."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Predictor:
+    name: str
+    levels: tuple[str, ...] = ()  # empty for a number; otherwise the first is the reference
+    ordered: bool = False
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is predicted. It fixes the shapes of `Cohort.y` and of predictions:
+
+    binary      y is 0 or 1; classes is (no event, event); a prediction is the risk
+    continuous  y is the value, and so is a prediction
+    multiclass  y indexes classes; predictions have one column a class
+    survival    y has the columns time and status (0 censored, 1 event, 2 competing event);
+                classes names the statuses; a prediction is the risk of the event by the horizon
+    """
+
+    kind: str
+    column: str
+    label: str  # the same words on every screen: "died = Yes"
+    classes: tuple[str, ...] = ()
+    time_column: str | None = None
+    horizon: float | None = None
+    prevalence: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    target: Target
+    predictors: tuple[Predictor, ...]
+    x: Floats  # one column a predictor; a category holds the index of its level; NaN is missing
+    y: Floats
+    patient: Ints  # rows with the same number, from 0 up, belong to one patient
+    rows: Ints  # where each row stands in the table
+    centre: Ints | None = None  # indexes centre_names
+    centre_names: tuple[str, ...] = ()
+    date: Floats | None = None  # any number that grows with time
+    fold: Ints | None = None  # the user's own folds, from 0 up
+    scores: dict[str, Floats] = field(default_factory=dict)  # existing scores, never missing
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def patients(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.patient)))
+
+    def take(self, index: Ints) -> "Cohort":
+        """These rows, repeats included, with only what a fit may use."""
+        return Cohort(
+            self.target, self.predictors, self.x[index], self.y[index], self.patient[index], self.rows[index]
+        )
+
+    def with_y(self, y: Floats) -> "Cohort":
+        return replace(self, y=y)

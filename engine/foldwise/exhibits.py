@@ -1,0 +1,165 @@
+"""Figures and tables as plain data. One renderer draws them for the screen and for export.
+
+Every string here is plain text, never markup.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from foldwise.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Ink:
+    """A model keeps its `series`, and so its colour and line style, everywhere. None is neutral grey."""
+
+    series: int | None = None
+    faint: bool = False  # thin and pale, for what stands behind the main line
+    line: Literal["own", "solid", "dashed", "dotted"] = "own"
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: Floats  # NaN breaks the line
+    y: Floats
+    ink: Ink = Ink()
+    label: str = ""  # marks with a label are in the legend
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    x: Floats
+    lower: Floats
+    upper: Floats
+    ink: Ink = Ink()
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    x: Floats
+    y: Floats
+    ink: Ink = Ink()
+    label: str = ""
+    x_interval: tuple[Floats, Floats] | None = None
+    y_interval: tuple[Floats, Floats] | None = None
+    small: bool = False  # a cloud of patients, not a few estimates
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Filled rectangles: bars, histograms and the boxes of a box plot."""
+
+    left: Floats
+    right: Floats
+    bottom: Floats
+    top: Floats
+    ink: Ink = Ink()
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """A heat map of `values[row, column]`; row 0 lies at `y[0]`."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+    values: Floats
+    limits: tuple[float, float]
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A line right across the plot, at `x` or at `y`."""
+
+    x: float | None = None
+    y: float | None = None
+    label: str = ""  # written beside the line
+    ink: Ink = Ink(line="dashed")
+
+
+@dataclass(frozen=True)
+class Text:
+    x: float
+    y: float
+    text: str
+    ink: Ink = Ink()
+    anchor: tuple[float, float] = (0.5, 0.5)  # which point of the text lies at x, y; (0, 0) is its top left
+
+
+Mark = Line | Band | Points | Bars | Shading | Rule | Text
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    limits: tuple[float, float] | None = None  # None fits the marks
+    ticks: tuple[tuple[float, str], ...] | None = None  # None chooses round numbers
+    log: bool = False  # marks, limits and ticks stay in the data's own units
+    reverse: bool = False
+    hidden: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    key: str  # safe as a file name
+    title: str
+    x: Axis
+    y: Axis
+    marks: tuple[Mark, ...]
+    caption: str = ""
+    square: bool = False
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A table entry that is more than text: `text` is shown, the numbers go to spreadsheets."""
+
+    text: str
+    value: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    hint: str = ""  # what a term means, or why there is a dash
+    ink: Ink | None = None  # a model's swatch
+    tone: Literal["plain", "strong", "muted"] = "plain"
+
+
+@dataclass(frozen=True)
+class Tabulation:
+    key: str
+    title: str
+    header: tuple[str | Cell, ...]
+    rows: tuple[tuple[str | Cell, ...], ...]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """What a view shows at one moment."""
+
+    exhibits: tuple[Figure | Tabulation, ...]
+    finding: str = ""  # one line on what it shows for these data
+    progress: float = 1.0
+
+
+@dataclass(frozen=True)
+class Picker:
+    """A control of a view: one of `options`, which map the stored value to its label."""
+
+    key: str
+    label: str
+    options: dict[str, str]
+    default: str
+
+
+@dataclass(frozen=True)
+class Slider:
+    key: str
+    label: str
+    values: tuple[float, ...]
+    labels: tuple[str, ...]
+    default: float
+
+
+Control = Picker | Slider
+Settings = dict[str, str | float]  # each control's key -> its value

@@ -1,0 +1,44 @@
+"""Everything the user chose, as JSON values. None always means "decide from the data"."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from foldwise.choices import DataChoices
+
+DEFAULT_SEED = 2027
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """One model to compare: a learner, its predictors, and the optional steps inside its fit."""
+
+    learner: str
+    name: str = ""  # the user's own label, for a learner that is added twice
+    predictors: tuple[str, ...] | None = None  # some of the study's predictors; None is all of them
+    rule: Literal["min", "1se"] = "min"
+    fixed: float | None = None  # this penalty, k or size in place of tuning
+    log: tuple[str, ...] = ()
+    splines: dict[str, int] = field(default_factory=dict)  # predictor -> number of knots
+    interactions: tuple[tuple[str, str], ...] = ()
+    screen: int | None = None  # keep this many predictors, by their univariate association
+    backward: bool = False  # backward selection by AIC
+    recalibrate: bool = False
+    imputation: Literal["simple", "iterative"] = "simple"
+
+
+@dataclass(frozen=True)
+class Validation:
+    scheme: str = "cv"
+    folds: int | None = None
+    repeats: int | None = None
+    resamples: int | None = None
+    learning_curve: bool = True
+
+
+@dataclass(frozen=True)
+class Study:
+    data: DataChoices = field(default_factory=DataChoices)
+    models: tuple[ModelSpec, ...] | None = None
+    validation: Validation = Validation()
+    seed: int = DEFAULT_SEED
+    ratings: dict[str, float] = field(default_factory=dict)  # the challenge score's qualitative part, 0 to 1
