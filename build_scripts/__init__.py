@@ -1,0 +1,1 @@
+"""Setting up, checking and packaging. Nothing here ships, except the launcher."""
