@@ -1,0 +1,1 @@
+"""The downloads for Windows, Linux and macOS, all frozen from one spec."""
