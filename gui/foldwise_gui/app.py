@@ -1,0 +1,29 @@
+"""Starts the window. Nothing slow is imported until it is on screen."""
+
+import gc
+import os
+import sys
+from pathlib import Path
+
+NO_DISPLAY = (
+    "Foldwise found no display to open its window on.\n"
+    "The same comparison runs without one: foldwise compare DATA --outcome COLUMN"
+)
+
+
+def main() -> int:
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        print(NO_DISPLAY, file=sys.stderr)
+        return 2
+    gc.disable()  # a collection on a worker thread can finalise a Qt object, which crashes
+
+    from PySide6.QtWidgets import QApplication
+
+    from foldwise_gui.startup import open_window, set_up
+
+    app = QApplication(sys.argv)
+    files = app.arguments()[1:]
+    set_up(app)
+    _window = open_window(Path(files[0]) if files else None)
+    return app.exec()

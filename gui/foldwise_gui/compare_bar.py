@@ -1,0 +1,64 @@
+"""The one Compare button, under the Data and Models tabs, with what it will do or why it cannot."""
+
+from PySide6.QtWidgets import QFrame
+
+from foldwise.errors import Unanswered
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.dialogs import confirm
+from foldwise_gui.widgets.layout import MARGIN, row
+from foldwise_gui.widgets.text import Button, Label, explain
+
+
+def duration(seconds: float) -> str:
+    """As roughly as an estimate deserves."""
+    if seconds < 5:
+        return "a few seconds"
+    if seconds < 55:
+        return f"about {5 * round(seconds / 5)} seconds"
+    count, unit = (round(seconds / 60), "minute") if seconds < 5400 else (round(seconds / 3600), "hour")
+    return f"about {count:,} {unit}{'s' * (count != 1)}"
+
+
+class CompareBar(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("role", "bar")
+        self.status = Label(role="muted")
+        self.button = Button("Compare", session.compare, "primary")
+        self.button.setMinimumSize(150, 34)
+        explain(self.button, "Fit the models and test them on patients they have not seen (Ctrl+Enter).")
+        layout = row(self.status, self.button, gap=MARGIN, grow=self.status)
+        layout.setContentsMargins(MARGIN, 8, MARGIN, 8)
+        self.setLayout(layout)
+        session.busy_changed.connect(self._refresh)
+        session.checked.connect(self._refresh)
+        session.run_is_long.connect(self._confirm)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, check = self._session, self._session.check
+        self.button.setEnabled(not session.reading and (session.checking or check.plan is not None))
+        if session.reading:
+            self.status.setText("Reading the file…")
+        elif check.plan:
+            self.status.setText(f"{check.plan.description} It will take {duration(check.plan.seconds)}.")
+        elif session.checking:
+            self.status.setText("Checking the data…")
+        elif isinstance(check.problem, Unanswered):
+            count = len(check.problem.questions)
+            questions = f"{count} questions" if count > 1 else "question"
+            self.status.setText(f"First answer the {questions} on the Data tab.")
+        else:
+            self.status.setText(str(check.problem or "First choose what you want to predict."))
+
+    def _confirm(self) -> None:
+        plan = self._session.check.plan
+        if plan and confirm(
+            self,
+            "A long comparison",
+            f"This comparison will take {duration(plan.seconds)}. You can stop it at any time.\n\n"
+            "Fewer models, folds or repeats on the Models tab would make it quicker.",
+            "Compare anyway",
+        ):
+            self._session.compare(confirmed=True)

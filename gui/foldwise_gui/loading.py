@@ -1,0 +1,23 @@
+"""The engine's libraries take seconds to import, so they load off the GUI thread once the window shows."""
+
+from threading import Lock
+
+_importing = Lock()  # two threads importing one package by different routes can each see it half made
+
+
+def load_engine() -> None:
+    """Work that may start while the window is still loading calls this before its own imports."""
+    with _importing:
+        pass
+
+
+def load_tabs() -> None:
+    load_engine()
+    import foldwise_gui.models_tab.tab
+    import foldwise_gui.results_tab.tab  # noqa: F401
+
+
+def warm_up() -> None:
+    import foldwise.models
+
+    foldwise.models.warm_up()

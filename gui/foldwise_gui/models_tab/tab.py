@@ -1,0 +1,8 @@
+from PySide6.QtWidgets import QWidget
+
+from foldwise_gui.session import Session
+
+
+class ModelsTab(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()

@@ -1,0 +1,1 @@
+"""The one renderer of Figures, for the screen and for export."""

@@ -1,0 +1,102 @@
+"""A Figure as a pyqtgraph scene. The screen shows it; export records it."""
+
+from collections.abc import Collection
+from typing import Any, cast
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QWidget
+
+from foldwise.exhibits import Figure, Points
+from foldwise_gui.plots.canvas import Canvas, Look
+from foldwise_gui.plots.frame import TICK_GAP, Frame, arrange, paint_words
+from foldwise_gui.plots.marks import paint_marks
+from foldwise_gui.plots.scales import Scale, Ticks
+
+MOST_DOTS = 2_000  # in all the clouds of one figure on screen
+
+
+class GridAxis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, side: str, box: pg.ViewBox) -> None:
+        super().__init__(side, linkView=box)
+        self.setStyle(tickAlpha=1.0, tickTextOffset=int(TICK_GAP), autoExpandTextSpace=False)
+        self.setGrid(255)
+        self.setZValue(-1)
+        self._styled: tuple[object, ...] = ()
+
+    def present(self, look: Look, scale: Scale, ticks: Ticks, strip: QRectF) -> None:
+        self.setVisible(not scale.axis.hidden)
+        if self._styled != (look, ticks, strip):
+            self._styled = (look, ticks, strip)
+            self.setPen(QPen(QColor(look.colours.outline), 0.8))
+            self.setTickPen(QPen(QColor(look.colours.grid), 0.8))
+            self.setTextPen(QPen(QColor(look.colours.muted)))
+            self.setTickFont(look.font)
+            self.setTicks([list(ticks)])
+            self.setFixedWidth(strip.width())
+            self.setFixedHeight(strip.height())
+            self.setGeometry(strip)
+
+    def boundingRect(self) -> QRectF:
+        """pyqtgraph drops a label that sticks out of this, as the first and last ones do."""
+        bounds: QRectF = super().boundingRect()
+        return bounds.adjusted(-200, -20, 200, 60)
+
+
+class Drawing(pg.GraphicsObject):  # type: ignore[misc]
+    """All the marks and words as one item, so that a live update makes and destroys nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._bounds = QRectF()
+        self._content: tuple[Figure, Canvas, Frame] | None = None
+
+    def present(self, figure: Figure, canvas: Canvas, frame: Frame, bounds: QRectF) -> None:
+        self.prepareGeometryChange()
+        self._bounds, self._content = bounds, (figure, canvas, frame)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if self._content:
+            figure, canvas, frame = self._content
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            painter.setFont(canvas.look.font)
+            paint_marks(painter, canvas, figure.marks)
+            paint_words(painter, canvas.look, frame)
+
+
+class Chart(pg.GraphicsView):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(background=None)
+        self.box = pg.ViewBox(enableMouse=False, enableMenu=False)
+        self.x_axis, self.y_axis = GridAxis("bottom", self.box), GridAxis("left", self.box)
+        self.drawing = Drawing()
+        for item in (self.box, self.x_axis, self.y_axis, self.drawing):
+            self.addItem(item)
+
+    def present(
+        self, figure: Figure, look: Look, width: float, height: float | None, omitted: Collection[str] = ()
+    ) -> tuple[Canvas, Frame]:
+        frame = arrange(figure, look, width, height, omitted)
+        area, x, y = frame.area, frame.x_scale, frame.y_scale
+        self.box.setGeometry(area)
+        self.box.invertX(figure.x.reverse)
+        self.box.invertY(figure.y.reverse)
+        self.box.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
+        self.x_axis.present(look, x, frame.x_ticks, QRectF(area.left(), area.bottom(), area.width(), 1))
+        self.y_axis.present(look, y, frame.y_ticks, QRectF(area.left() - 1, area.top(), 1, area.height()))
+        dots = sum(len(mark.x) for mark in figure.marks if isinstance(mark, Points) and mark.small)
+        share = min(1.0, MOST_DOTS / max(dots, 1)) if look.thinned else 1.0
+        self.box.updateMatrix()
+        canvas = Canvas(look, area, x, y, self.box.childGroup.sceneTransform(), share)
+        self.drawing.present(figure, canvas, frame, QRectF(0, 0, width, height or frame.height))
+        return canvas, frame
+
+    def close(self) -> bool:
+        return QWidget.close(cast(QWidget, self))  # pyqtgraph's own empties the scene, which can crash PySide

@@ -1,0 +1,121 @@
+"""A Figure on screen."""
+
+from collections.abc import Collection
+from typing import cast
+
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QSizePolicy, QWidget
+
+from foldwise.exhibits import Figure
+from foldwise_gui import theme
+from foldwise_gui.plots.canvas import Canvas, Look
+from foldwise_gui.plots.chart import Chart
+from foldwise_gui.plots.export import Format, render_figure
+from foldwise_gui.plots.frame import arrange
+from foldwise_gui.plots.readout import read_off
+from foldwise_gui.widgets.dialogs import ask_to_save
+from foldwise_gui.widgets.exhibit import ExhibitActions
+from foldwise_gui.widgets.text import Label
+
+KINDS = {"png": "PNG image, 600 dpi", "svg": "SVG drawing", "pdf": "PDF", "tiff": "TIFF image, 600 dpi"}
+SAVED_WIDTH_MM = 130
+
+
+class FigureView(Chart):
+    """Call `show_figure` as often as the figure changes. Labels in `omitted` stay out of the legend."""
+
+    def __init__(self, figure: Figure | None = None) -> None:
+        self.figure: Figure | None = None  # pyqtgraph resizes the view while it builds it
+        super().__init__()
+        self.omitted: Collection[str] = ()
+        self.canvas: Canvas | None = None
+        self.drawing.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.menu = ExhibitActions(self, "figure", self.copy, self.save)
+        self.readout = Label(role="readout", wrap=False)
+        self._dot = QFrame()
+        self._dot.setProperty("role", "dot")
+        self._dot.setFixedSize(9, 9)
+        for overlay in (self._dot, self.readout):
+            overlay.setParent(self)
+            overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            overlay.hide()
+        if figure:
+            self.show_figure(figure)
+
+    def show_figure(self, figure: Figure) -> None:
+        if figure is not self.figure:
+            self.figure = figure
+            self.setAccessibleName(figure.title)
+            self.setAccessibleDescription(figure.caption)
+            self._redraw()
+
+    def natural_height(self, width: int) -> int:
+        return (
+            round(arrange(self.figure, self._look(), width, None, self.omitted).height) if self.figure else 0
+        )
+
+    def copy(self) -> None:
+        if self.figure:
+            picture = render_figure(self.figure, "png", SAVED_WIDTH_MM, 300, titled=True)
+            QApplication.clipboard().setImage(QImage.fromData(picture))
+
+    def save(self) -> None:
+        figure = self.figure
+        if figure and (path := ask_to_save(cast(QWidget, self), "Save figure", figure.key, KINDS)):
+            kind = cast(Format, path.suffix[1:].lower())
+            self.menu.write(path, lambda: render_figure(figure, kind, SAVED_WIDTH_MM, 600, titled=True))
+
+    def _look(self) -> Look:
+        font = QApplication.font()
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        return Look(theme.colours(), font, thinned=True)
+
+    def _redraw(self) -> None:
+        if self.figure:
+            size = self.viewport().size()
+            self.canvas, _ = self.present(
+                self.figure, self._look(), size.width(), size.height(), self.omitted
+            )
+            self._point_at(None)
+
+    def _point_at(self, pointer: QPointF | None) -> None:
+        found = (
+            read_off(self.figure, self.canvas, pointer) if self.figure and self.canvas and pointer else None
+        )
+        if found:
+            place, readout = self.mapFromScene(found[0]), self.readout
+            readout.setText(found[1])
+            readout.adjustSize()
+            left = min(max(place.x() - readout.width() // 2, 0), self.width() - readout.width())
+            above = place.y() - readout.height() - 12
+            readout.move(left, above if above > 0 else place.y() + 22)
+            self._dot.move(place.x() - 3, place.y() - 3)
+        self.readout.setVisible(bool(found))
+        self._dot.setVisible(bool(found))
+
+    def sizeHint(self) -> QSize:
+        return QSize(320, 220)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._redraw()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._redraw()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(self.mapToScene(event.position().toPoint()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the page scrolls; the plot stays as it is
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()

@@ -1,0 +1,87 @@
+"""What the session holds, and the slow steps that make it. The steps run off the GUI thread."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from foldwise.errors import InputError
+from foldwise.study import Study
+from foldwise_gui.loading import load_engine
+
+if TYPE_CHECKING:
+    from foldwise.data import ReadOptions, Table
+    from foldwise.intake import Prepared
+    from foldwise.validation.plan import Plan
+    from foldwise.validation.results import Results
+    from foldwise.views.overview import Overview
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: Path
+    table: Table
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a result depends on, so that "out of date" is an equality test."""
+
+    source: Source | None = None
+    external: Source | None = None
+    study: Study = Study()  # noqa: RUF009
+
+    @property
+    def data(self) -> tuple[object, ...]:
+        return self.source, self.external, self.study.data
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """How far the inputs get. Without `prepared` the problem lies in the data, otherwise in the plan."""
+
+    inputs: Inputs = Inputs()
+    prepared: Prepared | None = None
+    plan: Plan | None = None
+    problem: InputError | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    number: int
+    inputs: Inputs
+    results: Results | None = None
+    overview: Overview | None = None
+
+
+def read(path: Path, options: ReadOptions | None) -> Source:
+    load_engine()
+    from foldwise.data import ReadOptions, read_table
+
+    return Source(path, read_table(path, options or ReadOptions()))
+
+
+def check(inputs: Inputs, last: Check) -> Check:
+    load_engine()
+    from foldwise.intake import prepare
+    from foldwise.validation.plan import make_plan
+
+    assert inputs.source
+    prepared = last.prepared if last.inputs.data == inputs.data else None
+    try:
+        external = inputs.external.table if inputs.external else None
+        prepared = prepared or prepare(inputs.source.table, inputs.study.data, external)
+        return Check(inputs, prepared, make_plan(prepared, inputs.study))
+    except InputError as problem:
+        return Check(inputs, prepared, problem=problem)
+
+
+def compare(begun: Run, plan: Plan) -> Iterator[Run]:
+    from foldwise.validation.running import run
+    from foldwise.views.overview import overview
+    from foldwise.workers import Workers
+
+    for results in run(plan, Workers()):
+        yield replace(begun, results=results, overview=overview(results))

@@ -1,0 +1,194 @@
+"""The study being worked on. Tabs talk only to this, and redraw from it when it signals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from foldwise.study import Study
+from foldwise_gui import records
+from foldwise_gui.records import Check, Inputs, Run, Source
+from foldwise_gui.worker import Job
+
+if TYPE_CHECKING:
+    from foldwise.data import ReadOptions
+
+LONG_RUN = 600  # seconds; a longer one is confirmed first
+
+
+class Session(QObject):
+    tables_changed = Signal()  # `source` or `external`
+    changed = Signal()  # any of the inputs; a check follows
+    checked = Signal()  # `check` has caught up with the inputs
+    busy_changed = Signal()  # `reading`, `checking` or `running`
+    run_changed = Signal()  # `run` has grown, ended or been swapped for another
+    run_started = Signal()
+    run_is_long = Signal()  # nothing has started: ask, then call `compare(confirmed=True)`
+    refused = Signal(str)  # a file or a run; the study is as it was
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.inputs = Inputs()
+        self.check = Check()  # the latest, which lags behind the inputs while `checking`
+        self.runs: tuple[Run, ...] = ()
+        self.run: Run | None = None  # the one on show
+        self.may_discard: Callable[[], bool] = lambda: True  # asked before the study is replaced or closed
+        self._compare_once_checked = False
+        self._kind: str | None = None
+        self._reader, self._checker, self._runner = Job(self), Job(self), Job(self)
+        self._reader.produced.connect(self._accept_table)
+        self._checker.produced.connect(self._accept_check)
+        self._runner.produced.connect(self._accept_progress)
+        self._checker.ended.connect(self._check_ended)
+        self._runner.ended.connect(self._run_ended)
+        for job in (self._reader, self._checker, self._runner):
+            job.refused.connect(self._refuse)
+            job.ended.connect(self.busy_changed)
+
+    @property
+    def source(self) -> Source | None:
+        return self.inputs.source
+
+    @property
+    def external(self) -> Source | None:
+        return self.inputs.external
+
+    @property
+    def study(self) -> Study:
+        return self.inputs.study
+
+    @property
+    def reading(self) -> bool:
+        return self._reader.running
+
+    @property
+    def checking(self) -> bool:
+        return self._checker.running
+
+    @property
+    def running(self) -> bool:
+        return self._runner.running
+
+    @property
+    def out_of_date(self) -> bool:
+        return self.run is not None and self.run.inputs != self.inputs
+
+    def open(self, path: Path) -> None:
+        """Starts a new study, if the file can be read."""
+        if self.may_discard():
+            self._read(path, None, lambda source: self.restore(Inputs(source)))
+
+    def reread(self, options: ReadOptions) -> None:
+        """The same file another way. The choices stay if the columns do."""
+
+        def accept(source: Source) -> None:
+            same = self.source is not None and source.table.names == self.source.table.names
+            self._set(replace(self.inputs, source=source, study=self.study if same else Study()))
+
+        if self.source:
+            self._read(self.source.path, options, accept)
+
+    def open_external(self, path: Path, options: ReadOptions | None = None) -> None:
+        self._read(path, options, lambda source: self._set(replace(self.inputs, external=source)))
+
+    def remove_external(self) -> None:
+        self._set(replace(self.inputs, external=None))
+
+    def restore(self, inputs: Inputs, runs: tuple[Run, ...] = ()) -> None:
+        """Replaces the whole study."""
+        self.stop()
+        self.check, self._kind = Check(), None
+        self.runs, self.run = runs, runs[-1] if runs else None
+        self._set(inputs)
+        self.run_changed.emit()
+
+    def choose(self, **fields: Any) -> None:
+        """Changes fields of the Study."""
+        self._set(replace(self.inputs, study=replace(self.study, **fields)))
+
+    def choose_data(self, **fields: Any) -> None:
+        """Changes fields of the Study's DataChoices."""
+        self.choose(data=replace(self.study.data, **fields))
+
+    def compare(self, *, confirmed: bool = False) -> None:
+        plan = self.check.plan
+        if self.checking:
+            self._compare_once_checked = True
+        elif plan and plan.seconds > LONG_RUN and not confirmed:
+            self.run_is_long.emit()
+        elif plan:
+            self.stop()
+            self.run = begun = Run(len(self.runs) + 1, self.inputs)
+            self.runs += (begun,)
+            self._runner.start(lambda: records.compare(begun, plan))
+            self.run_changed.emit()
+            self.run_started.emit()
+            self.busy_changed.emit()
+
+    def stop(self) -> None:
+        self._runner.stop()
+
+    def show_run(self, number: int) -> None:
+        self.run = self.runs[number - 1]
+        self.run_changed.emit()
+
+    def _read(self, path: Path, options: ReadOptions | None, accept: Callable[[Source], None]) -> None:
+        self._reader.call(lambda: (accept, records.read(path, options)))
+        self.busy_changed.emit()
+
+    def _accept_table(self, outcome: tuple[Callable[[Source], None], Source]) -> None:
+        accept, source = outcome
+        accept(source)
+
+    def _set(self, inputs: Inputs) -> None:
+        before, self.inputs, last = self.inputs, inputs, self.check
+        if inputs == before == last.inputs:
+            return
+        self._compare_once_checked = False
+        if inputs.source and inputs.study.data.outcome:
+            self._checker.call(lambda: records.check(inputs, last))
+        else:
+            self.check = Check(inputs)
+            self._checker.stop()
+        if (inputs.source, inputs.external) != (before.source, before.external):
+            self.tables_changed.emit()
+        self.changed.emit()
+        self.busy_changed.emit()
+        if not self.checking:
+            self.checked.emit()
+
+    def _accept_check(self, check: Check) -> None:
+        self.check = check
+
+    def _check_ended(self) -> None:
+        if self.check.inputs != self.inputs:
+            self.check = Check(self.inputs)  # after a fault, the plan of other inputs must not be run
+        if prepared := self.check.prepared:
+            before, self._kind = self._kind, prepared.cohort.target.kind
+            if before not in (None, self._kind) and self.study.models is not None:
+                self.choose(models=None)  # each kind of outcome has its own learners
+                return
+        self.checked.emit()
+        if self._compare_once_checked and not self.checking:
+            self._compare_once_checked = False
+            self.compare()
+
+    def _accept_progress(self, run: Run) -> None:
+        watched = self.run is self.runs[-1]
+        self.runs = (*self.runs[:-1], run)
+        if watched:
+            self.run = run
+            self.run_changed.emit()
+
+    def _run_ended(self) -> None:
+        if self.runs[-1].results is None:
+            self.runs = self.runs[:-1]
+            self.run = self.runs[-1] if self.runs else None
+        self.run_changed.emit()
+
+    def _refuse(self, error: Exception) -> None:
+        self.refused.emit(str(error))

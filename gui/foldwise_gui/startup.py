@@ -1,0 +1,51 @@
+"""Sets up the application and opens its window."""
+
+import gc
+import sys
+from functools import cache
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from foldwise.version import VERSION
+from foldwise_gui import theme
+from foldwise_gui.faults import Faults
+from foldwise_gui.window import Window
+
+# Python's default is 5 ms, and a redraw that competes with the fits waits that long many times over.
+SWITCH_INTERVAL = 0.0005
+
+
+def set_up(app: QApplication) -> None:
+    app.setOrganizationName("Foldwise")
+    app.setApplicationName("Foldwise")
+    app.setApplicationVersion(VERSION)
+    app.setDesktopFileName("foldwise")
+    theme.install(app)
+    sys.setswitchinterval(SWITCH_INTERVAL)
+
+
+def open_window(path: Path | None = None) -> Window:
+    window = Window()
+    faults = Faults(window)
+    faults.happened.connect(window.complain)
+    faults.install()
+    window.loaded.connect(_collect_on_gui_thread)
+    room = window.screen().availableSize()
+    if room.width() < window.width() or room.height() < window.height() + 40:
+        window.showMaximized()
+    else:
+        window.show()
+    QTimer.singleShot(30, window, window.load)  # after the first paint, which the imports would slow
+    if path:
+        QTimer.singleShot(30, window, lambda: window.open_path(path))
+    return window
+
+
+@cache
+def _collect_on_gui_thread() -> object:
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    gc.freeze()  # the libraries' own objects would make each full collection a visible pause
+    return GarbageCollector()

@@ -1,0 +1,101 @@
+"""Inputs with an accessible name, which tell the user's changes from the program's."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QStyledItemDelegate, QWidget
+
+from foldwise_gui.widgets.layout import STRETCH, column, row
+from foldwise_gui.widgets.text import Button
+
+
+class Choice(QComboBox):
+    """One of several values. `chosen` carries the value, and never follows `offer` or `select`."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str, options: Mapping[Any, str] | None = None, value: Any = None) -> None:
+        super().__init__()
+        self._options: dict[Any, str] = {}
+        self.setAccessibleName(name)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
+        self.setMaxVisibleItems(16)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.offer(options or {}, value)
+        self.currentIndexChanged.connect(self._announce)
+
+    @property
+    def value(self) -> Any:
+        return list(self._options)[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Mapping[Any, str], value: Any) -> None:
+        if list(options.items()) != list(self._options.items()):
+            self._options = dict(options)
+            with QSignalBlocker(self):
+                self.clear()
+                self.addItems(list(options.values()))
+        self.select(value)
+
+    def select(self, value: Any) -> None:
+        with QSignalBlocker(self):
+            self.setCurrentIndex(list(self._options).index(value) if value in self._options else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past a choice must not change it
+
+    def _announce(self) -> None:
+        self.chosen.emit(self.value)
+
+
+class Checklist(QWidget):
+    """Any number of names, with a search box once there are many."""
+
+    changed = Signal()
+    SEARCH_FROM = 12
+
+    def __init__(self, name: str, names: Iterable[str] = (), ticked: Collection[str] = ()) -> None:
+        super().__init__()
+        self.list = QListWidget()
+        self.list.setProperty("role", "boxed")
+        self.list.setAccessibleName(name)
+        self.list.setUniformItemSizes(True)
+        self._search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self._search.setAccessibleName(f"Search: {name}")
+        every = Button("All", lambda: self._tick_shown(True), "link")
+        none = Button("None", lambda: self._tick_shown(False), "link")
+        self.setLayout(column(self._search, self.list, row(every, none, STRETCH, gap=2), gap=4))
+        self.offer(names, ticked)
+        self._search.textChanged.connect(self._filter)
+        self.list.itemChanged.connect(self.changed)
+
+    @property
+    def ticked(self) -> tuple[str, ...]:
+        items = map(self.list.item, range(self.list.count()))
+        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+
+    def offer(self, names: Iterable[str], ticked: Collection[str]) -> None:
+        wanted, ticked = list(names), set(ticked)
+        with QSignalBlocker(self.list):
+            if wanted != [self.list.item(index).text() for index in range(self.list.count())]:
+                self.list.clear()
+                self.list.addItems(wanted)
+            for index, name in enumerate(wanted):
+                self._tick(index, name in ticked)
+        self._search.setHidden(len(wanted) < self.SEARCH_FROM)
+
+    def _tick(self, index: int, ticked: bool) -> None:
+        self.list.item(index).setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+
+    def _tick_shown(self, ticked: bool) -> None:
+        with QSignalBlocker(self.list):
+            for index in range(self.list.count()):
+                if not self.list.isRowHidden(index):
+                    self._tick(index, ticked)
+        self.changed.emit()
+
+    def _filter(self, text: str) -> None:
+        for index in range(self.list.count()):
+            self.list.setRowHidden(index, text.casefold() not in self.list.item(index).text().casefold())

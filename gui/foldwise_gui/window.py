@@ -1,0 +1,147 @@
+"""The main window: three tabs, the menus, and the messages that belong to no tab."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
+
+from foldwise_gui import loading
+from foldwise_gui.compare_bar import CompareBar
+from foldwise_gui.data_tab import DataTab
+from foldwise_gui.menus import Menus
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, framed, row
+from foldwise_gui.widgets.notices import Banner
+from foldwise_gui.widgets.text import IconButton, Label
+from foldwise_gui.worker import Job, finish_all
+
+if TYPE_CHECKING:
+    from foldwise_gui.models_tab.tab import ModelsTab
+    from foldwise_gui.results_tab.tab import ResultsTab
+
+DATA, MODELS, RESULTS = range(3)
+
+
+class Window(QMainWindow):
+    loaded = Signal()  # the engine is imported, and `models_tab` and `results_tab` exist
+    closing = Signal()  # for good, and after all work has stopped
+    export_requested = Signal()
+
+    models_tab: ModelsTab
+    results_tab: ResultsTab
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = session = Session(self)
+        self.openers: dict[str, Callable[[Path], None]] = {}  # by suffix, for files that are not tables
+        self.data_tab = DataTab(session)
+        self.compare_bar = CompareBar(session)
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Steps")
+        for name in ("Data", "Models", "Results"):
+            self.tabs.addTab(name)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.data_tab)
+        self._subject = Label(role="muted", wrap=False)
+        self.message = Banner("", "error", IconButton("close", "Dismiss", self._dismiss))
+        self.message.setProperty("spanning", True)
+        header = row(self.tabs, STRETCH, self._subject)
+        header.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
+        parts = framed(header, "header"), self.message, self._pages, self.compare_bar
+        self.setCentralWidget(framed(column(*parts, gap=0, grow=self._pages)))
+        self.menus = Menus(self)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(960, 560)
+        self.resize(1340, 740)
+        self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
+
+        self._loader = Job(self)
+        self._loader.produced.connect(self._add_tabs)
+        self._warmer = Job(self)
+        self.tabs.currentChanged.connect(self._refresh)
+        session.tables_changed.connect(self._dismiss)
+        session.run_started.connect(self._show_results)
+        session.refused.connect(self.complain)
+        for signal in (session.changed, session.checked, session.busy_changed, session.run_changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def load(self) -> None:
+        """Call once the window is on screen."""
+        self._loader.call(loading.load_tabs)
+
+    def open_path(self, path: Path) -> None:
+        self.openers.get(path.suffix.lower(), self.session.open)(path)
+
+    def complain(self, text: str) -> None:
+        self.message.say(text)
+
+    def _dismiss(self) -> None:
+        self.message.say("")
+
+    def _add_tabs(self) -> None:
+        from foldwise_gui.models_tab.tab import ModelsTab
+        from foldwise_gui.results_tab.tab import ResultsTab
+
+        self.models_tab, self.results_tab = ModelsTab(self.session), ResultsTab(self.session)
+        self.results_tab.export_requested.connect(self.export_requested)
+        self._pages.addWidget(self.models_tab)
+        self._pages.addWidget(self.results_tab)
+        self._warmer.call(loading.warm_up)
+        self._refresh()
+        if self.session.running:
+            self._show_results()
+        self.loaded.emit()
+
+    def _show_results(self) -> None:
+        self._dismiss()
+        if self.tabs.isTabEnabled(RESULTS):
+            self.tabs.setCurrentIndex(RESULTS)
+
+    def _refresh(self) -> None:
+        session, tabs = self.session, self.tabs
+        loaded = self._pages.count() > RESULTS
+        available = {
+            MODELS: loaded and session.source is not None,
+            RESULTS: loaded and session.run is not None,
+        }
+        if not available.get(tabs.currentIndex(), True):
+            tabs.setCurrentIndex(DATA)
+        for index, enabled in available.items():
+            if tabs.isTabEnabled(index) != enabled:
+                tabs.setTabEnabled(index, enabled)
+        self._pages.setCurrentIndex(tabs.currentIndex())
+        self.compare_bar.setVisible(session.source is not None and tabs.currentIndex() != RESULTS)
+        name = session.source.path.name if session.source else ""
+        prepared = session.check.prepared
+        self._subject.setText(
+            f"{name}  ·  predicting {prepared.cohort.target.label}"[:110] if prepared else name
+        )
+        self.setWindowTitle(f"{name}[*] – Foldwise" if name else "Foldwise[*]")
+        self.menus.refresh()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(_dropped(event) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped(event):
+            self.open_path(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.session.may_discard():
+            event.ignore()
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.hide()  # at once, though a fit may take a moment to notice
+        finish_all(self)
+        self.closing.emit()
+
+
+def _dropped(event: QDropEvent) -> Path | None:
+    urls = event.mimeData().urls()
+    return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None

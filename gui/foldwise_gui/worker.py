@@ -1,0 +1,96 @@
+"""All slow work is a generator, iterated off the GUI thread."""
+
+import sys
+from collections.abc import Callable, Iterable
+from threading import Event
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from foldwise.errors import FitError, InputError
+from foldwise.stopping import Stopped, checkpoint, stoppable
+
+Work = Callable[[], Iterable[Any]]
+
+
+class Worker(QThread):
+    produced = Signal(int, object)
+    ended = Signal(int, object)  # with the exception, if there was one
+
+    def __init__(self, run_id: int, work: Work, parent: QObject) -> None:
+        super().__init__(parent)
+        self.run_id = run_id
+        self.stop = Event()
+        self._work = work
+
+    def run(self) -> None:
+        error: Exception | None = None
+        try:
+            with stoppable(self.stop):
+                for item in self._work():
+                    checkpoint()
+                    self.produced.emit(self.run_id, item)
+        except Stopped:
+            pass
+        except Exception as raised:
+            error = raised
+        self.ended.emit(self.run_id, error)
+
+
+class Job(QObject):
+    """One piece of work at a time. Starting another abandons the last, and nothing more is heard of it."""
+
+    produced = Signal(object)
+    refused = Signal(object)  # an InputError or FitError, whose message is for the user
+    ended = Signal()  # finished, stopped or failed
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.running = False
+        self._run_id = 0
+
+    def start(self, work: Work) -> None:
+        self._abandon()
+        self.running = True
+        worker = Worker(self._run_id, work, self)
+        worker.produced.connect(self._receive)
+        worker.ended.connect(self._end)
+        worker.finished.connect(worker.deleteLater)
+        worker.start()
+
+    def call(self, function: Callable[[], Any]) -> None:
+        self.start(lambda: [function()])
+
+    def stop(self) -> None:
+        """Takes effect at once on screen; the thread winds down by itself."""
+        self._abandon()
+        if self.running:
+            self.running = False
+            self.ended.emit()
+
+    def _abandon(self) -> None:
+        self._run_id += 1
+        for worker in self.findChildren(Worker):
+            worker.stop.set()
+
+    def _receive(self, run_id: int, item: object) -> None:
+        if run_id == self._run_id:
+            self.produced.emit(item)
+
+    def _end(self, run_id: int, error: Exception | None) -> None:
+        if run_id != self._run_id:
+            return
+        self.running = False
+        if isinstance(error, InputError | FitError):
+            self.refused.emit(error)
+        elif error:
+            sys.excepthook(type(error), error, error.__traceback__)
+        self.ended.emit()
+
+
+def finish_all(owner: QObject) -> None:
+    """Destroying a running thread aborts the process, so call this before `owner` goes."""
+    for job in owner.findChildren(Job):
+        job.stop()
+    for worker in owner.findChildren(Worker):
+        worker.wait()

@@ -1,0 +1,120 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QTextDocumentFragment
+from PySide6.QtWidgets import QApplication
+
+from foldwise.errors import InputError
+from foldwise.exhibits import Axis, Cell, Figure, Ink, Line, Tabulation
+from foldwise_gui.plots.marks import thin
+from foldwise_gui.plots.readout import read_off
+from foldwise_gui.plots.scales import Scale
+from foldwise_gui.plots.view import FigureView
+from foldwise_gui.widgets.dialogs import write_file
+from foldwise_gui.widgets.inputs import Checklist, Choice
+from foldwise_gui.widgets.tabulation import TabulationView
+from foldwise_gui.widgets.text import Label, tooltip
+from foldwise_gui.worker import Worker
+
+MARKUP = "<b>age</b> &amp; <img src=x>"
+TABLE = Tabulation(
+    "table", "A table", ("Name", "Value"), ((Cell("=1+1", hint=MARKUP, ink=Ink(0)), "-0.5"), (MARKUP, "-2+3"))
+)
+X = np.linspace(0, 1, 11)
+FIGURE = Figure(
+    "curve", "A curve", Axis("Dose", (0, 1)), Axis("Risk", (0, 1)), (Line(X, X / 2, Ink(0), MARKUP),)
+)
+
+
+def shown(qtbot, widget):
+    qtbot.addWidget(widget)
+    widget.resize(500, 400)
+    widget.show()
+    return widget
+
+
+def test_markup_stays_text_in_labels_and_tooltips():
+    label = Label(MARKUP, wrap=False)
+    assert label.sizeHint().width() >= label.fontMetrics().horizontalAdvance(MARKUP) - 2
+    assert QTextDocumentFragment.fromHtml(tooltip(MARKUP)).toPlainText() == MARKUP
+
+
+def test_a_copied_table_holds_no_formula_and_no_markup(qtbot):
+    view = shown(qtbot, TabulationView(TABLE))
+    view.menu.copy.trigger()
+    copied = QApplication.clipboard().mimeData()
+    assert copied.text().splitlines() == ["Name\tValue", "'=1+1\t-0.5", f"{MARKUP}\t'-2+3"]
+    assert MARKUP in QTextDocumentFragment.fromHtml(copied.html()).toPlainText()
+    assert view.cells.index(0, 0).data(Qt.ItemDataRole.ToolTipRole) == tooltip(MARKUP)
+    QApplication.clipboard().clear()
+
+
+def test_a_table_shows_all_its_rows_without_scrolling(qtbot):
+    view = shown(qtbot, TabulationView(replace(TABLE, rows=TABLE.rows * 4)))
+    view.resize(500, view.sizeHint().height())
+    qtbot.wait(10)
+    assert view.verticalScrollBar().maximum() == view.horizontalScrollBar().maximum() == 0
+
+
+def test_a_table_and_a_figure_are_saved_alone(qtbot, pick_file, tmp_path):
+    pick_file(tmp_path / "alone")
+    for view in (shown(qtbot, TabulationView(TABLE)), shown(qtbot, FigureView(FIGURE))):
+        view.menu.save.trigger()
+        qtbot.waitUntil(lambda view=view: not view.findChildren(Worker), timeout=20_000)
+    rows = list(csv.reader((tmp_path / "alone.csv").read_text("utf-8-sig").splitlines()))
+    assert rows[:2] == [["Name", "Value"], ["'=1+1", "-0.5"]]
+    assert QImage(str(tmp_path / "alone.png")).width() == round(130 / 25.4 * 600)
+
+
+def test_a_file_that_cannot_be_written_gets_a_message(tmp_path):
+    with pytest.raises(InputError, match=r"table\.csv could not be saved"):
+        write_file(tmp_path / "no such folder" / "table.csv", b"1")
+
+
+def test_hover_reads_off_the_curve_between_its_points(qtbot):
+    view = shown(qtbot, FigureView(FIGURE))
+    canvas = view.canvas
+    _, text = read_off(FIGURE, canvas, QPointF(float(canvas.x(0.45)), float(canvas.y(0.225))))
+    assert text == f"{MARKUP}\nDose: 0.450\nRisk: 0.225"
+    assert read_off(FIGURE, canvas, QPointF(float(canvas.x(0.1)), float(canvas.y(0.9)))) is None
+
+
+def test_thinning_keeps_ends_gaps_and_corners():
+    x = np.r_[np.zeros(5000), np.nan, np.linspace(0, 300, 5000)]
+    y = np.r_[np.linspace(0, 300, 5000), np.nan, np.full(5000, 300.0)]
+    kept_x, kept_y = thin(x, y)
+    assert len(kept_x) < 320
+    assert (kept_x[0], kept_y[0], kept_x[-1], kept_y[-1]) == (0, 0, 300, 300)
+    assert np.isnan(kept_x).sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("scale", "texts"),
+    [
+        (Scale(Axis(), -0.01, 1.01), ["0.0", "0.2", "0.4", "0.6", "0.8", "1.0"]),
+        (Scale(Axis(), -1100, 2100), ["−1,000", "0", "1,000", "2,000"]),
+        (Scale(Axis(log=True), -3.2, 1.1), ["0.001", "0.01", "0.1", "1", "10"]),
+        (Scale(Axis(log=True), -0.5, 0.8), ["0.5", "1", "2", "5"]),
+    ],
+)
+def test_ticks_are_round_numbers(scale, texts):
+    assert [text for _, text in scale.ticks(6)] == texts
+
+
+def test_a_choice_announces_only_what_the_user_chose(qtbot):
+    choice, heard = shown(qtbot, Choice("Rule", {None: "Automatic", 5: "Five"}, 5)), []
+    choice.chosen.connect(heard.append)
+    choice.offer({None: "Automatic", 5: "Five", 6: "Six"}, 5)
+    qtbot.keyClick(choice, Qt.Key.Key_Up)
+    assert heard == [None]
+
+
+def test_a_checklist_keeps_the_order_of_its_names(qtbot):
+    checklist = shown(qtbot, Checklist("Predictors", ["age", "sex", "bmi"], {"bmi"}))
+    with qtbot.waitSignal(checklist.changed):
+        checklist.list.setCurrentRow(0)
+        qtbot.keyClick(checklist.list, Qt.Key.Key_Space)
+    assert checklist.ticked == ("age", "bmi")
