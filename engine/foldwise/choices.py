@@ -1,6 +1,39 @@
 """What the user chose about the data, as JSON values. None always means "decide from the data"."""
 
 from dataclasses import dataclass, field
+from typing import Literal
+
+Comparison = Literal["<", "<=", ">", ">="]
+Test = Literal["<", "<=", ">", ">=", "is", "is not", "present"]
+ColumnType = Literal["number", "category", "ordered", "date"]
+
+
+@dataclass(frozen=True)
+class ColumnChoices:
+    """How one column is understood, in the development, external and new-patient files alike."""
+
+    type: ColumnType | None = None
+    missing: tuple[str, ...] | None = None  # the values that mean "not recorded", such as "999"
+    merge: dict[str, str] = field(default_factory=dict)  # level -> the level that it becomes
+    order: tuple[str, ...] = ()  # these levels come first, so the very first is the reference
+    alias: str | None = None  # the column's name in other files
+
+
+@dataclass(frozen=True)
+class Filter:
+    """An inclusion criterion. A row in which the column is missing never meets it."""
+
+    column: str
+    test: Test
+    values: tuple[str, ...] = ()  # any number for "is" and "is not", none for "present", otherwise one
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """Makes a yes/no outcome from a number: the event is `outcome <test> value`."""
+
+    test: Comparison
+    value: float
 
 
 @dataclass(frozen=True)
@@ -8,14 +41,18 @@ class DataChoices:
     outcome: str = ""
     kind: str | None = None  # "binary", "continuous", "multiclass" or "survival"
     event: tuple[str, ...] = ()  # the values of the outcome that count as the event
+    cutoff: Cutoff | None = None
     time: str | None = None
     horizon: float | None = None
     prevalence: float | None = None  # the true one, for case-control samples
     predictors: tuple[str, ...] | None = None  # naming a column settles whether it is a leak or an identifier
+    include: tuple[str, ...] = ()  # columns that start off, switched on without naming every predictor
     exclude: tuple[str, ...] = ()
     scores: tuple[str, ...] = ()  # columns holding an existing score or marker, ranked beside the models
     patient: str | None = None
     centre: str | None = None
     date: str | None = None
     fold_column: str | None = None
+    columns: dict[str, ColumnChoices] = field(default_factory=dict)
+    filters: tuple[Filter, ...] = ()
     answers: dict[str, str] = field(default_factory=dict)

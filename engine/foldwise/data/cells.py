@@ -1,0 +1,169 @@
+"""Gives a column of raw cells its type. Text is parsed once for each distinct cell."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from foldwise.arrays import Floats, Ints
+from foldwise.data.column import Column, recode
+from foldwise.data.numbers import (
+    DATE,
+    LIMIT,
+    UNIT,
+    day_comes_first,
+    days_since_1970,
+    decimal_mark,
+    is_number,
+    parse_dates,
+    parse_number,
+)
+from foldwise.data.table import ReadOptions
+from foldwise.data.words import MISSING, NO, YES, counted, listed, number_text, quoted, scale_order, tidy
+from foldwise.errors import Notice
+
+Cells = NDArray[Any]
+Typed = tuple[Column, list[Notice]]
+
+SAMPLE = 300  # distinct cells looked at to choose a type
+FEW_CODES = 6  # with no more numbers than this, text beside them ("3+", "2a") makes a category
+EXACT = 2**53  # longer whole numbers are identifiers that a float would run together
+GENOTYPE = re.compile(r"([a-z])\1")  # AA, Aa and aa differ
+
+
+@dataclass(frozen=True, eq=False)
+class Distinct:
+    """A column as its distinct cells."""
+
+    name: str
+    index: Ints  # each row's cell; -1 if it is empty
+    texts: list[str]
+    counts: Ints
+    stored: dict[int, float]  # the cells that the file holds as numbers, not as text
+
+    def column(self, storage: Any, parsed: Floats) -> Column:
+        words: dict[str, list[int]] = defaultdict(list)
+        values = recode(self.index, parsed)
+        for row in np.flatnonzero(np.isnan(values) & (self.index >= 0)).tolist():
+            if text := self.texts[self.index[row]]:
+                words[text].append(row)
+        return Column(self.name, storage, values, words={word: np.array(words[word]) for word in sorted(words)})
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return tidy(cell)
+    if isinstance(cell, float):
+        return "" if np.isnan(cell) else number_text(cell)
+    return "" if cell is None else str(cell)
+
+
+def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str | None) -> Typed:
+    """`usual_decimal` is the mark that the rest of the file points to, for a column that cannot tell."""
+    if cells.dtype.kind == "M":
+        return Column(name, "date", days_since_1970(pd.Series(cells))), []
+    if cells.dtype.kind in "iuf" and not (np.abs(cells) >= (np.inf if cells.dtype.kind == "f" else EXACT)).any():
+        return Column(name, "number", np.ascontiguousarray(cells, dtype=float)), []
+    index, unique = pd.factorize(cells)
+    found = unique.tolist()
+    texts = [cell_text(cell) for cell in found]
+    stored = {at: cell for at, cell in enumerate(found) if type(cell) in (int, float) and abs(cell) < EXACT}
+    distinct = Distinct(name, index, texts, np.bincount(index + 1, minlength=len(texts) + 1)[1:], stored)
+    sample: Counter[str] = Counter()
+    for text, count in zip(texts[:SAMPLE], distinct.counts.tolist()):
+        if text and text.casefold() not in MISSING:
+            sample[text] += count
+    if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > 0.6 * sample.total():
+        return _dates(distinct, options.day_first)
+    if unit := _shared_unit(list(sample)):
+        bare = [found[2] if (found := UNIT.fullmatch(text)) and found[1] + found[3] == unit else text for text in texts]
+        column, notices = _numbers(replace(distinct, texts=bare), options.decimal, usual_decimal)
+        return column, [*notices, Notice("info", f"{name} was read as numbers, without “{unit.strip()}”.", name)]
+    if _mostly_numbers(sample) and (sample or not any(text.casefold() in ("none", "-") for text in texts)):
+        return _numbers(distinct, options.decimal, usual_decimal)
+    return _category(distinct, options.merge_spellings)
+
+
+def _shared_unit(texts: list[str]) -> str:
+    units = {found[1] + found[3] if (found := UNIT.fullmatch(text)) else "" for text in texts}
+    return units.pop() if len(units) == 1 and len(texts) > FEW_CODES else ""
+
+
+def _mostly_numbers(sample: Counter[str]) -> bool:
+    numbers = {text for text in sample if is_number(text) and not (text.isdigit() and int(text[:20]) >= EXACT)}
+    if len(numbers) == len(sample):
+        return True
+    others = sum(count for text, count in sample.items() if text not in numbers and not LIMIT.fullmatch(text))
+    return len(numbers) > FEW_CODES and sum(sample[text] for text in numbers) > others
+
+
+def _numbers(cells: Distinct, chosen: str | None, usual: str | None) -> Typed:
+    def read(mark: str) -> Floats:
+        other = "," if mark == "." else "."
+        parsed = np.array([cells.stored.get(at) or parse_number(t, mark) for at, t in enumerate(cells.texts)])
+        # A cell typed with the other mark, such as 12,5 among 12.5, has only one reading.
+        for at in np.flatnonzero(np.isnan(parsed)):
+            parsed[at] = parse_number(cells.texts[at], other)
+        return parsed
+
+    written = [text for at, text in enumerate(cells.texts) if at not in cells.stored]
+    mark = chosen or decimal_mark(written[: 10 * SAMPLE]) or usual
+    column = cells.column("number", read(mark or "."))
+    marked = next((text for text in written if ("," in text or "." in text) and is_number(text)), None)
+    if marked and not mark:
+        readings = {"point": column.values, "comma": recode(cells.index, read(","))}
+        column = replace(column, readings=readings, example=marked)
+    notices = []
+    grouped = next((text for text in written if mark and (",", ".")[mark == ","] in text and is_number(text)), None)
+    if grouped:
+        value = number_text(column.values[np.argmax(cells.index == cells.texts.index(grouped))])
+        notices.append(Notice("info", f"In {cells.name}, cells such as “{grouped}” were read as {value}.", cells.name))
+    return column, notices + _missing_words(column)
+
+
+def _dates(cells: Distinct, chosen: bool | None) -> Typed:
+    day_first = day_comes_first(cells.texts) if chosen is None else chosen
+    column = cells.column("date", parse_dates(cells.texts, day_first is not False))
+    if day_first is None:
+        readings = {"day": column.values, "month": recode(cells.index, parse_dates(cells.texts, False))}
+        example = next(text for text in cells.texts if day_comes_first([text]) is None)
+        column = replace(column, readings=readings, example=example)
+    return column, _missing_words(column)
+
+
+def _missing_words(column: Column) -> list[Notice]:
+    words = {word: len(rows) for word, rows in column.words.items() if word.casefold() in MISSING}
+    text = f"In {column.name}, {counted(sum(words.values()), 'cell')} of {quoted(words, 'or')} counted as missing."
+    return [Notice("info", text, column.name)] if words else []
+
+
+def _category(cells: Distinct, merge: bool) -> Typed:
+    spelt = _usual_spellings(cells) if merge else {}
+    becomes = [spelt.get(text, text) for text in cells.texts]
+    levels = sorted(set(becomes) - {""})
+    scale = scale_order(levels)
+    raw = Column(cells.name, "category", cells.index.astype(float), ordered=scale is not None)
+    merged = listed(f"“{text}” with “{usual}”" for text, usual in sorted(spelt.items()))
+    notices = [Notice("info", f"In {cells.name}, spellings were merged: {merged}.", cells.name)] if spelt else []
+    return raw.relevel(becomes, scale or levels), notices
+
+
+def _usual_spellings(cells: Distinct) -> dict[str, str]:
+    """Each spelling that differs from its level's usual one only in case, or as Y does from Yes."""
+    keys = [text.casefold() for text in cells.texts]
+    if len(keys) < SAMPLE and set(keys) <= YES | NO | MISSING | {""}:
+        keys = ["yes" if key in YES else "no" if key in NO else key for key in keys]
+    if len(set(keys)) == len(keys):
+        return {}
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, text, count in zip(keys, cells.texts, cells.counts.tolist()):
+        groups[text if GENOTYPE.fullmatch(key) and key not in ("ii", "xx") else key][text] += count
+    spelt = {}
+    for group in groups.values():
+        usual = max(group, key=lambda text: (text not in (text.lower(), text.upper()), group[text], text))
+        spelt |= {text: usual for text in group if text != usual}
+    return spelt

@@ -1,0 +1,59 @@
+"""Turns the cells of a text file or a sheet into a Table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.data.cells import Cells, cell_text, type_cells
+from foldwise.data.layout import blank_rows, name_columns, note_rows
+from foldwise.data.table import Progress, ReadOptions, Table
+from foldwise.data.words import counted, listed
+from foldwise.errors import InputError, Notice
+from foldwise.stopping import checkpoint
+
+READING = 0.7  # the share of the wait that passes before the columns are typed
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    header: Sequence[object]
+    columns: list[Cells]
+    options: ReadOptions  # with what the reader decided filled in
+    above: Sequence[Sequence[object]] = ()  # the rows above the data, the header among them
+    usual_decimal: str | None = "."  # None if nothing in the file tells
+    sheets: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+
+def tabulate(name: str, grid: Grid, progress: Progress) -> Table:
+    named, renamings = name_columns(grid.header, grid.columns)
+    blank = blank_rows(list(named.values())) if named else np.ones(0, dtype=bool)
+    if blank.all():
+        raise InputError(f"{name} has no rows of patients. It needs a row of column names, then one row a patient.")
+    notes = note_rows(named, blank) if grid.options.skip_notes else {}
+    keep = ~blank
+    keep[list(notes)] = False
+    titles = [at for at, row in enumerate(grid.above, 1) if at != grid.options.header_row and any(map(cell_text, row))]
+    skipped = dict.fromkeys(titles, "above the table") | {len(grid.above) + at + 1: why for at, why in notes.items()}
+    notices = [*grid.notices, *_skipping(skipped, int(blank.sum())), *renamings]
+    if grid.options.header_row == 0:
+        notices.append(Notice("warning", "The first row holds values, not names, so the columns were numbered."))
+    columns, rows = [], slice(None) if keep.all() else keep
+    for at, (title, cells) in enumerate(named.items()):
+        checkpoint()
+        if at % (len(named) // 50 + 1) == 0:
+            progress(READING + (1 - READING) * at / len(named))
+        column, remarks = type_cells(title, cells[rows], grid.options, grid.usual_decimal)
+        columns.append(column)
+        notices += remarks
+    options = replace(grid.options, decimal=grid.options.decimal or ("," if grid.usual_decimal == "," else "."))
+    return Table(name, tuple(columns), options, grid.sheets, tuple(notices), len(skipped))
+
+
+def _skipping(skipped: dict[int, str], blank: int) -> list[Notice]:
+    notices = []
+    for why in dict.fromkeys(skipped.values()):
+        rows = [str(row) for row in sorted(skipped) if skipped[row] == why]
+        notices.append(Notice("info", f"Skipped {'rows' if rows[1:] else 'row'} {listed(rows)}: {why}."))
+    return notices + ([Notice("info", f"Skipped {counted(blank, 'empty row')}.")] if blank else [])

@@ -1,0 +1,118 @@
+"""What a column probably is, from its name and its values alone."""
+
+import re
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from foldwise.data.column import Column
+from foldwise.data.table import Table
+from foldwise.data.words import tokens
+
+MAX_LEVELS = 100  # a category with more is set aside
+_PERSON = r"(?:patient|pat|pt|subject|subj|participant|person|record|case|study|sample|nhs|chart|fall|patienten)"
+IDENTIFIER = re.compile(
+    rf"(?:.* )?(?:id|uid|uuid|mrn|identifier|pseudonym)|id .*|[pu]id|usubjid|eid|seqn|ssn|key|nr|no|index|row|obs"
+    rf"|{_PERSON} ?(?:id|key|no|nr|num|number|nummer|code|name)?|(?:first |last |sur|full )?name|unnamed 0"
+)
+CENTRE = re.compile(r"(?:.* )?(?:cent(?:re|er)|site|hosp|hospital|clinic|country|zentrum) ?(?:id|no|nr|num|number|code)?")
+NOMINAL = re.compile(r"(?:.* )?(?:race|ethnicity|ethnic group|region|type|histology|diagnosis|marital status|blood group)")
+FOLLOW_UP = re.compile(
+    r"\b(?:follow ?up|fup?|futime|surv|survival|os|pfs|dfs|rfs|tte|time to|days to|months to|years to)\b"
+    r"|^(?:\w{0,4}time|days|months)(?: days| months| years)?$"
+)
+OUTCOME = re.compile(
+    r"\b(?:outcome|died|dead\w*|death|deceased|mortality|event|status|target|label|class|response|relapse|recurrence"
+    r"|disease|diagnosis|readmi\w+|complication|survived|y)\b"
+)
+BOOKKEEPING = re.compile(r"redcap_\w+|\w+_complete|\w+_timestamp", re.IGNORECASE)
+CHECKBOX = re.compile(r"(.+?)___\w+")
+
+
+@dataclass(frozen=True)
+class Guess:
+    reason: str = ""  # why the column starts off; empty if it starts on
+    identifier: bool = False  # it may say which rows belong to one patient
+    follow_up: bool = False
+    centre: bool = False
+    nominal: bool = False  # its numbers are probably codes without an order
+
+
+_guesses: WeakKeyDictionary[Column, Guess] = WeakKeyDictionary()
+
+
+def guess(column: Column) -> Guess:
+    if column not in _guesses:
+        _guesses[column] = _guess(column)
+    return _guesses[column]
+
+
+def _guess(column: Column) -> Guess:
+    name, present = tokens(column.name), len(column) - column.missing
+    if column.distinct < 2:
+        return Guess("It never varies." if column.distinct else "It is empty.")
+    if column.storage == "date" or _dates_as_numbers(column, name):
+        return Guess("It holds dates.")
+    centre = column.whole and bool(CENTRE.fullmatch(name))
+    many = column.distinct > max(9, present / 200) or column.distinct == present
+    if column.whole and many and IDENTIFIER.fullmatch(name) and not (centre and column.distinct < present / 4):
+        return Guess("It is an identifier.", identifier=True)
+    if column.storage == "category" or (centre and column.distinct < present / 4):
+        if column.distinct > MAX_LEVELS or column.distinct > max(12, present / 3):
+            codes = not centre and all(any(map(str.isdigit, level)) and len(level) < 40 for level in column.levels[:50])
+            reason = f"It has {column.distinct:,} different values, like an identifier or free text."
+            return Guess(reason, identifier=codes and column.distinct > present / 2, centre=centre)
+        return Guess(centre=centre)
+    if column.whole and present >= 20 and column.distinct >= 0.95 * present:
+        values, steps = column.tally[0], np.diff(column.values[~np.isnan(column.values)])
+        if np.ptp(values) < 1.25 * present or (np.mean(steps == 1) > 0.5):
+            return Guess("It numbers the rows.", identifier=True)
+        if values[0] >= 100_000 and values[-1] < 10 * values[0] and np.mean(values % 10 == 0) < 0.5:
+            return Guess("It has a different long number in each row, like an identifier.", identifier=True)
+    follow_up = column.distinct > 5 and column.tally[0][-1] > 0 and bool(FOLLOW_UP.search(name))
+    return Guess(follow_up=follow_up, nominal=bool(NOMINAL.fullmatch(name)))
+
+
+def _dates_as_numbers(column: Column, name: str) -> bool:
+    """A spreadsheet's day numbers, or 20230107."""
+    if column.storage != "number":
+        return False
+    values = column.tally[0]
+    if values[0] > 19_000_000 and values[-1] < 21_000_000:
+        return column.whole and bool(np.all((values % 100 <= 31) & (values // 100 % 100 <= 12)))
+    if re.search(r"\b(?:date|datum|dob)\b", name):
+        return bool(values[-1] > 10_000)
+    return bool(values[0] > 36_500 and values[-1] < 50_000 and column.whole and column.distinct > 20)
+
+
+def from_redcap(table: Table) -> bool:
+    names = [name.lower() for name in table.names]
+    return any(name.startswith("redcap_") for name in names) or (
+        "record_id" in names and any(name.endswith("_complete") or "___" in name for name in names)
+    )
+
+
+def reason_off(column: Column, redcap: bool) -> str:
+    if redcap and BOOKKEEPING.fullmatch(column.name):
+        return "It is REDCap's bookkeeping."
+    return guess(column).reason
+
+
+def checkbox_group(name: str) -> str:
+    """The field that a REDCap checkbox belongs to, or nothing."""
+    return found[1] if "___" in name and (found := CHECKBOX.fullmatch(name)) else ""
+
+
+def guess_outcome(table: Table) -> str | None:
+    """A likely name counts most, then having two values, then standing last."""
+    redcap = from_redcap(table)
+    usable = [column for column in table.columns if not reason_off(column, redcap) and not guess(column).follow_up]
+
+    def merit(column: Column) -> tuple[bool, bool, bool]:
+        name = tokens(column.name)
+        paired = column.distinct == 2 and name not in ("sex", "gender")
+        named = bool(OUTCOME.search(name)) and not re.search("smok|marital|nyha|asa", name)
+        return named, paired and (named or column is usable[0] or column is usable[-1]), column is usable[-1]
+
+    return max(reversed(usable), key=merit).name if usable else None

@@ -1,0 +1,86 @@
+"""Opens a file, pasted text or a data frame."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from foldwise.data.cells import Cells
+from foldwise.data.delimited import read_delimited
+from foldwise.data.grid import Grid, tabulate
+from foldwise.data.labelled import READERS, read_labelled
+from foldwise.data.table import Progress, ReadOptions, Table, check_size
+from foldwise.data.workbook import read_workbook
+from foldwise.errors import InputError
+
+FORMATS = {
+    "Text": (".csv", ".tsv", ".txt", ".tab", ".dat"),
+    "Spreadsheets": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    "SPSS, Stata and SAS": tuple(READERS),
+}
+MAX_BYTES = 2_000_000_000
+MAX_WORKBOOK_BYTES = 200_000_000
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+AUTOMATIC = ReadOptions()
+
+
+def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Progress | None = None) -> Table:
+    path, progress = Path(path), progress or _unwatched
+    try:
+        with path.open("rb") as file:
+            start = file.read(4)
+        # Hospital systems often give text the ending .xls, so a workbook is known by its first bytes.
+        workbook = start in WORKBOOK_STARTS
+        size, limit = path.stat().st_size, MAX_WORKBOOK_BYTES if workbook else MAX_BYTES
+        if not start:
+            raise InputError(f"{path.name} is empty. Save or export the table again.")
+        if size > limit:
+            raise InputError(
+                f"{path.name} is {size / 1e6:,.0f} MB, and Foldwise opens files of this kind up to "
+                f"{limit / 1e6:,.0f} MB. Save a CSV copy with only the rows and columns you need."
+            )
+        if workbook:
+            return tabulate(path.name, read_workbook(path, options, progress), progress)
+        if path.suffix.lower() in READERS:
+            return read_labelled(path, options, progress)
+        return tabulate(path.name, read_delimited(path.read_bytes(), options, progress), progress)
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {path}. Check its name and folder.") from error
+    except OSError as error:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Choose the file with the patients.") from error
+        raise InputError(
+            f"{path.name} is locked, or you may not read it. Close it in any other program, or open a copy."
+        ) from error
+
+
+def table_from_text(text: str, options: ReadOptions = AUTOMATIC, name: str = "Pasted table") -> Table:
+    if not text.strip():
+        raise InputError("There is no table to paste. Copy the cells first, with their row of column names.")
+    grid = read_delimited(text.encode(errors="replace"), replace(options, encoding="utf_8"), _unwatched)
+    return tabulate(name, grid, _unwatched)
+
+
+def table_from_frame(frame: pd.DataFrame, name: str = "Data frame") -> Table:
+    """Every row is a patient. A categorical column keeps its order."""
+    check_size(*frame.shape)
+    series = [cells for _, cells in frame.items()]
+    grid = Grid([str(title) for title in frame], [_cells(cells) for cells in series], ReadOptions(skip_notes=False))
+    table = tabulate(name, grid, _unwatched)
+    columns = list(table.columns)
+    for at, cells in enumerate(series if len(series) == len(columns) else ()):
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            column = columns[at].as_category()
+            levels = dict.fromkeys(filter(None, (column.level_for(str(level)) for level in cells.cat.categories)))
+            column = column.relevel(column.levels, list(levels | dict.fromkeys(column.levels)))
+            columns[at] = replace(column, ordered=bool(cells.cat.ordered))
+    return replace(table, columns=tuple(columns))
+
+
+def _cells(cells: "pd.Series[float]") -> Cells:
+    return cells.to_numpy() if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O" else cells.to_numpy(object, na_value=None)
+
+
+def _unwatched(share: float) -> None:
+    """Progress that nobody is shown."""

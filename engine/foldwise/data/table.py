@@ -1,0 +1,128 @@
+"""A file's contents, typed, with how they were read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.data.column import Column
+from foldwise.data.words import counted, folded, listed, quoted
+from foldwise.errors import InputError, Notice
+
+Progress = Callable[[float], None]  # told the share that is done, from 0 to 1
+
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 60_000
+MAX_CELLS = 150_000_000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None means "decide from the file"."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header_row: int | None = None  # counted from 1; 0 says that the file has no header
+    day_first: bool | None = None
+    skip_notes: bool = True  # rows of totals, units, footnotes and repeated headers
+    merge_spellings: bool = True
+    value_labels: bool = True
+    declared_missing: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    options: ReadOptions = ReadOptions()  # as used; None where the format has no such thing
+    sheets: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    skipped: int = 0  # rows of the file that hold text, but no patient
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def summary(self) -> str:
+        remarks = [f"sheet {self.options.sheet}"] if len(self.sheets) > 1 else []
+        remarks += [f"{counted(self.skipped, 'row')} of titles or notes skipped"] if self.skipped else []
+        return "; ".join([f"{counted(len(self), 'row')}, {counted(len(self.columns), 'column')}", *remarks]) + "."
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {folded(column.name): column for column in self.columns}
+
+    def find(self, name: str) -> Column | None:
+        """The column of this name, whatever its case and outer spaces."""
+        return self._by_name.get(folded(name))
+
+    def column(self, name: str) -> Column:
+        if (column := self.find(name)) is not None:
+            return column
+        near = [self._by_name[key].name for key in get_close_matches(folded(name), self._by_name)]
+        remedy = f"Did you mean {quoted(near, 'or')}?" if near else f"Choose from {listed(self.names, most=15)}."
+        raise InputError(f"{self.name} has no column called “{name}”. {remedy}")
+
+    def to_plain(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """JSON values, and a few arrays that need no pickle."""
+        columns = [
+            {key: getattr(column, key) for key in ("name", "storage", "ordered", "label", "example")}
+            | {
+                "levels": list(column.levels),
+                "codes": [repr(float(code)) for code in column.codes],
+                "words": {word: rows.tolist() for word, rows in column.words.items()},
+                "readings": list(column.readings),
+            }
+            for column in self.columns
+        ]
+        plain = {
+            "name": self.name,
+            "columns": columns,
+            "options": asdict(self.options),
+            "sheets": list(self.sheets),
+            "notices": [asdict(notice) for notice in self.notices],
+            "skipped": self.skipped,
+        }
+        readings = [values for column in self.columns for values in column.readings.values()]
+        return plain, {"values": np.array([c.values for c in self.columns]), "readings": np.array(readings)}
+
+    @staticmethod
+    def from_plain(plain: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> "Table":
+        readings = iter(arrays["readings"])
+        columns = tuple(
+            Column(
+                saved["name"],
+                saved["storage"],
+                values,
+                tuple(saved["levels"]),
+                saved["ordered"],
+                saved["label"],
+                tuple(map(float, saved["codes"])),
+                {word: np.array(rows, dtype=np.int64) for word, rows in saved["words"].items()},
+                {key: next(readings) for key in saved["readings"]},
+                saved["example"],
+            )
+            for saved, values in zip(plain["columns"], arrays["values"], strict=True)
+        )
+        options = msgspec.convert(plain["options"], ReadOptions)
+        notices = msgspec.convert(plain["notices"], tuple[Notice, ...])
+        return Table(plain["name"], columns, options, tuple(plain["sheets"]), notices, plain["skipped"])
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The table has about {rows:,} rows and {columns:,} columns. Foldwise opens up to {MAX_ROWS:,} rows, "
+            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Save a copy with only the rows and columns you need."
+        )

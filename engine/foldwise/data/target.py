@@ -1,0 +1,133 @@
+"""What each kind of outcome must know about its columns, and the parts that the kinds share."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+import numpy as np
+
+from foldwise.arrays import Flags, Floats, Ints
+from foldwise.choices import DataChoices
+from foldwise.cohort import Target
+from foldwise.data.column import Column, recode, same_level
+from foldwise.data.interview import Interview
+from foldwise.data.words import EVENT, NO_EVENT, folded, quoted
+from foldwise.errors import InputError, Question
+from foldwise.exhibits import Figure
+
+Claim = Literal["sure", "maybe", "no"]
+
+FEWEST = 10  # patients in the rarer outcome
+MAX_CLASSES = 20
+FEW_CODES = 7  # up to this many whole numbers may be classes as well as amounts
+OR = " or "  # joins the values that make up one class
+
+
+class TargetReader(Protocol):
+    """The columns that it is given hold only the rows with an outcome."""
+
+    @property
+    def meaning(self) -> str:
+        """This kind, as an answer to "what kind of outcome is it?"."""
+
+    def claim(self, outcome: Column, choices: DataChoices) -> Claim:
+        """Whether the outcome is of this kind, when the user has not said."""
+
+    def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target: ...
+
+    def encode(self, target: Target, outcome: Column, time: Column | None) -> Floats:
+        """`Cohort.y`, for the development file or any other."""
+
+    def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
+        """Refuses patients on whom models cannot be compared (`fitting`) or even scored."""
+
+    def events(self, y: Floats) -> int | None: ...
+
+    def signals(self, target: Target, y: Floats) -> dict[str, Floats]:
+        """By name, the yes/no flags and amounts that no predictor should give away alone."""
+
+    def groups(self, target: Target, y: Floats) -> tuple[Ints, tuple[str, ...]]:
+        """Each row's column in the table of characteristics, and the columns' headings."""
+
+    def sentence(self, target: Target, y: Floats) -> str:
+        """Such as "died = Yes, 45 of 150 (30%)"."""
+
+    def figure(self, target: Target, y: Floats) -> Figure:
+        """The outcome at a glance."""
+
+
+def looks_like_codes(outcome: Column) -> bool:
+    return outcome.storage == "number" and outcome.whole and 2 < outcome.distinct <= FEW_CODES
+
+
+def as_classes(outcome: Column) -> Column:
+    if outcome.distinct > MAX_CLASSES:
+        raise InputError(
+            f"{outcome.name} has {outcome.distinct:,} different values, and an outcome can have up to {MAX_CLASSES} "
+            "classes. Give a cut-off, merge its values, or choose another column."
+        )
+    category = outcome.as_category()
+    return category.relevel(category.levels, category.occurring())
+
+
+def event_levels(outcome: Column, choices: DataChoices, interview: Interview) -> list[str]:
+    """The values that count as the event: as chosen, else if obvious, else as answered."""
+    levels = outcome.levels
+    if choices.event:
+        chosen = {text: outcome.level_for(text) for text in choices.event}
+        if unknown := [text for text, level in chosen.items() if level is None]:
+            raise InputError(f"{outcome.name} is never {quoted(unknown, 'or')}. As the event, choose {quoted(levels, 'or')}.")
+        return [level for level in levels if level in chosen.values()]
+    events = [level for level in levels if folded(level) in EVENT]
+    others = [level for level in levels if folded(level) not in NO_EVENT]
+    if len(levels) == 1 and not others:
+        return []
+    if len(others) == 1 and (events == others or (len(levels) == 2 and not others[0].lstrip("-").isdigit())):
+        return others
+    counts = dict(zip(levels, outcome.tally[1].tolist()))
+    question = Question(
+        f"event:{outcome.name}",
+        f"Which value of {outcome.name} is the event that you want to predict?",
+        {level: f"{level} ({count:,} rows)" for level, count in counts.items()},
+        outcome.name,
+    )
+    return [interview.ask(question, (events or others or list(levels))[-1])]
+
+
+def event_label(name: str, event: str) -> str:
+    return f"{name} {event}" if event.startswith(("<", ">", "≤", "≥")) else f"{name} = {event}"
+
+
+def class_index(target: Target, outcome: Column) -> Floats:
+    """Each row's place in `target.classes`."""
+    category = as_classes(outcome)
+    places = [_place(level, category, target.classes) for level in category.levels]
+    if unknown := [level for level, place in zip(category.levels, places) if place is None]:
+        raise InputError(
+            f"{outcome.name} holds {quoted(unknown)}, but the development data have {quoted(target.classes)}. "
+            "Write the outcome the same way in both files, or merge its values."
+        )
+    return recode(category.values, [place or 0 for place in places])
+
+
+def _place(level: str, category: Column, classes: Sequence[str]) -> int | None:
+    if level in classes:
+        return classes.index(level)
+    for at, joined in enumerate(classes):
+        if folded(OR + level + OR).center(len(level) + 2 * len(OR)) in f" {folded(OR + joined + OR)} ":
+            return at
+    if (same := same_level(level, classes)) is not None:
+        return classes.index(same)
+    return next((at for at, name in enumerate(classes) if category.codes and category.level_for(name) == level), None)
+
+
+def patients_in(rows: Flags, patient: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(patient[rows])))
+
+
+def require_patients(count: int, who: str, fitting: bool, remedy: str) -> None:
+    """`who` completes "3 patients have ..."."""
+    if count >= (FEWEST if fitting else 2):
+        return
+    have = "No patient has" if count == 0 else "Only 1 patient has" if count == 1 else f"Only {count} patients have"
+    purpose = f"compare models, which takes at least {FEWEST}" if fitting else "judge a model"
+    raise InputError(f"{have} {who}. That is too few {'events ' * ('event' in remedy)}to {purpose}. {remedy}")

@@ -1,0 +1,91 @@
+"""Excel and OpenDocument workbooks."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.data.cells import Cells
+from foldwise.data.grid import READING, Grid
+from foldwise.data.layout import HEAD, WIDE, find_header
+from foldwise.data.numbers import decimal_mark
+from foldwise.data.table import Progress, ReadOptions, check_size
+from foldwise.data.words import folded, quoted
+from foldwise.errors import InputError, Notice
+from foldwise.stopping import checkpoint
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+
+def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            names = tuple(sheet.name for sheet in book.sheets_metadata if "WorkSheet" in str(sheet.typ))
+            sheet = _choose_sheet(book, names, options.sheet)
+    except CalamineError as error:
+        if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
+            raise InputError(
+                f"{path.name} is protected by a password. Open it in Excel and save a copy without the password."
+            ) from error
+        raise InputError(
+            f"{path.name} is damaged, or is not a workbook. Open it in a spreadsheet and save it again."
+        ) from error
+    progress(READING / 2)
+    last_row, last_column = sheet.end or (0, 0)
+    check_size(last_row + 1, last_column + 1)
+    rows = sheet.to_python(skip_empty_area=False)
+    checkpoint()
+    header_row, above = find_header(rows[:HEAD], options.header_row)
+    cells = np.array(rows, dtype=object)
+    notices = _fill_merged(cells, sheet, above)
+    if others := [name for name in names if name != sheet.name]:
+        notices.insert(0, Notice("info", f"Sheet “{sheet.name}” was opened. The workbook also has {quoted(others)}."))
+    written = (cell.strip() for row in rows[above:HEAD] for cell in row[:WIDE] if isinstance(cell, str))
+    return Grid(
+        list(cells[header_row - 1]) if header_row else [],
+        [_narrowed(column) for column in cells[above:].T],
+        replace(options, sheet=sheet.name, header_row=header_row),
+        rows[:above],
+        decimal_mark(written),
+        names,
+        tuple(notices),
+    )
+
+
+def _choose_sheet(book: "CalamineWorkbook", names: tuple[str, ...], chosen: str | None) -> "CalamineSheet":
+    """The first visible sheet that is at least half as large as the largest: notes and codebooks are small."""
+    if chosen is not None:
+        for name in names:
+            if folded(name) == folded(chosen):
+                return book.get_sheet_by_name(name)
+        raise InputError(f"The workbook has no sheet called “{chosen}”. Choose {quoted(names, 'or')}.")
+    hidden = {sheet.name for sheet in book.sheets_metadata if "Hidden" in str(sheet.visible)}
+    sheets = []
+    for name in [name for name in names if name not in hidden] or names:
+        checkpoint()
+        sheets.append(book.get_sheet_by_name(name))
+    if not sheets:
+        raise InputError("The workbook has no sheet of cells. Choose the file with the patients.")
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    return next(sheet for sheet in sheets if 2 * sheet.height * sheet.width >= largest)
+
+
+def _fill_merged(cells: Cells, sheet: "CalamineSheet", above: int) -> list[Notice]:
+    """A cell merged down several rows, such as a centre beside its patients, holds for each of them."""
+    filled = 0
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and bottom > top and top < len(cells) and left < cells.shape[1]:
+            cells[top : bottom + 1, left] = cells[top, left]
+            filled += top >= above
+    return [Notice("info", f"Cells merged down several rows were copied to each row: {filled}.")] if filled else []
+
+
+def _narrowed(cells: Cells) -> Cells:
+    checkpoint()
+    if all(type(cell) in (float, int) or cell == "" for cell in cells):
+        return np.where(cells == "", np.nan, cells).astype(float)
+    return cells

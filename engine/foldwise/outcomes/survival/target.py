@@ -1,0 +1,131 @@
+"""Reads a time-to-event outcome: a status column, a time column and a horizon."""
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.choices import DataChoices
+from foldwise.cohort import Target
+from foldwise.data.column import Column
+from foldwise.data.interview import Interview
+from foldwise.data.target import (
+    OR,
+    Claim,
+    TargetReader,
+    as_classes,
+    class_index,
+    event_label,
+    event_levels,
+    patients_in,
+    require_patients,
+)
+from foldwise.data.words import NO_EVENT, counted, folded, number_text, percent
+from foldwise.errors import InputError, Question
+from foldwise.exhibits import Axis, Figure, Ink, Line, Rule
+
+MEANINGS = {
+    "competing": "A competing event: after it, the event can no longer happen",
+    "event": "It counts as the event too (a combined end point)",
+    "censored": "Follow-up ended without the event (censored)",
+}
+CURVE_STEPS = 500
+
+
+class SurvivalReader:
+    meaning = "Time to an event"
+
+    def claim(self, outcome: Column, choices: DataChoices) -> Claim:
+        return "sure" if choices.time else "no"
+
+    def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target:
+        if not choices.time:
+            raise InputError("A time-to-event outcome needs the follow-up time. Choose the column that holds it.")
+        if choices.horizon is None or not 0 < choices.horizon < np.inf:
+            raise InputError(
+                f"Give a horizon above 0, in the units of {choices.time}: the time by which the risk is predicted."
+            )
+        category = as_classes(outcome)
+        statuses = {"censored": [], "event": event_levels(category, choices, interview), "competing": []}
+        rest = [level for level in category.levels if level not in statuses["event"]]
+        for level in rest:
+            text = f"Besides the event, {outcome.name} has the value “{level}”. What does it mean?"
+            question = Question(f"status:{level}", text, MEANINGS, outcome.name)
+            plain = len(rest) == 1 or folded(level) in NO_EVENT
+            statuses[interview.assume(question, "censored") if plain else interview.ask(question, "competing")].append(level)
+        censored, event, competing = (OR.join(levels) for levels in statuses.values())
+        classes = (censored or "censored", event or "event", *([competing] if competing else []))
+        label = f"{event_label(outcome.name, classes[1])} by {choices.time} {number_text(choices.horizon)}"
+        return Target("survival", outcome.name, label, classes, choices.time, choices.horizon)
+
+    def encode(self, target: Target, outcome: Column, time: Column | None) -> Floats:
+        if time is None or time.storage != "number":
+            raise InputError(
+                f"{target.time_column} must hold the length of follow-up as numbers, such as days. "
+                "Choose another column, or work the time out in your spreadsheet."
+            )
+        if time.missing:
+            raise InputError(
+                f"{time.name} is missing in {counted(time.missing, 'row')} with an outcome. Fill in the times, or "
+                f"leave those rows out with the filter “{time.name} present”."
+            )
+        if negative := int(np.count_nonzero(time.values < 0)):
+            raise InputError(
+                f"{time.name} is negative in {counted(negative, 'row')}. Correct the times, or leave those rows "
+                f"out with the filter “{time.name} >= 0”."
+            )
+        return np.column_stack([time.values, class_index(target, outcome)])
+
+    def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
+        (time, status), horizon = y.T, target.horizon or 0.0
+        event = event_label(target.column, target.classes[1])
+        require_patients(patients_in(status == 1, patient), event, fitting, "Add patients, or choose a commoner event.")
+        if horizon >= time.max():
+            raise InputError(
+                f"Nobody was followed beyond the horizon of {number_text(horizon)}: the longest {target.time_column} "
+                f"is {number_text(time.max())}. Choose an earlier horizon, in the same units."
+            )
+        early, when = (status == 1) & (time <= horizon), f"the horizon of {number_text(horizon)}"
+        if not early.any():
+            raise InputError(
+                f"There are no events before {when}: the first is at {number_text(time[status == 1].min())}. "
+                f"Choose a later horizon, in the units of {target.time_column}."
+            )
+        require_patients(patients_in(early, patient), f"the event by {when}", fitting, "Choose a later horizon.")
+        require_patients(patients_in(time > horizon, patient), f"follow-up beyond {when}", fitting, "Choose an earlier horizon.")
+
+    def events(self, y: Floats) -> int | None:
+        return int(np.count_nonzero(y[:, 1] == 1))
+
+    def signals(self, target: Target, y: Floats) -> dict[str, Floats]:
+        event = event_label(target.column, target.classes[1])
+        return {event: (y[:, 1] == 1).astype(float), str(target.time_column): y[:, 0]}
+
+    def groups(self, target: Target, y: Floats) -> tuple[Ints, tuple[str, ...]]:
+        return y[:, 1].astype(np.int64), ("Censored", "Event", "Competing event")[: len(target.classes)]
+
+    def sentence(self, target: Target, y: Floats) -> str:
+        times, risk = _incidence(y)
+        by_horizon = risk[np.searchsorted(times, target.horizon or 0.0, side="right") - 1]
+        return f"{target.label}, risk {percent(by_horizon, 1)}; {self.events(y):,} events in all among {len(y):,}"
+
+    def figure(self, target: Target, y: Floats) -> Figure:
+        times, risk = _incidence(y)
+        shown = np.unique(np.linspace(0, len(times) - 1, CURVE_STEPS).astype(int))
+        if len(target.classes) > 2:
+            title, axis, height = "Cumulative incidence (Aalen-Johansen)", "Risk of the event", risk
+        else:
+            title, axis, height = "Kaplan-Meier curve", "Share free of the event", 1 - risk
+        curve = Line(np.repeat(times[shown], 2)[1:], np.repeat(height[shown], 2)[:-1], Ink(0, line="solid"))
+        marks = (curve, Rule(x=target.horizon, label="Horizon"))
+        return Figure("outcome", title, Axis(str(target.time_column)), Axis(axis, (0, 1)), marks)
+
+
+def _incidence(y: Floats) -> tuple[Floats, Floats]:
+    """Aalen-Johansen risk from time 0; without competing events it is 1 - Kaplan-Meier."""
+    times, index = np.unique(y[:, 0], return_inverse=True)
+    at_risk = np.cumsum(np.bincount(index)[::-1])[::-1]
+    free = np.cumprod(1 - np.bincount(index, y[:, 1] > 0) / at_risk)
+    steps = np.append(1.0, free[:-1]) * np.bincount(index, y[:, 1] == 1) / at_risk
+    return np.append(0.0, times), np.append(0.0, np.cumsum(steps))
+
+
+READER: TargetReader = SurvivalReader()
