@@ -13,7 +13,9 @@ def bands(values: Floats, count: int) -> tuple[Ints, tuple[str, ...]]:
     """Up to `count` bands of about equal size, cut at round numbers. Missing values get -1."""
     known = values[~np.isnan(values)]
     quantiles = np.quantile(known, np.arange(1, count) / count, method="lower")
-    cuts = np.unique([float(text) for text in rounded(quantiles, np.ptp(np.quantile(known, [0.1, 0.9])) / 3, "")])
+    cuts = np.unique(
+        [float(text) for text in rounded(quantiles, np.ptp(np.quantile(known, [0.1, 0.9])) / 3, "")]
+    )
     cuts = cuts[(cuts >= known.min()) & (cuts < known.max())]
     if not len(cuts):
         cuts = np.unique(known)[-2:][:1]

@@ -51,7 +51,9 @@ class Distinct:
         for row in np.flatnonzero(np.isnan(values) & (self.index >= 0)).tolist():
             if text := self.texts[self.index[row]]:
                 words[text].append(row)
-        return Column(self.name, storage, values, words={word: np.array(words[word]) for word in sorted(words)})
+        return Column(
+            self.name, storage, values, words={word: np.array(words[word]) for word in sorted(words)}
+        )
 
 
 def cell_text(cell: object) -> str:
@@ -66,7 +68,10 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
     """`usual_decimal` is the mark that the rest of the file points to, for a column that cannot tell."""
     if cells.dtype.kind == "M":
         return Column(name, "date", days_since_1970(pd.Series(cells))), []
-    if cells.dtype.kind in "iuf" and not (np.abs(cells) >= (np.inf if cells.dtype.kind == "f" else EXACT)).any():
+    if (
+        cells.dtype.kind in "iuf"
+        and not (np.abs(cells) >= (np.inf if cells.dtype.kind == "f" else EXACT)).any()
+    ):
         return Column(name, "number", np.ascontiguousarray(cells, dtype=float)), []
     index, unique = pd.factorize(cells)
     found = unique.tolist()
@@ -80,9 +85,15 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
     if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > 0.6 * sample.total():
         return _dates(distinct, options.day_first)
     if unit := _shared_unit(list(sample)):
-        bare = [found[2] if (found := UNIT.fullmatch(text)) and found[1] + found[3] == unit else text for text in texts]
+        bare = [
+            found[2] if (found := UNIT.fullmatch(text)) and found[1] + found[3] == unit else text
+            for text in texts
+        ]
         column, notices = _numbers(replace(distinct, texts=bare), options.decimal, usual_decimal)
-        return column, [*notices, Notice("info", f"{name} was read as numbers, without “{unit.strip()}”.", name)]
+        return column, [
+            *notices,
+            Notice("info", f"{name} was read as numbers, without “{unit.strip()}”.", name),
+        ]
     if _mostly_numbers(sample) and (sample or not any(text.casefold() in ("none", "-") for text in texts)):
         return _numbers(distinct, options.decimal, usual_decimal)
     return _category(distinct, options.merge_spellings)
@@ -94,7 +105,9 @@ def _shared_unit(texts: list[str]) -> str:
 
 
 def _mostly_numbers(sample: Counter[str]) -> bool:
-    numbers = {text for text in sample if is_number(text) and not (text.isdigit() and int(text[:20]) >= EXACT)}
+    numbers = {
+        text for text in sample if is_number(text) and not (text.isdigit() and int(text[:20]) >= EXACT)
+    }
     if len(numbers) == len(sample):
         return True
     others = sum(count for text, count in sample.items() if text not in numbers and not LIMIT.fullmatch(text))
@@ -118,10 +131,14 @@ def _numbers(cells: Distinct, chosen: str | None, usual: str | None) -> Typed:
         readings = {"point": column.values, "comma": recode(cells.index, read(","))}
         column = replace(column, readings=readings, example=marked)
     notices = []
-    grouped = next((text for text in written if mark and (",", ".")[mark == ","] in text and is_number(text)), None)
+    grouped = next(
+        (text for text in written if mark and (",", ".")[mark == ","] in text and is_number(text)), None
+    )
     if grouped:
         value = number_text(column.values[np.argmax(cells.index == cells.texts.index(grouped))])
-        notices.append(Notice("info", f"In {cells.name}, cells such as “{grouped}” were read as {value}.", cells.name))
+        notices.append(
+            Notice("info", f"In {cells.name}, cells such as “{grouped}” were read as {value}.", cells.name)
+        )
     return column, notices + _missing_words(column)
 
 
@@ -148,7 +165,9 @@ def _category(cells: Distinct, merge: bool) -> Typed:
     scale = scale_order(levels)
     raw = Column(cells.name, "category", cells.index.astype(float), ordered=scale is not None)
     merged = listed(f"“{text}” with “{usual}”" for text, usual in sorted(spelt.items()))
-    notices = [Notice("info", f"In {cells.name}, spellings were merged: {merged}.", cells.name)] if spelt else []
+    notices = (
+        [Notice("info", f"In {cells.name}, spellings were merged: {merged}.", cells.name)] if spelt else []
+    )
     return raw.relevel(becomes, scale or levels), notices
 
 

@@ -56,7 +56,9 @@ def _encoding(raw: bytes) -> str:
     likely = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", locale.getencoding()]
     match = from_bytes(raw, cp_isolation=likely, threshold=1.0).best()
     if match is None:
-        raise InputError("This is not text in a usual encoding. Choose its encoding, or save it as CSV UTF-8.")
+        raise InputError(
+            "This is not text in a usual encoding. Choose its encoding, or save it as CSV UTF-8."
+        )
     return match.encoding
 
 
@@ -71,8 +73,12 @@ def _separator(lines: list[str]) -> str:
 
 def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -> Grid:
     start = raw[:HEAD_BYTES].decode(encoding, errors="ignore").removeprefix("\ufeff")
-    if "\0" in start or start.lstrip().startswith(("<?xml", "<html", "<!DOCTYPE", "<table", "%PDF", '{"', "[{")):
-        raise InputError("This file is damaged, or is not a plain table. Open it in a spreadsheet and save it as CSV.")
+    if "\0" in start or start.lstrip().startswith(
+        ("<?xml", "<html", "<!DOCTYPE", "<table", "%PDF", '{"', "[{")
+    ):
+        raise InputError(
+            "This file is damaged, or is not a plain table. Open it in a spreadsheet and save it as CSV."
+        )
     lines = list(islice(io.StringIO(start, newline=""), 10 * HEAD))
     declared = SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
     if declared:
@@ -92,7 +98,9 @@ def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -
     for number, row in enumerate(head[above:], above + 1):
         if header and any(row[len(header) :]):
             raise _ragged(number, len(row), len(header))
-    usual = decimal_mark(cell.strip() for row in body[:30] for cell in row[:WIDE]) or ("." if separator == "," else None)
+    usual = decimal_mark(cell.strip() for row in body[:30] for cell in row[:WIDE]) or (
+        "." if separator == "," else None
+    )
     with warnings.catch_warnings(action="ignore"):  # columns of mixed types are typed afterwards
         frame = pd.read_csv(
             io.TextIOWrapper(_Watched(raw, progress), encoding.replace("utf_8", "utf_8_sig"), newline=None),

@@ -40,4 +40,8 @@ def _column(column: Column, reason: str, outcome: str | None) -> dict[str, Any]:
         return described
     if column.storage == "date":
         return described | {"min": column.show(values[0]), "max": column.show(values[-1])}
-    return described | {"min": float(values[0]), "max": float(values[-1]), "mean": float(values @ counts / counts.sum())}
+    return described | {
+        "min": float(values[0]),
+        "max": float(values[-1]),
+        "mean": float(values @ counts / counts.sum()),
+    }

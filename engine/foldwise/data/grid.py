@@ -30,15 +30,25 @@ def tabulate(name: str, grid: Grid, progress: Progress) -> Table:
     named, renamings = name_columns(grid.header, grid.columns)
     blank = blank_rows(list(named.values())) if named else np.ones(0, dtype=bool)
     if blank.all():
-        raise InputError(f"{name} has no rows of patients. It needs a row of column names, then one row a patient.")
+        raise InputError(
+            f"{name} has no rows of patients. It needs a row of column names, then one row a patient."
+        )
     notes = note_rows(named, blank) if grid.options.skip_notes else {}
     keep = ~blank
     keep[list(notes)] = False
-    titles = [at for at, row in enumerate(grid.above, 1) if at != grid.options.header_row and any(map(cell_text, row))]
-    skipped = dict.fromkeys(titles, "above the table") | {len(grid.above) + at + 1: why for at, why in notes.items()}
+    titles = [
+        at
+        for at, row in enumerate(grid.above, 1)
+        if at != grid.options.header_row and any(map(cell_text, row))
+    ]
+    skipped = dict.fromkeys(titles, "above the table") | {
+        len(grid.above) + at + 1: why for at, why in notes.items()
+    }
     notices = [*grid.notices, *_skipping(skipped, int(blank.sum())), *renamings]
     if grid.options.header_row == 0:
-        notices.append(Notice("warning", "The first row holds values, not names, so the columns were numbered."))
+        notices.append(
+            Notice("warning", "The first row holds values, not names, so the columns were numbered.")
+        )
     columns, rows = [], slice(None) if keep.all() else keep
     for at, (title, cells) in enumerate(named.items()):
         checkpoint()
@@ -47,7 +57,9 @@ def tabulate(name: str, grid: Grid, progress: Progress) -> Table:
         column, remarks = type_cells(title, cells[rows], grid.options, grid.usual_decimal)
         columns.append(column)
         notices += remarks
-    options = replace(grid.options, decimal=grid.options.decimal or ("," if grid.usual_decimal == "," else "."))
+    options = replace(
+        grid.options, decimal=grid.options.decimal or ("," if grid.usual_decimal == "," else ".")
+    )
     return Table(name, tuple(columns), options, grid.sheets, tuple(notices), len(skipped))
 
 

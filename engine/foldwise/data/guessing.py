@@ -11,13 +11,20 @@ from foldwise.data.table import Table
 from foldwise.data.words import tokens
 
 MAX_LEVELS = 100  # a category with more is set aside
-_PERSON = r"(?:patient|pat|pt|subject|subj|participant|person|record|case|study|sample|nhs|chart|fall|patienten)"
+ROW_NUMBER = "It is a row number, which says nothing about a new patient."
+_PERSON = (
+    r"(?:patient|pat|pt|subject|subj|participant|person|record|case|study|sample|nhs|chart|fall|patienten)"
+)
 IDENTIFIER = re.compile(
     rf"(?:.* )?(?:id|uid|uuid|mrn|identifier|pseudonym)|id .*|[pu]id|usubjid|eid|seqn|ssn|key|nr|no|index|row|obs"
     rf"|{_PERSON} ?(?:id|key|no|nr|num|number|nummer|code|name)?|(?:first |last |sur|full )?name|unnamed 0"
 )
-CENTRE = re.compile(r"(?:.* )?(?:cent(?:re|er)|site|hosp|hospital|clinic|country|zentrum) ?(?:id|no|nr|num|number|code)?")
-NOMINAL = re.compile(r"(?:.* )?(?:race|ethnicity|ethnic group|region|type|histology|diagnosis|marital status|blood group)")
+CENTRE = re.compile(
+    r"(?:.* )?(?:cent(?:re|er)|site|hosp|hospital|clinic|country|zentrum) ?(?:id|no|nr|num|number|code)?"
+)
+NOMINAL = re.compile(
+    r"(?:.* )?(?:race|ethnicity|ethnic group|region|type|histology|diagnosis|marital status|blood group)"
+)
 FOLLOW_UP = re.compile(
     r"\b(?:follow ?up|fup?|futime|surv|survival|os|pfs|dfs|rfs|tte|time to|days to|months to|years to)\b"
     r"|^(?:\w{0,4}time|days|months)(?: days| months| years)?$"
@@ -55,19 +62,33 @@ def _guess(column: Column) -> Guess:
     if column.storage == "date" or _dates_as_numbers(column, name):
         return Guess("It holds dates.")
     centre = column.whole and bool(CENTRE.fullmatch(name))
+    if (
+        column.storage == "number"
+        and column.tally[0][0] <= 1
+        and np.ptp(column.tally[0]) + 1 == column.distinct == len(column) > 9
+        and column.whole
+    ):
+        return Guess(ROW_NUMBER, identifier=True)
     many = column.distinct > max(9, present / 200) or column.distinct == present
-    if column.whole and many and IDENTIFIER.fullmatch(name) and not (centre and column.distinct < present / 4):
+    if (
+        column.whole
+        and many
+        and IDENTIFIER.fullmatch(name)
+        and not (centre and column.distinct < present / 4)
+    ):
         return Guess("It is an identifier.", identifier=True)
     if column.storage == "category" or (centre and column.distinct < present / 4):
         if column.distinct > MAX_LEVELS or column.distinct > max(12, present / 3):
-            codes = not centre and all(any(map(str.isdigit, level)) and len(level) < 40 for level in column.levels[:50])
+            codes = not centre and all(
+                any(map(str.isdigit, level)) and len(level) < 40 for level in column.levels[:50]
+            )
             reason = f"It has {column.distinct:,} different values, like an identifier or free text."
             return Guess(reason, identifier=codes and column.distinct > present / 2, centre=centre)
         return Guess(centre=centre)
     if column.whole and present >= 20 and column.distinct >= 0.95 * present:
         values, steps = column.tally[0], np.diff(column.values[~np.isnan(column.values)])
         if np.ptp(values) < 1.25 * present or (np.mean(steps == 1) > 0.5):
-            return Guess("It numbers the rows.", identifier=True)
+            return Guess(ROW_NUMBER, identifier=True)
         if values[0] >= 100_000 and values[-1] < 10 * values[0] and np.mean(values % 10 == 0) < 0.5:
             return Guess("It has a different long number in each row, like an identifier.", identifier=True)
     follow_up = column.distinct > 5 and column.tally[0][-1] > 0 and bool(FOLLOW_UP.search(name))
@@ -107,11 +128,13 @@ def checkbox_group(name: str) -> str:
 def guess_outcome(table: Table) -> str | None:
     """A likely name counts most, then having two values, then standing last."""
     redcap = from_redcap(table)
-    usable = [column for column in table.columns if not reason_off(column, redcap) and not guess(column).follow_up]
+    usable = [
+        column for column in table.columns if not reason_off(column, redcap) and not guess(column).follow_up
+    ]
 
     def merit(column: Column) -> tuple[bool, bool, bool]:
         name = tokens(column.name)
-        paired = column.distinct == 2 and name not in ("sex", "gender")
+        paired = column.distinct == 2 and name not in ("sex", "gender", "train", "test", "set", "split")
         named = bool(OUTCOME.search(name)) and not re.search("smok|marital|nyha|asa", name)
         return named, paired and (named or column is usable[0] or column is usable[-1]), column is usable[-1]
 

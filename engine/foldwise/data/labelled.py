@@ -29,7 +29,9 @@ def read_labelled(path: Path, options: ReadOptions, progress: Progress) -> Table
 
     reader = READERS[path.suffix.lower()]
     read = getattr(pyreadstat, reader)
-    settings: dict[str, Any] = {"encoding": options.encoding} if options.encoding and reader != "read_por" else {}
+    settings: dict[str, Any] = (
+        {"encoding": options.encoding} if options.encoding and reader != "read_por" else {}
+    )
     if reader == "read_sav":
         settings["user_missing"] = True
     if reader == "read_sas7bdat" and path.with_suffix(".sas7bcat").exists():

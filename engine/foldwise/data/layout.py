@@ -31,7 +31,9 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[i
     rows = [[cell_text(cell) for cell in row[:WIDE]] for row in head]
     filled = [0 if row and row[0].startswith("# ") else sum(map(bool, row)) for row in rows]
     if not any(filled):
-        raise InputError("There is no table here: every cell is empty. Choose the file or sheet with the patients.")
+        raise InputError(
+            "There is no table here: every cell is empty. Choose the file or sheet with the patients."
+        )
     usual = np.quantile([count for count in filled if count > 1] or [1], 0.75, method="lower")
     at = next(at for at, count in enumerate(filled) if count > usual / 2)
     # Group headings, or a line such as "Exported, today", stand above a fuller row of names.
@@ -67,7 +69,10 @@ def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     pairs = [(text, column) for text, column in zip(row, _columns(below, len(row))) if text]
     # Names never recur below, whereas a first patient's sex does; only an identifier may be new.
     new = [column for text, column in pairs if not _is_value(text) and text not in column]
-    return not any(_holds_values(column) or len(set(column)) < len(column) / 2 for column in new) and len(below) > 1
+    return (
+        not any(_holds_values(column) or len(set(column)) < len(column) / 2 for column in new)
+        and len(below) > 1
+    )
 
 
 def name_columns(header: Sequence[object], columns: list[Cells]) -> tuple[dict[str, Cells], list[Notice]]:

@@ -66,20 +66,28 @@ def table_from_frame(frame: pd.DataFrame, name: str = "Data frame") -> Table:
     """Every row is a patient. A categorical column keeps its order."""
     check_size(*frame.shape)
     series = [cells for _, cells in frame.items()]
-    grid = Grid([str(title) for title in frame], [_cells(cells) for cells in series], ReadOptions(skip_notes=False))
+    grid = Grid(
+        [str(title) for title in frame], [_cells(cells) for cells in series], ReadOptions(skip_notes=False)
+    )
     table = tabulate(name, grid, _unwatched)
     columns = list(table.columns)
     for at, cells in enumerate(series if len(series) == len(columns) else ()):
         if isinstance(cells.dtype, pd.CategoricalDtype):
             column = columns[at].as_category()
-            levels = dict.fromkeys(filter(None, (column.level_for(str(level)) for level in cells.cat.categories)))
+            levels = dict.fromkeys(
+                filter(None, (column.level_for(str(level)) for level in cells.cat.categories))
+            )
             column = column.relevel(column.levels, list(levels | dict.fromkeys(column.levels)))
             columns[at] = replace(column, ordered=bool(cells.cat.ordered))
     return replace(table, columns=tuple(columns))
 
 
 def _cells(cells: "pd.Series[float]") -> Cells:
-    return cells.to_numpy() if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O" else cells.to_numpy(object, na_value=None)
+    return (
+        cells.to_numpy()
+        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O"
+        else cells.to_numpy(object, na_value=None)
+    )
 
 
 def _unwatched(share: float) -> None:

@@ -57,7 +57,10 @@ class Table:
     def summary(self) -> str:
         remarks = [f"sheet {self.options.sheet}"] if len(self.sheets) > 1 else []
         remarks += [f"{counted(self.skipped, 'row')} of titles or notes skipped"] if self.skipped else []
-        return "; ".join([f"{counted(len(self), 'row')}, {counted(len(self.columns), 'column')}", *remarks]) + "."
+        return (
+            "; ".join([f"{counted(len(self), 'row')}, {counted(len(self.columns), 'column')}", *remarks])
+            + "."
+        )
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -71,7 +74,9 @@ class Table:
         if (column := self.find(name)) is not None:
             return column
         near = [self._by_name[key].name for key in get_close_matches(folded(name), self._by_name)]
-        remedy = f"Did you mean {quoted(near, 'or')}?" if near else f"Choose from {listed(self.names, most=15)}."
+        remedy = (
+            f"Did you mean {quoted(near, 'or')}?" if near else f"Choose from {listed(self.names, most=15)}."
+        )
         raise InputError(f"{self.name} has no column called “{name}”. {remedy}")
 
     def to_plain(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:

@@ -75,7 +75,9 @@ def event_levels(outcome: Column, choices: DataChoices, interview: Interview) ->
     if choices.event:
         chosen = {text: outcome.level_for(text) for text in choices.event}
         if unknown := [text for text, level in chosen.items() if level is None]:
-            raise InputError(f"{outcome.name} is never {quoted(unknown, 'or')}. As the event, choose {quoted(levels, 'or')}.")
+            raise InputError(
+                f"{outcome.name} is never {quoted(unknown, 'or')}. As the event, choose {quoted(levels, 'or')}."
+            )
         return [level for level in levels if level in chosen.values()]
     events = [level for level in levels if folded(level) in EVENT]
     others = [level for level in levels if folded(level) not in NO_EVENT]
@@ -117,7 +119,9 @@ def _place(level: str, category: Column, classes: Sequence[str]) -> int | None:
             return at
     if (same := same_level(level, classes)) is not None:
         return classes.index(same)
-    return next((at for at, name in enumerate(classes) if category.codes and category.level_for(name) == level), None)
+    return next(
+        (at for at, name in enumerate(classes) if category.codes and category.level_for(name) == level), None
+    )
 
 
 def patients_in(rows: Flags, patient: Ints) -> int:
@@ -128,6 +132,12 @@ def require_patients(count: int, who: str, fitting: bool, remedy: str) -> None:
     """`who` completes "3 patients have ..."."""
     if count >= (FEWEST if fitting else 2):
         return
-    have = "No patient has" if count == 0 else "Only 1 patient has" if count == 1 else f"Only {count} patients have"
+    have = (
+        "No patient has"
+        if count == 0
+        else "Only 1 patient has"
+        if count == 1
+        else f"Only {count} patients have"
+    )
     purpose = f"compare models, which takes at least {FEWEST}" if fitting else "judge a model"
     raise InputError(f"{have} {who}. That is too few {'events ' * ('event' in remedy)}to {purpose}. {remedy}")

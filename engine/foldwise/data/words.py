@@ -5,17 +5,47 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-YES = frozenset({"1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "sì", "sim", "wahr", "vrai", "checked"})
-NO = frozenset({"0", "no", "n", "false", "f", "nein", "nee", "nej", "non", "não", "falsch", "faux", "unchecked"})
+YES = frozenset(
+    {"1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "sì", "sim", "wahr", "vrai", "checked"}
+)
+NO = frozenset(
+    {"0", "no", "n", "false", "f", "nein", "nee", "nej", "non", "não", "falsch", "faux", "unchecked"}
+)
 EVENT = YES | {"dead", "died", "death", "deceased", "expired", "event", "case", "positive", "pos", "present"}
 EVENT |= {"malignant", "disease", "relapse", "recurrence", "+"}
-NO_EVENT = NO | {"alive", "survived", "living", "censored", "no event", "control", "negative", "neg", "absent"}
+NO_EVENT = NO | {
+    "alive",
+    "survived",
+    "living",
+    "censored",
+    "no event",
+    "control",
+    "negative",
+    "neg",
+    "absent",
+}
 NO_EVENT |= {"benign", "healthy", "none", "-"}
 
 # What programs write for an empty cell, and what people write, which among text may be a true level.
-BLANKS = frozenset({"n/a", "n.a.", "nan", "null", "<na>", ".", "?", "#n/a", "#na", "#null!", "#div/0!", "#value!"})
+BLANKS = frozenset(
+    {"n/a", "n.a.", "nan", "null", "<na>", ".", "?", "#n/a", "#na", "#null!", "#div/0!", "#value!"}
+)
 BLANKS |= {"#ref!", "#num!", "#name?", "#nv", "\\n", "nat"}
-MISSING = BLANKS | {"na", "unknown", "unk", "missing", "none", "nd", "n.d.", "nk", "-", "--", "–", "—", "k.a."}
+MISSING = BLANKS | {
+    "na",
+    "unknown",
+    "unk",
+    "missing",
+    "none",
+    "nd",
+    "n.d.",
+    "nk",
+    "-",
+    "--",
+    "–",
+    "—",
+    "k.a.",
+}
 MISSING |= {"not done", "not known", "not measured", "not recorded", "not available", "not applicable"}
 
 SCALES = (
@@ -60,7 +90,9 @@ def scale_order(levels: Sequence[str]) -> list[str] | None:
             return sorted(levels, key=lambda level: scale.index(level.casefold()))
     stages = {level: STAGE.fullmatch(level.casefold()) for level in levels}
     ranks = {
-        level: (ROMAN.index(stage[1]), stage[2]) for level, stage in stages.items() if stage and stage[1] in ROMAN
+        level: (ROMAN.index(stage[1]), stage[2])
+        for level, stage in stages.items()
+        if stage and stage[1] in ROMAN
     }
     return sorted(levels, key=ranks.__getitem__) if len(ranks) == len(levels) else None
 

@@ -43,7 +43,9 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
     cells = np.array(rows, dtype=object)
     notices = _fill_merged(cells, sheet, above)
     if others := [name for name in names if name != sheet.name]:
-        notices.insert(0, Notice("info", f"Sheet “{sheet.name}” was opened. The workbook also has {quoted(others)}."))
+        notices.insert(
+            0, Notice("info", f"Sheet “{sheet.name}” was opened. The workbook also has {quoted(others)}.")
+        )
     written = (cell.strip() for row in rows[above:HEAD] for cell in row[:WIDE] if isinstance(cell, str))
     return Grid(
         list(cells[header_row - 1]) if header_row else [],
@@ -81,7 +83,11 @@ def _fill_merged(cells: Cells, sheet: "CalamineSheet", above: int) -> list[Notic
         if left == right and bottom > top and top < len(cells) and left < cells.shape[1]:
             cells[top : bottom + 1, left] = cells[top, left]
             filled += top >= above
-    return [Notice("info", f"Cells merged down several rows were copied to each row: {filled}.")] if filled else []
+    return (
+        [Notice("info", f"Cells merged down several rows were copied to each row: {filled}.")]
+        if filled
+        else []
+    )
 
 
 def _narrowed(cells: Cells) -> Cells:

@@ -37,15 +37,26 @@ class BinaryReader:
         if not rest:
             raise InputError(f"Every value of {outcome.name} counts as the event. Leave at least one out.")
         if choices.prevalence is not None and not 0 < choices.prevalence < 1:
-            raise InputError(f"The true prevalence must lie between 0 and 1, not at {choices.prevalence:g}. Write 5% as 0.05.")
+            raise InputError(
+                f"The true prevalence must lie between 0 and 1, not at {choices.prevalence:g}. Write 5% as 0.05."
+            )
         classes = (OR.join(rest), OR.join(event))
-        return Target("binary", outcome.name, event_label(outcome.name, classes[1]), classes, prevalence=choices.prevalence)
+        return Target(
+            "binary",
+            outcome.name,
+            event_label(outcome.name, classes[1]),
+            classes,
+            prevalence=choices.prevalence,
+        )
 
     def encode(self, target: Target, outcome: Column, time: Column | None) -> Floats:
         return class_index(target, outcome)
 
     def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
-        remedies = {1: "Add patients, or choose a commoner event.", 0: "Add patients, or choose another outcome."}
+        remedies = {
+            1: "Add patients, or choose a commoner event.",
+            0: "Add patients, or choose another outcome.",
+        }
         for value, remedy in remedies.items():
             who = event_label(target.column, target.classes[value])
             require_patients(patients_in(y == value, patient), who, fitting, remedy)

@@ -36,11 +36,15 @@ class ContinuousReader:
 
     def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
         values, counts = np.unique(y, return_counts=True)
-        require_patients(patients_in(np.isfinite(y), patient), f"a value of {target.column}", fitting, "Add patients.")
+        require_patients(
+            patients_in(np.isfinite(y), patient), f"a value of {target.column}", fitting, "Add patients."
+        )
         usual = values[np.argmax(counts)]
         if counts.max() > 1:
             who = f"{target.column} other than {usual:g}"
-            require_patients(patients_in(y != usual, patient), who, fitting, "Add patients, or choose another outcome.")
+            require_patients(
+                patients_in(y != usual, patient), who, fitting, "Add patients, or choose another outcome."
+            )
 
     def events(self, y: Floats) -> int | None:
         return None

@@ -40,20 +40,27 @@ class MulticlassReader:
         remedy = "Merge that class with another, mark it as missing, or leave its rows out with a filter."
         for at, name in enumerate(target.classes):
             who = event_label(target.column, name)
-            require_patients(patients_in(y == at, patient), who, fitting, remedy if fitting else "Add patients.")
+            require_patients(
+                patients_in(y == at, patient), who, fitting, remedy if fitting else "Add patients."
+            )
 
     def events(self, y: Floats) -> int | None:
         return None
 
     def signals(self, target: Target, y: Floats) -> dict[str, Floats]:
-        return {event_label(target.column, name): (y == at).astype(float) for at, name in enumerate(target.classes)}
+        return {
+            event_label(target.column, name): (y == at).astype(float)
+            for at, name in enumerate(target.classes)
+        }
 
     def groups(self, target: Target, y: Floats) -> tuple[Ints, tuple[str, ...]]:
         return y.astype(np.int64), target.classes
 
     def sentence(self, target: Target, y: Floats) -> str:
         counts = np.bincount(y.astype(np.int64), minlength=len(target.classes))
-        shares = (f"{name} {count:,} ({percent(count, len(y))})" for name, count in zip(target.classes, counts))
+        shares = (
+            f"{name} {count:,} ({percent(count, len(y))})" for name, count in zip(target.classes, counts)
+        )
         return f"{target.label}: {listed(shares)}"
 
     def figure(self, target: Target, y: Floats) -> Figure:

@@ -38,7 +38,9 @@ class SurvivalReader:
 
     def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target:
         if not choices.time:
-            raise InputError("A time-to-event outcome needs the follow-up time. Choose the column that holds it.")
+            raise InputError(
+                "A time-to-event outcome needs the follow-up time. Choose the column that holds it."
+            )
         if choices.horizon is None or not 0 < choices.horizon < np.inf:
             raise InputError(
                 f"Give a horizon above 0, in the units of {choices.time}: the time by which the risk is predicted."
@@ -50,7 +52,9 @@ class SurvivalReader:
             text = f"Besides the event, {outcome.name} has the value “{level}”. What does it mean?"
             question = Question(f"status:{level}", text, MEANINGS, outcome.name)
             plain = len(rest) == 1 or folded(level) in NO_EVENT
-            statuses[interview.assume(question, "censored") if plain else interview.ask(question, "competing")].append(level)
+            statuses[
+                interview.assume(question, "censored") if plain else interview.ask(question, "competing")
+            ].append(level)
         censored, event, competing = (OR.join(levels) for levels in statuses.values())
         classes = (censored or "censored", event or "event", *([competing] if competing else []))
         label = f"{event_label(outcome.name, classes[1])} by {choices.time} {number_text(choices.horizon)}"
@@ -77,7 +81,9 @@ class SurvivalReader:
     def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
         (time, status), horizon = y.T, target.horizon or 0.0
         event = event_label(target.column, target.classes[1])
-        require_patients(patients_in(status == 1, patient), event, fitting, "Add patients, or choose a commoner event.")
+        require_patients(
+            patients_in(status == 1, patient), event, fitting, "Add patients, or choose a commoner event."
+        )
         if horizon >= time.max():
             raise InputError(
                 f"Nobody was followed beyond the horizon of {number_text(horizon)}: the longest {target.time_column} "
@@ -89,8 +95,15 @@ class SurvivalReader:
                 f"There are no events before {when}: the first is at {number_text(time[status == 1].min())}. "
                 f"Choose a later horizon, in the units of {target.time_column}."
             )
-        require_patients(patients_in(early, patient), f"the event by {when}", fitting, "Choose a later horizon.")
-        require_patients(patients_in(time > horizon, patient), f"follow-up beyond {when}", fitting, "Choose an earlier horizon.")
+        require_patients(
+            patients_in(early, patient), f"the event by {when}", fitting, "Choose a later horizon."
+        )
+        require_patients(
+            patients_in(time > horizon, patient),
+            f"follow-up beyond {when}",
+            fitting,
+            "Choose an earlier horizon.",
+        )
 
     def events(self, y: Floats) -> int | None:
         return int(np.count_nonzero(y[:, 1] == 1))

@@ -1,0 +1,116 @@
+"""How far each column alone gives a signal away. A signal is a yes/no flag or an amount."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from foldwise.arrays import Floats, Ints
+from foldwise.data.column import Column
+from foldwise.stopping import checkpoint
+
+SAMPLE = 4000  # rows that are enough to see a leak
+BLOCK = 1000  # columns ranked at a time
+FEW_VALUES = 10
+SMALLEST_LEVEL = 5
+
+
+@dataclass(frozen=True)
+class Link:
+    strength: float  # the AUC for a flag, the rank correlation for an amount
+    z: float  # how far beyond chance that is
+    flag: bool
+    telling: str = ""  # a way in which the column betrays the signal though its strength is modest
+    separates: bool = False  # the flag's two groups do not overlap
+
+
+def links(columns: Sequence[Column], rows: Ints, signal: Floats, name: str) -> list[Link]:
+    flag = bool(np.isin(signal, (0, 1)).all())
+    sample = _sample(signal, flag)
+    rows, signal, found = rows[sample], signal[sample], []
+    signal_ranks = pd.Series(signal).rank().to_numpy()
+    for start in range(0, len(columns), BLOCK):
+        checkpoint()
+        block = columns[start : start + BLOCK]
+        cells = [column.values[rows] for column in block]
+        scored = [
+            _level_means(v, signal_ranks) if c.storage == "category" else v for c, v in zip(block, cells)
+        ]
+        ranks = pd.DataFrame(np.array(scored).T).rank().to_numpy()
+        for column, values, strength, z in zip(
+            block, cells, *_strengths(ranks, signal if flag else signal_ranks, flag)
+        ):
+            telling = (
+                _pure_level(column, values, signal, name) if flag else _derived(column, values, signal, name)
+            )
+            found.append(Link(float(strength), float(z), flag, telling, flag and strength > 1 - 1e-9))
+    return found
+
+
+def _sample(signal: Floats, flag: bool) -> Ints:
+    """Evenly spaced rows, and as many of a rare flag as there are."""
+    parts = [np.flatnonzero(signal == value) for value in (0, 1)] if flag else [np.arange(len(signal))]
+    return np.concatenate([part[:: len(part) * len(parts) // SAMPLE + 1] for part in parts])
+
+
+def _level_means(values: Floats, signal: Floats) -> Floats:
+    index = np.fmax(values, -1).astype(np.int64) + 1
+    counts = np.bincount(index)
+    means = np.where(
+        counts >= SMALLEST_LEVEL, np.bincount(index, signal) / np.maximum(counts, 1), signal.mean()
+    )
+    return np.where(index > 0, means[index], np.nan)
+
+
+def _strengths(ranks: Floats, signal: Floats, flag: bool) -> tuple[Floats, Floats]:
+    known = ~np.isnan(ranks)
+    count = np.maximum(known.sum(axis=0), 1)
+    centred = np.where(known, ranks - (count + 1) / 2, 0)
+    total, product = signal @ known, signal @ centred
+    spread = np.sqrt(
+        np.einsum("ij,ij->j", centred, centred) * np.maximum(signal**2 @ known - total**2 / count, 0)
+    )
+    correlation = np.abs(product) / np.maximum(spread, 1e-9)
+    auc = 0.5 + np.abs(product) / np.maximum(total * (count - total), 1)
+    return auc if flag else correlation, correlation * np.sqrt(count - 1)
+
+
+def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> str:
+    """A large group in which the flag is always or never set, as with "dead at 14 days" for "dead at 6 months"."""
+    few = column.storage == "category" or column.distinct <= FEW_VALUES
+    if not few and not column.missing:
+        return ""
+    levels = column.tally[0] if few else column.tally[0][:0]
+    index = np.searchsorted(levels, values) if few else np.where(np.isnan(values), 0, 1)
+    size = np.bincount(index, minlength=len(levels) + 1)[: len(levels) + 1]
+    flagged = np.bincount(index, signal, minlength=len(levels) + 1)[: len(levels) + 1]
+    share = signal.mean()
+    for exceptions, rate, how in (
+        (size - flagged, 1 - share, "almost always"),
+        (flagged, share, "almost never"),
+    ):
+        pure = (
+            (size * rate >= 14)
+            & (exceptions <= 0.02 * size * rate)
+            & (size >= 0.15 * len(signal) * (1 - rate))
+        )
+        if pure.any():
+            at = int(np.argmax(pure))
+            value = f"“{column.show(levels[at])}”" if at < len(levels) else "missing"
+            return f"Where {column.name} is {value}, it is {how} the case that {name}."
+    return ""
+
+
+def _derived(column: Column, values: Floats, signal: Floats, name: str) -> str:
+    if column.distinct == 2:
+        low, high = sorted(
+            (signal[values == value] for value in column.tally[0]),
+            key=lambda part: part.sum() / max(len(part), 1),
+        )
+        if min(len(low), len(high)) >= 10 and low.max() <= high.min():
+            return f"{column.name} is exactly a cut-off of {name}."
+    equal = values == signal
+    if column.storage == "number" and equal.mean() > 0.3 and len(np.unique(values[equal])) > 30:
+        return f"{column.name} equals {name} in {equal.mean():.0%} of rows."
+    return ""

@@ -1,0 +1,86 @@
+"""What the user should know about the predictors, though the run can go on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.cohort import Cohort, Predictor
+from foldwise.data.interview import Interview
+from foldwise.data.words import listed, percent, quoted
+from foldwise.intake.roles import NOT_CHOSEN, SWITCHED_OFF, ColumnRole
+from foldwise.outcomes import OUTCOMES
+
+RARE = 5  # rows
+HEAVY = 0.4  # share missing
+MOST = 8  # columns mentioned one by one
+
+
+def mention_roles(roles: Sequence[ColumnRole], interview: Interview) -> None:
+    by_reason, groups = defaultdict(list), defaultdict(list)
+    for role in roles:
+        if role.reason not in ("", SWITCHED_OFF, NOT_CHOSEN):
+            by_reason[role.reason].append(role.name)
+        if role.role == "predictor" and role.group:
+            groups[role.group].append(role.name)
+    for reason, names in by_reason.items():
+        for name in names[:MOST]:
+            interview.tell(f"{name} is left out. {reason}", name)
+        if rest := names[MOST:]:
+            interview.tell(f"Left out for the same reason as {names[0]}: {listed(rest)}.")
+    for group, names in groups.items():
+        interview.tell(f"The checkboxes of {group} are one group of yes/no predictors: {listed(names)}.")
+
+
+def mention_predictors(cohort: Cohort, interview: Interview) -> None:
+    reader = OUTCOMES[cohort.target.kind].reader
+    flags = {
+        name: s for name, s in reader.signals(cohort.target, cohort.y).items() if np.isin(s, (0, 1)).all()
+    }
+    for at, predictor in enumerate(cohort.predictors):
+        if predictor.levels:
+            _mention_levels(predictor, cohort.x[:, at], flags, interview)
+    mention_missing(cohort, interview, "")
+    information = min(
+        (min(flag.sum(), len(flag) - flag.sum()) for flag in flags.values()), default=cohort.patients
+    )
+    if len(cohort.predictors) > information:
+        interview.warn(
+            f"There are {'far ' * int(len(cohort.predictors) > 3 * information)}more predictors ({len(cohort.predictors):,}) than "
+            f"{'events in the rarer outcome' if flags else 'patients'} ({information:,.0f}). Some will look good by "
+            "chance, so trust only the validated results."
+        )
+
+
+def mention_missing(cohort: Cohort, interview: Interview, where: str) -> None:
+    shares = np.isnan(cohort.x).mean(axis=0)
+    heavy = {cohort.predictors[at].name: shares[at] for at in np.flatnonzero((shares > HEAVY) & (shares < 1))}
+    consequence = "Filling in so many values weakens a predictor, and can mislead."
+    if len(heavy) > MOST:
+        interview.warn(f"{listed(heavy)} are each missing in over {HEAVY:.0%} of rows{where}. {consequence}")
+        return
+    for name, share in heavy.items():
+        interview.warn(f"{name} is missing in {percent(share, 1)} of rows{where}. {consequence}", name)
+
+
+def _mention_levels(
+    predictor: Predictor, values: Floats, flags: dict[str, Floats], interview: Interview
+) -> None:
+    name, levels = predictor.name, np.array(predictor.levels)
+    index = np.fmax(values, -1).astype(np.int64) + 1
+    counts = np.bincount(index)[1:]
+    if (counts < RARE).any():
+        interview.tell(
+            f"{name} is rarely {quoted(levels[counts < RARE], 'or')} (under {RARE} rows). Those rows stay in. A model "
+            "fitted without seeing a level gives it no effect of its own. Consider merging rare levels.",
+            name,
+        )
+    for label, flag in flags.items() if len(flags) == 1 else ():
+        flagged = np.bincount(index, flag)[1:]
+        if (pure := (counts >= RARE) & ((flagged == 0) | (flagged == counts))).any() and not pure.all():
+            interview.tell(
+                f"Where {name} is {quoted(levels[pure], 'or')}, either everybody or nobody has {label}. Unpenalised "
+                "regression has no finite estimate for such a level. Consider merging levels.",
+                name,
+            )

@@ -1,0 +1,92 @@
+"""Inclusion criteria and cut-offs."""
+
+import re
+from typing import cast
+
+import numpy as np
+
+from foldwise.arrays import Flags
+from foldwise.choices import Cutoff, Filter, Test
+from foldwise.data.column import Column
+from foldwise.data.numbers import day_comes_first, decimal_mark, parse_dates, parse_number
+from foldwise.data.words import listed, number_text, quoted
+from foldwise.errors import InputError
+
+COMPARE = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+SIGNS = {"<=": "≤", ">=": "≥"}
+OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_WRITTEN = re.compile(r"(.+?)(?:\s*(<=|>=|!=|==?|<|>)\s*(.+)| (is not|is) (.+)| (present))")
+
+
+def parse_filter(text: str) -> Filter:
+    """From text such as "age >= 18", "centre = North,South", "stage != IV" or "ferritin present"."""
+    found = _WRITTEN.fullmatch(text.strip())
+    if not found:
+        raise InputError(
+            f"“{text}” is not a filter. Write it like “age >= 18”, “sex = Male” or “ferritin present”."
+        )
+    sign, values = found[2] or found[4] or found[6], found[3] or found[5] or ""
+    test = cast(Test, {"=": "is", "==": "is", "!=": "is not"}.get(sign, sign))
+    parts = [values] if test in COMPARE else values.split(",")
+    return Filter(found[1], test, tuple(part.strip() for part in parts if part.strip()))
+
+
+def describe_filter(rule: Filter) -> str:
+    if rule.test == "present":
+        return f"{rule.column} is recorded"
+    return f"{rule.column} {SIGNS.get(rule.test, rule.test)} {listed(rule.values, 'or')}"
+
+
+def meets(column: Column, rule: Filter, strict: bool) -> Flags:
+    """`strict` refuses a level that never occurs, which in the development file is a slip."""
+    known = ~np.isnan(column.values)
+    if rule.test == "present":
+        return known
+    if not rule.values or (rule.test in COMPARE and len(rule.values) > 1):
+        raise InputError(
+            f"The filter on {column.name} needs one value to compare with. Give one, or remove it."
+        )
+    if rule.test not in COMPARE:
+        values = [_value(column, text, strict) for text in rule.values]
+        return known & np.isin(column.values, values, invert=rule.test == "is not")
+    if column.storage == "category" and not column.ordered:
+        raise InputError(f"The values of {column.name} have no order. Filter it with “is” or “is not”.")
+    return np.asarray(COMPARE[rule.test](column.values, _value(column, rule.values[0], True)))
+
+
+def _value(column: Column, text: str, strict: bool) -> float:
+    text = text.strip()
+    if column.storage == "category":
+        level = column.level_for(text)
+        if level is None and strict:
+            raise InputError(
+                f"{column.name} is never “{text}”. In the filter, choose {quoted(column.levels, 'or')}."
+            )
+        return -1 if level is None else column.levels.index(level)
+    if column.storage == "date":
+        day_first = day_comes_first([text])
+        value, form = (
+            np.nan if day_first is None else parse_dates([text], day_first)[0],
+            "a date, as 2024-12-31",
+        )
+    else:
+        value, form = parse_number(text, decimal_mark([text]) or "."), "a number"
+    if np.isnan(value):
+        raise InputError(f"The filter compares {column.name} with “{text}”. Write {form}.")
+    return float(value)
+
+
+def cut(column: Column, cutoff: Cutoff) -> Column:
+    """A number as two levels, of which the second is the event."""
+    if column.storage != "number":
+        raise InputError(
+            f"{column.name} does not hold numbers, so it has no cut-off. Choose the event's values instead."
+        )
+    event = COMPARE[cutoff.test](column.values, cutoff.value)
+    levels = tuple(
+        f"{SIGNS.get(test, test)} {number_text(cutoff.value)}"
+        for test in (OPPOSITE[cutoff.test], cutoff.test)
+    )
+    return Column(
+        column.name, "category", np.where(np.isnan(column.values), np.nan, event), levels, label=column.label
+    )

@@ -1,0 +1,42 @@
+"""Subgroups by any column."""
+
+import numpy as np
+
+from foldwise.arrays import Ints
+from foldwise.data.bands import bands
+from foldwise.data.column import Column
+from foldwise.data.guessing import MAX_LEVELS
+from foldwise.data.interview import Interview
+from foldwise.errors import InputError
+from foldwise.intake.outcome import level_index
+from foldwise.intake.prepared import Prepared
+from foldwise.intake.settling import Settler
+
+FEW_VALUES = 6
+BANDS = 3
+
+
+def grouping(prepared: Prepared, column: str, external: bool = False) -> tuple[Ints, tuple[str, ...]]:
+    """Each cohort row's group, and the groups' labels. Numbers make bands, dates years, and missing values a last group."""
+    table, cohort = (
+        (prepared.external_table, prepared.external) if external else (prepared.table, prepared.cohort)
+    )
+    if table is None or cohort is None:
+        raise InputError("There is no external file. Add one on the Data tab.")
+    source = Settler(
+        table, prepared.choices, Interview(prepared.choices.answers, lenient=True), further=external
+    )
+    found = source.settled(column).take(cohort.rows)
+    if found.storage == "date":
+        years = (
+            np.nan_to_num(found.values).astype("datetime64[D]").astype("datetime64[Y]").astype(float) + 1970
+        )
+        found = Column(found.name, "number", np.where(np.isnan(found.values), np.nan, years))
+    if found.storage == "number" and found.distinct > FEW_VALUES:
+        index, labels = bands(found.values, BANDS)
+        found = Column(found.name, "category", np.where(index < 0, np.nan, index), labels)
+    if found.distinct > MAX_LEVELS:
+        raise InputError(
+            f"{found.name} has {found.distinct:,} different values, too many for subgroups. Choose another column."
+        )
+    return level_index(found)

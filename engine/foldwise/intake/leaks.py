@@ -1,0 +1,86 @@
+"""Asks about predictors that give the outcome away."""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.special import ndtri
+
+from foldwise.cohort import Cohort
+from foldwise.data.column import Column
+from foldwise.data.guessing import guess
+from foldwise.data.interview import Interview
+from foldwise.data.words import listed
+from foldwise.errors import Question
+from foldwise.intake.association import Link, links
+from foldwise.outcomes import OUTCOMES
+
+TOO_GOOD = 0.95
+FOLLOW_UP_TOO_GOOD = 0.6  # for a column that is named like a follow-up time
+ONE_BY_ONE = 8  # molecular data can hold hundreds of strong markers; those are asked about together
+CHOICES = {"exclude": "No: leave it out", "keep": "Yes: keep it"}
+
+# Each click prepares the data afresh, but seldom changes the outcome or the rows.
+_known: WeakKeyDictionary[Column, tuple[int, dict[str, Link]]] = WeakKeyDictionary()
+
+
+def leaking(columns: Sequence[Column], cohort: Cohort, settled: set[str], interview: Interview) -> set[str]:
+    """The names of the columns to leave out. Those in `settled` are the user's own choice."""
+    beyond_chance = -ndtri(0.005 / max(len(columns), 1))
+    suspects: list[tuple[Column, str, Link]] = []
+    for column, found in zip(columns, _links(columns, cohort)):
+        bar = FOLLOW_UP_TOO_GOOD if guess(column).follow_up else TOO_GOOD
+        strong = [
+            (name, link)
+            for name, link in found.items()
+            if link.telling or (link.strength >= bar and link.z > beyond_chance)
+        ]
+        if strong:
+            suspects.append((column, *max(strong, key=lambda pair: pair[1].strength)))
+    suspects.sort(
+        key=lambda suspect: (not guess(suspect[0]).follow_up, not suspect[2].telling, -suspect[2].strength)
+    )
+    asked = [suspect for suspect in suspects if suspect[0].name not in settled]
+    singly = len(asked) if len(asked) <= ONE_BY_ONE else 3
+    out = {
+        column.name
+        for column, name, link in asked[:singly]
+        if interview.ask(_question(column, name, link), "keep") == "exclude"
+    }
+    if rest := [column.name for column, _, _ in asked[singly:]]:
+        text = f"{listed(rest)} each predict the outcome almost perfectly. Are they known when you would predict?"
+        choices = {"exclude": "No: leave them out", "keep": "Yes: keep them"}
+        out |= set(rest) if interview.ask(Question("leaks", text, choices), "keep") == "exclude" else set()
+    for column, name, link in [suspect for suspect in suspects if suspect[0].name not in out][:ONE_BY_ONE]:
+        if link.separates:
+            interview.warn(
+                f"{column.name} separates the patients with {name} from the others completely. Plain logistic "
+                "regression then has no finite estimate, and a perfect result in this sample is no certainty.",
+                column.name,
+            )
+    return out
+
+
+def _links(columns: Sequence[Column], cohort: Cohort) -> list[dict[str, Link]]:
+    key = hash((cohort.target, cohort.y.tobytes(), cohort.rows.tobytes()))
+    new = [column for column in columns if column not in _known or _known[column][0] != key]
+    signals = OUTCOMES[cohort.target.kind].reader.signals(cohort.target, cohort.y)
+    found = {
+        name: links(new, cohort.rows, signal, name)
+        for name, signal in signals.items()
+        if new and np.ptp(signal)
+    }
+    for at, column in enumerate(new):
+        _known[column] = key, {name: each[at] for name, each in found.items()}
+    return [_known[column][1] for column in columns]
+
+
+def _question(column: Column, name: str, link: Link) -> Question:
+    if link.telling and link.strength < TOO_GOOD:
+        finding = link.telling
+    elif link.flag:
+        finding = f"{column.name} alone gives AUC {link.strength:.2f} for {name}."
+    else:
+        finding = f"{column.name} alone has a correlation of {link.strength:.2f} with {name}."
+    text = f"{finding} Is {column.name} known at the time when you would predict?"
+    return Question(f"leak:{column.name}", text, CHOICES, column.name)

@@ -1,0 +1,117 @@
+"""Codes a further file's columns as the development file's predictors."""
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.cohort import Predictor
+from foldwise.data.column import Column, recode, same_level
+from foldwise.data.guessing import guess
+from foldwise.data.words import MISSING, counted, folded, listed, number_text, quoted
+from foldwise.errors import Question
+from foldwise.intake.settling import Settler, as_number
+
+UNMATCHED = 0.2  # with more of a column's values unknown than this, it is probably coded another way
+MISSING_CHOICE = {"missing": "Count them as missing, and fill them in from the development data"}
+EXCLUDE_CHOICE = {"exclude": "Leave it out of the models"}
+
+
+def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool) -> Floats | None:
+    """The predictor's values in these rows, or None if the user would rather do without it."""
+    name, interview = predictor.name, source.interview
+    column = source.settled(name).take(rows)
+    if (found := source.raw(name).name) != name:
+        interview.tell(f"{found}{source.where} was matched with {name}.", name)
+    values = _as_levels(column, predictor, source) if predictor.levels else as_number(column).values
+    lost = np.isnan(values) & ~np.isnan(column.values)
+    if not lost.any():
+        return values
+    unknown = quoted((column.show(value) for value in np.unique(column.values[lost])[:100]), "or")
+    text = f"{name}{source.where} is {unknown} in {counted(int(lost.sum()), 'row')}"
+    known = quoted(predictor.levels) if predictor.levels else "numbers"
+    # New centres are the very point of an external file.
+    if lost.sum() > UNMATCHED * (len(column) - column.missing) and not guess(column).centre:
+        asked = (
+            f"{text}, but the development data have {known}. Merge its levels to match, or say what to do."
+        )
+        question = Question(
+            f"levels:{name}", asked, (EXCLUDE_CHOICE if may_exclude else {}) | MISSING_CHOICE, name
+        )
+        if interview.ask(question, "missing") == "exclude":
+            return None
+    interview.warn(f"{text}, which the development data never are. Those cells count as missing.", name)
+    return values
+
+
+def _as_levels(column: Column, predictor: Predictor, source: Settler) -> Floats:
+    category, levels = column.as_category(), predictor.levels
+    codes = dict(zip(category.levels, map(number_text, category.codes)))
+    places = []
+    for level in category.levels:
+        same = level if level in levels else same_level(level, levels) or _by_initial(level, category, levels)
+        same = same or (codes[level] if codes.get(level) in levels else None)
+        if same and folded(same) != folded(level):
+            source.interview.tell(
+                f"In {column.name}{source.where}, “{level}” was matched with “{same}”.", column.name
+            )
+        places.append(levels.index(same) if same else np.nan)
+    return recode(category.values, places)
+
+
+def _by_initial(level: str, category: Column, levels: tuple[str, ...]) -> str | None:
+    """M for Male, or Male for M, where there are only the two levels."""
+    if (
+        len(levels) != 2
+        or len({folded(each) for each in category.levels} - MISSING) > 2
+        or not level.isalpha()
+    ):
+        return None
+    kin = [
+        other for other in levels if 1 in (len(level), len(other)) and folded(other)[0] == folded(level)[0]
+    ]
+    return kin[0] if len(kin) == 1 else None
+
+
+def rescaled(
+    name: str, values: Floats, developed: Floats, source: Settler, may_exclude: bool
+) -> Floats | None:
+    """Asks about a number that seems to be in other units. None if the user would rather do without it."""
+    finding, factor = _difference(developed, values)
+    if not finding:
+        return values
+    choices = {f"x{number_text(factor)}": f"Other units: multiply by {factor:,g}"} if factor else {}
+    choices |= {"same": "The same units: these patients really differ"} | (
+        EXCLUDE_CHOICE if may_exclude else {}
+    )
+    text = f"{name}{source.where} {finding}. Is it in the same units, and coded the same way?"
+    answer = source.interview.ask(Question(f"units:{name}", text, choices, name), "same")
+    if factor and answer.startswith("x"):
+        source.interview.tell(f"{name}{source.where} was multiplied by {factor:,g}.", name)
+        return values * factor
+    return None if answer == "exclude" else values
+
+
+def _difference(developed: Floats, further: Floats) -> tuple[str, float | None]:
+    """What is odd about the further values, if anything, and the power of ten that would mend it."""
+    old, new = (np.sort(values[~np.isnan(values)]) for values in (developed, further))
+    if len(new) < 5:
+        return "", None
+    if np.isin(old, old[[0, -1]]).all():
+        recoded = not np.isin(old[[0, -1]], new).all() and not np.isin(new, old).all()
+        ours, theirs = (listed(map(number_text, np.unique(values))) for values in (old, new))
+        return f"takes the values {theirs}, but {ours} in the development data" if recoded else "", None
+    old, new = np.sort(np.abs(old[old != 0])), np.abs(new[new != 0])
+    if len(new) < 5:
+        return "", None
+    above = np.mean(np.searchsorted(old, new) + np.searchsorted(old, new, "right")) / (2 * len(old))
+    ratio = float(np.median(old) / np.median(new))
+    times, apart = max(ratio, 1 / ratio), max(above, 1 - above)
+    if not ((times >= 7 and apart >= 0.85) or (times >= 1.7 and apart >= 0.97)):
+        return "", None
+    power = 10.0 ** round(np.log10(ratio))
+    factor = power if power != 1 and 0.6 < ratio / power < 1.6 else None
+    about = max(power, 1 / power) if factor else float(f"{times:.2g}")
+    medians = f"median {np.nanmedian(further):.5g} against {np.nanmedian(developed):.5g}"
+    return (
+        f"is about {about:,g} times {'smaller' if ratio > 1 else 'larger'} than in the development data ({medians})",
+        factor,
+    )

@@ -1,0 +1,82 @@
+"""Codes a file for a model that was fitted earlier. Every answer comes from the saved choices."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.choices import DataChoices
+from foldwise.cohort import Cohort, Predictor, Target
+from foldwise.data.interview import Interview
+from foldwise.data.table import Table
+from foldwise.data.words import listed
+from foldwise.errors import InputError, Notice, Unanswered
+from foldwise.intake.external import further_patients, side_by_side
+from foldwise.intake.filters import describe_filter, meets
+from foldwise.intake.matching import matched, rescaled
+from foldwise.intake.outcome import outcome_cohort
+from foldwise.intake.rows import select_rows
+from foldwise.intake.settling import Settler
+
+
+def encode_patients(
+    table: Table, choices: DataChoices, predictors: Sequence[Predictor], developed: Floats | None = None
+) -> tuple[Floats, tuple[Notice, ...]]:
+    """One row of x for every row of the table. Given the development data's x, it also checks the units."""
+    source = _source(table, choices)
+    x = _x(source, predictors, np.arange(len(table)), developed)
+    for rule in choices.filters:
+        if (
+            source.find(rule.column) is not None
+            and (outside := ~meets(source.settled(rule.column), rule, False)).any()
+        ):
+            source.interview.warn(
+                f"{outside.sum():,} of {len(table):,} rows do not meet “{describe_filter(rule)}”. "
+                "The model was not made for such patients."
+            )
+    return x, _notices(source)
+
+
+def encode_cohort(
+    table: Table,
+    choices: DataChoices,
+    predictors: Sequence[Predictor],
+    target: Target,
+    developed: Floats | None = None,
+) -> tuple[Cohort, tuple[Notice, ...]]:
+    """The rows that meet the filters and have an outcome, for validating a saved model."""
+    choices = replace(choices, outcome=target.column, scores=())
+    source = _source(table, choices)
+    rows = select_rows(source, choices).rows
+    x = _x(source, predictors, rows, developed)
+    cohort = outcome_cohort(source, choices, target, rows, further_patients(source, choices, rows))
+    return replace(cohort, predictors=tuple(predictors), x=x), _notices(source)
+
+
+def _source(table: Table, choices: DataChoices) -> Settler:
+    return Settler(table, choices, Interview(choices.answers, lenient=True), further=True)
+
+
+def _x(source: Settler, predictors: Sequence[Predictor], rows: Ints, developed: Floats | None) -> Floats:
+    if absent := [predictor.name for predictor in predictors if source.find(predictor.name) is None]:
+        raise InputError(
+            f"{source.table.name} lacks {listed(absent)}, which the model needs. Add or rename the columns."
+        )
+    columns = []
+    for at, predictor in enumerate(predictors):
+        values = matched(source, predictor, rows, may_exclude=False)
+        if values is not None and developed is not None and not predictor.levels:
+            values = rescaled(predictor.name, values, developed[:, at], source, may_exclude=False)
+        assert values is not None  # leaving it out was not on offer
+        if gaps := int(np.isnan(values).sum()):
+            text = f"{predictor.name} is missing in {gaps:,} of {len(rows):,} rows, and is filled in from the development data."
+            source.interview.warn(text, predictor.name)
+        columns.append(values)
+    return side_by_side(columns, len(rows))
+
+
+def _notices(source: Settler) -> tuple[Notice, ...]:
+    if source.interview.questions:
+        raise Unanswered(source.interview.questions)
+    return (*source.table.notices, *source.interview.notices)

@@ -1,0 +1,119 @@
+"""Recognises the outcome, and builds a Cohort round it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.choices import DataChoices
+from foldwise.cohort import Cohort, Target
+from foldwise.data.column import Column
+from foldwise.data.words import listed
+from foldwise.errors import InputError, Question
+from foldwise.intake.repeats import number_patients
+from foldwise.intake.rows import outcome_column
+from foldwise.intake.settling import Settler, as_number
+from foldwise.outcomes import OUTCOMES
+
+
+def define_target(source: Settler, choices: DataChoices, rows: Ints) -> Target:
+    outcome = outcome_column(source, choices).take(rows)
+    if outcome.storage == "date":
+        raise InputError(
+            f"{outcome.name} holds dates. As the outcome, choose a column that says what happened."
+        )
+    if outcome.distinct < 2:
+        raise InputError(
+            f"The outcome never varies: {outcome.name} is “{outcome.occurring()[0]}” in all {len(rows):,} rows that "
+            "have one, so there is nothing to predict. Choose another outcome or, if an empty cell means no, fill it in."
+        )
+    time = source.raw(choices.time).name if choices.time else None
+    choices = replace(choices, time=time, event=outcome.levels[1:] if choices.cutoff else choices.event)
+    target = OUTCOMES[_kind(outcome, choices, source)].reader.define(outcome, choices, source.interview)
+    given = {"follow-up time": (time, target.time_column), "horizon": (choices.horizon, target.horizon)}
+    given |= {"true prevalence": (choices.prevalence, target.prevalence)}
+    if unused := [what for what, (chosen, used) in given.items() if chosen is not None and used is None]:
+        raise InputError(
+            f"{outcome.name} is taken as “{OUTCOMES[target.kind].reader.meaning.lower()}”, which has no "
+            f"{listed(unused, 'or')}. Remove that, or give both a time column and a horizon for a time to an event."
+        )
+    return target
+
+
+def _kind(outcome: Column, choices: DataChoices, source: Settler) -> str:
+    if choices.kind is not None:
+        if choices.kind not in OUTCOMES:
+            raise InputError(f"“{choices.kind}” is not a kind of outcome. Choose {listed(OUTCOMES, 'or')}.")
+        return choices.kind
+    claims = {kind: each.reader.claim(outcome, choices) for kind, each in OUTCOMES.items()}
+    if sure := [kind for kind, claim in claims.items() if claim == "sure"]:
+        return sure[0]
+    possible = {kind: OUTCOMES[kind].reader.meaning for kind, claim in claims.items() if claim == "maybe"}
+    text = (
+        f"{outcome.name} takes the values {listed(outcome.occurring(), most=8)}. What kind of outcome is it?"
+    )
+    return source.interview.ask(
+        Question(f"kind:{outcome.name}", text, possible, outcome.name), next(iter(possible))
+    )
+
+
+def outcome_cohort(
+    source: Settler, choices: DataChoices, target: Target, rows: Ints, patient: Column | None
+) -> Cohort:
+    """A Cohort that has everything but its predictors."""
+    reader = OUTCOMES[target.kind].reader
+    time = source.settled(target.time_column).take(rows) if target.time_column else None
+    y = reader.encode(target, outcome_column(source, choices).take(rows), time)
+    patients = np.arange(len(rows)) if patient is None else number_patients(patient.values[rows])
+    if (count := int(patients.max()) + 1) < len(rows):
+        source.interview.tell(
+            f"{len(rows):,} rows, {count:,} patients{source.where}. A patient's rows stay together."
+        )
+    try:
+        reader.check(target, y, patients, fitting=not source.further)
+    except InputError as error:
+        raise InputError(f"{source.table.name}: {error}" if source.further else str(error)) from None
+    scores = {column.name: _score(column, rows) for column in map(source.settled, choices.scores)}
+    cohort = Cohort(target, (), np.empty((len(rows), 0)), y, patients, rows, scores=scores)
+    if choices.centre and source.find(choices.centre) is not None:
+        centre, names = level_index(source.settled(choices.centre).take(rows))
+        cohort = replace(cohort, centre=centre, centre_names=names)
+    return cohort if source.further else _with_splitting(cohort, source, choices)
+
+
+def _score(column: Column, rows: Ints) -> Floats:
+    values = as_number(column).values[rows]
+    if np.isnan(values).any():
+        raise InputError(
+            f"{column.name} must hold numbers to be ranked as a score. Choose another column, or order its levels."
+        )
+    return values
+
+
+def level_index(column: Column) -> tuple[Ints, tuple[str, ...]]:
+    """Each row's place among the values that occur, with a last place for missing ones."""
+    labels = (*column.occurring(), *(["Not recorded"] if column.missing else []))
+    return np.searchsorted(column.tally[0], column.values), labels
+
+
+def _with_splitting(cohort: Cohort, source: Settler, choices: DataChoices) -> Cohort:
+    if choices.date:
+        date = source.settled(choices.date)
+        if date.storage == "category" and not date.ordered:
+            raise InputError(
+                f"{date.name} holds neither dates nor numbers. Write dates as 2024-12-31, or choose another column."
+            )
+        cohort = replace(cohort, date=date.values[cohort.rows])
+    if choices.fold_column:
+        fold, names = level_index(source.settled(choices.fold_column).take(cohort.rows))
+        if len(names) < 2:
+            raise InputError(
+                f"{choices.fold_column} puts every row in one fold. Choose a column with at least two."
+            )
+        if len(np.unique(cohort.patient * len(names) + fold)) > cohort.patients:
+            raise InputError(
+                f"{choices.fold_column} puts rows of one patient in different folds, which would flatter every model. "
+                "Give each patient one fold, or let Foldwise draw the folds."
+            )
+        cohort = replace(cohort, fold=fold)
+    return cohort

@@ -1,0 +1,215 @@
+"""Applies the choices to the tables, step by step, collecting questions and notices on the way."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.arrays import Ints
+from foldwise.choices import DataChoices
+from foldwise.cohort import Cohort
+from foldwise.data.column import Column
+from foldwise.data.guessing import from_redcap, guess
+from foldwise.data.interview import Answered, Interview, WrongAnswer
+from foldwise.data.table import Table
+from foldwise.data.words import folded, natural
+from foldwise.errors import InputError, Notice, Question, Unanswered
+from foldwise.intake.cautions import mention_missing, mention_predictors, mention_roles
+from foldwise.intake.external import prepare_external, side_by_side
+from foldwise.intake.leaks import leaking
+from foldwise.intake.outcome import define_target, outcome_cohort
+from foldwise.intake.predictors import coded, predictor_column
+from foldwise.intake.prepared import Prepared, Suggestion
+from foldwise.intake.repeats import patient_column
+from foldwise.intake.roles import ColumnRole, check_names, column_roles
+from foldwise.intake.rows import Step, select_rows
+from foldwise.intake.settling import Settler
+from foldwise.outcomes import OUTCOMES
+from foldwise.stopping import checkpoint
+
+USUAL_HORIZONS = (1, 2, 3, 5, 10, 12, 24, 30, 36, 60, 90, 180, 365, 730, 1095, 1825, 3650)
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """All that a window shows about the data, whether or not they can be analysed."""
+
+    choices: DataChoices  # without answers that no longer fit a question
+    columns: tuple[ColumnRole, ...]
+    notices: tuple[Notice, ...]
+    questions: tuple[Question, ...]
+    answered: tuple[Answered, ...]
+    prepared: Prepared | None
+    refusal: str = ""  # empty, without a Prepared, if a question about the outcome comes first
+
+
+def prepare(table: Table, choices: DataChoices, external: Table | None = None) -> Prepared:
+    return _Preparation(table, choices, external).run()
+
+
+def review(table: Table, choices: DataChoices, external: Table | None = None) -> Review:
+    """Like `prepare`, but it never refuses, and it drops stale answers."""
+    work, prepared, refusal = _Preparation(table, choices, external), None, ""
+    try:
+        prepared = work.run()
+    except WrongAnswer as wrong:
+        answers = {id: choice for id, choice in choices.answers.items() if id not in wrong.ids}
+        return review(table, replace(choices, answers=answers), external)
+    except InputError as error:
+        refusal = "" if isinstance(error, Unanswered) else str(error)
+    roles = tuple(work.roles.values())
+    return Review(
+        choices, roles, work.notices(), work.interview.questions, work.interview.answers, prepared, refusal
+    )
+
+
+class _Preparation:
+    def __init__(self, table: Table, choices: DataChoices, external: Table | None) -> None:
+        self.table, self.choices, self.external = table, choices, external
+        self.interview = Interview(choices.answers)
+        self.source = Settler(table, choices, self.interview)
+        self.roles = {role.name: role for role in column_roles(table, choices)}
+        self.named = {
+            column.name for column in map(table.find, choices.predictors or ()) if column is not None
+        }
+
+    def run(self) -> Prepared:
+        if not self.choices.outcome.strip():
+            raise InputError("No outcome is chosen. Choose the column that you want to predict.")
+        check_names(self.table, self.choices)
+        try:
+            return self._run()
+        except InputError as error:
+            # The refusal may only follow from an answer that stands in for the user's.
+            if self._outcome_unsettled() and not isinstance(error, WrongAnswer):
+                raise Unanswered(self.interview.questions) from error
+            raise
+
+    def notices(self) -> tuple[Notice, ...]:
+        external = self.external
+        further = (
+            [replace(n, text=f"{external.name}: {n.text}") for n in external.notices] if external else []
+        )
+        return (*self.table.notices, *further, *self.interview.notices)
+
+    def _outcome_unsettled(self) -> bool:
+        columns = {folded(self.choices.outcome), folded(self.choices.time or self.choices.outcome)}
+        return any(folded(question.column or "") in columns for question in self.interview.questions)
+
+    def _run(self) -> Prepared:
+        table, source, interview = self.table, self.source, self.interview
+        # From here on, columns go by the development file's own spelling.
+        scores = tuple(dict.fromkeys(table.column(name).name for name in self.choices.scores))
+        choices = replace(self.choices, scores=scores, outcome=table.column(self.choices.outcome).name)
+        selection = select_rows(source, choices)
+        target = define_target(source, choices, selection.rows)
+        patient = table.column(choices.patient) if choices.patient else self._patient(selection.rows)
+        cohort = self._with_predictors(outcome_cohort(source, choices, target, selection.rows, patient))
+        external, external_flow = None, tuple[Step, ...]()
+        if self.external is not None:
+            further = Settler(self.external, choices, interview, further=True)
+            external, external_flow = prepare_external(further, choices, table, cohort)
+            kept = set(external.predictors)
+            self._switch_off(
+                (p.name for p in cohort.predictors if p not in kept), "The external file cannot supply it."
+            )
+            x = np.ascontiguousarray(cohort.x[:, [p in kept for p in cohort.predictors]])
+            cohort = replace(cohort, predictors=external.predictors, x=x)
+            mention_missing(external, interview, further.where)
+        if not cohort.predictors and not scores:
+            raise InputError(
+                "No column is left to predict from. Switch on at least one predictor that varies."
+            )
+        interview.excuse({name for name, role in self.roles.items() if role.role == "unused"}, self.named)
+        if not self._outcome_unsettled():
+            interview.refuse_unasked()
+        mention_roles(tuple(self.roles.values()), interview)
+        mention_predictors(cohort, interview)
+        suggestions = self._suggestions(cohort)
+        for name, role in self.roles.items():
+            if role.role in ("outcome", "time", "score", "centre", "date"):
+                self._show(source.settled(choices.outcome if role.role == "outcome" else name))
+        return Prepared(
+            table,
+            self.external,
+            self.choices,
+            cohort,
+            external,
+            tuple(self.roles.values()),
+            self.notices(),
+            interview.questions,
+            interview.answers,
+            selection.flow(),
+            external_flow,
+            suggestions,
+        )
+
+    def _patient(self, rows: Ints) -> Column | None:
+        free = [
+            r.column
+            for r in self.roles.values()
+            if r.role in ("predictor", "unused") and r.name not in self.named
+        ]
+        patient = patient_column(self.table.columns, rows, self.interview, free)
+        if patient is not None:
+            self.roles[patient.name] = replace(self.roles[patient.name], role="patient", reason="")
+        return patient
+
+    def _with_predictors(self, cohort: Cohort) -> Cohort:
+        names = sorted((name for name, role in self.roles.items() if role.role == "predictor"), key=natural)
+        redcap, columns, codings = from_redcap(self.table), [], {}
+        for name in names:
+            checkpoint()
+            column = predictor_column(self.source, name, redcap)
+            self._show(column)
+            if coding := coded(column, cohort.rows):
+                columns.append(column)
+                codings[name] = coding
+        self._switch_off(
+            (name for name in names if name not in codings), "It never varies in the rows analysed."
+        )
+        leaks = set() if self._outcome_unsettled() else leaking(columns, cohort, self.named, self.interview)
+        self._switch_off(leaks, "It is not known at the time of prediction.")
+        kept = [coding for name, coding in codings.items() if name not in leaks]
+        x = side_by_side([values for _, values in kept], len(cohort))
+        return replace(cohort, predictors=tuple(predictor for predictor, _ in kept), x=x)
+
+    def _show(self, column: Column) -> None:
+        if (role := self.roles[column.name]).column is not column:
+            self.roles[column.name] = replace(role, column=column, type=column.type)
+
+    def _switch_off(self, names: Iterable[str], reason: str) -> None:
+        for name in names:
+            self.roles[name] = replace(self.roles[name], role="unused", reason=reason)
+
+    def _suggestions(self, cohort: Cohort) -> tuple[Suggestion, ...]:
+        """Time to event, where events are counted though patients were followed for different lengths of time."""
+        if cohort.target.time_column or OUTCOMES[cohort.target.kind].reader.events(cohort.y) is None:
+            return ()
+        times = [
+            c
+            for c in self.table.columns
+            if guess(c).follow_up and self.roles[c.name].role in ("predictor", "unused")
+        ]
+        suggestions = []
+        for column in times[:3]:
+            usual = float(np.nanquantile(column.values, 0.6))
+            horizon = max((each for each in USUAL_HORIZONS if each <= usual), default=usual)
+            text = (
+                f"{column.name} looks like follow-up time. If patients were followed for different lengths of time, "
+                "a yes/no analysis is biased: predict the time to the event instead."
+            )
+            self.interview.tell(text, column.name)
+            predictors = self.choices.predictors and tuple(
+                p for p in self.choices.predictors if folded(p) != folded(column.name)
+            )
+            choices = replace(
+                self.choices,
+                kind=None,
+                time=column.name,
+                horizon=float(horizon),
+                prevalence=None,
+                predictors=predictors,
+            )
+            suggestions.append(Suggestion(text, f"Use {column.name} as the time", choices))
+        return tuple(suggestions)

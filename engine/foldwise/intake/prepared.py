@@ -1,0 +1,46 @@
+"""The data, ready for a run."""
+
+from dataclasses import dataclass
+
+from foldwise.choices import DataChoices
+from foldwise.cohort import Cohort
+from foldwise.data.interview import Answered
+from foldwise.data.table import Table
+from foldwise.errors import Notice, Question
+from foldwise.intake.roles import ColumnRole
+from foldwise.intake.rows import Step
+from foldwise.outcomes import OUTCOMES
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """Advice that one click can follow, by taking these choices."""
+
+    text: str
+    action: str
+    choices: DataChoices
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    table: Table
+    external_table: Table | None
+    choices: DataChoices
+    cohort: Cohort  # provisional while there are questions
+    external: Cohort | None
+    columns: tuple[ColumnRole, ...]  # in the table's order
+    notices: tuple[Notice, ...]  # those of reading the files come first
+    questions: tuple[Question, ...]
+    answered: tuple[Answered, ...]
+    flow: tuple[Step, ...]
+    external_flow: tuple[Step, ...]
+    suggestions: tuple[Suggestion, ...]
+
+    @property
+    def events(self) -> int | None:
+        return OUTCOMES[self.cohort.target.kind].reader.events(self.cohort.y)
+
+    @property
+    def sentence(self) -> str:
+        """Such as "died = Yes, 45 of 150 (30%)"."""
+        return OUTCOMES[self.cohort.target.kind].reader.sentence(self.cohort.target, self.cohort.y)

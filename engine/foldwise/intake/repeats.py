@@ -1,0 +1,124 @@
+"""Rows that are copies, and rows that belong to one patient."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from foldwise.arrays import Flags, Floats, Ints
+from foldwise.data.column import Column
+from foldwise.data.guessing import guess
+from foldwise.data.interview import Interview
+from foldwise.data.table import Table
+from foldwise.data.words import counted, natural
+from foldwise.errors import Question
+
+FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
+SEARCHED_ROWS = 3000
+SEARCHED_COLUMNS = 300
+
+
+def first_alike(columns: Iterable[Floats], count: int) -> Ints:
+    """For each row, the first row that equals it in every column. It stops as soon as all rows differ."""
+    rows, group = np.arange(count), np.zeros(count, dtype=np.int64)
+    for values in columns:
+        group = pd.factorize(group * (count + 1) + pd.factorize(values[rows])[0] + 1)[0]
+        shared = np.bincount(group)[group] > 1
+        rows, group = rows[shared], group[shared]
+        if not len(rows):
+            break
+    first = np.arange(count)
+    _, start, index = np.unique(group, return_index=True, return_inverse=True)
+    first[rows] = rows[start][index]
+    return first
+
+
+def agreement_by_chance(column: Column) -> float:
+    """How often two unrelated rows have the same value."""
+    counts = np.append(column.tally[1], column.missing)
+    return float(counts @ (counts - 1)) / max(len(column) * (len(column) - 1), 1)
+
+
+def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Flags:
+    """Which of these rows are copies of an earlier one that the user wants left out."""
+    varied = sorted(table.columns, key=lambda column: -column.distinct)
+    copy = first_alike((column.values[rows] for column in varied), len(rows)) != np.arange(len(rows))
+    count = int(copy.sum())
+    identified = any(guess(column).identifier for column in table.columns)
+    # Columns are correlated, so patients match far more often than if the columns were independent.
+    if not count or (
+        not identified and count < 30 * len(rows) ** 2 * np.prod([agreement_by_chance(c) for c in varied])
+    ):
+        return np.zeros(len(rows), dtype=bool)
+    question = Question(
+        "external-duplicates" if further else "duplicates",
+        f"{table.name} has {counted(count, 'row')} identical to an earlier row in every column. "
+        "Are they copies, or different patients?",
+        {"drop": "Copies: leave them out", "keep": "Different patients: keep them"},
+    )
+    if identified or count > FEW_COPIES * len(rows):
+        return copy & (interview.ask(question, "drop") == "drop")
+    dropped = interview.assume(question, "keep") == "drop"
+    if not dropped:
+        interview.warn(f"{table.name} has {counted(count, 'duplicate row')}, kept as different patients.")
+    return copy & dropped
+
+
+def number_patients(identifier: Floats) -> Ints:
+    """In order of first appearance. A row without an identifier is a patient of its own."""
+    index = pd.factorize(identifier)[0]
+    return np.asarray(pd.factorize(np.where(index < 0, -1 - np.arange(len(index)), index))[0], dtype=np.int64)
+
+
+def patient_column(
+    columns: Sequence[Column], rows: Ints, interview: Interview, among: Sequence[Column], where: str = ""
+) -> Column | None:
+    """The column, `among` some of a table's columns, whose repeats the user says are one patient."""
+    identifiers = [column for column in among if guess(column).identifier]
+    repeating = [column for column in identifiers if column.distinct + column.missing < len(column)]
+    for column in sorted(
+        repeating or _unnamed_identifiers(columns, among), key=lambda c: (c.distinct, natural(c.name))
+    ):
+        patients = int(number_patients(column.values[rows]).max()) + 1
+        question = Question(
+            f"repeats:{column.name}",
+            f"{column.name} repeats{where}: {len(rows):,} rows, {patients:,} different values. "
+            f"Are rows with the same {column.name} the same patient?",
+            {"same": "The same patient: keep their rows together", "different": "Different patients"},
+            column.name,
+        )
+        if patients < len(rows) and interview.ask(question, "same") == "same":
+            return column
+    return None
+
+
+def _unnamed_identifiers(columns: Sequence[Column], among: Sequence[Column]) -> list[Column]:
+    """Whatever its name, a column identifies patients if its repeats agree on unrelated things such as age and sex."""
+    if not 2 < len(columns) <= SEARCHED_COLUMNS:
+        return []
+    count = len(columns[0])
+    candidates = [
+        c
+        for c in among
+        if c.storage != "date" and max(20, count / 30) <= c.distinct <= 0.9 * count and c.whole
+    ]
+    if not candidates:
+        return []
+    head = np.array(
+        [c.values[:SEARCHED_ROWS] for c in columns if c.distinct > 1 and agreement_by_chance(c) < 0.7]
+    )
+    found = []
+    for column in candidates:
+        values = column.values[:SEARCHED_ROWS]
+        first = first_alike([values], len(values))
+        later = np.flatnonzero((first != np.arange(len(first))) & ~np.isnan(values))
+        later = later[np.unique(values[later], return_index=True)[1]][:300]  # one pair of rows for each value
+        if len(later) >= 15:
+            again, before = head[:, later], head[:, first[later]]
+            unrelated = np.mean(again == np.roll(before, 1, axis=1), axis=1)
+            fixed = head[(np.mean(again == before, axis=1) > 0.95) & (unrelated < 0.75)]
+            # Age fixes the age group and the year of birth without identifying anybody.
+            kinship = pd.DataFrame([values, *fixed]).T.corr("spearman").iloc[0, 1:].abs()
+            if (kinship < 0.4).sum() >= 2:
+                found.append(column)
+    return sorted(found, key=lambda column: (-column.distinct, natural(column.name)))[:1]

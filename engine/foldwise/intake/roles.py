@@ -1,0 +1,89 @@
+"""What each column is for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from foldwise.choices import ColumnType, DataChoices
+from foldwise.data.column import Column
+from foldwise.data.guessing import MAX_LEVELS, checkbox_group, from_redcap, guess, reason_off
+from foldwise.data.table import Table
+from foldwise.data.words import folded
+from foldwise.errors import InputError
+
+Role = Literal["predictor", "outcome", "time", "score", "patient", "centre", "date", "fold", "unused"]
+
+SWITCHED_OFF = "You switched it off."
+NOT_CHOSEN = "It is not among the chosen predictors."
+MOST_LEVELS = 5 * MAX_LEVELS  # even when asked for
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    column: Column  # every row of the table; in a Prepared, with the choices applied if it is in use
+    type: ColumnType
+    role: Role
+    reason: str = ""  # why it is unused
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def group(self) -> str:
+        """Checkboxes of one REDCap field share a group."""
+        return checkbox_group(self.name)
+
+
+def special_columns(choices: DataChoices) -> list[tuple[str, Role]]:
+    single: dict[Role, str | None] = {
+        "outcome": choices.outcome,
+        "time": choices.time,
+        "patient": choices.patient,
+        "centre": choices.centre,
+        "date": choices.date,
+        "fold": choices.fold_column,
+    }
+    special: list[tuple[str, Role]] = [(name, role) for role, name in single.items() if name]
+    return special + [(name, "score") for name in choices.scores]
+
+
+def check_names(table: Table, choices: DataChoices) -> None:
+    special = special_columns(choices)
+    named = (*(choices.predictors or ()), *choices.include, *choices.exclude, *choices.columns)
+    for name in (*(name for name, _ in special), *named, *(rule.column for rule in choices.filters)):
+        table.column(name)
+    uses = [*special, *((name, "predictor") for name in choices.predictors or ())]
+    for name, role in special:
+        clash = [other for same, other in uses if other != role and folded(same) == folded(name)]
+        if clash and role in ("outcome", "time"):
+            raise InputError(
+                f"{name} is the {role}, so it cannot be a {clash[0]} column too. Choose another column."
+            )
+
+
+def column_roles(table: Table, choices: DataChoices) -> tuple[ColumnRole, ...]:
+    """From the choices and each column alone, so it needs no outcome and never refuses."""
+    special = {folded(name): role for name, role in reversed(special_columns(choices))}
+    named = None if choices.predictors is None else set(map(folded, choices.predictors))
+    wanted, excluded = set(map(folded, choices.include)) | (named or set()), set(map(folded, choices.exclude))
+    types = {folded(name): chosen.type for name, chosen in choices.columns.items()}
+    redcap = from_redcap(table)
+
+    def role(column: Column) -> tuple[Role, str]:
+        key = folded(column.name)
+        if key in special and not (special[key] in ("score", "centre", "date") and key in (named or ())):
+            return special[key], ""
+        if key in excluded:
+            return "unused", SWITCHED_OFF
+        reason = "It holds dates." if types.get(key) == "date" else reason_off(column, redcap)
+        if key in wanted and column.distinct > 1 and len(column.levels) <= MOST_LEVELS:
+            return "predictor", ""
+        if named is not None and key not in wanted:
+            return "unused", NOT_CHOSEN
+        return ("unused", reason) if reason else ("predictor", "")
+
+    def kind(column: Column) -> ColumnType:
+        coded = column.storage == "number" and guess(column).centre
+        return types.get(folded(column.name)) or ("category" if coded else column.type)
+
+    return tuple(ColumnRole(column, kind(column), *role(column)) for column in table.columns)

@@ -1,0 +1,70 @@
+"""Which rows of a file are analysed, and why the others are not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.arrays import Flags, Ints
+from foldwise.choices import DataChoices
+from foldwise.data.column import Column
+from foldwise.data.words import counted
+from foldwise.errors import InputError
+from foldwise.intake.filters import cut, describe_filter, meets
+from foldwise.intake.repeats import copies
+from foldwise.intake.settling import Settler
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    rows: int  # left after this step
+    removed: int = 0
+
+
+class Selection:
+    def __init__(self, source: Settler) -> None:
+        self.source = source
+        self.rows: Ints = np.arange(len(source.table))
+        self.steps = [Step("Rows read", len(self.rows))]
+
+    def keep(self, kept: Flags, why: str, always: bool = False) -> None:
+        """`kept` has one flag for each row that is still in. `why` describes the others."""
+        removed, name = int(np.count_nonzero(~kept)), self.source.table.name
+        if not kept.any():
+            raise InputError(
+                f"No rows of {name} are left once those {why} are left out. Check that column or filter."
+            )
+        self.rows = self.rows[kept]
+        if removed or always:
+            self.steps.append(Step(f"Left out: rows {why}", len(self.rows), removed))
+        if removed:
+            say = self.source.interview.tell if always else self.source.interview.warn
+            say(f"Left out{self.source.where}: {counted(removed, 'row')} {why}.")
+
+    def require(self, column: Column, why: str) -> None:
+        self.keep(~np.isnan(column.values[self.rows]), why)
+
+    def flow(self) -> tuple[Step, ...]:
+        return (*self.steps, Step("Analysed", len(self.rows)))
+
+
+def outcome_column(source: Settler, choices: DataChoices) -> Column:
+    column = source.settled(choices.outcome)
+    return cut(column, choices.cutoff) if choices.cutoff else column
+
+
+def select_rows(source: Settler, choices: DataChoices) -> Selection:
+    selection = Selection(source)
+    for rule in choices.filters:
+        met = meets(source.settled(rule.column), rule, strict=not source.further)
+        selection.keep(met[selection.rows], f"that do not meet “{describe_filter(rule)}”", always=True)
+    selection.keep(
+        ~copies(source.table, selection.rows, source.interview, source.further), "copied from another row"
+    )
+    outcome = source.settled(choices.outcome)
+    selection.require(outcome, f"without an outcome ({outcome.name})")
+    splitting = () if source.further else (choices.date, choices.fold_column)
+    for name in filter(None, (*choices.scores, *splitting)):
+        column = source.settled(name)
+        selection.require(column, f"without {column.name}")
+    return selection
