@@ -1,0 +1,67 @@
+"""Refusing, before a run, a model that asks for what cannot be done."""
+
+import math
+
+from foldwise.cohort import Cohort
+from foldwise.errors import InputError
+from foldwise.models.learner import STEPS, Knob, Learner
+from foldwise.study import ModelSpec
+
+PLAIN = ModelSpec("")
+KNOTS = range(3, 8)
+
+
+def check_spec(learner: Learner, spec: ModelSpec, cohort: Cohort) -> None:
+    """Raises InputError."""
+    asked = [step for step in STEPS if getattr(spec, step) != getattr(PLAIN, step)]
+    if not asked:
+        return
+    model = spec.name or learner.label
+    for step in asked:
+        if step not in learner.steps:
+            raise InputError(f"{model} cannot use {STEPS[step]}. Switch that off, or choose another model.")
+    if learner.knob and spec.fixed is not None:
+        _check_fixed(model, learner.knob, spec.fixed)
+        if spec.rule != PLAIN.rule:
+            raise InputError(f"{model} has both a fixed value and a rule for tuning it. Keep one of the two.")
+    if spec.screen is not None and spec.screen < 1:
+        raise InputError(f"Screening for {model} would keep {spec.screen} predictors. Keep at least 1.")
+    if spec.predictors == ():
+        raise InputError(f"{model} has no predictors. Choose at least one.")
+    _check_predictors(model, spec, cohort)
+
+
+def _check_fixed(model: str, knob: Knob, value: float) -> None:
+    if math.isfinite(value) and knob.lowest <= value <= knob.highest and not (knob.whole and value % 1):
+        return
+    span = f"of at least {knob.lowest:g}"
+    if math.isfinite(knob.highest):
+        span = f"from {knob.lowest:g} to {knob.highest:g}"
+    number = "a whole number" if knob.whole else "a number"
+    raise InputError(f"“{knob.label}” of {model} is fixed at {value:g}. Give {number} {span}.")
+
+
+def _check_predictors(model: str, spec: ModelSpec, cohort: Cohort) -> None:
+    column = {predictor.name: j for j, predictor in enumerate(cohort.predictors)}
+    for name in spec.predictors or ():
+        if name not in column:
+            raise InputError(f"{model} uses “{name}”, which is not a predictor. Switch it on, or remove it.")
+    own = set(spec.predictors or column)
+    for name in (*spec.log, *spec.splines, *(name for pair in spec.interactions for name in pair)):
+        if name not in own:
+            raise InputError(f"{model} has a step for “{name}”, which it does not use. Remove that step.")
+    for name in (*spec.log, *spec.splines):
+        if cohort.predictors[column[name]].levels:
+            raise InputError(f"“{name}” is a category, so it has no logarithm or spline. Remove that step.")
+    for name in spec.log:
+        if negative := int((cohort.x[:, column[name]] < 0).sum()):
+            raise InputError(
+                f"“{name}” is negative in {negative:,} of {len(cohort):,} rows, so it has no logarithm. "
+                "Remove that step, or use a spline."
+            )
+    for name, knots in spec.splines.items():
+        if knots not in KNOTS:
+            raise InputError(f"The spline of “{name}” has {knots} knots. Use {KNOTS[0]} to {KNOTS[-1]}.")
+    for first, second in spec.interactions:
+        if first == second:
+            raise InputError(f"“{first}” cannot interact with itself. Use a spline for a curved effect.")

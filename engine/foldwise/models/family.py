@@ -1,0 +1,107 @@
+"""What shared fitting code needs to know about a kind of outcome."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from foldwise.arrays import Flags, Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.errors import FitError
+from foldwise.models.likelihoods import PARTS, RESIDUAL, curvature, differentiate
+from foldwise.models.links import LINKS
+from foldwise.models.model import Linear, Model, Weighted
+from foldwise.models.solver import solve_path
+
+LOSS_FLOOR = 1e-5  # as in glmnet: one certain, wrong prediction must not decide the tuning
+
+
+class Family(ABC):
+    """The defaults suit a generalised linear model of a risk. Arrays end in the axes (output, patient)."""
+
+    link: str  # of its regression
+    label_link: str  # of `labels`, for boosting
+    likelihood: int
+    loss_label = "Log loss"
+    criterion_label = ""
+    prior_weight = 1.0  # imaginary average patients, who keep local averages off 0 and 1
+
+    @abstractmethod
+    def labels(self, cohort: Cohort) -> Floats:
+        """The values whose expectation is the prediction."""
+
+    def weights(self, cohort: Cohort) -> Floats:
+        return np.ones(len(cohort))
+
+    def strata(self, cohort: Cohort) -> Ints:
+        return cohort.y.astype(np.int64)
+
+    def check(self, training: Cohort) -> None:
+        if len(training) == 0 or training.y.min() == training.y.max():
+            raise FitError("Every training patient has the same outcome. Use fewer folds or more patients.")
+
+    def average(self, cohort: Cohort) -> Floats:
+        """The prediction without predictors."""
+        return np.asarray(self.labels(cohort).mean(axis=1))
+
+    def spread(self, cohort: Cohort) -> float:
+        """The unit of a score."""
+        return 1.0
+
+    def offset(self, training: Cohort) -> float:
+        """What to add to every score, where the sample misstates how common the outcome is."""
+        return 0.0
+
+    def losses(self, cohort: Cohort, predicted: Floats) -> Floats:
+        """A proper loss for each patient, without the axis of outputs."""
+        missed = 1 - self.labels(cohort)[0]
+        chance = np.abs(missed - predicted[..., 0, :])
+        return np.asarray(-np.log(np.clip(chance, LOSS_FLOOR, 1 - LOSS_FLOOR)) * self.weights(cohort))
+
+    def criterion(self, model: Model, z: Floats, cohort: Cohort, held: Flags) -> tuple[Floats, float]:
+        """A held-out fold's loss along a penalty path, and its weight. Only with a `criterion_label`."""
+        raise NotImplementedError
+
+    def residuals(self, cohort: Cohort) -> Floats:
+        """Those of the model without predictors."""
+        return self.labels(cohort) - self.average(cohort)[:, None]
+
+    def information_count(self, training: Cohort) -> tuple[int, str]:
+        """How many of what bound the number of coefficients."""
+        return int(np.count_nonzero(np.bincount(training.rows))), "rows"
+
+    def solve(
+        self, z: Floats, training: Cohort, usable: Flags, l1: Floats, l2: Floats, tolerance: float
+    ) -> Floats:
+        """Coefficients by penalty, output and row of z."""
+        y = self.labels(training)
+        start = np.zeros((len(y), len(z)))
+        start[:, :1] = LINKS[self.link].score(np.maximum(y.mean(axis=1, keepdims=True), 1e-9))
+        return solve_path(self.likelihood, z, y, start, usable[None], l1, l2, tolerance)
+
+    def model(self, beta: Floats, z: Floats, training: Cohort, *, penalised: bool) -> Weighted:
+        return Linear(self.link, beta)
+
+    @abstractmethod
+    def deviance(self, eta: Floats, training: Cohort) -> float:
+        """-2 log likelihood, up to a constant."""
+
+    def covariance(self, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> Floats:
+        """Of the unpenalised `beta`, flattened; cluster-robust if patients repeat."""
+        parts = np.empty((PARTS, len(beta), len(training)))
+        differentiate(self.likelihood, beta @ z, self.labels(training), parts)
+        free = np.tile(usable, (len(beta), 1))
+        free[0] &= len(beta) == 1  # the first of several classes is the reference
+        output, term = (np.ascontiguousarray(index) for index in np.nonzero(free))
+        information = len(training) * curvature(self.likelihood, z, parts, output, term)
+        return invert(information, parts[RESIDUAL, output] * z[term], free.ravel(), training)
+
+
+def invert(information: Floats, scores: Floats, free: Flags, training: Cohort) -> Floats:
+    """The covariance of all coefficients, from the information and row scores of the free ones."""
+    inverse = np.linalg.inv(information)
+    if training.patients < len(training):
+        influence = inverse @ np.array([np.bincount(training.patient, score) for score in scores])
+        inverse = influence @ influence.T
+    covariance = np.zeros((len(free), len(free)))
+    covariance[np.ix_(free, free)] = inverse
+    return covariance

@@ -1,0 +1,115 @@
+"""What fitting returns: plain data that predicts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.cohort import Target
+from foldwise.errors import InputError
+from foldwise.models.equation import Equation, write_equation
+from foldwise.models.imputation import in_original_units
+from foldwise.models.model import Model, Weighted, with_ones
+from foldwise.models.recipe import Recipe
+from foldwise.models.storage import DAMAGED, Arrays, Stored, flatten, rebuild
+from foldwise.models.terms import Term
+from foldwise.models.tuning import Tuning
+
+Adjustments = tuple[Weighted, ...]  # recalibration and the prevalence offset, each acting on scores
+
+
+def _adjusted(model: Model, adjustments: Adjustments, link: str, z: Floats) -> Floats:
+    for adjustment in adjustments:
+        model, z = adjustment, with_ones(model.scores(z, link)[0])
+    return model.predict(z)
+
+
+def _by_patient(predicted: Floats) -> Floats:
+    return predicted[:, 0] if predicted.shape[1] == 1 else np.ascontiguousarray(predicted.transpose(0, 2, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """A learner at every value of its grid."""
+
+    grid: Floats  # from simple to complex; one NaN for a learner that is not tuned
+    recipe: Recipe
+    model: Model
+    link: str
+    adjustments: tuple[Adjustments, ...]  # for each value
+
+    def predict(self, x: Floats) -> Floats:
+        """By grid value, patient and, for several classes, class."""
+        return _by_patient(self.predict_terms(self.recipe.apply(x)))
+
+    def predict_terms(self, z: Floats) -> Floats:
+        if not any(self.adjustments):
+            return self.model.predict(z)
+        each = zip(self.model.scores(z, self.link), self.adjustments)
+        return np.concatenate([_adjusted(a[0], a[1:], self.link, with_ones(scores)) for scores, a in each])
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.recipe.describe()
+
+    def coefficients(self, *, standardised: bool = False) -> Floats | None:
+        """By grid value, output (class or cause) and term, the intercept first; before any recalibration."""
+        if not isinstance(self.model, Weighted):
+            return None
+        beta = self.model.beta
+        return beta if standardised else in_original_units(beta, self.recipe.centre, self.recipe.gain)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted(Stored):
+    target: Target
+    recipe: Recipe
+    model: Model
+    link: str
+    adjustments: Adjustments
+    inner_loss: float | None  # mean held-out loss inside the training set; infinite if that failed
+    warnings: tuple[str, ...]  # for the user, such as separation
+    tuning: Tuning | None
+    covariance: Floats | None
+    withheld: str  # why there is no covariance
+    clustered: bool  # patients repeated in the training set
+
+    def predict(self, x: Floats) -> Floats:
+        """`x` has all the cohort's predictors, as in `Cohort.x`. Equal rows get equal predictions."""
+        predicted: Floats = _by_patient(
+            _adjusted(self.model, self.adjustments, self.link, self.recipe.apply(x))
+        )[0]
+        return predicted
+
+    @cached_property
+    def kept(self) -> tuple[str, ...]:
+        """The predictors still in use after any penalty, screening or selection."""
+        used = self.model.uses(len(self.recipe.terms)) & (self.recipe.gain > 0)
+        owners = self.recipe.terms.owners()
+        sources = {j for term in used.nonzero()[0] for j in owners[term]}
+        return tuple(self.recipe.predictors[j].name for j in sorted(sources))
+
+    @cached_property
+    def equation(self) -> Equation | None:
+        """For a model that has one. Its standard errors need `fit(..., details=True)`."""
+        if not isinstance(self.model, Weighted) or self.adjustments:
+            return None
+        return write_equation(
+            self.target, self.recipe, self.model, self.covariance, self.withheld, self.clustered
+        )
+
+
+def to_plain(fitted: Fitted) -> tuple[Any, Arrays]:
+    """A JSON value, and the arrays that it names."""
+    arrays: Arrays = {}
+    return flatten(fitted, arrays), arrays
+
+
+def from_plain(plain: Any, arrays: Arrays) -> Fitted:
+    """Raises InputError."""
+    fitted = rebuild(plain, arrays)
+    if not isinstance(fitted, Fitted):
+        raise InputError(DAMAGED)
+    return fitted

@@ -1,0 +1,189 @@
+"""The one function that fits. Test patients are not among its arguments, so nothing can leak from them."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.errors import FitError
+from foldwise.folding import deal
+from foldwise.models.calibration import cross_calibrated, recalibration, shift
+from foldwise.models.checks import check_spec
+from foldwise.models.fitted import Adjustments, Fitted, Path
+from foldwise.models.learner import INNER_FOLDS, Learner, Problem
+from foldwise.models.links import LINKS
+from foldwise.models.model import Linear
+from foldwise.models.recipe import Cook
+from foldwise.models.tuning import FoldLosses, Tuning, by_fold, choose, mean_and_se
+from foldwise.stopping import checkpoint
+from foldwise.study import ModelSpec
+
+__all__ = ["Fitted", "Path", "fit", "fit_path"]
+
+UNTUNED = np.array([np.nan])
+
+
+class _Fit:
+    """One learner on one training set. The inner folds are fitted only if something needs them."""
+
+    def __init__(
+        self,
+        learner: Learner,
+        spec: ModelSpec,
+        training: Cohort,
+        seed: int,
+        grid: Floats | None,
+        folds: Ints | None,
+        details: bool,
+    ) -> None:
+        check_spec(learner, spec, training)
+        self.learner, self.spec, self.training, self.seed = learner, spec, training, seed
+        self.family, self.given_folds = learner.family, folds
+        self.family.check(training)
+        self.calibrates = spec.recalibrate or learner.needs_calibration
+        self.selects = spec.screen is not None or spec.backward
+        own = spec if "predictors" in learner.steps else replace(spec, predictors=())
+        self.cook = Cook(self.family, own, training.predictors)
+        self.recipe, self.z = self.cook.learn(training)
+        problem = Problem(self.family, self.recipe, self.z, training, seed, details)
+        if learner.knob is None:
+            self.grid = UNTUNED
+        elif grid is not None:
+            self.grid = np.array(grid, dtype=float)
+        else:
+            self.grid = learner.knob.grid(problem) if spec.fixed is None else np.array([float(spec.fixed)])
+        self.solution = learner.solve(problem, self.grid)
+
+    @cached_property
+    def fold(self) -> Ints:
+        if self.given_folds is not None:
+            return self.given_folds
+        if self.training.patients < 2:
+            raise FitError("A model cannot be tuned on a single patient. Use more patients.")
+        strata, rng = self.family.strata(self.training), np.random.default_rng(self.seed)
+        return deal(strata, self.training.patient, INNER_FOLDS, rng)
+
+    @cached_property
+    def inner(self) -> tuple[Floats, FoldLosses]:
+        """Held-out predictions (scores, if they are to be recalibrated), and the family's own criterion."""
+        family, training, free = self.family, self.training, self.solution.out_of_bag
+        if free is not None and not self.selects:  # selection has seen the out-of-bag patients
+            return LINKS[family.link].score(free) if self.calibrates else free, []
+        gaps_possible = bool(np.isnan(training.x).any())
+        own_criterion = family.criterion_label and self.learner.penalised and not self.calibrates
+        pieces, criteria = [], []
+        for number in np.unique(self.fold):
+            checkpoint()
+            held = self.fold == number
+            rest = training.take((~held).nonzero()[0])
+            recipe, z = self.cook.learn(rest, gaps_possible=gaps_possible)
+            model = self.learner.solve(Problem(family, recipe, z, rest, self.seed), self.grid).model
+            z = recipe.apply(training.x[held])
+            pieces.append(model.scores(z, family.link) if self.calibrates else model.predict(z))
+            if own_criterion:
+                criteria.append(family.criterion(model, recipe.apply(training.x), training, held))
+        place = np.argsort(np.argsort(self.fold, kind="stable"))
+        return np.concatenate(pieces, axis=-1).take(place, axis=-1), criteria
+
+    @cached_property
+    def losses(self) -> Floats:
+        held_out = self.inner[0]
+        if self.calibrates:
+            held_out = cross_calibrated(self.family, held_out, self.training, self.fold)
+        return self.family.losses(self.training, held_out)
+
+    def adjustments(self, index: int) -> Adjustments:
+        family, training = self.family, self.training
+        steps = [recalibration(family, self.inner[0][index], training)] if self.calibrates else []
+        if offset := family.offset(training):
+            steps.append(shift(family.link, offset))
+        return tuple(steps)
+
+    def path(self, *, for_population: bool = True) -> Path:
+        wanted = None if for_population else int(self.calibrates)
+        adjustments = tuple(self.adjustments(index)[:wanted] for index in range(len(self.grid)))
+        return Path(self.grid, self.recipe, self.solution.model, self.family.link, adjustments)
+
+    def tune(self, details: bool) -> Tuning | None:
+        knob, family = self.learner.knob, self.family
+        if knob is None or self.spec.fixed is not None:
+            return None
+        criteria = self.inner[1]
+        loss, se = mean_and_se(criteria or by_fold(self.losses, self.fold))
+        label = family.criterion_label if criteria else family.loss_label
+        apparent = self.training_loss() if details else None
+        return Tuning(
+            knob.label, knob.log, self.grid, label, loss, se, choose(loss, se, self.spec.rule), apparent
+        )
+
+    def training_loss(self) -> Floats:
+        if not self.inner[1]:
+            predicted = self.path(for_population=False).predict_terms(self.z)
+            return np.asarray(self.family.losses(self.training, predicted).mean(axis=1))
+        folds = [self.fold == number for number in np.unique(self.fold)]
+        model = self.solution.model
+        return mean_and_se([self.family.criterion(model, self.z, self.training, held) for held in folds])[0]
+
+    def held_out_loss(self, index: int) -> float:
+        try:
+            return float(self.losses[index].mean())
+        except FitError:  # it fits the training set but not four fifths of it, so it is never the best
+            return math.inf
+
+    def warnings(self) -> tuple[str, ...]:
+        straight = [self.recipe.predictors[c.source].name for c in self.recipe.terms.curves if not c.knots]
+        return self.solution.warnings + tuple(
+            f"“{name}” has too few different values for a spline, so it enters as a straight line."
+            for name in straight
+            if name in self.spec.splines
+        )
+
+
+def fit(
+    learner: Learner,
+    spec: ModelSpec,
+    training: Cohort,
+    seed: int,
+    *,
+    inner_loss: bool = False,
+    details: bool = False,
+    grid: Floats | None = None,
+    inner_folds: Ints | None = None,
+) -> Fitted:
+    """Raises FitError. `seed` belongs to the split, so every learner gets the same inner folds.
+
+    `details` adds what only a final model needs: standard errors, and the training loss along the grid.
+    """
+    work = _Fit(learner, spec, training, seed, grid, inner_folds, details)
+    tuning, solution = work.tune(details), work.solution
+    index = tuning.chosen if tuning else 0
+    model, adjustments = solution.model.at(index), work.adjustments(index)
+    while adjustments and isinstance(adjustments[0], Linear) and (merged := model.absorb(adjustments[0])):
+        model, adjustments = merged, adjustments[1:]
+    covariance, withheld = solution.covariance, solution.withheld
+    if work.selects or work.calibrates:
+        step = "predictors are selected" if work.selects else "recalibration"
+        covariance, withheld = None, f"They are not valid after {step}."
+    return Fitted(
+        training.target,
+        work.recipe,
+        model,
+        learner.family.link,
+        adjustments,
+        work.held_out_loss(index) if inner_loss or learner.tuned else None,
+        work.warnings(),
+        tuning,
+        covariance,
+        withheld,
+        training.patients < len(training),
+    )
+
+
+def fit_path(
+    learner: Learner, spec: ModelSpec, training: Cohort, seed: int, grid: Floats | None = None
+) -> Path:
+    """The learner at every value of `grid` (simple to complex; by default its own), without choosing one."""
+    return _Fit(learner, spec, training, seed, grid, None, False).path()

@@ -1,0 +1,100 @@
+"""The random forest and the single tree. One growth, stopped early, gives every larger node size."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.models.family import Family
+from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
+from foldwise.models.model import Model
+from foldwise.models.trees import Bags, Grower, Trees, as_rows
+
+TREES = 200
+LARGEST_BAG = 20_000
+SMALLEST_LEAF = 5  # of the single tree
+
+
+@dataclass(frozen=True, eq=False)
+class Forest(Model):
+    trees: Trees
+    sizes: Ints  # descending; a smaller node is not split
+    prior: Floats
+    prior_weight: float  # imaginary trees that predict the prior
+
+    def predict(self, z: Floats) -> Floats:
+        sums = self.trees.sums(as_rows(z), self.sizes) + self.prior_weight * self.prior[:, None]
+        return sums / (len(self.trees.roots) + self.prior_weight)
+
+    def at(self, index: int) -> "Forest":
+        return replace(self, sizes=self.sizes[[index]])
+
+
+def _sizes(problem: Problem) -> Floats:
+    bag = min(len(problem.training), LARGEST_BAG)
+    smallest = max(10, bag // 500)
+    return smallest * 2.0 ** np.arange(max(int(math.log2(bag / 2 / smallest)), 0), -1, -1)
+
+
+def _solve_forest(problem: Problem, grid: Floats) -> Solution:
+    family, training, sizes = problem.family, problem.training, grid.astype(np.int64)
+    labels, weights = np.ascontiguousarray(family.labels(training).T), family.weights(training)
+    tried = max(round(math.sqrt(len(problem.z) - 1)), 1)
+    grower = Grower(problem.z, problem.seed, max_features=tried, min_samples_split=int(sizes[-1]))
+    bags = Bags(training.patient, weights, problem.seed)
+    in_bag, grown = np.empty((TREES, len(training)), dtype=bool), []
+    for t in range(TREES):
+        counts = bags.draw(LARGEST_BAG)
+        in_bag[t] = counts > 0
+        grown.append(grower.grow(labels, counts * weights))
+    trees = Trees.copy_of(grown, [tree.value[:, :, 0] for tree in grown])
+    model = Forest(trees, sizes, family.average(training), family.prior_weight)
+    votes = TREES - in_bag.sum(axis=0)
+    extra = np.where(votes > 0, family.prior_weight, 1)
+    sums = trees.sums(grower.rows, sizes, skip=in_bag) + extra * model.prior[:, None]
+    return Solution(model, out_of_bag=sums / (votes + extra))
+
+
+def _solve_tree(problem: Problem, grid: Floats) -> Solution:
+    family, training, sizes = problem.family, problem.training, grid.astype(np.int64)
+    grower = Grower(problem.z, problem.seed, min_samples_split=int(sizes[-1]), min_samples_leaf=SMALLEST_LEAF)
+    tree = grower.grow(np.ascontiguousarray(family.labels(training).T), family.weights(training))
+    prior, members = family.average(training), tree.n_node_samples[:, None]
+    value = (members * tree.value[:, :, 0] + family.prior_weight * prior) / (members + family.prior_weight)
+    return Solution(Forest(Trees.copy_of([tree], [value]), sizes, prior, 0.0))
+
+
+def _tree_sizes(problem: Problem) -> Floats:
+    """From a size that allows a single split."""
+    n = len(problem.training)
+    return np.unique(np.geomspace(max(10, n // 500), max(10, 0.75 * n), 12).round())[::-1].copy()
+
+
+def forest(family: Family) -> Learner:
+    return Learner(
+        "forest",
+        "Random forest",
+        "Averages many decision trees, each grown on a random sample of the patients.",
+        family,
+        _solve_forest,
+        lambda n, p: 0.04 + 8e-6 * min(n, LARGEST_BAG) * math.log2(n + 1) * math.sqrt(p) + 2e-5 * n,
+        Knob("Smallest node split", _sizes, lowest=2, highest=1e9),
+        TUNED_STEPS,
+        memorises=True,
+        default=True,
+    )
+
+
+def tree(family: Family) -> Learner:
+    return Learner(
+        "tree",
+        "Decision tree",
+        "Sorts patients into groups by a series of yes-or-no questions.",
+        family,
+        _solve_tree,
+        lambda n, p: 4e-3 + 3e-7 * n * p * math.log2(n + 1),
+        Knob("Smallest node split", _tree_sizes, lowest=2, highest=1e9),
+        TUNED_STEPS,
+        memorises=True,
+    )

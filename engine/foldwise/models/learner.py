@@ -1,0 +1,87 @@
+"""What a learner is, to the layers above and to the code that fits it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from foldwise.arrays import Floats
+from foldwise.cohort import Cohort
+from foldwise.models.family import Family
+from foldwise.models.model import Model
+from foldwise.models.recipe import Recipe
+
+INNER_FOLDS = 5
+
+# The optional fields of a ModelSpec, in the words of a message.
+STEPS = {
+    "predictors": "a choice of predictors",
+    "rule": "the one-standard-error rule",
+    "fixed": "a fixed tuning value",
+    "log": "logarithms",
+    "splines": "splines",
+    "interactions": "interactions",
+    "screen": "screening",
+    "backward": "backward selection",
+    "recalibrate": "recalibration",
+    "imputation": "iterative imputation",
+}
+TUNED_STEPS = frozenset(STEPS)
+UNTUNED_STEPS = TUNED_STEPS - {"rule", "fixed"}
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One training set, ready for a learner."""
+
+    family: Family
+    recipe: Recipe
+    z: Floats
+    training: Cohort
+    seed: int
+    details: bool = False  # standard errors are wanted
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    model: Model
+    warnings: tuple[str, ...] = ()
+    out_of_bag: Floats | None = None  # honest predictions for the training rows, if they come free
+    covariance: Floats | None = None
+    withheld: str = "This kind of model has no standard errors."  # why there is no covariance
+
+
+@dataclass(frozen=True)
+class Knob:
+    """What a learner tunes."""
+
+    label: str
+    grid: Callable[[Problem], Floats]  # from simple to complex
+    lowest: float = 1
+    highest: float = math.inf
+    whole: bool = True
+    log: bool = True  # best drawn on a logarithmic axis
+
+
+@dataclass(frozen=True)
+class Learner:
+    key: str
+    label: str
+    sentence: str  # what it is, in plain words
+    family: Family
+    solve: Callable[[Problem, Floats], Solution]  # for a whole grid; an untuned learner ignores it
+    seconds: Callable[[int, int], float]  # a rough time for one `fit`, tuning included, by rows and columns
+    knob: Knob | None = None
+    steps: frozenset[str] = UNTUNED_STEPS  # the keys of STEPS that it supports
+    memorises: bool = False  # fits its training patients almost perfectly, so optimism corrections fail
+    holds_patient_values: bool = False  # a saved model contains training patients
+    needs_calibration: bool = False  # its raw scores are not risks, so it is always recalibrated
+    penalised: bool = False  # has a path of coefficients
+    default: bool = False  # ticked at the start
+
+    @property
+    def tuned(self) -> bool:
+        return self.knob is not None
+
+
+def by_key(*learners: Learner) -> dict[str, Learner]:
+    return {learner.key: learner for learner in learners}

@@ -1,0 +1,59 @@
+"""The baseline and unpenalised regression, for any family."""
+
+import numpy as np
+
+from foldwise.arrays import Flags, Floats
+from foldwise.models.family import Family
+from foldwise.models.learner import Learner, Problem, Solution
+from foldwise.models.links import LINKS
+from foldwise.models.model import Linear
+from foldwise.models.unpenalised import NO_PENALTY, estimable, maximise, separated
+
+STEADYING_SD = 10  # a normal prior on standardised coefficients, so wide that only an infinite one feels it
+SEPARATION = (
+    "Some predictors tell the outcomes apart perfectly in part of the data (separation), so their "
+    "coefficients would be infinite. A very slight penalty keeps them finite. Merge rare categories, "
+    "use fewer predictors, or choose a penalised model."
+)
+
+
+def _average(problem: Problem, grid: Floats) -> Solution:
+    family = problem.family
+    intercept = LINKS[family.link].score(family.average(problem.training)[:, None])
+    return Solution(Linear(family.link, intercept[None]))
+
+
+def baseline(family: Family, sentence: str) -> Learner:
+    return Learner("baseline", "Baseline", sentence, family, _average, lambda n, p: 1e-4, steps=frozenset())
+
+
+def aliasing_warnings(problem: Problem, usable: Flags) -> tuple[str, ...]:
+    if usable.all():
+        return ()
+    dropped = ~usable[1:] & (problem.recipe.gain > 0)
+    terms = problem.recipe.describe()
+    return tuple(
+        f"“{terms[j].name}” follows exactly from other predictors, so it was left out."
+        for j in dropped.nonzero()[0]
+    )
+
+
+def _regress(problem: Problem, grid: Floats) -> Solution:
+    family, z, training = problem.family, problem.z, problem.training
+    usable = estimable(family, z, training)
+    warnings = aliasing_warnings(problem, usable)
+    beta = maximise(family, z, training, usable)
+    if separated(family, beta, z, training, usable):
+        steadying = np.array([1 / (len(training) * STEADYING_SD**2)])
+        beta = family.solve(z, training, usable, NO_PENALTY, steadying, 1e-12)
+        model = family.model(beta, z, training, penalised=False)
+        return Solution(model, (*warnings, SEPARATION), withheld="Under separation they have no meaning.")
+    covariance = family.covariance(beta[0], z, training, usable) if problem.details else None
+    model = family.model(beta, z, training, penalised=False)
+    return Solution(model, warnings, covariance=covariance, withheld="They were not asked for.")
+
+
+def regression(family: Family, key: str, label: str, sentence: str) -> Learner:
+    return Learner(
+        key, label, sentence, family, _regress, lambda n, p: 3e-4 + n * p * (1e-8 + 1e-10 * p), default=True
+    )

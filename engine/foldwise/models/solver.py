@@ -1,0 +1,162 @@
+"""The one solver behind every regression, penalised or not.
+
+It minimises -log likelihood / n + l1 * sum|b| + l2 / 2 * sum b^2 along a path of penalties, each started
+from the last, by Newton steps on a working set of coefficients. The Hessian is computed when it has gone
+stale and otherwise kept fresh by BFGS updates, so most steps cost one pass over the patients.
+"""
+
+import numpy as np
+
+from foldwise.arrays import Flags, Floats, Ints
+from foldwise.compiled import kernel
+from foldwise.models.likelihoods import GAUSSIAN, PARTS, RESIDUAL, curvature, differentiate
+from foldwise.models.quadratic import descend
+
+STEPS = 200
+FEW = 100  # so few coefficients that all of them stay in the working set
+
+
+@kernel
+def _evaluate(
+    likelihood: int, z: Floats, y: Floats, parts: Floats, output: Ints, term: Ints, beta: Floats
+) -> Floats:
+    """Brings `parts` to these coefficients, and returns the slope of the mean log likelihood."""
+    n = z.shape[1]
+    eta = np.zeros((parts.shape[1], n))
+    for a in range(len(term)):
+        k, j, b = output[a], term[a], beta[a]
+        if b != 0:
+            for i in range(n):
+                eta[k, i] += b * z[j, i]
+    differentiate(likelihood, eta, y, parts)
+    slope = np.empty(len(term))
+    for a in range(len(term)):
+        slope[a] = np.dot(z[term[a]], parts[RESIDUAL, output[a]]) / n
+    return slope
+
+
+@kernel
+def _working_set(beta: Floats, pull: Floats, free: Flags, bar: float) -> tuple[Ints, Ints, Floats]:
+    """The coefficients in use, and those pulled harder than `bar`: the strongest, if they are many."""
+    outputs, terms = beta.shape
+    while bar > 0:
+        waiting = 0
+        for k in range(outputs):
+            for j in range(terms):
+                waiting += free[k, j] and beta[k, j] == 0 and pull[k, j] > 1.1 * bar
+        if waiting < FEW:
+            break
+        bar *= 1.1
+    output, term = np.empty(beta.size, np.int64), np.empty(beta.size, np.int64)
+    values, m = np.empty(beta.size), 0
+    for k in range(outputs):
+        for j in range(terms):
+            if free[k, j] and (j == 0 or beta[k, j] != 0 or pull[k, j] > bar):
+                output[m], term[m], values[m] = k, j, beta[k, j]
+                m += 1
+    return output[:m], term[:m], values[:m]
+
+
+@kernel
+def _converge(
+    likelihood: int,
+    z: Floats,
+    y: Floats,
+    parts: Floats,
+    output: Ints,
+    term: Ints,
+    anchor: Floats,
+    l1: Floats,
+    l2: Floats,
+    tolerance: float,
+) -> Floats:
+    """The working set's solution at each penalty. `anchor` is the last point evaluated on the data."""
+    m = len(term)
+    path, beta, slope = np.empty((len(l1), m)), anchor.copy(), np.empty(m)
+    known = _evaluate(likelihood, z, y, parts, output, term, anchor)
+    gram = curvature(likelihood, z, parts, output, term)
+    for a in range(m):
+        slope[a] = known[a]
+    for g in range(len(l1)):
+        for step in range(STEPS):
+            descend(gram, slope, beta, term, l1[g], l2[g], tolerance * 1e-3)
+            expected = 0.0
+            for a in range(m):
+                expected += (beta[a] - anchor[a]) * (known[a] - slope[a])
+            if likelihood == GAUSSIAN or not expected > tolerance:
+                break
+            for _ in range(30):
+                found, actual = _evaluate(likelihood, z, y, parts, output, term, beta), 0.0
+                for a in range(m):
+                    actual += (beta[a] - anchor[a]) * (known[a] - found[a])
+                if actual < 2 * expected:
+                    break
+                expected /= 4  # the step overshot: halve it
+                for a in range(m):
+                    beta[a] = (beta[a] + anchor[a]) / 2
+                    slope[a] = (slope[a] + known[a]) / 2
+            if step % 8 == 7 or not 0.75 < actual / expected < 1.33:
+                gram = curvature(likelihood, z, parts, output, term)
+            else:
+                for a in range(m):
+                    seen, thought = (known[a] - found[a]) / actual, (known[a] - slope[a]) / expected
+                    for b in range(m):
+                        gram[a, b] += seen * (known[b] - found[b]) - thought * (known[b] - slope[b])
+            for a in range(m):
+                anchor[a] = beta[a]
+                known[a] = slope[a] = found[a]
+        for a in range(m):
+            path[g, a] = beta[a]
+    return path
+
+
+@kernel
+def solve_path(
+    likelihood: int,
+    z: Floats,
+    y: Floats,
+    start: Floats,
+    free: Flags,
+    l1: Floats,
+    l2: Floats,
+    tolerance: float,
+) -> Floats:
+    """Coefficients by penalty, output and term. Term 0 is the unpenalised intercept.
+
+    Only `free` coefficients move. A step that gains less than `tolerance` ends the search.
+    """
+    (outputs, terms), n = start.shape, z.shape[1]
+    path, beta = np.zeros((len(l1), outputs, terms)), start.copy()
+    parts, pull = np.empty((PARTS, outputs, n)), np.zeros((outputs, terms))
+    together = start.size <= FEW or l1[0] == 0 or (likelihood == GAUSSIAN and terms < n)
+    bar = -1.0 if together else np.inf
+    g = retries = 0
+    while g < len(l1):
+        end = len(l1) if together else g + 1
+        output, term, values = _working_set(beta, pull, free, bar)
+        solved = _converge(likelihood, z, y, parts, output, term, values, l1[g:end], l2[g:end], tolerance)
+        for a in range(len(term)):
+            beta[output[a], term[a]] = solved[-1, a]
+            for h in range(g, end):
+                path[h, output[a], term[a]] = solved[h - g, a]
+        if together:
+            break
+        _evaluate(likelihood, z, y, parts, output, term, solved[0])
+        for k in range(outputs):
+            slope = np.dot(z, parts[RESIDUAL, k])
+            for j in range(terms):
+                pull[k, j] = abs(slope[j]) / n if free[k, j] else 0.0
+        worked = np.zeros((outputs, terms), np.bool_)
+        for a in range(len(term)):
+            worked[output[a], term[a]] = True
+        missed = False
+        for k in range(outputs):
+            for j in range(terms):
+                missed |= not worked[k, j] and pull[k, j] > l1[g] + tolerance**0.5 * 1e-2
+        if missed and retries < STEPS:
+            bar, retries = 0.95 * l1[g], retries + 1
+        else:
+            g, retries = g + 1, 0
+            if g < len(l1):
+                bar = max(2 * l1[g] - l1[g - 1], 0.8 * l1[g])  # the strong rule, kept from admitting all
+    return path

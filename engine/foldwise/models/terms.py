@@ -1,0 +1,131 @@
+"""From complete predictors to the terms of a model: indicators, logarithms, splines and products."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.cohort import Predictor
+from foldwise.models.splines import spline_basis
+from foldwise.models.storage import Stored
+
+NUMBER = -1
+Pairs = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Curve(Stored):
+    """How a number is transformed: the logarithm first, then the spline."""
+
+    source: int
+    log_shift: float | None = None  # the logarithm is of the value plus this
+    floor: float = 0.0  # stands in for a value that has no logarithm
+    knots: tuple[float, ...] = ()
+
+    def line(self, values: Floats) -> Floats:
+        if self.log_shift is None:
+            return values
+        defined = values > 0 if self.log_shift == 0 else values >= 0
+        return np.asarray(np.log(np.where(defined, values, self.floor) + self.log_shift))
+
+    def name(self, name: str) -> str:
+        return {None: name, 0: f"log({name})", 1: f"log({name} + 1)"}[self.log_shift]
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str  # "age", "age′", "log(crp)", "sex = M", "age × sex = M"
+    predictors: tuple[str, ...]
+    level: str | None = None  # an indicator's
+    spline: int = 0  # which of a spline's non-linear terms, from 1
+
+
+@dataclass(frozen=True, eq=False)
+class Terms(Stored):
+    source: Ints  # each main term's predictor, in ascending order
+    level: Ints  # the level that it indicates, or NUMBER
+    curves: tuple[Curve, ...] = ()
+    products: Pairs = ()  # of main terms, which they follow
+
+    def __len__(self) -> int:
+        return len(self.source) + len(self.products)
+
+    def expand(self, complete: Floats) -> Floats:
+        """A row of ones, then a row for each term, from a row for each predictor."""
+        z = np.empty((1 + len(self), complete.shape[1]))
+        z[0] = 1
+        main = z[1 : 1 + len(self.source)]
+        complete.take(self.source, axis=0, out=main, mode="clip")
+        indicators = (self.level != NUMBER).nonzero()[0]
+        if len(indicators):
+            main[indicators] = main[indicators] == self.level[indicators, None]
+        for curve in self.curves:
+            first = int(self.source.searchsorted(curve.source))
+            main[first] = curve.line(main[first])
+            if curve.knots:
+                main[first + 1 : first + len(curve.knots) - 1] = spline_basis(main[first], curve.knots)
+        for row, (a, b) in enumerate(self.products, 1 + len(main)):
+            z[row] = main[a] * main[b]
+        return z
+
+    def owners(self) -> list[tuple[int, ...]]:
+        """The predictor, or the two, behind each term."""
+        source = self.source.tolist()
+        return [(j,) for j in source] + [(source[a], source[b]) for a, b in self.products]
+
+    def describe(self, predictors: Sequence[Predictor]) -> tuple[Term, ...]:
+        curves = {curve.source: curve for curve in self.curves}
+        places = np.arange(len(self.source)) - self.source.searchsorted(self.source)
+        terms = []
+        for j, level, place in zip(self.source.tolist(), self.level.tolist(), places.tolist()):
+            name, levels = predictors[j].name, predictors[j].levels
+            if level == NUMBER:
+                shown = curves[j].name(name) if j in curves else name
+                terms.append(Term(shown + "′" * place, (name,), spline=place))
+            else:
+                terms.append(Term(f"{name} = {levels[level]}", (name,), levels[level]))
+        for a, b in self.products:
+            terms.append(
+                Term(f"{terms[a].name} × {terms[b].name}", terms[a].predictors + terms[b].predictors)
+            )
+        return tuple(terms)
+
+
+def make_terms(
+    chosen: Ints, levels: dict[int, Ints], curves: Sequence[Curve] = (), interactions: Pairs = ()
+) -> Terms:
+    """`levels` are those seen of each category, the first being its reference.
+
+    An interaction multiplies indicators and straight-line terms, never the bends of a spline.
+    """
+    if not (levels or curves or interactions):
+        return Terms(chosen, np.full(len(chosen), NUMBER))
+    place = {j: at for at, j in enumerate(chosen.tolist())}
+    kept = tuple(curve for curve in curves if curve.source in place)
+    widths = {j: max(len(seen) - 1, 0) for j, seen in levels.items()}
+    widths |= {curve.source: max(len(curve.knots) - 1, 1) for curve in kept}
+    source = chosen.repeat([widths.get(j, 1) for j in place])
+    level = np.full(len(source), NUMBER)
+    first = dict(zip(place, source.searchsorted(chosen).tolist()))
+    for j in place.keys() & levels.keys():
+        level[first[j] : first[j] + widths[j]] = levels[j][1:]
+
+    def straight(j: int) -> range:
+        return range(first[j], first[j] + (widths[j] if j in levels else 1))
+
+    pairs = [(i, j) for i, j in interactions if i in place and j in place]
+    return Terms(
+        source, level, kept, tuple((a, b) for i, j in pairs for a in straight(i) for b in straight(j))
+    )
+
+
+def standardise(z: Floats) -> tuple[Floats, Floats]:
+    """Centres and scales the terms in place. Returns their means and 1 / SD, which is 0 for a constant."""
+    terms, n = z[1:], z.shape[1]
+    centre = terms.sum(axis=1) / n
+    terms -= centre[:, None]
+    deviation = np.sqrt(np.vecdot(terms, terms) / n)
+    gain = 1 / np.where(deviation > 1e-12 * np.abs(centre), deviation, np.inf)
+    terms *= gain[:, None]
+    return centre, gain

@@ -1,0 +1,20 @@
+"""Calls each kernel once on a few made-up numbers, the most often needed first."""
+
+import numpy as np
+
+from foldwise.models.forest import Forest
+from foldwise.models.likelihoods import GAUSSIAN
+from foldwise.models.model import Linear, with_ones
+from foldwise.models.neighbours import Neighbours
+from foldwise.models.solver import solve_path
+from foldwise.models.trees import Grower, Trees
+
+
+def rehearse() -> None:
+    y, one, size = np.array([[-1.0, 0.0, 1.0]]), np.ones(1), np.array([2])
+    z = with_ones(y)
+    beta = solve_path(GAUSSIAN, z, y, np.zeros((1, 2)), np.ones((1, 2), dtype=bool), one, one, 1e-7)
+    Linear("identity", beta).predict(z)
+    Neighbours(z.T.copy(), y, size, one).predict(z)
+    tree = Grower(z, 0).grow(y.T.copy(), np.ones(3))
+    Forest(Trees.copy_of([tree], [tree.value[:, :, 0]]), size, one, 1.0).predict(z)

@@ -1,0 +1,49 @@
+"""Fitting a number."""
+
+import math
+
+import numpy as np
+
+from foldwise.arrays import Flags, Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.models.family import Family
+from foldwise.models.likelihoods import GAUSSIAN
+from foldwise.models.solver import solve_path
+
+
+class Gaussian(Family):
+    link = label_link = "identity"
+    likelihood = GAUSSIAN
+    loss_label = "Mean squared error"
+    prior_weight = 0.0
+
+    def labels(self, cohort: Cohort) -> Floats:
+        return np.array(cohort.y, dtype=float, ndmin=2)
+
+    def strata(self, cohort: Cohort) -> Ints:
+        return np.zeros(len(cohort), dtype=np.int64)
+
+    def spread(self, cohort: Cohort) -> float:
+        return float(cohort.y.std()) or 1.0
+
+    def losses(self, cohort: Cohort, predicted: Floats) -> Floats:
+        return np.square(cohort.y - predicted[..., 0, :])
+
+    def solve(
+        self, z: Floats, training: Cohort, usable: Flags, l1: Floats, l2: Floats, tolerance: float
+    ) -> Floats:
+        """On a standardised outcome, so that the tolerance does not depend on its unit."""
+        unit, y, start = self.spread(training), self.residuals(training), np.zeros((1, len(z)))
+        beta = unit * solve_path(GAUSSIAN, z, y / unit, start, usable[None], l1 / unit, l2, tolerance)
+        beta[..., 0] += training.y.mean()
+        return beta
+
+    def deviance(self, eta: Floats, training: Cohort) -> float:
+        unexplained = float(self.losses(training, eta).mean()) / self.spread(training) ** 2
+        return len(training) * math.log(max(unexplained, 1e-20))
+
+    def covariance(self, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> Floats:
+        covariance = super().covariance(beta, z, training, usable)
+        if training.patients < len(training):
+            return covariance
+        return covariance * float(self.losses(training, beta @ z).sum() / (len(training) - usable.sum()))

@@ -1,0 +1,21 @@
+"""The models of a number, in display order."""
+
+from foldwise.models.forest import forest, tree
+from foldwise.models.learner import by_key
+from foldwise.models.neighbours import neighbours
+from foldwise.models.penalised import penalised
+from foldwise.models.regression import baseline, regression
+from foldwise.outcomes.continuous.family import Gaussian
+
+FAMILY = Gaussian()
+
+LEARNERS = by_key(
+    baseline(FAMILY, "Gives every patient the average value."),
+    regression(
+        FAMILY, "linear", "Linear regression", "The standard model: each predictor adds a fixed amount."
+    ),
+    *penalised(FAMILY),
+    neighbours(FAMILY),
+    tree(FAMILY),
+    forest(FAMILY),
+)

@@ -1,0 +1,21 @@
+"""The models of several classes, in display order."""
+
+from foldwise.models.forest import forest, tree
+from foldwise.models.learner import by_key
+from foldwise.models.neighbours import neighbours
+from foldwise.models.penalised import penalised
+from foldwise.models.regression import baseline, regression
+from foldwise.outcomes.multiclass.family import Multinomial
+
+FAMILY = Multinomial()
+
+LEARNERS = by_key(
+    baseline(FAMILY, "Gives every patient each class's overall share."),
+    regression(
+        FAMILY, "logistic", "Multinomial regression", "Logistic regression for more than two classes."
+    ),
+    *penalised(FAMILY),
+    neighbours(FAMILY),
+    tree(FAMILY),
+    forest(FAMILY),
+)
