@@ -131,10 +131,11 @@ def guess_outcome(table: Table) -> str | None:
     usable = [
         column for column in table.columns if not reason_off(column, redcap) and not guess(column).follow_up
     ]
+    usable = [column for column in usable if tokens(column.name) not in ("train", "test", "split", "fold")]
 
     def merit(column: Column) -> tuple[bool, bool, bool]:
         name = tokens(column.name)
-        paired = column.distinct == 2 and name not in ("sex", "gender", "train", "test", "set", "split")
+        paired = column.distinct == 2 and name not in ("sex", "gender")
         named = bool(OUTCOME.search(name)) and not re.search("smok|marital|nyha|asa", name)
         return named, paired and (named or column is usable[0] or column is usable[-1]), column is usable[-1]
 

@@ -2,7 +2,9 @@
 
 from foldwise.data.guessing import guess_outcome
 from foldwise.data.interview import Answered, WrongAnswer
+from foldwise.intake.characteristics import characteristics, flow_table
 from foldwise.intake.filters import describe_filter, parse_filter
+from foldwise.intake.first_look import distribution, histogram_by_outcome, missingness, outcome_figure
 from foldwise.intake.grouping import grouping
 from foldwise.intake.new_patients import encode_cohort, encode_patients
 from foldwise.intake.preparation import Review, prepare, review
@@ -18,12 +20,18 @@ __all__ = [
     "Step",
     "Suggestion",
     "WrongAnswer",
+    "characteristics",
     "column_roles",
     "describe_filter",
+    "distribution",
     "encode_cohort",
     "encode_patients",
+    "flow_table",
     "grouping",
     "guess_outcome",
+    "histogram_by_outcome",
+    "missingness",
+    "outcome_figure",
     "parse_filter",
     "prepare",
     "review",
