@@ -20,6 +20,7 @@ def inside(risk: Floats) -> Floats:
 class Link:
     score: Callable[[Floats], Floats]
     prediction: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats]  # of the prediction against its own score, at a prediction
 
 
 def _centred_log(risks: Floats) -> Floats:
@@ -28,12 +29,17 @@ def _centred_log(risks: Floats) -> Floats:
     return centred
 
 
+def _variance(risk: Floats) -> Floats:
+    return risk * (1 - risk)
+
+
 LINKS = {
-    "identity": Link(lambda value: value, lambda score: score),
-    "logit": Link(lambda risk: logit(inside(risk)), lambda score: inside(expit(score))),
-    "softmax": Link(_centred_log, lambda scores: inside(softmax(scores, axis=-2))),
+    "identity": Link(lambda value: value, lambda score: score, np.ones_like),
+    "logit": Link(lambda risk: logit(inside(risk)), lambda score: inside(expit(score)), _variance),
+    "softmax": Link(_centred_log, lambda scores: inside(softmax(scores, axis=-2)), _variance),
     "cloglog": Link(
         lambda risk: np.log(-np.log1p(-inside(risk))),
         lambda score: inside(-np.expm1(-np.exp(np.minimum(score, 10)))),
+        lambda risk: (risk - 1) * np.log1p(-risk),
     ),
 }

@@ -1,10 +1,12 @@
 """The models of a number, in display order."""
 
+from foldwise.models.boosting import boosting
 from foldwise.models.forest import forest, tree
 from foldwise.models.learner import by_key
 from foldwise.models.neighbours import neighbours
 from foldwise.models.penalised import penalised
 from foldwise.models.regression import baseline, regression
+from foldwise.models.support_vectors import support_vectors
 from foldwise.outcomes.continuous.family import Gaussian
 
 FAMILY = Gaussian()
@@ -18,4 +20,6 @@ LEARNERS = by_key(
     neighbours(FAMILY),
     tree(FAMILY),
     forest(FAMILY),
+    boosting(FAMILY),
+    support_vectors(FAMILY),
 )

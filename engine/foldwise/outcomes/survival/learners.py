@@ -1,1 +1,19 @@
-LEARNERS = {}
+"""The models of the time to an event, in display order."""
+
+from foldwise.models.boosting import boosting
+from foldwise.models.forest import forest, tree
+from foldwise.models.learner import by_key
+from foldwise.models.penalised import penalised
+from foldwise.models.regression import baseline, regression
+from foldwise.outcomes.survival.family import Cox
+
+FAMILY = Cox()
+
+LEARNERS = by_key(
+    baseline(FAMILY, "Gives every patient the overall risk by the horizon, allowing for censoring."),
+    regression(FAMILY, "cox", "Cox regression", "The standard model: each predictor has a hazard ratio."),
+    *penalised(FAMILY),
+    tree(FAMILY),
+    forest(FAMILY),
+    boosting(FAMILY),
+)

@@ -1,0 +1,105 @@
+"""Naive Bayes and the linear discriminant, which model the predictors within each class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.models.family import Family
+from foldwise.models.learner import UNTUNED_STEPS, Learner, Problem, Solution
+from foldwise.models.model import Linear, Model
+from foldwise.models.terms import NUMBER
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic(Model):
+    linear: Linear  # of the terms, and then their squares
+
+    def predict(self, z: Floats) -> Floats:
+        return self.linear.predict(np.concatenate([z, z[1:] * z[1:]]))
+
+    def scores(self, z: Floats, link: str) -> Floats:
+        return self.linear.scores(np.concatenate([z, z[1:] * z[1:]]), link)
+
+    def at(self, index: int) -> "Quadratic":
+        return self
+
+
+def _members(problem: Problem) -> Floats:
+    """One row a class."""
+    labels = problem.family.labels(problem.training)
+    return labels if len(labels) > 1 else np.concatenate([1 - labels, labels])
+
+
+def _linear(problem: Problem, members: Floats, intercepts: Floats, slopes: Floats) -> Linear:
+    """From each class's log density."""
+    beta = np.column_stack([intercepts + np.log(np.maximum(members.sum(axis=1), 1e-6)), slopes])
+    return Linear(
+        problem.family.link, (beta if problem.family.link == "softmax" else beta[1:] - beta[0])[None]
+    )
+
+
+def _solve_bayes(problem: Problem, grid: Floats) -> Solution:
+    """Each class gets one imaginary average patient, so that no variance or frequency is zero."""
+    members, z, recipe = _members(problem), problem.z[1:], problem.recipe
+    sizes = members.sum(axis=1, keepdims=True) + 1
+    means = members @ z.T / sizes
+    variances = (members @ (z * z).T + 1) / sizes - means**2
+    slopes, bends = means / variances, -0.5 / variances
+    constants = -0.5 * (means**2 / variances + np.log(variances))
+    # Indicators, and numbers with only two values, are counted instead.
+    low, high = z.min(axis=1), z.max(axis=1)
+    two_valued = (low < high) & ((z == low[:, None]) | (z == high[:, None])).all(axis=1)
+    group = np.arange(len(z)) + len(recipe.predictors)
+    group[: len(recipe.terms.source)][recipe.terms.level != NUMBER] = recipe.terms.source[
+        recipe.terms.level != NUMBER
+    ]
+    for number in np.unique(group[two_valued]):
+        own = two_valued & (group == number)
+        span = high[own] - low[own]
+        shares = (means[:, own] - low[own]) / span
+        reference = 1 - shares.sum(axis=1, keepdims=True)
+        slopes[:, own], bends[:, own] = np.log(shares / reference) / span, 0
+        constants[:, own] = np.log(reference) / len(span) - slopes[:, own] * low[own]
+    varies = low < high
+    slopes = np.concatenate([slopes * varies, bends * varies], axis=1)
+    return Solution(Quadratic(_linear(problem, members, constants @ varies, slopes)))
+
+
+def _solve_discriminant(problem: Problem, grid: Floats) -> Solution:
+    """The pooled covariance is shrunk by the oracle approximating rule of Chen and others (2010)."""
+    members, z = _members(problem), problem.z[1:]
+    n, p = z.shape[1], max(np.count_nonzero(problem.recipe.gain), 1)
+    means = members @ z.T / np.maximum(members.sum(axis=1, keepdims=True), 1)
+    directions, lengths, _ = np.linalg.svd(z - means.T @ members, full_matrices=False)
+    variances = lengths**2 / n
+    average, square = max(variances.sum() / p, 1e-6), variances @ variances / p**2
+    shrinkage = min((square + average**2) / max((n + 1) * (square - average**2 / p), 1e-300), 1)
+    floor = shrinkage * average
+    along = 1 / ((1 - shrinkage) * variances + floor) - 1 / floor
+    slopes = (means / floor + (means @ directions * along) @ directions.T) * (problem.recipe.gain > 0)
+    return Solution(_linear(problem, members, -0.5 * np.vecdot(slopes, means), slopes))
+
+
+def generative(family: Family) -> tuple[Learner, ...]:
+    return (
+        Learner(
+            "naive-bayes",
+            "Naive Bayes",
+            "Combines the evidence of each predictor as if they were unrelated.",
+            family,
+            _solve_bayes,
+            lambda n, p: 4e-3 + n * (2e-6 + 6e-8 * p),
+            steps=UNTUNED_STEPS - {"splines"},
+            needs_calibration=True,
+        ),
+        Learner(
+            "lda",
+            "Linear discriminant",
+            "Finds the weighted sum of predictors that best tells the outcomes apart.",
+            family,
+            _solve_discriminant,
+            lambda n, p: 4e-3 + n * (2e-6 + p * (1e-7 + 3e-9 * min(n, p))),
+            needs_calibration=True,
+        ),
+    )

@@ -1,0 +1,116 @@
+"""Fitting the time to an event. Regression uses all follow-up; other learners use censoring weights."""
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from foldwise.arrays import Flags, Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.errors import FitError
+from foldwise.models.family import Family, invert
+from foldwise.models.likelihoods import BRESLOW, EFRON
+from foldwise.models.model import Linear, Model, Weighted
+from foldwise.models.solver import solve_path
+from foldwise.outcomes.survival.cox import Cause, Incidence, latest_first
+from foldwise.outcomes.survival.estimators import aalen_johansen, censoring_weights
+
+MOST_STEPS = 2000  # of a cumulative incidence; neighbouring event times are merged beyond this
+NO_HAZARD = 1e-300
+
+
+def _horizon(cohort: Cohort) -> float:
+    assert cohort.target.horizon is not None
+    return cohort.target.horizon
+
+
+def _causes(y: Floats) -> tuple[Ints, list[Cause]]:
+    order = latest_first(y[:, 0])
+    time, status = y[order].T
+    return order, [Cause(np.array([status == cause, time])) for cause in ((1, 2) if 2 in status else (1,))]
+
+
+class Cox(Family):
+    """With a competing event there is one output a cause. Ties are Efron's, or Breslow's under a penalty."""
+
+    link, label_link = "cloglog", "logit"
+    likelihood = EFRON
+    loss_label = "Censoring-weighted log loss"
+    criterion_label = "Partial likelihood deviance"
+
+    def labels(self, cohort: Cohort) -> Floats:
+        return np.array((cohort.y[:, 1] == 1) & (cohort.y[:, 0] <= _horizon(cohort)), dtype=float, ndmin=2)
+
+    def weights(self, cohort: Cohort) -> Floats:
+        return censoring_weights(cohort.y[:, 0], cohort.y[:, 1], _horizon(cohort))
+
+    def strata(self, cohort: Cohort) -> Ints:
+        return np.asarray(cohort.y[:, 1] + 2 * self.labels(cohort)[0], dtype=np.int64)
+
+    def check(self, training: Cohort) -> None:
+        if not self.labels(training).any():
+            raise FitError("No training patient has the event by the horizon. Choose a later horizon.")
+
+    def average(self, cohort: Cohort) -> Floats:
+        return np.array([aalen_johansen(cohort.y[:, 0], cohort.y[:, 1]).at(_horizon(cohort))])
+
+    def residuals(self, cohort: Cohort) -> Floats:
+        order, causes = _causes(cohort.y)
+        residuals = np.empty((len(causes), len(cohort)))
+        residuals[:, order] = [cause.martingale_residuals() for cause in causes]
+        return residuals
+
+    def information_count(self, training: Cohort) -> tuple[int, str]:
+        return len(np.unique(training.rows[training.y[:, 1] == 1])), "events"
+
+    def solve(
+        self, z: Floats, training: Cohort, usable: Flags, l1: Floats, l2: Floats, tolerance: float
+    ) -> Floats:
+        order, causes = _causes(training.y)
+        z, start, free = z.take(order, axis=1), np.zeros((1, len(z))), usable[None].copy()
+        free[0, 0] = False  # the baseline hazard takes the place of an intercept
+        likelihood = BRESLOW if l1[0] + l2[0] > 0 else EFRON
+        paths = [solve_path(likelihood, z, cause.y, start, free, l1, l2, tolerance) for cause in causes]
+        return np.concatenate(paths, axis=1)
+
+    def model(self, beta: Floats, z: Floats, training: Cohort, *, penalised: bool) -> Weighted:
+        order, causes = _causes(training.y)
+        time, status = training.y[order].T
+        eta, likelihood = beta @ z.take(order, axis=1), BRESLOW if penalised else EFRON
+        counted = (time <= _horizon(training)).nonzero()[0][::-1]
+        steps = np.array(
+            [
+                [cause.hazard_steps(likelihood, own)[counted] for cause, own in zip(causes, each)]
+                for each in eta
+            ]
+        )
+        total = np.maximum(steps.sum(axis=2, keepdims=True), NO_HAZARD)
+        beta = np.concatenate([np.log(total), beta[..., 1:]], axis=2)
+        if len(causes) == 1:
+            return Linear(self.link, beta)
+        times = np.unique(time[counted][status[counted] > 0])
+        if len(times):
+            times = times[::-1][:: -(-len(times) // MOST_STEPS)][::-1].copy()
+        reached = (steps / total).cumsum(axis=2)[..., time[counted].searchsorted(times, side="right") - 1]
+        return Incidence("incidence", beta, times, np.ascontiguousarray(np.diff(reached, prepend=0, axis=2)))
+
+    def criterion(self, model: Model, z: Floats, cohort: Cohort, held: Flags) -> tuple[Floats, float]:
+        """Verweij and van Houwelingen's: the deviance of all rows less that of the others, an event."""
+        assert isinstance(model, Weighted)
+        deviance = np.zeros(len(model.beta))
+        for sign, rows in ((1, np.arange(len(held))), (-1, (~held).nonzero()[0])):
+            order, causes = _causes(cohort.y[rows])
+            terms = z[1:].take(rows[order], axis=1)
+            for cause, beta in zip(causes, model.beta.transpose(1, 0, 2)):
+                deviance += sign * cause.breslow_deviance(beta[:, 1:] @ terms)
+        events = float(np.count_nonzero(cohort.y[held, 1]))
+        return deviance / max(events, 1), events
+
+    def deviance(self, eta: Floats, training: Cohort) -> float:
+        order, causes = _causes(training.y)
+        return sum(cause.efron_deviance(own[order]) for cause, own in zip(causes, eta))
+
+    def covariance(self, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> Floats:
+        order, causes = _causes(training.y)
+        z, free = z[:, order], np.r_[False, usable[1:]]
+        each = [cause.information_and_scores(own @ z, z[free]) for cause, own in zip(causes, beta)]
+        information, scores = block_diag(*(pair[0] for pair in each)), np.concatenate([p[1] for p in each])
+        return invert(information, scores, np.tile(free, len(causes)), training.take(order))
