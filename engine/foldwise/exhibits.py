@@ -4,6 +4,7 @@ Every string here is plain text, never markup.
 """
 
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal
 
 from foldwise.arrays import Floats
@@ -163,3 +164,16 @@ class Slider:
 
 Control = Picker | Slider
 Settings = dict[str, str | float]  # each control's key -> its value
+
+
+class Topic(Enum):
+    """The questions by which views are grouped."""
+
+    SEPARATION = "Does it separate patients?"
+    CALIBRATION = "Are its predictions right?"
+    DECISIONS = "Would it help decisions?"
+    COMPARISON = "Which model is best?"
+    OVERFITTING = "Is it overfitted?"
+    DRIVERS = "What drives it?"
+    FAIRNESS = "Does it work for everyone?"
+    USE = "How do I use it?"

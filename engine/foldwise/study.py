@@ -41,4 +41,3 @@ class Study:
     models: tuple[ModelSpec, ...] | None = None
     validation: Validation = Validation()
     seed: int = DEFAULT_SEED
-    ratings: dict[str, float] = field(default_factory=dict)  # the challenge score's qualitative part, 0 to 1

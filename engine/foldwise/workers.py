@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from foldwise.errors import InputError
 from foldwise.stopping import checkpoint, stoppable
 
 Shared = TypeVar("Shared")
@@ -16,12 +17,15 @@ Task = TypeVar("Task")
 Done = TypeVar("Done")
 
 STOP_LATENCY = 0.05
+MOST_JOBS = 256
 
 
 class Workers:
     """Threads on this computer. The numerical kernels release the interpreter lock."""
 
     def __init__(self, jobs: int | None = None) -> None:
+        if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+            raise InputError(f"The number of cores cannot be {jobs:,}. Choose from 1 to {MOST_JOBS}.")
         self.jobs = jobs or os.cpu_count() or 1
 
     def each(

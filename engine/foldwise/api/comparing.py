@@ -1,0 +1,76 @@
+"""From a table and a few keywords to a Comparison."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from foldwise.api.comparison import Comparison
+from foldwise.choices import DataChoices
+from foldwise.data import Table, read_table, table_from_frame
+from foldwise.errors import InputError
+from foldwise.intake import prepare
+from foldwise.study import DEFAULT_SEED, ModelSpec, Study, Validation
+from foldwise.validation.plan import make_plan
+from foldwise.validation.running import finish
+from foldwise.workers import Workers
+
+Source = str | Path | pd.DataFrame | Table
+LISTS = ("event", "predictors", "include", "exclude", "scores")
+
+
+def table_of(source: Source) -> Table:
+    if isinstance(source, pd.DataFrame):
+        return table_from_frame(source)
+    return source if isinstance(source, Table) else read_table(source)
+
+
+def compare(
+    data: Source,
+    outcome: str,
+    *,
+    external: Source | None = None,
+    models: Sequence[str | ModelSpec] | None = None,
+    validation: str = "cv",
+    folds: int | None = None,
+    repeats: int | None = None,
+    resamples: int | None = None,
+    learning_curve: bool = False,
+    seed: int = DEFAULT_SEED,
+    jobs: int | None = None,
+    **choices: Any,
+) -> Comparison:
+    """Fits and validates the models. `choices` are the fields of DataChoices, such as `predictors`.
+
+    Raises InputError, or its subclass Unanswered if a question needs an entry in `answers`.
+    """
+    names = [models] if isinstance(models, str) else models
+    specs = None if names is None else tuple(ModelSpec(m) if isinstance(m, str) else m for m in names)
+    settings = Validation(validation, folds, repeats, resamples, learning_curve)
+    study = Study(_data_choices(outcome, choices), specs, settings, seed)
+    prepared = prepare(table_of(data), study.data, None if external is None else table_of(external))
+    workers = Workers(jobs)
+    return Comparison(finish(make_plan(prepared, study), workers), workers)
+
+
+def score(data: Source, outcome: str, predictions: str | Sequence[str], **choices: Any) -> Comparison:
+    """Evaluates columns that already hold risks, points or a marker. Nothing is fitted."""
+    return compare(data, outcome, models=(), scores=predictions, predictors=(), **choices)
+
+
+def _data_choices(outcome: str, choices: dict[str, Any]) -> DataChoices:
+    if unknown := choices.keys() - DataChoices.__dataclass_fields__.keys():
+        raise TypeError(f"Unknown keyword: {', '.join(sorted(unknown))}")
+    plain = {key: value for key, value in choices.items() if value is not None}
+    for key in plain.keys() & LISTS:
+        values = [plain[key]] if pd.api.types.is_scalar(plain[key]) else plain[key]
+        plain[key] = [str(value) for value in values]
+    try:
+        return msgspec.convert(
+            msgspec.to_builtins({"outcome": outcome, **plain}, enc_hook=lambda number: number.item()),
+            DataChoices,
+        )
+    except msgspec.ValidationError as reason:
+        raise InputError(f"A choice is not valid: {reason}.") from None

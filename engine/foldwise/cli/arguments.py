@@ -1,0 +1,115 @@
+"""The options of each command."""
+
+from argparse import ArgumentParser
+
+from foldwise.cli import syntax
+from foldwise.study import DEFAULT_SEED
+from foldwise.version import VERSION
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser("foldwise", description="Compare clinical prediction models, honestly and offline.")
+    root.add_argument("--version", action="version", version=f"Foldwise {VERSION}")
+    commands = root.add_subparsers(dest="command", required=True)
+
+    compare = commands.add_parser("compare", help="fit models and estimate how they will do on new patients")
+    for add in (_table, _outcome, _predictors, _models, _output):
+        add(compare)
+
+    score = commands.add_parser("score", help="evaluate risks that someone else's model gave")
+    for add in (_table, _outcome, _output):
+        add(score)
+    score.add_argument(
+        "--predictions",
+        required=True,
+        type=syntax.names,
+        metavar="A,B",
+        help="columns of risks, points or markers",
+    )
+    score.add_argument("--resamples", type=int, metavar="B", help="give the AUC a bootstrap interval")
+
+    _table(commands.add_parser("inspect", help="show how a table is read"))
+    return root
+
+
+def _table(command: ArgumentParser) -> None:
+    command.add_argument("data", metavar="DATA", help="CSV, text, Excel, ODS, SPSS, Stata or SAS file")
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    add = command.add_argument_group("reading (decided from the file unless given)").add_argument
+    add("--sheet")
+    add("--encoding")
+    add("--separator")
+    add("--decimal", choices=[".", ","])
+    add("--header-row", type=int, metavar="N", help="0 if there is none")
+
+
+def _outcome(command: ArgumentParser) -> None:
+    add = command.add_argument_group("outcome and patients").add_argument
+    add("--outcome", required=True, metavar="COL")
+    add("--kind", choices=["binary", "continuous", "multiclass", "survival"])
+    add("--event", action="append", default=[], metavar="VALUE", help="what counts as the event; repeatable")
+    add("--cutoff", type=syntax.cutoff, metavar="'>=5'", help="make a yes/no outcome from a number")
+    add("--time", metavar="COL", help="follow-up time, for a time-to-event outcome")
+    add("--horizon", type=syntax.number, metavar="T", help="predict the risk by this time")
+    add("--prevalence", type=syntax.number, metavar="P", help="the true one, for a case-control sample")
+    add("--patient", metavar="COL", help="rows with the same value are one patient")
+    add("--centre", metavar="COL")
+    add(
+        "--filter",
+        action="append",
+        default=[],
+        metavar="'age>=18'",
+        help="repeatable",
+    )
+    add(
+        "--columns",
+        type=syntax.column_choices,
+        default={},
+        metavar="JSON",
+        help="types, missing codes, levels",
+    )
+    add("--answer", action="append", default=[], type=syntax.answer, metavar="ID=CHOICE", help="repeatable")
+
+
+def _predictors(command: ArgumentParser) -> None:
+    group = command.add_argument_group("predictors")
+    either = group.add_mutually_exclusive_group()
+    either.add_argument("--predictors", type=syntax.names, metavar="A,B", help="these and no others")
+    either.add_argument("--exclude", type=syntax.names, default=(), metavar="A,B")
+    group.add_argument(
+        "--scores", type=syntax.names, default=(), metavar="A,B", help="existing scores to rank too"
+    )
+
+
+def _models(command: ArgumentParser) -> None:
+    add = command.add_argument_group("models and validation").add_argument
+    add(
+        "--models",
+        type=syntax.models,
+        metavar="LIST",
+        help="such as logistic,lasso:rule=1se,knn:fixed=1,forest",
+    )
+    add("--validation", default="cv", metavar="cv|loo|split|bootstrap|632|632plus|groups|temporal|apparent")
+    add("--external", metavar="FILE", help="also validate the final models on these patients")
+    add("--date", metavar="COL", help="for temporal validation")
+    add("--folds", type=int, metavar="K")
+    add("--repeats", type=int, metavar="R")
+    add("--resamples", type=int, metavar="B")
+    add("--fold-column", metavar="COL", help="use these folds")
+    add("--learning-curve", action="store_true")
+    add("--seed", type=int, default=DEFAULT_SEED, metavar="N")
+    add("--jobs", type=int, metavar="N", help="cores to use; it changes no digit")
+
+
+def _output(command: ArgumentParser) -> None:
+    add = command.add_argument_group("output").add_argument
+    add("--threshold", type=syntax.number, metavar="T", help="add sensitivity, PPV and the like at this risk")
+    add("--beta", type=syntax.number, default=2.0, metavar="B", help="of F-beta at that threshold (2)")
+    add(
+        "--view",
+        action="append",
+        default=[],
+        type=syntax.view,
+        metavar="KEY[:SETTING=VALUE]",
+        help="repeatable",
+    )

@@ -1,0 +1,176 @@
+"""What each command does."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+from tqdm import tqdm
+
+from foldwise.api.comparison import Comparison
+from foldwise.choices import DataChoices
+from foldwise.cli.text import notices_text, panel_text, panel_values, paragraph, plain_number, table_text
+from foldwise.data import ReadOptions, Table, describe, read_table
+from foldwise.data.words import counted, listed
+from foldwise.exhibits import Panel, Tabulation
+from foldwise.intake import prepare
+from foldwise.intake.filters import parse_filter
+from foldwise.study import Study, Validation
+from foldwise.validation.estimators import EXTERNAL, VALIDATED
+from foldwise.validation.plan import LONG_RUN, Plan, make_plan
+from foldwise.validation.running import run
+from foldwise.views.performance import performance_table
+from foldwise.workers import Workers
+
+
+def compare(arguments: Namespace) -> None:
+    choices = replace(
+        _choices(arguments),
+        predictors=arguments.predictors,
+        exclude=arguments.exclude,
+        scores=arguments.scores,
+        date=arguments.date,
+        fold_column=arguments.fold_column,
+    )
+    settings = Validation(
+        arguments.validation,
+        arguments.folds,
+        arguments.repeats,
+        arguments.resamples,
+        arguments.learning_curve,
+    )
+    study = Study(choices, arguments.models, settings, arguments.seed)
+    external = read_table(arguments.external) if arguments.external else None
+    plan = make_plan(prepare(_read(arguments), choices, external), study)
+    if arguments.learning_curve and plan.candidates:
+        arguments.view.append(("learning-curve", {}))
+    _show(_carry_out(plan, Workers(arguments.jobs)), arguments)
+
+
+def score(arguments: Namespace) -> None:
+    choices = replace(_choices(arguments), predictors=(), scores=arguments.predictions)
+    comparison = _carry_out(make_plan(prepare(_read(arguments), choices), Study(choices, ())), Workers())
+    if arguments.resamples is not None:
+        for model in comparison.models:
+            comparison.results.known[model, VALIDATED, "auc"] = comparison.bootstrap_auc(
+                model, arguments.resamples
+            )
+
+    def as_external(values: dict[str, Any]) -> dict[str, Any]:
+        return values | {
+            "models": {key: {EXTERNAL.key: own[VALIDATED]} for key, own in values["models"].items()}
+        }
+
+    _show(comparison, arguments, as_external)
+
+
+def inspect(arguments: Namespace) -> None:
+    table = _read(arguments)
+    found = describe(table)
+    if arguments.json:
+        _print_json(found)
+        return
+    rows = tuple(
+        (column["name"], column["type"], column["role"], f"{column['missing']:,}", _contents(column))
+        for column in found["columns"]
+    )
+    columns = Tabulation(
+        "columns", f"{table.name}: {table.summary}", ("Column", "Type", "Role", "Missing", ""), rows
+    )
+    _print(table_text(columns), notices_text(table.notices))
+
+
+def _contents(column: dict[str, Any]) -> str:
+    if column["reason"] or "min" not in column:
+        return str(column["reason"] or listed(column["levels"]))
+    return " to ".join(end if isinstance(end, str) else f"{end:g}" for end in (column["min"], column["max"]))
+
+
+def _read(arguments: Namespace) -> Table:
+    separator = "\t" if arguments.separator in ("tab", "\\t") else arguments.separator
+    options = ReadOptions(
+        arguments.sheet, arguments.encoding, separator, arguments.decimal, arguments.header_row
+    )
+    return read_table(arguments.data, options)
+
+
+def _choices(arguments: Namespace) -> DataChoices:
+    return DataChoices(
+        outcome=arguments.outcome,
+        kind=arguments.kind,
+        event=tuple(arguments.event),
+        cutoff=arguments.cutoff,
+        time=arguments.time,
+        horizon=arguments.horizon,
+        prevalence=arguments.prevalence,
+        patient=arguments.patient,
+        centre=arguments.centre,
+        columns=arguments.columns,
+        filters=tuple(map(parse_filter, arguments.filter)),
+        answers=dict(arguments.answer),
+    )
+
+
+def _carry_out(plan: Plan, workers: Workers) -> Comparison:
+    if (seconds := plan.seconds(workers.jobs)) > LONG_RUN:
+        print(f"This will take roughly {seconds / 60:,.0f} minutes. Ctrl+C stops it.", file=sys.stderr)
+    with tqdm(
+        total=1.0, disable=None, leave=False, bar_format="{percentage:3.0f}% |{bar}| {remaining} left"
+    ) as bar:
+        for results in run(plan, workers):
+            bar.update(min(results.progress - bar.n, 1 - bar.n))
+    return Comparison(results, workers)
+
+
+def _show(
+    comparison: Comparison, arguments: Namespace, reshape: Callable[[dict[str, Any]], dict[str, Any]] = dict
+) -> None:
+    results, plan = comparison.results, comparison.results.plan
+    also = (
+        ()
+        if arguments.threshold is None
+        else comparison.threshold_measures(arguments.threshold, arguments.beta)
+    )
+    panels: dict[str, Panel] = {key: comparison.view(key, **settings) for key, settings in arguments.view}
+    if arguments.json:
+        views = {"views": {key: panel_values(panel) for key, panel in panels.items()}} if panels else {}
+        _print_json(reshape(comparison.to_dict(also)) | views)
+        return
+    assert plan.prepared is not None
+    size = counted(plan.cohort.patients, "patient")
+    if len(plan.cohort) > plan.cohort.patients:
+        size += f" in {len(plan.cohort):,} rows"
+    if plan.prepared.events is not None:
+        size += f", {counted(plan.prepared.events, 'event')}"
+    summary = f"Outcome: {plan.cohort.target.label}. {size}."
+    if plan.candidates:
+        summary += (
+            f" Predictors: {listed([predictor.name for predictor in plan.cohort.predictors], most=20)}."
+        )
+    if plan.description:
+        summary += f" Validated by {plan.description}."
+    tables = [performance_table(results)]
+    if also:
+        tables.append(
+            replace(
+                performance_table(results, also), title=f"At a threshold of {arguments.threshold:g}", notes=()
+            )
+        )
+    _print(
+        paragraph(summary),
+        paragraph(comparison.verdict),
+        *map(table_text, tables),
+        *map(panel_text, panels.values()),
+        notices_text(results.notices),
+    )
+
+
+def _print(*parts: str) -> None:
+    print("\n\n".join(part for part in parts if part))
+
+
+def _print_json(values: dict[str, Any]) -> None:
+    """Whatever is not finite becomes null."""
+    print(msgspec.json.format(msgspec.json.encode(values, enc_hook=plain_number)).decode())

@@ -1,0 +1,108 @@
+"""From a score and its influences to a confidence interval."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from foldwise.arrays import Floats
+from foldwise.measures.measure import Estimate, Measure, Scale
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Score, Undefined
+
+ALPHA = 0.05
+Z95 = float(ndtri(1 - ALPHA / 2))
+LARGEST_LOG_STEP = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """A measure's value with what its interval needs."""
+
+    value: float
+    influence: Floats | None  # by patient
+    count: float = 0.0
+    note: str = ""
+    inflation: float = 1.0  # multiplies the variance
+    freedom: float = math.inf  # degrees of freedom; infinite for the predictions of one fixed model
+    centre: np.ndarray | None = None  # each patient's, where the interval is for centres, not only patients
+
+    @classmethod
+    def of(cls, score: Score, sample: Sample, patients: int = 0) -> "Assessment":
+        influence = None
+        if isinstance(score.influence, np.ndarray):
+            influence = np.bincount(sample.patient, score.influence, patients).astype(float)
+        return cls(score.value, influence, score.count, score.note)
+
+    def margin(self, alpha: float = ALPHA) -> tuple[float, float]:
+        """The standard error and the quantile that it is multiplied by."""
+        assert self.influence is not None
+        margins = [(math.sqrt(self.inflation * float(self.influence @ self.influence)), self.freedom)]
+        if self.centre is not None:
+            totals = np.bincount(self.centre, self.influence)
+            centres = len(totals)
+            margins.append((math.sqrt(float(totals @ totals) * centres / (centres - 1)), centres - 1))
+        return max(((error, _quantile(alpha, freedom)) for error, freedom in margins), key=math.prod)
+
+    def minus(self, other: "Assessment", inflation: float) -> "Assessment":
+        """The paired difference: both were measured on the same patients."""
+        if self.influence is None or other.influence is None:
+            return Assessment(self.value - other.value, None)
+        return replace(
+            self if self.freedom <= other.freedom else other,
+            value=self.value - other.value,
+            influence=self.influence - other.influence,
+            inflation=inflation,
+            note="",
+        )
+
+
+def _quantile(alpha: float, freedom: float) -> float:
+    return float(ndtri(1 - alpha / 2) if math.isinf(freedom) else stdtrit(freedom, 1 - alpha / 2))
+
+
+def wilson(share: Floats, count: Floats, z: float = Z95) -> tuple[Floats, Floats]:
+    centre = (share + z * z / (2 * count)) / (1 + z * z / count)
+    half = z * np.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2) / (1 + z * z / count)
+    return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
+
+
+def interval(assessment: Assessment, scale: Scale, alpha: float = ALPHA) -> Estimate:
+    value = assessment.value
+    if assessment.influence is None:
+        return Estimate(value, note=assessment.note)
+    error, quantile = assessment.margin(alpha)
+    lower, upper = value - quantile * error, value + quantile * error
+    if scale == "log" and value > 0:
+        step = math.exp(min(quantile * error / value, LARGEST_LOG_STEP))
+        lower, upper = value / step, value * step
+    elif scale == "proportion" and (_at_limit(value) or error > 1e-12):
+        # The number of independent yes/no trials that would be this precise.
+        count = assessment.count if _at_limit(value) else value * (1 - value) / error**2
+        if count == 0:
+            return Estimate(value, note=assessment.note)
+        lower, upper = map(float, wilson(np.clip(value, 0, 1), np.asarray(count), quantile))
+    return Estimate(value, lower, upper, assessment.note)
+
+
+def _at_limit(value: float) -> bool:
+    return not 1e-12 < value < 1 - 1e-12
+
+
+def estimate(measure: Measure, assessment: Assessment, alpha: float = ALPHA) -> Estimate:
+    low, high = measure.bounds
+    assessment = replace(assessment, value=min(max(assessment.value, low), high))
+    textbook = math.isinf(assessment.freedom) and not _at_limit(assessment.value)
+    found = interval(assessment, (textbook and measure.fixed_scale) or measure.scale, alpha)
+    if found.lower is None or found.upper is None:
+        return found
+    return replace(found, lower=max(found.lower, low), upper=min(found.upper, high))
+
+
+def measured(measure: Measure, sample: Sample) -> Estimate:
+    """The textbook estimate, for predictions that were not made by resampling."""
+    try:
+        return estimate(measure, Assessment.of(measure.score(sample), sample))
+    except Undefined as reason:
+        return Estimate(None, note=str(reason))

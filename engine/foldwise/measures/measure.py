@@ -1,0 +1,75 @@
+"""What a measure is, and the estimate that is reported for it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from foldwise.exhibits import Cell
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Score
+
+Scale = Literal["linear", "log", "proportion"]
+DASH = "–"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With its 95% interval. No value means undefined, and `note` then says why."""
+
+    value: float | None
+    lower: float | None = None
+    upper: float | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    key: str
+    label: str
+    meaning: str
+    score: Callable[[Sample], Score]
+    better: Literal["higher", "lower", "ideal"]
+    ideal: float | None = None
+    chance: float | None = None  # its value for predictions that know nothing
+    scale: Scale = "linear"  # on which its interval is symmetric; "proportion" gives Wilson's
+    fixed_scale: Scale | None = None  # the textbook's, where that differs, for one model's predictions
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+    within_folds: bool = False  # compares patients only with others predicted by the same fitted model
+    ranks_only: bool = False  # so it also means something for a marker that is not a risk
+    needs_spread: bool = False  # undefined for the baseline, which predicts the same for everyone
+    correctable: bool = True  # bootstrap optimism can be subtracted from it
+    instability: float = 1.0  # how much of the overfitting rate goes into its variance: see docs/methods.md
+    digits: int | None = 3  # None for a measure in the outcome's own units
+
+    def number(self, value: float) -> str:
+        return number(value, self.digits)
+
+    def text(self, estimate: Estimate) -> str:
+        if estimate.value is None:
+            return DASH
+        if estimate.lower is None or estimate.upper is None:
+            return self.number(estimate.value)
+        digits = self.digits if self.digits is not None else decimals(max(-estimate.lower, estimate.upper))
+        value, lower, upper = (number(v, digits) for v in (estimate.value, estimate.lower, estimate.upper))
+        return f"{value} ({lower} to {upper})"
+
+    def cell(self, estimate: Estimate, tone: Literal["plain", "strong", "muted"] = "plain") -> Cell:
+        return Cell(
+            self.text(estimate), estimate.value, estimate.lower, estimate.upper, estimate.note, tone=tone
+        )
+
+
+def decimals(size: float) -> int:
+    """Enough for three significant digits."""
+    return max(0, 2 - math.floor(math.log10(abs(size)))) if abs(size) > 1e-9 else 2
+
+
+def number(value: float, digits: int | None = None) -> str:
+    digits = decimals(value) if digits is None else digits
+    return f"{round(value, digits) + 0.0:,.{digits}f}".replace("-", "−")
+
+
+def count_cell(count: float) -> Cell:
+    """A weighted or averaged count need not be whole."""
+    return Cell(f"{count:,.1f}".removesuffix(".0"), count)

@@ -1,0 +1,82 @@
+"""A picture of predictions against outcomes. Each kind of outcome brings its own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.exhibits import Bars, Control, Ink, Line, Panel, Settings, Topic
+from foldwise.measures.measure import Estimate, Measure
+from foldwise.measures.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One model's predictions, with the estimates that the table shows for them."""
+
+    label: str
+    ink: Ink
+    sample: Sample
+    estimate: Callable[[Measure], Estimate]
+
+    def legend(self, measure: Measure) -> str:
+        value = self.estimate(measure).value
+        return self.label if value is None else f"{self.label} ({measure.number(value)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """`draw` may raise Undefined. It gets one Series if `single`, and may get none while a run starts."""
+
+    key: str
+    topic: Topic
+    title: str
+    how_to_read: str
+    draw: Callable[[Sequence[Series], Settings], Panel]
+    controls: tuple[Control, ...] = ()
+    single: bool = False
+    ranks_only: bool = False
+
+
+def diagonal(low: float = 0.0, high: float = 1.0) -> Line:
+    return Line(np.array([low, high]), np.array([low, high]), Ink(faint=True, line="dashed"))
+
+
+def histogram(values: Floats, weight: Floats, edges: Floats, base: float, height: float, ink: Ink) -> Bars:
+    """Bars standing on `base`, the tallest `height` high; a negative height hangs them from it."""
+    counts = np.histogram(values, edges, weights=weight)[0]
+    ends = base + height * counts / max(counts.max(), 1e-12)
+    return Bars(edges[:-1], edges[1:], np.minimum(ends, base), np.maximum(ends, base), ink)
+
+
+def _defined(models: Sequence[Series], measure: Measure) -> list[tuple[float, Series]]:
+    return [(value, model) for model in models if (value := model.estimate(measure).value) is not None]
+
+
+def leader(models: Sequence[Series], measure: Measure) -> str:
+    """One line on the values of a measure, which names no winner: that takes a paired interval."""
+    values = _defined(models, measure)
+    if len(values) < 2:
+        return "".join(f"{measure.label}: {measure.text(model.estimate(measure))}." for _, model in values)
+    (low, last), (high, first) = (pick(values, key=lambda pair: pair[0]) for pick in (min, max))
+    return (
+        f"{measure.label} runs from {measure.number(low)} ({last.label}) "
+        f"to {measure.number(high)} ({first.label})."
+    )
+
+
+def slope_fault(slope: Estimate) -> str:
+    """What the interval of a calibration slope rules out, if anything."""
+    if slope.lower is None or slope.upper is None:
+        return ""
+    return "too extreme" if slope.upper < 1 else "too cautious" if slope.lower > 1 else ""
+
+
+def slope_finding(models: Sequence[Series], slope: Measure) -> str:
+    faults = [
+        f"{fault} for {model.label}" for model in models if (fault := slope_fault(model.estimate(slope)))
+    ]
+    if faults:
+        return f"Predictions are {'; '.join(faults)}."
+    return "No calibration slope is clearly different from 1." if _defined(models, slope) else ""

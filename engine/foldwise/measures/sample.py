@@ -1,0 +1,83 @@
+"""Predictions beside what happened."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from foldwise.arrays import Flags, Floats, Ints
+from foldwise.cohort import Target
+
+MOST_PAIRS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A row that was predicted several times, as in repeated cross-validation, stands here that often."""
+
+    target: Target
+    y: Floats
+    p: Floats
+    rows: Ints  # positions in the cohort
+    patient: Ints
+    fold: Ints  # which fitted model made the prediction, from 0 up
+    share: Floats  # 1 / the times the row stands here: repeats are not extra patients
+    sampling: Floats  # how many patients of the population a row stands for; 1 unless cases were over-sampled
+    centre: Ints | None = None
+    equal_folds: bool = True  # False where folds differ much in size, so that large ones should count more
+    on_fitting_data: bool = False
+
+    @classmethod
+    def of(cls, target: Target, y: Floats, p: Floats) -> "Sample":
+        """One model's predictions for independent patients."""
+        rows, ones = np.arange(len(y)), np.ones(len(y))
+        return cls(target, y, p, rows, rows, np.zeros_like(rows), ones, ones)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def weight(self) -> Floats:
+        return self.share * self.sampling
+
+    @cached_property
+    def order(self) -> Ints:
+        """From the lowest prediction to the highest."""
+        return np.argsort(self.p)
+
+    @cached_property
+    def folds(self) -> int:
+        return int(self.fold.max()) + 1
+
+    @cached_property
+    def patients(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.patient)))
+
+    def take(self, index: Ints | Flags) -> "Sample":
+        return Sample(
+            self.target,
+            self.y[index],
+            self.p[index],
+            self.rows[index],
+            self.patient[index],
+            self.fold[index],
+            self.share[index],
+            self.sampling[index],
+            None if self.centre is None else self.centre[index],
+            equal_folds=False,
+        )
+
+    def pooled(self) -> "Sample":
+        """As if one model had made all the predictions."""
+        return replace(self, fold=np.zeros_like(self.fold))
+
+    def unlinked(self) -> "Sample":
+        """Every outcome paired with every prediction, for the no-information rate of the .632+ estimate."""
+        _, first, kind = np.unique(self.y, axis=0, return_index=True, return_inverse=True)
+        if len(first) * len(self) <= MOST_PAIRS:
+            outcome, prediction = np.repeat(first, len(self)), np.tile(np.arange(len(self)), len(first))
+            weight = np.repeat(np.bincount(kind, self.weight), len(self)) * self.weight[prediction]
+        else:
+            outcome, prediction = np.random.default_rng(0).integers(len(self), size=(2, MOST_PAIRS))
+            weight = self.weight[outcome] * self.weight[prediction]
+        return replace(Sample.of(self.target, self.y[outcome], self.p[prediction]), sampling=weight)

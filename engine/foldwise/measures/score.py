@@ -1,0 +1,84 @@
+"""A measure's value together with each row's influence on it.
+
+The influences, summed within patients, squared and added up, give the variance. Arithmetic on Scores
+carries them along (the delta method), so a measure is written once, as its formula.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.measures.sample import Sample
+
+
+class Undefined(Exception):
+    """The measure has no value here. The message says why, for the dash that is shown."""
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    value: float
+    influence: Floats | float = 0.0  # a plain 0 means that there is no interval
+    count: float = 0.0  # for a proportion: its denominator, which gives 0% and 100% an interval
+    note: str = ""
+
+    def __add__(self, other: "Score | float") -> "Score":
+        other = _lifted(other)
+        return Score(self.value + other.value, self.influence + other.influence)
+
+    def __sub__(self, other: "Score | float") -> "Score":
+        return self + other * -1.0
+
+    def __rsub__(self, other: float) -> "Score":
+        return self * -1.0 + other
+
+    def __mul__(self, other: "Score | float") -> "Score":
+        other = _lifted(other)
+        return Score(self.value * other.value, self.influence * other.value + other.influence * self.value)
+
+    def __truediv__(self, other: "Score | float") -> "Score":
+        other = _lifted(other)
+        if other.value == 0:
+            raise Undefined("It would take a division by zero for these patients.")
+        ratio = self.value / other.value
+        return Score(ratio, (self.influence - other.influence * ratio) / other.value)
+
+    def sqrt(self) -> "Score":
+        root = math.sqrt(self.value)
+        return Score(root, self.influence / (2 * root) if root else 0.0)
+
+    def exp(self) -> "Score":
+        return Score(math.exp(self.value), self.influence * math.exp(self.value))
+
+    def log(self) -> "Score":
+        return Score(math.log(self.value), self.influence / self.value)
+
+
+def _lifted(number: Score | float) -> Score:
+    return number if isinstance(number, Score) else Score(number)
+
+
+def mean(values: Floats, weight: Floats) -> Score:
+    total = float(weight.sum())
+    if total == 0:
+        raise Undefined("No patient counts towards it.")
+    value = float(values @ weight) / total
+    return Score(value, (values - value) * weight / total)
+
+
+def proportion(hits: Floats, among: Floats, sample: Sample) -> Score:
+    """The share of hits among the rows where `among` is 1."""
+    return replace(mean(hits, among * sample.weight), count=float(among @ sample.share))
+
+
+def with_variance(score: Score, variance: float, sample: Sample) -> Score:
+    """Rescales the influences to a model-based variance, which is steadier with few events.
+
+    Repeated rows still widen the interval. With sampling weights the model's variance does not hold.
+    """
+    spread = float(np.sum(score.influence**2 / sample.share))
+    if spread == 0 or np.any(sample.sampling != 1):
+        return score
+    return replace(score, influence=score.influence * math.sqrt(variance / spread))

@@ -1,0 +1,71 @@
+"""The smooth calibration curve: Cleveland's lowess as R's rms uses it (span 2/3, no robustness steps)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.compiled import kernel
+from foldwise.measures.sample import Sample
+
+SPAN = 2 / 3
+SPACING = 0.01  # of the range: between points this close the curve is interpolated
+
+
+@dataclass(frozen=True, eq=False)
+class Smooth:
+    x: Floats
+    y: Floats
+    patients: Floats  # how many independent patients each point is as precise as
+
+    def at(self, x: Floats) -> Floats:
+        return np.interp(x, self.x, self.y)
+
+
+def smooth_curve(sample: Sample) -> Smooth:
+    order = sample.order[sample.weight[sample.order] > 0]
+    return Smooth(*_lowess(sample.p[order], sample.y[order], sample.weight[order], sample.patient[order]))
+
+
+@kernel
+def _lowess(x: Floats, y: Floats, weight: Floats, patient: Ints) -> tuple[Floats, Floats, Floats]:
+    n = len(x)
+    width = min(n, max(2, int(SPAN * n + 1e-7)))
+    extent = x[-1] - x[0]
+    most = int(2 / SPACING) + 4
+    at, fitted, precision = np.empty(most), np.zeros(most), np.empty(most)
+    local, by_patient = np.empty(n), np.zeros(patient.max() + 1)
+    points, left, i = 0, 0, 0
+    while True:
+        while left + width < n and x[i] - x[left] > x[left + width] - x[i]:
+            left += 1
+        reach = max(x[i] - x[left], x[left + width - 1] - x[i])
+        end = left + width
+        while end < n and x[end] - x[i] <= 0.999 * reach:
+            end += 1
+        total, first, second = 0.0, 0.0, 0.0
+        for j in range(left, end):
+            gap = abs(x[j] - x[i])
+            near = 1.0 if gap <= 0.001 * reach else 0.0 if gap > 0.999 * reach else 1 - (gap / reach) ** 3
+            local[j] = weight[j] * near**3
+            total += local[j]
+            first += local[j] * (x[j] - x[i])
+            second += local[j] * (x[j] - x[i]) ** 2
+        shift = first / total
+        variance = second / total - shift**2
+        tilt = -shift / variance if variance > (0.001 * extent) ** 2 and reach > 0 else 0.0
+        for j in range(left, end):
+            leverage = local[j] / total * (1 + tilt * (x[j] - x[i] - shift))
+            fitted[points] += leverage * y[j]
+            by_patient[patient[j]] += leverage
+        squares = 0.0
+        for j in range(left, end):
+            squares += by_patient[patient[j]] ** 2
+            by_patient[patient[j]] = 0.0
+        at[points], precision[points] = x[i], 1 / squares
+        points += 1
+        if x[i] == x[-1]:
+            return at[:points], fitted[:points], precision[:points]
+        last = i
+        while i + 1 < n and (x[i] == x[last] or x[i + 1] <= x[last] + SPACING * extent):
+            i += 1

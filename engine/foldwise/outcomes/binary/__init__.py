@@ -1,0 +1,35 @@
+"""An outcome that is yes or no."""
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.cohort import Target
+from foldwise.outcomes.binary.learners import LEARNERS
+from foldwise.outcomes.binary.measures import INTERCEPT, LOG_LOSS, MEASURES
+from foldwise.outcomes.binary.pictures import PICTURES
+from foldwise.outcomes.binary.target import READER
+from foldwise.outcomes.binary.thresholds import confusion, threshold_measures
+from foldwise.outcomes.outcome import Decisions, Outcome
+
+
+def sampling_weights(target: Target, y: Floats) -> Floats:
+    """Weights that give a case-control sample the true prevalence."""
+    share = float(y.mean())
+    if target.prevalence is None or share in (0, 1):
+        return np.ones(len(y))
+    return np.where(y == 1, target.prevalence / share, (1 - target.prevalence) / (1 - share))
+
+
+OUTCOME = Outcome(
+    "binary",
+    "Yes or no",
+    READER,
+    LEARNERS,
+    MEASURES,
+    LOG_LOSS,
+    PICTURES,
+    strata=lambda y: y.astype(np.int64),
+    sampling=sampling_weights,
+    decisions=Decisions(threshold_measures, confusion),
+    level=INTERCEPT,
+)

@@ -1,0 +1,38 @@
+"""How close the risks are to what happened, overall."""
+
+import numpy as np
+
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Score, Undefined, mean
+from foldwise.outcomes.binary.discrimination import ONE_OUTCOME
+
+SMALLEST_LIKELIHOOD = 1e-15  # one certain, wrong prediction would otherwise make the log loss infinite
+
+
+def prevalence(sample: Sample) -> Score:
+    share = mean(sample.y, sample.weight)
+    if not 1e-12 < share.value < 1 - 1e-12:
+        raise Undefined(ONE_OUTCOME)
+    return share
+
+
+def brier(sample: Sample) -> Score:
+    return mean((sample.y - sample.p) ** 2, sample.weight)
+
+
+def scaled_brier(sample: Sample) -> Score:
+    share = prevalence(sample)
+    return 1 - brier(sample) / (share * (1 - share))
+
+
+def log_loss(sample: Sample) -> Score:
+    likelihood = np.where(sample.y == 1, sample.p, 1 - sample.p)
+    return mean(-np.log(np.maximum(likelihood, SMALLEST_LIKELIHOOD)), sample.weight)
+
+
+def nagelkerke_r2(sample: Sample) -> Score:
+    """Of the predictions as given, with no refit, against the prevalence of these rows (Nagelkerke 1991)."""
+    share = prevalence(sample)
+    null_log_likelihood = share * share.log() + (1 - share) * (1 - share).log()
+    cox_snell = 1 - ((null_log_likelihood + log_loss(sample)) * 2).exp()
+    return cox_snell / (1 - (null_log_likelihood * 2).exp())

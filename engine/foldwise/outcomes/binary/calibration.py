@@ -1,0 +1,181 @@
+"""Whether risks can be taken at face value."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtrc, logit
+
+from foldwise.arrays import Floats, Ints
+from foldwise.compiled import kernel
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Score, Undefined, mean, with_variance
+from foldwise.measures.smoothing import smooth_curve
+from foldwise.outcomes.binary.accuracy import prevalence
+
+RISK_LIMIT = 1e-6  # risks of exactly 0 and 1 have no log odds, and dropping them would hide the worst errors
+NO_SPREAD = "Everyone is given the same risk."
+SEPARATED = "The predictions separate the outcomes perfectly, so there is no finite slope."
+
+
+def log_odds(sample: Sample) -> Floats:
+    return np.asarray(logit(np.clip(sample.p, RISK_LIMIT, 1 - RISK_LIMIT)))
+
+
+def calibration_slope(sample: Sample) -> Score:
+    """Logistic regression of the outcome on the predicted log odds (Cox 1958), with one intercept a fold."""
+    prevalence(sample)
+    events = np.bincount(sample.fold, sample.y * sample.weight)
+    others = np.bincount(sample.fold, (1 - sample.y) * sample.weight)
+    informative = (events > 0) & (others > 0)
+    weight, x = sample.weight * informative[sample.fold], log_odds(sample)
+    x = x - (np.bincount(sample.fold, x * sample.weight) / np.maximum(events + others, 1e-300))[sample.fold]
+    if float(weight @ x**2) <= 1e-16 * weight.sum():
+        raise Undefined(NO_SPREAD)
+    start = np.log(np.where(informative, events, 1) / np.where(informative, others, 1))
+    slope, information, residual = _recalibrate(x, sample.y, weight, sample.fold, start, True)
+    if math.isnan(slope):
+        raise Undefined(SEPARATED)
+    score = with_variance(Score(slope, residual / information), 1 / information, sample)
+    if sample.folds == 1:
+        return score
+    # Estimating an intercept from each few patients inflates the slope by about m / (m - 1).
+    return score * (1 - np.count_nonzero(informative) / np.count_nonzero(weight))
+
+
+def calibration_intercept(sample: Sample) -> Score:
+    """The intercept when the slope is held at 1."""
+    x, one_fold = log_odds(sample), np.zeros_like(sample.fold)
+    intercept = np.array([logit(prevalence(sample).value) - np.average(x, weights=sample.weight)])
+    slope, information, residual = _recalibrate(x, sample.y, sample.weight, one_fold, intercept, False)
+    if math.isnan(slope):
+        raise Undefined("The risks are too extreme to recalibrate.")
+    return with_variance(Score(float(intercept[0]), residual / information), 1 / information, sample)
+
+
+@kernel
+def _recalibrate(
+    x: Floats, y: Floats, weight: Floats, fold: Ints, intercept: Floats, free_slope: bool
+) -> tuple[float, float, Floats]:
+    """Newton's method, updating `intercept` in place.
+
+    Gives the slope (NaN if there is none), then the information and each row's score for the slope or,
+    if that is held at 1, for the intercept.
+    """
+    slope, folds = 0.0 if free_slope else 1.0, len(intercept)
+    residual, widest = np.empty(len(x)), 0.0
+    for value in x:
+        widest = max(widest, abs(value))
+    for _ in range(200):
+        gradient, curvature, moment = np.zeros(folds), np.full(folds, 1e-300), np.zeros(folds)
+        slope_gradient, information = 0.0, 0.0
+        for i in range(len(x)):
+            risk = 1 / (1 + math.exp(-intercept[fold[i]] - slope * x[i]))
+            residual[i] = weight[i] * (y[i] - risk)
+            variance = weight[i] * risk * (1 - risk)
+            gradient[fold[i]] += residual[i]
+            curvature[fold[i]] += variance
+            moment[fold[i]] += variance * x[i]
+            slope_gradient += residual[i] * x[i]
+            information += variance * x[i] * x[i]
+        for f in range(folds):
+            slope_gradient -= gradient[f] * moment[f] / curvature[f]
+            information -= moment[f] ** 2 / curvature[f]
+        step = slope_gradient / information if free_slope else 0.0
+        largest = abs(step) * widest
+        for f in range(folds):
+            gradient[f] = (gradient[f] - moment[f] * step) / curvature[f]
+            largest = max(largest, abs(gradient[f]))
+        if not largest < math.inf or abs(slope) * widest > 500:
+            break
+        # Far from the answer a full step can overshoot.
+        damping = min(1.0, (4 + abs(slope) * widest * free_slope) / largest)
+        slope += damping * step
+        for f in range(folds):
+            intercept[f] += damping * gradient[f]
+        if largest < 1e-7:
+            if not free_slope:
+                return slope, curvature[0], residual
+            if information < 1e-9 * widest**2:
+                break
+            for i in range(len(x)):
+                residual[i] *= x[i] - moment[fold[i]] / curvature[fold[i]]
+            return slope, information, residual
+    return math.nan, math.nan, residual
+
+
+def mean_difference(sample: Sample) -> Score:
+    return mean(sample.y - sample.p, sample.weight)
+
+
+def observed_to_expected(sample: Sample) -> Score:
+    return prevalence(sample) / mean(sample.p, sample.weight).value
+
+
+def smooth_gaps(sample: Sample) -> Floats:
+    """How far the smooth calibration curve lies above each predicted risk."""
+    if np.ptp(sample.p) == 0:
+        raise Undefined(NO_SPREAD)
+    return smooth_curve(sample).at(sample.p) - sample.p
+
+
+def ici(sample: Sample) -> Score:
+    """The integrated calibration index (Austin and Steyerberg 2019)."""
+    gaps = smooth_gaps(sample)
+    signed_errors = mean(np.sign(gaps) * (sample.y - sample.p), sample.weight)
+    return replace(signed_errors, value=mean(np.abs(gaps), sample.weight).value)
+
+
+def weighted_quantile(values: Floats, weight: Floats, levels: Floats) -> Floats:
+    """R's usual quantile (type 7) where the weights are equal."""
+    if np.ptp(weight) == 0:
+        return np.quantile(values, levels)
+    return np.quantile(values, levels, weights=weight, method="inverted_cdf")
+
+
+def gap_quantile(sample: Sample, level: float) -> Score:
+    return Score(float(weighted_quantile(np.abs(smooth_gaps(sample)), sample.weight, np.array([level]))[0]))
+
+
+def decile_of(sample: Sample) -> Ints:
+    """Groups of rising prediction, from 0 up. Ties stay together, so there may be fewer than ten."""
+    breaks = np.unique(weighted_quantile(sample.p, sample.weight, np.arange(11) / 10))
+    return np.unique(np.searchsorted(breaks[1:-1], sample.p), return_inverse=True)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class HosmerLemeshow:
+    size: Floats
+    observed: Floats
+    expected: Floats
+
+    @classmethod
+    def of(cls, sample: Sample) -> "HosmerLemeshow":
+        group = decile_of(sample)
+        size, observed, expected = (
+            np.bincount(group, values * sample.weight).astype(float) for values in (1, sample.y, sample.p)
+        )
+        return cls(size, observed, expected)
+
+    @property
+    def statistic(self) -> float:
+        gap = self.observed - self.expected
+        with np.errstate(divide="ignore", invalid="ignore"):
+            terms = gap**2 / (self.expected * (1 - self.expected / self.size))
+        return float(np.where(gap == 0, 0, terms).sum())
+
+    def freedom(self, on_fitting_data: bool) -> int:
+        return len(self.size) - 2 * on_fitting_data
+
+
+def hosmer_lemeshow_p(sample: Sample) -> Score:
+    if np.any(sample.sampling != 1):
+        raise Undefined("The test does not hold when cases and controls were sampled separately.")
+    if round(float(sample.share.sum())) > sample.patients:
+        raise Undefined("The test does not hold when a patient has several rows.")
+    test = HosmerLemeshow.of(sample)
+    freedom = test.freedom(sample.on_fitting_data)
+    if freedom < 1:
+        raise Undefined("There are too few distinct risks to form groups.")
+    size = f"{test.statistic:.1f}" if math.isfinite(test.statistic) else "infinite"
+    return Score(float(chdtrc(freedom, test.statistic)), note=f"Chi-square {size} on {freedom} df.")

@@ -1,0 +1,149 @@
+"""How well predictions tell patients with the event from those without."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.compiled import kernel
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Score, Undefined, mean
+from foldwise.stopping import checkpoint
+
+ONE_OUTCOME = "It needs patients both with and without the event."
+DRAWS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Placements:
+    """Where each row stands among the rows with the other outcome in its own fold."""
+
+    below: Floats  # the share of them with a lower prediction
+    tied: Floats
+    mass: Floats  # the row's part in the mean over folds; it adds up to 1 over events, and over the others
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Placements":
+        found = cls(
+            *_place(sample.p, sample.y, sample.sampling, sample.fold, sample.order, sample.equal_folds)
+        )
+        if not found.mass.any():
+            raise Undefined(ONE_OUTCOME)
+        return found
+
+
+@kernel
+def _place(
+    p: Floats, y: Floats, weight: Floats, fold: Ints, order: Ints, equal_folds: bool
+) -> tuple[Floats, Floats, Floats]:
+    n, folds = len(p), fold.max() + 1
+    below, tied, mass = np.zeros(n), np.zeros(n), np.zeros(n)
+    seen = np.zeros((folds, 2))
+    start = 0
+    while start < n:
+        end = start + 1
+        while end < n and p[order[end]] == p[order[start]]:
+            end += 1
+        for k in range(start, end):
+            below[order[k]] = seen[fold[order[k]], 1 - int(y[order[k]])]
+        for k in range(start, end):
+            seen[fold[order[k]], int(y[order[k]])] += weight[order[k]]
+        for k in range(start, end):
+            tied[order[k]] = seen[fold[order[k]], 1 - int(y[order[k]])] - below[order[k]]
+        start = end
+    part, parts = np.zeros(folds), 0.0
+    for f in range(folds):
+        if seen[f, 0] > 0 and seen[f, 1] > 0:
+            part[f] = 1.0 if equal_folds else seen[f, 0] * seen[f, 1] / (seen[f, 0] + seen[f, 1])
+            parts += part[f]
+    for i in range(n):
+        if part[fold[i]] > 0:
+            below[i] /= seen[fold[i], 1 - int(y[i])]
+            tied[i] /= seen[fold[i], 1 - int(y[i])]
+            mass[i] = part[fold[i]] / parts * weight[i] / seen[fold[i], int(y[i])]
+    return below, tied, mass
+
+
+def auc(sample: Sample) -> Score:
+    """The mean of the folds' AUCs. For one fold the influences give DeLong's (1988) variance."""
+    placed = Placements.of(sample)
+    rank = placed.below + placed.tied / 2
+    # Centred first, so that predictions that all tie give exactly one half.
+    value = 0.5 + float((placed.mass * sample.y) @ (rank - 0.5))
+    events = float(sample.share @ sample.y)
+    others = float(sample.share.sum()) - events
+    if min(events, others) <= 1:
+        return Score(value)
+    spread = np.where(
+        sample.y == 1,
+        (rank - value) * math.sqrt(events / (events - 1)),
+        (1 - rank - value) * math.sqrt(others / (others - 1)),
+    )
+    return Score(value, placed.mass * spread, min(events, others) * sample.patients / (events + others))
+
+
+def roc_curve(sample: Sample) -> tuple[Floats, Floats]:
+    """False against true positive rate: the folds' curves averaged, so its area is exactly `auc`."""
+    placed = Placements.of(sample)
+    event = (sample.y == 1) & (placed.mass > 0)
+    mass, end = placed.mass[event], 1 - placed.below[event]
+    # An event is found at one false positive rate or, if it ties with non-events, evenly over a stretch.
+    stretch = placed.tied[event]
+    corners = np.clip(np.concatenate([end - stretch, end, [0, 1]]), 0, 1)
+    x, where = np.unique(corners.round(12), return_inverse=True)
+    first, last = where[: len(mass)], where[len(mass) : -2]
+    jump = np.bincount(first, mass * (first == last), len(x))
+    gradient = np.divide(mass, stretch, out=np.zeros_like(mass), where=first != last)
+    slope = np.cumsum(np.bincount(first, gradient, len(x)) - np.bincount(last, gradient, len(x)))
+    after = np.cumsum(jump + np.append(0, slope[:-1] * np.diff(x)))
+    return np.repeat(x, 2), np.column_stack([after - jump, after]).ravel().clip(0, 1)
+
+
+def aucs_by_group(sample: Sample, group: Ints) -> Floats:
+    """The AUC of every group that has both outcomes."""
+    found = []
+    for member in np.unique(group):
+        try:
+            found.append(auc(sample.take(group == member)).value)
+        except Undefined:
+            continue
+    return np.array(found)
+
+
+def bootstrap_aucs(sample: Sample, resamples: int, rng: np.random.Generator) -> Floats:
+    """The AUC of one model's predictions in resamples of the patients; one sort serves them all."""
+    order, patient = sample.order, np.unique(sample.patient, return_inverse=True)[1]
+    ranked = sample.p[order], sample.y[order] * sample.sampling[order], sample.sampling[order], patient[order]
+    step = max(1, DRAWS_AT_ONCE // sample.patients)
+    found = []
+    for done in range(0, resamples, step):
+        checkpoint()
+        draws = rng.integers(sample.patients, size=(min(step, resamples - done), sample.patients))
+        found.append(_resampled_aucs(*ranked, draws))
+    values = np.concatenate(found)
+    return values[np.isfinite(values)]
+
+
+@kernel
+def _resampled_aucs(p: Floats, event_weight: Floats, weight: Floats, patient: Ints, draws: Ints) -> Floats:
+    found, copies = np.empty(len(draws)), np.empty(draws.shape[1])
+    for b in range(len(draws)):
+        copies[:] = 0
+        for drawn in draws[b]:
+            copies[drawn] += 1
+        wins, events, lower, tied_events, tied_others = 0.0, 0.0, 0.0, 0.0, 0.0
+        for i in range(len(p)):
+            tied_events += copies[patient[i]] * event_weight[i]
+            tied_others += copies[patient[i]] * (weight[i] - event_weight[i])
+            if i + 1 == len(p) or p[i + 1] != p[i]:
+                wins += tied_events * (lower + tied_others / 2)
+                events, lower = events + tied_events, lower + tied_others
+                tied_events, tied_others = 0.0, 0.0
+        found[b] = wins / (events * lower)
+    return found
+
+
+def discrimination_slope(sample: Sample) -> Score:
+    """Mean risk of patients with the event minus that of the others (Yates 1982)."""
+    return mean(sample.p, sample.weight * sample.y) - mean(sample.p, sample.weight * (1 - sample.y))

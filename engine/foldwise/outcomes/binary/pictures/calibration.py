@@ -1,0 +1,148 @@
+"""Pictures of predicted against observed risk."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from foldwise.exhibits import (
+    Axis,
+    Band,
+    Cell,
+    Figure,
+    Ink,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Settings,
+    Tabulation,
+    Topic,
+)
+from foldwise.measures.intervals import measured, wilson
+from foldwise.measures.measure import Measure, count_cell
+from foldwise.measures.picture import Picture, Series, diagonal, histogram, slope_finding
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import mean, proportion
+from foldwise.measures.smoothing import smooth_curve
+from foldwise.outcomes.binary.calibration import decile_of
+from foldwise.outcomes.binary.measures import HOSMER_LEMESHOW, ICI, SLOPE
+
+OBSERVED = Measure(
+    "observed",
+    "Observed risk",
+    "The share of patients who had the event.",
+    lambda sample: proportion(sample.y, np.ones(len(sample)), sample),
+    "ideal",
+    scale="proportion",
+)
+HISTOGRAM_BINS = 50
+HISTOGRAM_HEIGHT = 0.08  # of the axis
+
+
+def risk_ceiling(samples: Sequence[Sample]) -> float:
+    """Rare events would otherwise crowd into one corner."""
+    highest = max((float(np.quantile(sample.p, 0.995)) for sample in samples), default=1)
+    return min(1, math.ceil(highest * 12.5) / 10) or 1
+
+
+def calibration_figure(
+    marks: Sequence[Mark], top: float, caption: str, key: str, title: str, bottom: float = 0
+) -> Figure:
+    ticks = tuple((tick, f"{tick:.2g}") for tick in np.linspace(0, top, 6)) if bottom else None
+    axes = Axis("Predicted risk", (0, top), ticks), Axis("Observed risk", (bottom, top), ticks)
+    return Figure(key, title, *axes, (diagonal(0, top), *marks), caption, square=True)
+
+
+def smooth_marks(sample: Sample, ink: Ink, label: str, band: bool) -> list[Mark]:
+    curve = smooth_curve(sample)
+    observed = curve.y.clip(0, 1)
+    line = Line(curve.x, observed, ink, label)
+    return [Band(curve.x, *wilson(observed, curve.patients), ink), line] if band else [line]
+
+
+def draw_calibration(models: Sequence[Series], settings: Settings) -> Panel:
+    marks = [
+        mark
+        for model in models
+        for mark in smooth_marks(model.sample, model.ink, model.legend(SLOPE), band=len(models) == 1)
+    ]
+    figure = calibration_figure(
+        marks,
+        risk_ceiling([model.sample for model in models]),
+        "Smoothed (lowess) observed risk against predicted risk, with the calibration slope in brackets. "
+        "The diagonal is perfect calibration.",
+        "calibration",
+        "Calibration",
+    )
+    return Panel((figure,), slope_finding(models, SLOPE))
+
+
+def draw_calibration_detail(models: Sequence[Series], settings: Settings) -> Panel:
+    (model,) = models
+    sample, decile = model.sample, decile_of(model.sample)
+    groups = [sample.take(decile == group) for group in range(decile.max() + 1)]
+    predicted = np.array([mean(group.p, group.weight).value for group in groups])
+    observed = [measured(OBSERVED, group) for group in groups]
+    value, lower, upper = np.array([(each.value, each.lower, each.upper) for each in observed], dtype=float).T
+    top = min(1, max(risk_ceiling([sample]), math.ceil(np.nanmax(value) * 11) / 10))
+    edges, height = np.linspace(0, top, HISTOGRAM_BINS + 1), HISTOGRAM_HEIGHT * top
+    base = -1.25 * height
+    marks = [
+        *smooth_marks(sample, model.ink, "Smooth curve", band=True),
+        Points(predicted, value, model.ink, "Tenths of risk", y_interval=(lower, upper)),
+        histogram(sample.p, sample.weight * sample.y, edges, base, height, Ink(model.ink.series)),
+        histogram(sample.p, sample.weight * (1 - sample.y), edges, base, -height, Ink()),
+    ]
+    figure = calibration_figure(
+        marks,
+        top,
+        "Observed against predicted risk: a lowess curve and tenths of predicted risk, each with 95% "
+        "intervals. Below are the risks of patients with the event (upwards) and without (downwards).",
+        "calibration-detail",
+        f"Calibration: {model.label}",
+        bottom=2 * base,
+    )
+    test = model.estimate(HOSMER_LEMESHOW)
+    notes = [f"{HOSMER_LEMESHOW.label}: {HOSMER_LEMESHOW.text(test)}. {test.note}"]
+    if sample.share.min() < 1:
+        notes.append("Counts are averages over the times that each patient was held out.")
+    table = Tabulation(
+        "deciles",
+        "By tenth of predicted risk",
+        ("Tenth", "Patients", "Events", "Expected", "Predicted", "Observed"),
+        tuple(
+            (
+                str(number),
+                count_cell(float(group.weight.sum())),
+                count_cell(float(group.weight @ group.y)),
+                count_cell(float(group.weight @ group.p)),
+                Cell(f"{risk:.3f}", risk),
+                OBSERVED.cell(seen),
+            )
+            for number, (group, risk, seen) in enumerate(zip(groups, predicted, observed), 1)
+        ),
+        tuple(notes),
+    )
+    gap = model.estimate(ICI).value
+    finding = (
+        "" if gap is None else f"On average a risk is {100 * gap:.1f} percentage points from the curve (ICI)."
+    )
+    return Panel((figure, table), finding)
+
+
+CALIBRATION = Picture(
+    "calibration",
+    Topic.CALIBRATION,
+    "Calibration curves",
+    "On the diagonal, risks can be taken at face value. Below it they are too high; above it, too low.",
+    draw_calibration,
+)
+CALIBRATION_DETAIL = Picture(
+    "calibration-detail",
+    Topic.CALIBRATION,
+    "One model in detail",
+    "Each point is a tenth of the patients. Where its interval misses the diagonal, those risks are off.",
+    draw_calibration_detail,
+    single=True,
+)

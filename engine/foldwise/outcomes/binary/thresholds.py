@@ -1,0 +1,161 @@
+"""What follows from calling a patient positive when the prediction is at or above a threshold."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.measures.measure import Measure
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Score, Undefined, mean, proportion
+from foldwise.outcomes.binary.accuracy import prevalence
+
+THRESHOLDS = np.arange(1, 100) / 100  # divided, not stepped: 0.07 must equal a risk of 0.07
+
+
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """Weighted true and false positives at every distinct prediction, from the highest down."""
+
+    threshold: Floats
+    true: Floats
+    false: Floats
+    cut_of_row: Ints
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Cuts":
+        falling, cut = np.unique(-sample.p, return_inverse=True)
+        true, false = (np.cumsum(np.bincount(cut, sample.weight * y)) for y in (sample.y, 1 - sample.y))
+        return cls(-falling, true.astype(float), false.astype(float), cut)
+
+    @property
+    def called(self) -> Floats:
+        return np.maximum(self.true + self.false, 1e-300)
+
+    def at(self, thresholds: Floats) -> tuple[Floats, Floats]:
+        reached = np.searchsorted(-self.threshold, -thresholds, side="right")
+        return np.append(0, self.true)[reached], np.append(0, self.false)[reached]
+
+
+def precision_recall_curve(sample: Sample) -> tuple[Floats, Floats]:
+    """Recall and precision, as the steps whose area is the average precision."""
+    prevalence(sample)
+    cuts = Cuts.of(sample)
+    recall = np.append(0, cuts.true / cuts.true[-1])
+    return np.repeat(recall, 2)[1:-1], np.repeat(cuts.true / cuts.called, 2)
+
+
+def average_precision(sample: Sample) -> Score:
+    prevalence(sample)
+    cuts = Cuts.of(sample)
+    precision = cuts.true / cuts.called
+    direct = mean(precision[cuts.cut_of_row], sample.weight * sample.y)
+    # A row also moves the precision at every threshold that it reaches.
+    pull = np.diff(cuts.true, prepend=0) / cuts.true[-1] / cuts.called
+    reach, level = (np.cumsum(part[::-1])[::-1][cuts.cut_of_row] for part in (pull, pull * precision))
+    return Score(direct.value, direct.influence + sample.weight * (sample.y * reach - level))
+
+
+def f_beta(sample: Sample, threshold: float, beta: float) -> Score:
+    positive = (sample.p >= threshold).astype(float)
+    found = mean(positive * sample.y, sample.weight)
+    return found * (1 + beta**2) / mean(beta**2 * sample.y + positive, sample.weight)
+
+
+def best_f2_threshold(sample: Sample) -> float:
+    prevalence(sample)
+    cuts = Cuts.of(sample)
+    return float(cuts.threshold[np.argmax(5 * cuts.true / (4 * cuts.true[-1] + cuts.called))])
+
+
+def max_f2(sample: Sample) -> Score:
+    threshold = best_f2_threshold(sample)
+    note = f"At a threshold of {threshold:.3g}, picked on these same patients, so optimistic."
+    return replace(f_beta(sample, threshold, 2), note=note)
+
+
+def net_benefit_curve(sample: Sample, thresholds: Floats = THRESHOLDS) -> Floats:
+    """Vickers and Elkin (2006)."""
+    true, false = Cuts.of(sample).at(thresholds)
+    return np.asarray((true - false * thresholds / (1 - thresholds)) / sample.weight.sum())
+
+
+def treat_all_curve(sample: Sample, thresholds: Floats = THRESHOLDS) -> Floats:
+    return net_benefit_curve(replace(sample, p=np.ones(len(sample))), thresholds)
+
+
+def confusion(sample: Sample, threshold: float) -> list[float]:
+    """The shares of true positives, false negatives, false positives and true negatives."""
+    fate = 2 * (sample.y == 0) + (sample.p < threshold)
+    return [float(share) for share in np.bincount(fate, sample.weight, 4) / sample.weight.sum()]
+
+
+def _right_among(sample: Sample, threshold: float, group: str) -> Score:
+    positive = (sample.p >= threshold).astype(float)
+    among = {"events": sample.y, "non-events": 1 - sample.y, "positives": positive, "negatives": 1 - positive}
+    if not among[group] @ sample.weight:
+        raise Undefined(f"There are no {group} at this threshold.")
+    return proportion((positive == sample.y).astype(float), among[group], sample)
+
+
+def misclassification(sample: Sample, threshold: float) -> Score:
+    return proportion(((sample.p >= threshold) != sample.y).astype(float), np.ones(len(sample)), sample)
+
+
+def _net_benefit(sample: Sample, threshold: float) -> Score:
+    if not 0 <= threshold < 1:
+        raise Undefined("It needs a threshold that is a risk below 1.")
+    worth = sample.y - (1 - sample.y) * threshold / (1 - threshold)
+    return mean((sample.p >= threshold) * worth, sample.weight)
+
+
+def threshold_measures(threshold: float, beta: float) -> tuple[Measure, ...]:
+    share = partial(Measure, better="higher", scale="proportion", bounds=(0, 1), ranks_only=True)
+    right = partial(_right_among, threshold=threshold)
+    return (
+        share(
+            "sensitivity",
+            "Sensitivity (recall)",
+            "Of the patients who have the event, the share called positive.",
+            partial(right, group="events"),
+        ),
+        share(
+            "specificity",
+            "Specificity",
+            "Of the patients who do not have the event, the share called negative.",
+            partial(right, group="non-events"),
+        ),
+        share(
+            "ppv",
+            "PPV (precision)",
+            "Of the patients called positive, the share who have the event.",
+            partial(right, group="positives"),
+        ),
+        share(
+            "npv",
+            "NPV",
+            "Of the patients called negative, the share who do not have the event.",
+            partial(right, group="negatives"),
+        ),
+        share(
+            "f_beta",
+            f"F{beta:g}",
+            f"Precision and recall in one number, with recall counting {beta:g} times as much.",
+            partial(f_beta, threshold=threshold, beta=beta),
+        ),
+        share(
+            "misclassification",
+            "Misclassification",
+            "The share of all patients on the wrong side of the threshold.",
+            partial(misclassification, threshold=threshold),
+            better="lower",
+        ),
+        Measure(
+            "net_benefit",
+            "Net benefit",
+            "True positives per patient, less the false positives weighted by the odds of the threshold.",
+            partial(_net_benefit, threshold=threshold),
+            "higher",
+        ),
+    )

@@ -1,0 +1,117 @@
+"""The measures of an outcome that is a number."""
+
+import math
+
+import numpy as np
+
+from foldwise.measures.measure import Measure
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Score, Undefined, mean, with_variance
+
+
+def mse(sample: Sample) -> Score:
+    return mean((sample.y - sample.p) ** 2, sample.weight)
+
+
+def rmse(sample: Sample) -> Score:
+    return mse(sample).sqrt()
+
+
+def mae(sample: Sample) -> Score:
+    return mean(np.abs(sample.y - sample.p), sample.weight)
+
+
+def r2(sample: Sample) -> Score:
+    if np.ptp(sample.y) == 0:
+        raise Undefined("The outcome does not vary among these patients.")
+    centred = sample.y - mean(sample.y, sample.weight).value
+    return 1 - mse(sample) / mean(centred**2, sample.weight)
+
+
+def mean_error(sample: Sample) -> Score:
+    return mean(sample.y - sample.p, sample.weight)
+
+
+def calibration_slope(sample: Sample) -> Score:
+    """Least squares of the outcome on the prediction, with one intercept a fold."""
+    totals = np.maximum(np.bincount(sample.fold, sample.weight), 1e-300)
+    x, y = (
+        v - (np.bincount(sample.fold, v * sample.weight) / totals)[sample.fold] for v in (sample.p, sample.y)
+    )
+    squares = float(sample.weight @ x**2)
+    if squares <= 1e-22 * float(sample.weight @ sample.p**2):
+        raise Undefined("Everyone is given the same prediction.")
+    slope = float(sample.weight @ (x * y)) / squares
+    residual = y - slope * x
+    freedom = float(sample.share.sum()) * (1 - (len(np.unique(sample.fold)) + 1) / len(sample))
+    if freedom <= 0:
+        return Score(slope)
+    variance = float(sample.weight @ residual**2) / freedom / squares
+    return with_variance(Score(slope, sample.weight * x * residual / squares), variance, sample)
+
+
+R2 = Measure(
+    "r2",
+    "R²",
+    "The share of the outcome's variation that the predictions explain: 0 is none, 1 is all.",
+    r2,
+    "higher",
+    ideal=1,
+    chance=0,
+    bounds=(-math.inf, 1),
+)
+MSE = Measure(
+    "mse",
+    "MSE",
+    "The mean squared error of the predictions: lower is better.",
+    mse,
+    "lower",
+    ideal=0,
+    scale="log",
+    bounds=(0, math.inf),
+    digits=None,
+)
+MAE = Measure(
+    "mae",
+    "MAE",
+    "How far a prediction is from the truth on average, in the outcome's own units.",
+    mae,
+    "lower",
+    ideal=0,
+    scale="log",
+    bounds=(0, math.inf),
+    digits=None,
+)
+SLOPE = Measure(
+    "calibration_slope",
+    "Calibration slope",
+    "1 is ideal. Below 1 the predictions are too extreme, a sign of overfitting; above 1, too cautious.",
+    calibration_slope,
+    "ideal",
+    ideal=1,
+    within_folds=True,
+    needs_spread=True,
+    digits=2,
+)
+RMSE = Measure(
+    "rmse",
+    "RMSE",
+    "The root of the mean squared error, in the outcome's own units.",
+    rmse,
+    "lower",
+    ideal=0,
+    scale="log",
+    bounds=(0, math.inf),
+    digits=None,
+)
+MEAN_ERROR = Measure(
+    "mean_difference",
+    "Observed − predicted",
+    "The mean outcome minus the mean prediction: 0 is ideal.",
+    mean_error,
+    "ideal",
+    ideal=0,
+    digits=None,
+)
+
+MEASURES = (R2, MSE, MAE, SLOPE, RMSE, MEAN_ERROR)

@@ -1,0 +1,112 @@
+"""The pictures of an outcome that is a number."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.exhibits import Axis, Band, Figure, Line, Mark, Panel, Points, Rule, Settings, Topic
+from foldwise.measures.intervals import Z95
+from foldwise.measures.measure import number
+from foldwise.measures.picture import Picture, Series, diagonal, leader, slope_finding
+from foldwise.measures.sample import Sample
+from foldwise.measures.smoothing import smooth_curve
+from foldwise.outcomes.continuous.measures import MAE, R2, SLOPE
+
+MOST_POINTS = 1500  # over all models: a denser cloud shows no more
+
+
+def _shown(sample: Sample, models: int) -> Ints:
+    """Each row once."""
+    first = np.unique(sample.rows, return_index=True)[1]
+    return first[:: -(-len(first) * models // MOST_POINTS)]
+
+
+def _span(values: Sequence[Floats]) -> tuple[float, float]:
+    if not values:
+        return 0, 1
+    low, high = min(float(each.min()) for each in values), max(float(each.max()) for each in values)
+    return low - 0.03 * (high - low), high + 0.03 * (high - low)
+
+
+def _named(word: str, models: Sequence[Series]) -> str:
+    return f"{word} {models[0].sample.target.column}" if models else word
+
+
+def _marks(models: Sequence[Series], residuals: bool) -> list[Mark]:
+    clouds: list[Mark] = []
+    curves: list[Mark] = []
+    for model in models:
+        sample, shown, curve = model.sample, _shown(model.sample, len(models)), smooth_curve(model.sample)
+        clouds.append(
+            Points(sample.p[shown], (sample.y - residuals * sample.p)[shown], model.ink, small=True)
+        )
+        line = curve.y - residuals * curve.x
+        if len(models) == 1:
+            half = Z95 * np.std(sample.y - curve.at(sample.p)) / np.sqrt(curve.patients)
+            curves.append(Band(curve.x, line - half, line + half, model.ink))
+        curves.append(Line(curve.x, line, model.ink, model.legend(MAE if residuals else R2)))
+    return clouds + curves
+
+
+def draw_observed(models: Sequence[Series], settings: Settings) -> Panel:
+    limits = _span([model.sample.y for model in models])
+    figure = Figure(
+        "observed",
+        "Observed against predicted",
+        Axis(_named("Predicted", models), limits),
+        Axis(_named("Observed", models), limits),
+        (diagonal(*limits), *_marks(models, residuals=False)),
+        "Observed against predicted values, with a lowess curve for each model and its R² in brackets. "
+        "The diagonal is perfect prediction.",
+        square=True,
+    )
+    return Panel((figure,), f"{leader(models, R2)} {slope_finding(models, SLOPE)}".strip())
+
+
+def draw_residuals(models: Sequence[Series], settings: Settings) -> Panel:
+    figure = Figure(
+        "residuals",
+        "Residuals",
+        Axis(_named("Predicted", models)),
+        Axis("Observed − predicted"),
+        (Rule(y=0), *_marks(models, residuals=True)),
+        "Errors against predicted values, with a lowess curve for each model and its mean absolute error "
+        "in brackets.",
+    )
+    return Panel((figure,), leader(models, MAE))
+
+
+def draw_one_model(models: Sequence[Series], settings: Settings) -> Panel:
+    (model,) = models
+    low, high = np.quantile(model.sample.y - model.sample.p, [0.025, 0.975])
+    return Panel(
+        draw_observed(models, settings).exhibits + draw_residuals(models, settings).exhibits,
+        f"For 95% of patients, observed minus predicted lies between {number(low)} and {number(high)}.",
+    )
+
+
+PICTURES = (
+    Picture(
+        "observed",
+        Topic.CALIBRATION,
+        "Observed against predicted",
+        "The closer the points lie to the diagonal, the better. A curve off the diagonal shows bias.",
+        draw_observed,
+    ),
+    Picture(
+        "residuals",
+        Topic.CALIBRATION,
+        "Residuals",
+        "Errors should scatter evenly around zero. A bend or a funnel shows where a model goes wrong.",
+        draw_residuals,
+    ),
+    Picture(
+        "calibration-detail",
+        Topic.CALIBRATION,
+        "One model in detail",
+        "Where the band misses the dashed line, predictions of that size are off on average.",
+        draw_one_model,
+        single=True,
+    ),
+)

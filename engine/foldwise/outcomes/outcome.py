@@ -1,0 +1,70 @@
+"""What each kind of outcome brings."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.cohort import Cohort, Target
+from foldwise.data.target import TargetReader
+from foldwise.errors import InputError
+from foldwise.measures.measure import Measure
+from foldwise.measures.picture import Picture
+from foldwise.measures.sample import Sample
+from foldwise.models.learner import Learner
+
+
+def rarest_class(cohort: Cohort) -> int:
+    """How many patients have the least common outcome."""
+    return min(len(np.unique(cohort.patient[cohort.y == k])) for k in range(len(cohort.target.classes)))
+
+
+def equal_sampling(target: Target, y: Floats) -> Floats:
+    return np.ones(len(y))
+
+
+def holds_risks(values: Floats) -> bool:
+    """False for points and markers, a positive or negative test included."""
+    return bool(values.min() >= 0 and values.max() <= 1 and np.any(values % 1 != 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """For outcomes where a patient is called positive at or above a threshold."""
+
+    measures: Callable[[float, float], tuple[Measure, ...]]  # from the threshold and F-beta's beta
+    confusion: Callable[[Sample, float], list[float]]  # shares found, missed, falsely alarmed, reassured
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    key: str
+    label: str
+    reader: TargetReader
+    learners: Mapping[str, Learner]
+    measures: tuple[Measure, ...]  # the first leads: higher is better, and it has a `chance` value
+    loss: Measure  # the proper score by which a validation set chooses
+    pictures: tuple[Picture, ...]  # the first two are drawn live
+    strata: Callable[[Floats], Ints]  # what folds are balanced on
+    scarcest: Callable[[Cohort], int] = rarest_class  # the patients that every fold needs one of
+    sampling: Callable[[Target, Floats], Floats] = equal_sampling
+    is_prediction: Callable[[Floats], bool] | None = holds_risks  # None if no single column can be a score
+    decisions: Decisions | None = None
+    level: Measure | None = None  # above its ideal when predictions are too low on the whole
+    main_measures: int = 4  # how many of `measures` the main table shows
+
+    @property
+    def lead(self) -> Measure:
+        return self.measures[0]
+
+    @property
+    def main(self) -> tuple[Measure, ...]:
+        return self.measures[: self.main_measures]
+
+    def measure(self, key: str) -> Measure:
+        for measure in self.measures:
+            if measure.key == key:
+                return measure
+        known = ", ".join(measure.key for measure in self.measures)
+        raise InputError(f"There is no measure '{key}' for this outcome. Choose from {known}.")

@@ -1,0 +1,5 @@
+from foldwise.outcomes.survival.learners import LEARNERS
+from foldwise.outcomes.survival.target import READER
+from foldwise.outcomes.outcome import Outcome
+
+OUTCOME = Outcome("survival", "Time to an event", READER, LEARNERS, (), None, (), strata=lambda y: y[:, 1].astype(int))

@@ -1,0 +1,119 @@
+"""The bootstrap's estimates. All take the width of their interval from the out-of-bag predictions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise.measures.intervals import Assessment
+from foldwise.measures.measure import Measure
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Undefined
+from foldwise.stopping import checkpoint
+from foldwise.validation.estimators import VALIDATED, Estimator, for_refitting, held_out
+from foldwise.validation.evidence import Evidence
+from foldwise.validation.splits import Role
+
+TRUSTED_OVERFITTING = 0.4  # beyond it, the corrections leave too much of the optimism in
+
+Correction = Callable[[float, Evidence, Measure], float]  # from the out-of-bag value to the corrected one
+
+
+def _resampled(evidence: Evidence) -> list[tuple[Sample, Sample]]:
+    """Each resample's model, on its own resample and on the original patients."""
+    original, pairs = replace(evidence.apparent, on_fitting_data=False), []
+    for fold in evidence.folds(Role.TEST):
+        split = evidence.plan.splits[fold.split]
+        predicted = np.empty_like(original.p)
+        predicted[split.test], predicted[split.probe] = fold.held_out, fold.in_sample
+        everyone = replace(original, p=predicted)
+        pairs.append((everyone.take(split.training(len(original))), everyone))
+    return pairs
+
+
+def optimism_corrected(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
+    """Harrell, Lee and Mark (1996)."""
+    if "resampled" not in evidence.memo:
+        evidence.memo["resampled"] = _resampled(evidence)
+    pairs = evidence.memo["resampled"]
+    assert isinstance(pairs, list)
+    optimism = 0.0
+    for resample, original in pairs:
+        checkpoint()
+        optimism += (measure.score(resample).value - measure.score(original).value) / len(pairs)
+    return measure.score(evidence.apparent).value - optimism
+
+
+def e632(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
+    """Efron (1983)."""
+    if measure.better == "ideal":
+        raise Undefined("The .632 estimates are for measures of error and discrimination.")
+    return 0.368 * measure.score(evidence.apparent).value + 0.632 * out_of_bag
+
+
+def e632_plus(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
+    """Efron and Tibshirani (1997), with the sign turned for measures where higher is better."""
+    blend, sign = e632(out_of_bag, evidence, measure), 1 if measure.better == "lower" else -1
+    apparent = sign * measure.score(evidence.apparent).value
+    no_information = sign * measure.score(evidence.apparent.unlinked()).value
+    excess = min(sign * out_of_bag, no_information) - apparent
+    if excess <= 0:
+        return blend
+    rate = excess / (no_information - apparent)
+    return blend + sign * excess * 0.368 * 0.632 * rate / (1 - 0.368 * rate)
+
+
+def _corrected(key: str, label: str, meaning: str, correction: Correction) -> Estimator:
+    def correct(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+        if evidence.model.score:
+            return assessment
+        if not measure.correctable:
+            raise Undefined("This measure cannot be corrected for optimism.")
+        return replace(assessment, value=correction(assessment.value, evidence, measure), note="")
+
+    return Estimator(key, label, meaning, held_out, for_refitting, correct)
+
+
+OUT_OF_BAG = Estimator(
+    "out_of_bag",
+    "Out of bag",
+    "The leave-one-out bootstrap: each patient is scored by the resamples that missed them. "
+    "Slightly pessimistic, since a resample holds only 63% of the patients.",
+    held_out,
+    for_refitting,
+)
+OPTIMISM = _corrected(
+    "optimism_corrected",
+    "Optimism-corrected",
+    "The apparent figure, less how much better each resample's model did on its resample than on everyone.",
+    optimism_corrected,
+)
+E632 = _corrected("632", ".632", "0.368 of the apparent figure and 0.632 of the out-of-bag one.", e632)
+E632_PLUS = _corrected(
+    "632plus", ".632+", "As .632, with more weight out of bag as overfitting grows.", e632_plus
+)
+TEXTBOOK = (OPTIMISM, OUT_OF_BAG, E632, E632_PLUS)
+
+
+def distrust(evidence: Evidence) -> str:
+    """Why this model's headline figures are the out-of-bag ones, if they are."""
+    if evidence.memorises:
+        return "it can memorise its training patients, which defeats the bootstrap's corrections"
+    if evidence.overfitting > TRUSTED_OVERFITTING:
+        return "it overfits so much that the bootstrap's corrections would still flatter it"
+    return ""
+
+
+def headline(wanted: Estimator) -> Estimator:
+    def correct(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+        if reason := distrust(evidence):
+            return replace(assessment, note=f"Out of bag, because {reason}. {assessment.note}".strip())
+        for estimator in (wanted, OPTIMISM):
+            try:
+                return estimator.correct(assessment, evidence, measure)
+            except Undefined as undefined:
+                reason = str(undefined)
+        return replace(assessment, note=f"Out of bag. {reason} {assessment.note}".strip())
+
+    meaning = f"{wanted.label}, or out of bag where that correction is known to fail."
+    return replace(wanted, key=VALIDATED, label="Validated", meaning=meaning, correct=correct)

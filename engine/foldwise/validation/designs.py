@@ -1,0 +1,137 @@
+"""How each scheme divides a cohort."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise.cohort import Cohort
+from foldwise.errors import InputError, Notice
+from foldwise.folding import patient_strata
+from foldwise.outcomes.outcome import Outcome
+from foldwise.study import Validation
+from foldwise.validation.splits import Design, Role, Split, fold_splits, k_fold, queue_position, resamples
+
+FOLDS = 10
+RESAMPLES = 200
+REPEATS = ((600, 5), (2_000, 3), (5_000, 2))  # up to this many patients, this many repeats; then one
+LIMITS = {"folds": (2, 1_000), "repeats": (1, 100), "resamples": (20, 5_000)}
+TRAINING_SHARE, SELECTION_SHARE = 0.6, 0.2
+EARLIER_SHARE = 0.7
+
+Rng = np.random.Generator
+
+
+def check_limits(settings: Validation) -> None:
+    for name, (least, most) in LIMITS.items():
+        value = getattr(settings, name)
+        if value is not None and not least <= value <= most:
+            raise InputError(f"The number of {name} cannot be {value:,}. Choose from {least} to {most:,}.")
+
+
+def default_repeats(patients: int) -> int:
+    return next((repeats for most, repeats in REPEATS if patients <= most), 1)
+
+
+def cross_validation(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
+    if cohort.fold is not None:
+        return _given_folds(cohort)
+    wanted = settings.folds or FOLDS
+    folds = max(2, min(wanted, outcome.scarcest(cohort)))
+    repeats = settings.repeats or default_repeats(cohort.patients)
+    splits = k_fold(outcome.strata(cohort.y), cohort.patient, folds, repeats, rng)
+    lowered = Notice(
+        "info", f"There are too few patients or events to fill {wanted} folds, so {folds} are used."
+    )
+    return Design(
+        tuple(splits),
+        f"stratified {folds}-fold cross-validation" + (f", repeated {repeats} times" if repeats > 1 else ""),
+        folds,
+        (lowered,) if folds < wanted else (),
+    )
+
+
+def _given_folds(cohort: Cohort) -> Design:
+    assert cohort.fold is not None
+    fold = np.unique(cohort.fold, return_inverse=True)[1]
+    folds = int(fold.max()) + 1
+    if not 2 <= folds <= LIMITS["folds"][1]:
+        raise InputError(f"The fold column has {folds:,} different values. It needs from 2 to 1,000.")
+    divided = len(np.unique(cohort.patient * folds + fold)) - cohort.patients
+    if divided:
+        raise InputError(
+            "The fold column puts rows of the same patient in different folds, which would flatter every "
+            "model. Give each patient one fold, or leave the fold column out."
+        )
+    return Design(tuple(fold_splits(fold)), f"{folds}-fold cross-validation on the given folds", folds)
+
+
+def leave_one_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
+    """Taking out one event lowers the training set's event rate, so pooled ranks are biased downwards.
+
+    Ranks and slopes therefore come from a second pass, which also takes out one patient of every other
+    stratum.
+    """
+    number, stratum = patient_strata(outcome.strata(cohort.y), cohort.patient)
+    plain = fold_splits(number)
+    members = {value: np.flatnonzero(stratum == value) for value in np.unique(stratum)}
+    balanced = []
+    for split in plain:
+        others = [rng.choice(group) for value, group in members.items() if value != stratum[split.number]]
+        balanced.append(replace(split, role=Role.BALANCED, unused=np.flatnonzero(np.isin(number, others))))
+    # In random order, so that the curves drawn along the way are not those of the top of a sorted file.
+    splits = [split for k in rng.permutation(len(plain)) for split in (plain[k], balanced[k])]
+    return Design(tuple(splits), "leave-one-out cross-validation", len(plain))
+
+
+def three_way_split(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
+    position = queue_position(outcome.strata(cohort.y), cohort.patient, rng)
+    test = np.flatnonzero(position >= TRAINING_SHARE + SELECTION_SHARE)
+    selection = np.setdiff1d(np.flatnonzero(position >= TRAINING_SHARE), test)
+    return Design(
+        (Split(Role.SELECTION, 0, selection, unused=test), Split(Role.TEST, 0, test)),
+        "a stratified split into training (60%), validation (20%) and test (20%) sets",
+    )
+
+
+def bootstrap(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
+    count = settings.resamples or RESAMPLES
+    return Design(tuple(resamples(cohort.patient, count, rng)), f"the bootstrap with {count:,} resamples")
+
+
+def leave_centre_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
+    assert cohort.centre is not None
+    splits = []
+    for centre in np.unique(cohort.centre):
+        test = np.flatnonzero(cohort.centre == centre)
+        seen_there = np.flatnonzero(np.isin(cohort.patient, cohort.patient[test]))
+        splits.append(Split(Role.TEST, int(centre), test, unused=seen_there))
+    return Design(tuple(splits), f"leaving out each of {len(splits)} centres in turn", len(splits))
+
+
+def temporal(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
+    assert cohort.date is not None
+    if undated := int(np.isnan(cohort.date).sum()):
+        raise InputError(
+            f"The date is missing in {undated:,} rows, so they are neither earlier nor later. "
+            "Fill in the dates, filter those rows out, or choose another kind of validation."
+        )
+    first_seen = np.full(cohort.patient.max() + 1, np.inf)
+    np.minimum.at(first_seen, cohort.patient, cohort.date)
+    entry = first_seen[cohort.patient]
+    dates = np.unique(entry)
+    if len(dates) < 2:
+        raise InputError("Every patient has the same date. Choose another date column or kind of validation.")
+    share_before = np.searchsorted(np.sort(entry), dates[1:]) / len(entry)
+    start = dates[1 + np.argmin(np.abs(share_before - EARLIER_SHARE))]
+    # What happened to the earlier patients after that day was not yet known on it.
+    split = Split(Role.TEST, 0, np.flatnonzero(entry >= start), np.flatnonzero(cohort.date < start))
+    earlier, later = (
+        len(np.unique(cohort.patient[rows])) for rows in (split.training(len(cohort)), split.test)
+    )
+    return Design(
+        (split,), f"fitting to the earliest {earlier:,} patients and testing on the latest {later:,}"
+    )
+
+
+def no_validation(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
+    return Design((), "")

@@ -1,0 +1,108 @@
+"""The rows of a comparison: fitted models, existing scores, "Best of these" and the baseline."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import count
+
+from foldwise.cohort import Cohort
+from foldwise.data.words import folded
+from foldwise.errors import InputError
+from foldwise.exhibits import Ink
+from foldwise.models.learner import Learner
+from foldwise.outcomes.outcome import Outcome
+from foldwise.study import ModelSpec
+
+BEST = "best"
+BASELINE = "baseline"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    key: str
+    label: str
+    ink: Ink
+    learner: Learner | None = None
+    spec: ModelSpec | None = None
+    score: str | None = None  # the column, for an existing score
+    is_marker: bool = False  # an existing score that ranks patients but is not a prediction
+
+    @property
+    def is_candidate(self) -> bool:
+        """One of the models that "Best of these" chooses from."""
+        return self.learner is not None and self.key != BASELINE
+
+    @property
+    def is_contender(self) -> bool:
+        """One of those that are drawn and compared."""
+        return self.key not in (BASELINE, BEST)
+
+
+def default_models(outcome: Outcome) -> tuple[ModelSpec, ...]:
+    return tuple(
+        ModelSpec(key) for key, learner in outcome.learners.items() if learner.default and key != BASELINE
+    )
+
+
+def entries_for(specs: tuple[ModelSpec, ...], cohort: Cohort, outcome: Outcome) -> tuple[Entry, ...]:
+    specs = tuple(spec for spec in specs if spec.learner not in (BASELINE, BEST))
+    entries = [_fitted(spec, cohort, outcome) for spec in specs]
+    entries += [_existing(column, cohort, outcome) for column in cohort.scores]
+    if not entries:
+        raise InputError("No model is chosen. Choose at least one.")
+    entries = _told_apart(entries)
+    if len(specs) > 1:
+        entries.append(Entry(BEST, "Best of these", Ink()))
+    # The default models keep their colours from run to run.
+    usual = {spec.learner: series for series, spec in enumerate(default_models(outcome))}
+    spare = (series for series in count() if series not in {usual.get(entry.key) for entry in entries})
+    coloured = [replace(e, ink=Ink(usual[e.key] if e.key in usual else next(spare))) for e in entries]
+    if specs:
+        learner = outcome.learners[BASELINE]
+        coloured.append(Entry(BASELINE, learner.label, Ink(), learner, ModelSpec(BASELINE)))
+    return tuple(coloured)
+
+
+def _fitted(spec: ModelSpec, cohort: Cohort, outcome: Outcome) -> Entry:
+    if spec.learner not in outcome.learners:
+        raise InputError(
+            f"The model '{spec.learner}' is not available for this outcome ({outcome.label.lower()}). "
+            f"Choose from {', '.join(key for key in outcome.learners if key != BASELINE)}."
+        )
+    learner = outcome.learners[spec.learner]
+    return Entry(spec.learner, spec.name or learner.label, Ink(), learner, _as_spelt(spec, cohort))
+
+
+def _as_spelt(spec: ModelSpec, cohort: Cohort) -> ModelSpec:
+    """With its predictors named as the cohort names them, whatever case was typed."""
+    names = {folded(predictor.name): predictor.name for predictor in cohort.predictors}
+
+    def spelt(name: str) -> str:
+        return names.get(folded(name), name)
+
+    return replace(
+        spec,
+        predictors=None if spec.predictors is None else tuple(map(spelt, spec.predictors)),
+        log=tuple(map(spelt, spec.log)),
+        splines={spelt(name): knots for name, knots in spec.splines.items()},
+        interactions=tuple((spelt(first), spelt(second)) for first, second in spec.interactions),
+    )
+
+
+def _existing(column: str, cohort: Cohort, outcome: Outcome) -> Entry:
+    if outcome.is_prediction is None:
+        raise InputError(f"One column such as '{column}' cannot predict this kind of outcome. Leave it out.")
+    return Entry(
+        column, column, Ink(), score=column, is_marker=not outcome.is_prediction(cohort.scores[column])
+    )
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    keys, labels = Counter([BEST, BASELINE]), Counter[str]()
+    distinct = []
+    for entry in entries:
+        keys[entry.key] += 1
+        labels[entry.label] += 1
+        key = entry.key if keys[entry.key] == 1 else f"{entry.key}-{keys[entry.key]}"
+        label = entry.label if labels[entry.label] == 1 else f"{entry.label} {labels[entry.label]}"
+        distinct.append(replace(entry, key=key, label=label))
+    return distinct

@@ -1,0 +1,140 @@
+"""How folds become a figure. Each estimator is a column of the results."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.measures.intervals import Assessment
+from foldwise.measures.measure import Measure
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Undefined
+from foldwise.validation.evidence import Evidence
+from foldwise.validation.splits import Role
+
+VALIDATED = "validated"
+
+Widen = Callable[[Assessment, Evidence, Measure], Assessment]
+
+
+def as_it_is(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+    return assessment
+
+
+def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+    """Each patient is both scored and part of the others' training sets.
+
+    To the extent that a model fits noise, that counts twice in the variance: docs/methods.md.
+    """
+    if evidence.model.score:
+        return assessment
+    return replace(
+        assessment,
+        inflation=1 + measure.instability * evidence.overfitting,
+        freedom=max(1, evidence.plan.scarcest - 1),
+    )
+
+
+def for_centres(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+    """The interval also covers the differences between centres."""
+    cohort = evidence.plan.cohort
+    assert cohort.centre is not None
+    centre = np.zeros(cohort.patient.max() + 1, dtype=np.int64)
+    centre[cohort.patient] = np.unique(cohort.centre, return_inverse=True)[1]
+    return replace(for_refitting(assessment, evidence, measure), centre=centre)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    key: str
+    label: str
+    meaning: str
+    sample: Callable[[Evidence, Measure], Sample]
+    widen: Widen = as_it_is
+    correct: Widen = as_it_is  # moves the value, as the bootstrap's corrections do
+
+    def assess(self, evidence: Evidence, measure: Measure, part: Sample | None = None) -> Assessment:
+        """A `part` of the sample, such as a subgroup, is left uncorrected, and stands for its own centres."""
+        patients = int(evidence.plan.cohort.patient.max()) + 1
+        scored = self.sample(evidence, measure) if part is None else part
+        assessment = self.widen(Assessment.of(measure.score(scored), scored, patients), evidence, measure)
+        return (
+            self.correct(assessment, evidence, measure) if part is None else replace(assessment, centre=None)
+        )
+
+
+def held_out(evidence: Evidence, measure: Measure) -> Sample:
+    return evidence.held_out()
+
+
+def _left_out(evidence: Evidence, measure: Measure) -> Sample:
+    return evidence.held_out(Role.BALANCED if measure.within_folds else Role.TEST).pooled()
+
+
+def _test_set(evidence: Evidence, measure: Measure) -> Sample:
+    if not evidence.chosen:
+        raise Undefined("Only the model that did best on the validation set is scored on the test set.")
+    return evidence.held_out()
+
+
+def _by_centre(evidence: Evidence, measure: Measure) -> Sample:
+    sample = evidence.held_out()
+    assert sample.centre is not None
+    return replace(sample, fold=sample.centre, equal_folds=False)
+
+
+APPARENT = Estimator(
+    "apparent",
+    "Apparent",
+    "On the patients that the model was fitted to. Too optimistic: never report it alone.",
+    lambda evidence, measure: evidence.apparent,
+)
+EXTERNAL = Estimator(
+    "external",
+    "External",
+    "The final model, on the patients of the external file.",
+    lambda evidence, measure: evidence.external,
+)
+CROSS_VALIDATED = Estimator(
+    VALIDATED,
+    "Validated",
+    "On patients who were held out from fitting and tuning: what to expect in new, similar patients.",
+    held_out,
+    for_refitting,
+)
+LEFT_OUT = replace(CROSS_VALIDATED, sample=_left_out)
+POOLED = Estimator(
+    "pooled",
+    "Pooled",
+    "All held-out predictions scored as one set, as most textbooks do. Its AUC and slope are biased.",
+    lambda evidence, measure: evidence.held_out().pooled(),
+    for_refitting,
+)
+TEST_SET = Estimator(
+    VALIDATED,
+    "Test set",
+    "On the test set, after the chosen model was refitted to the training and validation sets.",
+    _test_set,
+)
+SELECTION_SET = Estimator(
+    "selection",
+    "Validation set",
+    "On the patients by whom the model was chosen, so optimistic for the winner.",
+    lambda evidence, measure: evidence.held_out(Role.SELECTION),
+)
+ACROSS_CENTRES = Estimator(
+    VALIDATED,
+    "Validated",
+    "In centres that were left out from fitting: what to expect, on average, in a new centre.",
+    _by_centre,
+    for_centres,
+)
+LATER_PATIENTS = Estimator(
+    VALIDATED, "Later patients", "Fitted to earlier patients, scored on later ones.", held_out
+)
+AS_GIVEN = Estimator(
+    VALIDATED,
+    "These patients",
+    "The score as given. It is a fair test if it was not made from them.",
+    held_out,
+)

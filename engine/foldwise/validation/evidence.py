@@ -1,0 +1,126 @@
+"""One model's folds, gathered into samples."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Undefined
+from foldwise.outcomes import OUTCOMES
+from foldwise.validation.entries import BEST, Entry
+from foldwise.validation.folds import Fold
+from foldwise.validation.splits import Role
+
+if TYPE_CHECKING:
+    from foldwise.validation.plan import Plan
+
+NOT_YET = "It has not been fitted yet."
+
+
+def sample_of(cohort: Cohort, parts: Sequence[tuple[Ints, Floats]]) -> Sample:
+    """Stacks the rows and predictions of several fits."""
+    rows = np.concatenate([rows for rows, _ in parts])
+    return Sample(
+        cohort.target,
+        cohort.y[rows],
+        np.concatenate([predicted for _, predicted in parts]),
+        rows,
+        cohort.patient[rows],
+        np.repeat(np.arange(len(parts)), [len(rows) for rows, _ in parts]),
+        1 / np.bincount(rows)[rows],
+        OUTCOMES[cohort.target.kind].sampling(cohort.target, cohort.y)[rows],
+        None if cohort.centre is None else cohort.centre[rows],
+    )
+
+
+def whole_sample(cohort: Cohort, predicted: Floats) -> Sample:
+    return sample_of(cohort, [(np.arange(len(cohort)), predicted)])
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Whatever cannot be had raises Undefined, with the reason."""
+
+    plan: Plan
+    model: Entry
+    all_folds: Sequence[Fold]
+    chosen: bool = True  # False for a model that lost on the validation set, and so stays off the test set
+    memo: dict[object, object] = field(default_factory=dict)  # for estimators that share work
+
+    def folds(self, role: Role) -> list[Fold]:
+        """A model is never averaged over the folds that it survived."""
+        folds = [fold for fold in self.all_folds if self.plan.splits[fold.split].role is role]
+        failed = [fold for fold in folds if fold.failure]
+        if failed:
+            where = f" in {len(failed)} of {len(folds)} training sets" if len(folds) > 1 else ""
+            raise Undefined(f"It could not be fitted{where}. {failed[0].failure}")
+        if not folds:
+            raise Undefined(NOT_YET)
+        return folds
+
+    @property
+    def memorises(self) -> bool:
+        models = self.plan.candidates if self.model.key == BEST else (self.model,)
+        return any(model.learner and model.learner.memorises for model in models)
+
+    @cached_property
+    def apparent(self) -> Sample:
+        if self.model.score:
+            raise Undefined("An existing score is not fitted to these patients.")
+        return replace(
+            whole_sample(self.plan.cohort, self.folds(Role.FINAL)[0].in_sample), on_fitting_data=True
+        )
+
+    @cached_property
+    def external(self) -> Sample:
+        cohort = self.plan.external
+        assert cohort is not None
+        predicted = (
+            cohort.scores.get(self.model.score) if self.model.score else self.folds(Role.FINAL)[0].external
+        )
+        if predicted is None:
+            raise Undefined("The external file does not have this score.")
+        return whole_sample(cohort, predicted)
+
+    def held_out(self, role: Role = Role.TEST) -> Sample:
+        if role not in self.memo:
+            self.memo[role] = self._given(role) if self.model.score else self._predicted(role)
+        sample = self.memo[role]
+        assert isinstance(sample, Sample)
+        return sample
+
+    def _predicted(self, role: Role) -> Sample:
+        parts = [(self.plan.splits[fold.split].test, fold.held_out) for fold in self.folds(role)]
+        return sample_of(self.plan.cohort, parts)
+
+    def _given(self, role: Role) -> Sample:
+        """An existing score, on the patients on whom the models are tested."""
+        assert self.model.score
+        cohort, tested = self.plan.cohort, np.zeros(len(self.plan.cohort), dtype=bool)
+        for split in self.plan.splits:
+            tested[split.test] |= split.role is role
+        rows = np.flatnonzero(tested | (not self.plan.splits))
+        return sample_of(cohort, [(rows, cohort.scores[self.model.score][rows])])
+
+    @cached_property
+    def overfitting(self) -> float:
+        """The share of the apparent lead over chance that is lost on held-out patients, from 0 to 1."""
+        if not self.model.is_candidate and self.model.key != BEST:
+            return 0.0
+        lead = self.plan.outcome.lead
+        assert lead.chance is not None
+        try:
+            apparent = lead.score(self.apparent).value
+            held_out = lead.score(self.plan.scheme.estimators[0].sample(self, lead)).value
+        except Undefined:
+            return 1.0
+        if held_out <= lead.chance:
+            return 1.0
+        return max(0.0, (apparent - held_out) / (apparent - lead.chance)) if apparent > lead.chance else 0.0

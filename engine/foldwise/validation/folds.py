@@ -1,0 +1,82 @@
+"""Fitting one model to one split."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.cohort import Cohort
+from foldwise.errors import FitError
+from foldwise.models.fitting import Fitted, fit
+from foldwise.outcomes import OUTCOMES
+from foldwise.study import ModelSpec
+from foldwise.validation.splits import Role, Split
+
+MOST_KEPT_MODELS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """The predictions of one model for one split, or why there are none."""
+
+    model: str
+    split: int  # its position in the plan
+    failure: str = ""
+    held_out: Floats = field(default_factory=lambda: np.empty(0))  # for `Split.test`
+    in_sample: Floats = field(default_factory=lambda: np.empty(0))  # for `Split.probe`
+    external: Floats | None = None
+    inner_loss: float | None = None
+    kept: tuple[str, ...] | None = None  # the predictors left, for a model that can drop some
+    warnings: tuple[str, ...] = ()
+    fitted: Fitted | None = None  # for the final model and the first folds, which views use again
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """What every fit of a run shares."""
+
+    cohort: Cohort
+    external: Cohort | None
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    model: str
+    spec: ModelSpec
+    position: int
+    split: Split
+    inner_loss: bool = False
+
+
+def seed_of(study_seed: int, split: Split) -> int:
+    return int(
+        np.random.SeedSequence([study_seed, list(Role).index(split.role), split.number]).generate_state(1)[0]
+    )
+
+
+def fit_fold(patients: Patients, task: Task) -> Fold:
+    cohort, split = patients.cohort, task.split
+    learner = OUTCOMES[cohort.target.kind].learners[task.spec.learner]
+    training = cohort.take(split.training(len(cohort)))
+    final, seed = split.role is Role.FINAL, seed_of(patients.seed, split)
+    try:
+        fitted = fit(learner, task.spec, training, seed, inner_loss=task.inner_loss, details=final)
+        predicted = fitted.predict(cohort.x[np.concatenate([split.test, split.probe])])
+        external = fitted.predict(patients.external.x) if final and patients.external is not None else None
+        if not all(np.isfinite(values).all() for values in (predicted, external) if values is not None):
+            raise FitError("Some of its predictions were not finite numbers.")
+    except FitError as reason:
+        return Fold(task.model, task.position, str(reason))
+    keep = final or (split.role is Role.TEST and split.number < MOST_KEPT_MODELS)
+    return Fold(
+        task.model,
+        task.position,
+        held_out=predicted[: len(split.test)],
+        in_sample=predicted[len(split.test) :],
+        external=external,
+        inner_loss=fitted.inner_loss,
+        kept=fitted.kept if learner.penalised or task.spec.screen or task.spec.backward else None,
+        warnings=fitted.warnings,
+        fitted=fitted if keep else None,
+    )

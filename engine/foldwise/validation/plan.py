@@ -1,0 +1,157 @@
+"""Everything that a run will do, fixed before it starts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from foldwise.cohort import Cohort
+from foldwise.errors import InputError, Notice, Unanswered
+from foldwise.intake import Prepared
+from foldwise.models.checks import check_spec
+from foldwise.outcomes import OUTCOMES
+from foldwise.outcomes.outcome import Outcome
+from foldwise.study import Study
+from foldwise.validation.designs import check_limits
+from foldwise.validation.entries import Entry, default_models, entries_for
+from foldwise.validation.folds import Task
+from foldwise.validation.learning import learning_splits
+from foldwise.validation.schemes import SCORES_ONLY, Scheme, scheme_for
+from foldwise.validation.splits import NO_ROWS, Design, Role, Split
+
+LONG_RUN = 15 * 60  # seconds; beyond this the user is told before it starts
+INNER_FITS = 4  # what scoring an untuned model in inner folds adds, in whole fits
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    study: Study
+    cohort: Cohort
+    external: Cohort | None
+    scheme: Scheme
+    design: Design
+    models: tuple[Entry, ...]
+    splits: tuple[Split, ...]  # in the order of fitting
+    notices: tuple[Notice, ...] = ()
+    prepared: Prepared | None = None  # None for a cohort that was not read from a table
+
+    @property
+    def outcome(self) -> Outcome:
+        return OUTCOMES[self.cohort.target.kind]
+
+    @cached_property
+    def scarcest(self) -> int:
+        return self.outcome.scarcest(self.cohort)
+
+    @property
+    def candidates(self) -> tuple[Entry, ...]:
+        return tuple(model for model in self.models if model.is_candidate)
+
+    @property
+    def contenders(self) -> tuple[Entry, ...]:
+        return tuple(model for model in self.models if model.is_contender)
+
+    @property
+    def description(self) -> str:
+        """Completes "validated by ..."."""
+        tuned = len(self.candidates) > 1 or any(
+            model.learner.tuned or model.spec.screen or model.spec.backward
+            for model in self.candidates
+            if model.learner and model.spec
+        )
+        nested = ", with all tuning and selection nested inside" if tuned and self.design.splits else ""
+        return self.design.description + nested
+
+    def model(self, key: str) -> Entry:
+        for model in self.models:
+            if model.key == key:
+                return model
+        raise InputError(
+            f"There is no model '{key}' here. Choose from {', '.join(m.key for m in self.models)}."
+        )
+
+    @cached_property
+    def tasks(self) -> tuple[Task, ...]:
+        choosing = len(self.candidates) > 1
+        return tuple(
+            Task(
+                model.key,
+                model.spec,
+                position,
+                split,
+                inner_loss=choosing and model.is_candidate and split.role is not Role.LEARNING,
+            )
+            for position, split in enumerate(self.splits)
+            for model in self.models
+            if model.spec and (model.is_candidate or split.role is not Role.LEARNING)
+        )
+
+    @cached_property
+    def costs(self) -> dict[tuple[str, int], float]:
+        """Rough seconds on one core for each task, by model and split."""
+        columns = sum(max(1, len(predictor.levels) - 1) for predictor in self.cohort.predictors)
+        costs = {}
+        for task in self.tasks:
+            learner, split = self.outcome.learners[task.spec.learner], task.split
+            rows = len(self.cohort) - len(split.test) if split.train is None else len(split.train)
+            fits = 1 + INNER_FITS * (task.inner_loss and not learner.tuned)
+            costs[task.model, task.position] = fits * learner.seconds(rows, columns)
+        return costs
+
+    def seconds(self, jobs: int) -> float:
+        return sum(self.costs.values()) / jobs
+
+
+def make_plan(prepared: Prepared, study: Study) -> Plan:
+    if prepared.questions:
+        raise Unanswered(prepared.questions)
+    return plan_for(prepared.cohort, study, prepared.external, prepared)
+
+
+def plan_for(
+    cohort: Cohort,
+    study: Study,
+    external: Cohort | None = None,
+    prepared: Prepared | None = None,
+    design: Design | None = None,
+) -> Plan:
+    """`design` takes the place of the scheme's own splits."""
+    outcome = OUTCOMES[cohort.target.kind]
+    check_limits(study.validation)
+    if study.seed < 0:
+        raise InputError(f"The seed cannot be {study.seed}. Choose a whole number from 0 up.")
+    models = entries_for(default_models(outcome) if study.models is None else study.models, cohort, outcome)
+    fitted = [(model.learner, model.spec) for model in models if model.learner and model.spec]
+    for learner, spec in fitted:
+        check_spec(learner, spec, cohort)
+    scheme = scheme_for(study.validation.scheme, cohort) if fitted else SCORES_ONLY
+    validation_rng, learning_rng = np.random.default_rng(study.seed).spawn(2)
+    design = design or scheme.design(cohort, outcome, study.validation, validation_rng)
+    learning = []
+    if study.validation.learning_curve and fitted:
+        learning = learning_splits(
+            cohort, outcome, design.folds if scheme.key == "cv" else None, learning_rng
+        )
+    final = Split(Role.FINAL, 0, NO_ROWS, probe=np.arange(len(cohort)))
+    splits = _interleaved([*design.splits[:1], final, *design.splits[1:]], learning) if fitted else ()
+    notices = (*(prepared.notices if prepared else ()), *design.notices, *_marker_notices(models))
+    return Plan(study, cohort, external, scheme, design, models, splits, notices, prepared)
+
+
+def _interleaved(*lists: list[Split]) -> tuple[Split, ...]:
+    """So that all curves grow together."""
+    placed = [(position / len(splits), split) for splits in lists for position, split in enumerate(splits)]
+    return tuple(split for _, split in sorted(placed, key=lambda pair: pair[0]))
+
+
+def _marker_notices(models: tuple[Entry, ...]) -> list[Notice]:
+    return [
+        Notice(
+            "info",
+            f"{model.label} does not hold risks from 0 to 1, so only its ranking of patients is measured, "
+            "with higher values taken to mean higher risk. If it holds percentages, divide it by 100.",
+            model.score,
+        )
+        for model in models
+        if model.is_marker
+    ]

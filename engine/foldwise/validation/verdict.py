@@ -1,0 +1,143 @@
+"""The answer in plain words. It claims only what an interval supports."""
+
+from dataclasses import dataclass
+from math import comb
+from typing import Literal
+
+from foldwise.data.words import listed
+from foldwise.measures.intervals import ALPHA, estimate
+from foldwise.measures.picture import slope_fault
+from foldwise.validation.entries import BEST, Entry
+from foldwise.validation.estimators import APPARENT, EXTERNAL, SELECTION_SET, VALIDATED
+from foldwise.validation.results import Results
+
+SLOPE = "calibration_slope"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    sentences: tuple[str, ...] = ()
+    tone: Literal["good", "neutral", "warning"] = "neutral"
+    winner: str | None = None  # only a model that is clearly better than every other
+    suggested: str | None = None  # the model to take further
+
+    @property
+    def text(self) -> str:
+        return " ".join((self.headline, *self.sentences))
+
+
+def verdict(results: Results) -> Verdict:
+    column, lead = results.headline, results.plan.outcome.lead
+    if column == APPARENT.key:
+        return Verdict(
+            "These models have not been validated.",
+            ("The figures come from the patients they were fitted to, and are too optimistic to report.",),
+            "warning",
+        )
+    values = {model: results.estimate(model.key, column, lead) for model in results.plan.contenders}
+    scored = {model: found.value for model, found in values.items() if found.value is not None}
+    if not scored:
+        return Verdict("No model could be validated.", (next(iter(values.values())).note,), "warning")
+    if not any(_beats_chance(results, model, len(scored)) for model in scored):
+        return _no_better_than_chance(results, scored)
+    top = max(scored, key=scored.__getitem__)
+    behind = [model for model in scored if _clearly_better(results, top, model, comb(len(scored), 2))]
+    level = [model for model in scored if model not in behind]
+    simple_first = sorted(level, key=lambda model: _complexity(results, model))
+    suggested = next(model for model in simple_first if model is top or _beats_chance(results, model, 1))
+    sentences = _expectation(results, suggested)
+    if len(scored) == 1 and SELECTION_SET.key in results.columns and len(results.plan.candidates) > 1:
+        headline = f"{top.label} did best on the validation set, and beats chance on the test set."
+    elif len(scored) == 1:
+        headline = f"{top.label} predicts better than chance."
+    elif len(level) == 1:
+        headline = f"{top.label} has clearly the highest {lead.label}."
+    elif behind:
+        headline = f"{listed([model.label for model in level])} cannot be told apart."
+        did = "does" if len(behind) == 1 else "do"
+        sentences.append(f"{listed([model.label for model in behind])} {did} clearly worse than {top.label}.")
+    else:
+        headline = f"These {len(scored)} models cannot be told apart."
+    if len(level) > 1:
+        sentences.append(f"The simplest of those that lead is {suggested.label}.")
+    sentences += _cautions(results, suggested)
+    winner = top.key if len(level) == 1 and len(scored) > 1 else None
+    return Verdict(headline, tuple(sentences), "good", winner, suggested.key)
+
+
+def _complexity(results: Results, model: Entry) -> tuple[int, int]:
+    """Existing scores, then learners in the order in which they are offered, then by number of predictors."""
+    if model.spec is None:
+        return -1, 0
+    predictors = model.spec.predictors or results.plan.cohort.predictors
+    return list(results.plan.outcome.learners).index(model.spec.learner), len(predictors)
+
+
+def _no_better_than_chance(results: Results, scored: dict[Entry, float]) -> Verdict:
+    lead, first = results.plan.outcome.lead, next(iter(scored))
+    sentences = [*_expectation(results, first), f"Guessing scores {lead.chance:g}."]
+    for model in scored:
+        upper = results.estimate(model.key, results.headline, lead).upper
+        if model.score and upper is not None and lead.chance is not None and upper < lead.chance:
+            sentences.append(f"{model.label} does worse than guessing: its scale may run the other way.")
+    headline = "No model beats chance." if len(scored) > 1 else f"{first.label} does not beat chance."
+    return Verdict(headline, tuple(sentences), "warning")
+
+
+def _beats_chance(results: Results, model: Entry, comparisons: int) -> bool:
+    lead = results.plan.outcome.lead
+    lower = estimate(lead, results.assess(model.key, results.headline, lead), ALPHA / comparisons).lower
+    return lower is not None and lead.chance is not None and lower > lead.chance
+
+
+def _clearly_better(results: Results, model: Entry, other: Entry, comparisons: int) -> bool:
+    if model is other:
+        return False
+    lower = results.difference(
+        model.key, other.key, results.headline, results.plan.outcome.lead, comparisons
+    ).lower
+    return lower is not None and lower > 0
+
+
+def _expectation(results: Results, suggested: Entry) -> list[str]:
+    """The best of several scores is optimistic, so it is "Best of these" that is quoted."""
+    lead, candidates = results.plan.outcome.lead, len(results.plan.candidates)
+    several = candidates > 1
+    quoted = BEST if several else suggested.key
+    subject = f"Picking the best of these {candidates} models" if several else suggested.label
+    sentences = []
+    if VALIDATED in results.columns:
+        where = "in these patients" if suggested.score and not several else "in new, similar patients"
+        sentences.append(
+            f"{subject} gives {lead.label} {lead.text(results.estimate(quoted, VALIDATED, lead))} {where}."
+        )
+    if (
+        EXTERNAL.key in results.columns
+        and (found := results.estimate(quoted, EXTERNAL.key, lead)).value is not None
+    ):
+        picked = f" (it picked {results.chosen.label})" if several and results.chosen else ""
+        sentences.append(
+            f"In the external file{picked}, {lead.label} is {lead.text(found)}."
+            if sentences
+            else f"{subject}{picked} gives {lead.label} {lead.text(found)} in the external file."
+        )
+    return sentences
+
+
+def _cautions(results: Results, model: Entry) -> list[str]:
+    """Separating patients well is not enough: say so where the predictions themselves are clearly off."""
+    measures = {measure.key: measure for measure in results.plan.outcome.main}
+    column = EXTERNAL.key if EXTERNAL.key in results.columns else VALIDATED
+    where, sentences = " in the external file" * (column == EXTERNAL.key), []
+    if SLOPE in measures and (fault := slope_fault(slope := results.estimate(model.key, column, SLOPE))):
+        sentences.append(
+            f"Predictions by {model.label} are {fault}{where}: calibration slope "
+            f"{measures[SLOPE].text(slope)}."
+        )
+    if level := results.plan.outcome.level:
+        found, ideal = results.estimate(model.key, column, level), level.ideal or 0
+        if found.lower is not None and found.upper is not None and not found.lower <= ideal <= found.upper:
+            direction = "low" if found.lower > ideal else "high"
+            sentences.append(f"On the whole, predictions by {model.label} are too {direction}{where}.")
+    return sentences

@@ -1,0 +1,115 @@
+"""The tables of measures."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from foldwise.exhibits import Cell, Control, Panel, Picker, Settings, Tabulation, Topic
+from foldwise.measures.measure import Measure
+from foldwise.validation.estimators import APPARENT, CROSS_VALIDATED, LEFT_OUT, Estimator
+from foldwise.validation.results import Results
+from foldwise.views.choosing import measure_cell, model_cell, model_picker
+from foldwise.views.view import View, at_once
+
+INTERVALS = "In brackets are 95% confidence intervals."
+TOO_OPTIMISTIC = (
+    "Apparent figures come from the patients that the model was fitted to, and are too optimistic."
+)
+SAME_HOSPITAL = (
+    "Held-out patients share the training patients' average outcome by design, so calibration-in-the-large "
+    "here is no evidence about a new hospital."
+)
+
+
+def _cell(results: Results, model: str, column: Estimator, measure: Measure) -> Cell:
+    tone: Literal["plain", "muted"] = "muted" if column is APPARENT else "plain"
+    return measure.cell(results.estimate(model, column.key, measure), tone)
+
+
+def _notes(results: Results, columns: Sequence[Estimator]) -> tuple[str, ...]:
+    same_mix = any(column in (CROSS_VALIDATED, LEFT_OUT) for column in columns)
+    return (INTERVALS, *[TOO_OPTIMISTIC] * (APPARENT in columns), *[SAME_HOSPITAL] * same_mix)
+
+
+def summary_table(results: Results, column_key: str | None = None) -> Tabulation:
+    """One line a model: its leading measure in every main column, then the other main measures in one."""
+    lead, *others = results.plan.outcome.main
+    detail = results.columns[column_key or results.headline]
+    pairs = [(column, lead) for column in results.main_columns] + [(detail, measure) for measure in others]
+    header = [
+        Cell(
+            f"{measure.label}, {column.label.lower()}"
+            + " (too optimistic)" * (column is APPARENT and measure is lead),
+            hint=f"{measure.meaning} {column.meaning}",
+        )
+        for column, measure in pairs
+    ]
+    rows = tuple(
+        (model_cell(model), *(_cell(results, model.key, column, measure) for column, measure in pairs))
+        for model in results.plan.models
+    )
+    return Tabulation(
+        "summary", "Performance", ("Model", *header), rows, _notes(results, results.main_columns)
+    )
+
+
+def performance_table(results: Results, measures: Sequence[Measure] | None = None) -> Tabulation:
+    """Every model in every main column, as for a paper."""
+    measures, columns = measures or results.plan.outcome.main, results.main_columns
+    rows: list[tuple[str | Cell, ...]] = []
+    for model in results.plan.models:
+        shown = [column for column in columns if not (model.score and column is APPARENT)]
+        for column in shown:
+            name = model_cell(model) if column is shown[0] else ""
+            cells = (_cell(results, model.key, column, measure) for measure in measures)
+            rows.append((name, Cell(column.label, hint=column.meaning), *cells))
+    header: tuple[str | Cell, ...] = ("Model", "Estimate", *map(measure_cell, measures))
+    return Tabulation(
+        "performance", "Performance of the models", header, tuple(rows), _notes(results, columns)
+    )
+
+
+def all_measures(results: Results, settings: Settings) -> Panel:
+    model, columns = results.plan.model(str(settings["model"])), list(results.columns.values())
+    columns = [column for column in columns if not (model.score and column is APPARENT)]
+    table = Tabulation(
+        "all-measures",
+        f"All measures: {model.label}",
+        ("Measure", *(Cell(column.label, hint=column.meaning) for column in columns)),
+        tuple(
+            (measure_cell(measure), *(_cell(results, model.key, column, measure) for column in columns))
+            for measure in results.plan.outcome.measures
+            if measure.ranks_only or not model.is_marker
+        ),
+        _notes(results, columns),
+    )
+    return Panel((table,))
+
+
+def _more_measures(results: Results) -> tuple[Control, ...]:
+    outcome = results.plan.outcome
+    more = {measure.key: measure.label for measure in outcome.measures if measure not in outcome.main}
+    return (Picker("also", "Also show", {"": "Nothing more", **more}, ""),)
+
+
+def side_by_side(results: Results, settings: Settings) -> Panel:
+    outcome = results.plan.outcome
+    more = [outcome.measure(str(settings["also"]))] if settings.get("also") else []
+    return Panel((performance_table(results, [*outcome.main, *more]),))
+
+
+PERFORMANCE = View(
+    "performance",
+    Topic.COMPARISON,
+    "Side by side",
+    "The fall from apparent to validated is overfitting. Point at a heading or a dash to see what it means.",
+    at_once(side_by_side),
+    _more_measures,
+)
+ALL_MEASURES = View(
+    "all-measures",
+    Topic.COMPARISON,
+    "All measures",
+    "Everything that a reviewer may ask for, for one model. Point at a name to see what it means.",
+    at_once(all_measures),
+    lambda results: (model_picker(results.plan.models),),
+)

@@ -1,0 +1,41 @@
+"""Each outcome's pictures, as views."""
+
+from dataclasses import replace
+from functools import partial
+
+from foldwise.exhibits import Control, Figure, Panel, Settings
+from foldwise.measures.picture import Picture
+from foldwise.measures.score import Undefined
+from foldwise.validation.results import Results
+from foldwise.views.choosing import WHOSE, chosen_column, column_picker, model_picker, predicting, series_of
+from foldwise.views.view import View, at_once
+
+
+def draw(picture: Picture, results: Results, settings: Settings) -> Panel:
+    """Raises Undefined."""
+    column, outcome = chosen_column(results, settings), results.plan.outcome
+    models = [results.plan.model(str(settings["model"]))] if picture.single else results.plan.contenders
+    usable = [model for model in models if picture.ranks_only or not model.is_marker]
+    series = series_of(results, usable, column, outcome.lead if picture.ranks_only else outcome.loss)
+    if picture.single and not series:
+        raise Undefined(results.estimate(models[0].key, column, outcome.loss).note)
+    panel = picture.draw(series, settings)
+    exhibits = tuple(
+        replace(exhibit, caption=f"{exhibit.caption} {WHOSE[column]}")
+        if isinstance(exhibit, Figure)
+        else exhibit
+        for exhibit in panel.exhibits
+    )
+    return replace(panel, exhibits=exhibits)
+
+
+def picture_view(picture: Picture) -> View:
+    def controls(results: Results) -> tuple[Control, ...]:
+        model = (model_picker(predicting(results, picture.ranks_only)),) if picture.single else ()
+        return (*model, *column_picker(results), *picture.controls)
+
+    def offered(results: Results) -> bool:
+        return picture in results.plan.outcome.pictures and bool(predicting(results, picture.ranks_only))
+
+    panels = at_once(partial(draw, picture))
+    return View(picture.key, picture.topic, picture.title, picture.how_to_read, panels, controls, offered)

@@ -1,0 +1,121 @@
+"""What happens to patients at one threshold."""
+
+import numpy as np
+
+from foldwise.exhibits import (
+    Axis,
+    Bars,
+    Control,
+    Figure,
+    Ink,
+    Panel,
+    Picker,
+    Settings,
+    Slider,
+    Tabulation,
+    Topic,
+)
+from foldwise.measures.measure import count_cell, number
+from foldwise.measures.score import Undefined
+from foldwise.validation.results import Results
+from foldwise.views.choosing import (
+    WHOSE,
+    chosen_column,
+    column_picker,
+    measure_cell,
+    model_cell,
+    model_picker,
+    predicting,
+)
+from foldwise.views.view import View, at_once
+
+RISKS = tuple(percent / 100 for percent in range(1, 100))
+BETAS = tuple(quarter / 4 for quarter in range(1, 21))
+FATES = ("Event, found", "Event, missed", "False alarm", "Rightly reassured")
+FATE_INKS = (Ink(0), Ink(0, faint=True), Ink(1), Ink(faint=True))
+
+
+def _hundred_patients(shares: list[float], caption: str) -> Figure:
+    fate = np.searchsorted(np.round(np.cumsum(shares) * 100), np.arange(100), side="right")
+    x, y = np.arange(100.0) % 10, -(np.arange(100.0) // 10)
+    marks = tuple(
+        Bars(x[fate == k] + 0.1, x[fate == k] + 0.9, y[fate == k] + 0.1, y[fate == k] + 0.9, ink, label)
+        for k, (label, ink) in enumerate(zip(FATES, FATE_INKS))
+    )
+    axes = Axis(limits=(0, 10), hidden=True), Axis(limits=(-9, 1), hidden=True)
+    return Figure("hundred-patients", "Of 100 patients", *axes, marks, caption, square=True)
+
+
+def at_threshold(results: Results, settings: Settings) -> Panel:
+    outcome, column = results.plan.outcome, chosen_column(results, settings)
+    assert outcome.decisions is not None
+    model, position = results.plan.model(str(settings["model"])), float(settings["threshold"])
+    sample = results.sample(model.key, column, outcome.loss)
+    # A marker has no risks, so the slider picks the share of patients called negative.
+    threshold = float(np.quantile(sample.p, position, method="higher")) if model.is_marker else position
+    cut = (
+        f"{model.label} ≥ {number(threshold)}"
+        if model.is_marker
+        else f"a risk of {100 * threshold:g}% or more"
+    )
+    measures = [
+        m
+        for m in outcome.decisions.measures(threshold, float(settings["beta"]))
+        if m.ranks_only or not model.is_marker
+    ]
+    shares = outcome.decisions.confusion(sample, threshold)
+    total = float(sample.share.sum())
+    counts = [count_cell(share * total) for share in shares]
+    measured = Tabulation(
+        "threshold",
+        f"At {cut}",
+        ("Measure", model_cell(model)),
+        tuple((measure_cell(m), m.cell(results.estimate(model.key, column, m))) for m in measures),
+        ("A threshold picked by looking at these figures will do less well in new patients.",),
+    )
+    confusion = Tabulation(
+        "confusion",
+        "Confusion table",
+        ("", "Event", "No event"),
+        (("Called positive", counts[0], counts[2]), ("Called negative", counts[1], counts[3])),
+        ("Counts are weighted or averaged over repeats.",) * any("." in cell.text for cell in counts),
+    )
+    found, missed, alarms, _ = np.diff(np.round(np.cumsum(shares) * 100), prepend=0).astype(int)
+    finding = (
+        f"Acting at {cut} means acting on {found + alarms} of 100 patients: {found} of the {found + missed} "
+        f"events are found, at the price of {alarms} false alarms."
+    )
+    figure = _hundred_patients(
+        shares, f"What becomes of 100 patients at {cut}, by {model.label}. {WHOSE[column]}"
+    )
+    return Panel((figure, measured, confusion), finding)
+
+
+def _controls(results: Results) -> tuple[Control, ...]:
+    models, outcome = predicting(results), results.plan.outcome
+    assert outcome.decisions is not None
+    try:
+        found, missed, *_ = outcome.decisions.confusion(
+            results.sample(models[0].key, results.headline, outcome.loss), -np.inf
+        )
+        start = min(RISKS, key=lambda risk: abs(risk - found - missed))
+    except Undefined:
+        start = 0.5
+    return (
+        model_picker(models),
+        *column_picker(results),
+        Slider("threshold", "Threshold", RISKS, tuple(f"{risk:.0%}" for risk in RISKS), start),
+        Picker("beta", "F-beta", {f"{beta:g}": f"{beta:g}" for beta in BETAS}, "2"),
+    )
+
+
+THRESHOLD = View(
+    "threshold",
+    Topic.DECISIONS,
+    "Choose a threshold",
+    "Slide to the risk at which you would act. A lower threshold finds more events and raises more false "
+    "alarms.",
+    at_once(at_threshold),
+    _controls,
+    lambda results: results.plan.outcome.decisions is not None,
+)

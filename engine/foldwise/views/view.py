@@ -1,0 +1,40 @@
+"""A view answers one question about a result, with figures and tables."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from foldwise.exhibits import Control, Panel, Settings, Topic
+from foldwise.measures.score import Undefined
+from foldwise.validation.results import Results
+from foldwise.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """`panels` runs off the GUI thread. A view that refits yields a fuller Panel as each fit ends."""
+
+    key: str
+    topic: Topic
+    title: str
+    how_to_read: str
+    panels: Callable[[Results, Settings, Workers], Iterator[Panel]]
+    controls: Callable[[Results], tuple[Control, ...]] = lambda results: ()
+    offered: Callable[[Results], bool] = lambda results: True
+    refits: bool = False  # takes further fits, so it waits until it is asked for
+
+    def defaults(self, results: Results) -> Settings:
+        return {control.key: control.default for control in self.controls(results)}
+
+
+def at_once(
+    draw: Callable[[Results, Settings], Panel],
+) -> Callable[[Results, Settings, Workers], Iterator[Panel]]:
+    """The panels of a view that needs no further fits."""
+
+    def panels(results: Results, settings: Settings, workers: Workers) -> Iterator[Panel]:
+        try:
+            yield draw(results, settings)
+        except Undefined as reason:
+            yield Panel((), f"There is nothing to show. {reason}")
+
+    return panels
