@@ -3,6 +3,12 @@
 from collections.abc import Iterator
 from time import perf_counter
 
+import numpy as np
+
+from foldwise import models
+from foldwise.cohort import Target
+from foldwise.measures.sample import Sample
+from foldwise.outcomes.binary.measures import AUC, ICI, SLOPE
 from foldwise.validation.folds import Fold, Patients, fit_fold
 from foldwise.validation.plan import Plan
 from foldwise.validation.results import Results
@@ -34,3 +40,12 @@ def finish(plan: Plan, workers: Workers) -> Results:
     for results in run(plan, workers):
         last = results
     return last
+
+
+def warm_up() -> None:
+    """Loads, or on the very first start compiles, the kernels that a run needs."""
+    models.warm_up()
+    rng = np.random.default_rng(0)
+    sample = Sample.of(Target("binary", "", "", ("", "")), np.arange(20.0) % 2, rng.random(20))
+    for measure in (AUC, SLOPE, ICI):
+        measure.score(sample)
