@@ -1,5 +1,9 @@
 """The one Compare button, under the Data and Models tabs, with what it will do or why it cannot."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QFrame
 
 from foldwise.errors import Unanswered
@@ -7,6 +11,9 @@ from foldwise_gui.session import Session
 from foldwise_gui.widgets.dialogs import confirm
 from foldwise_gui.widgets.layout import MARGIN, row
 from foldwise_gui.widgets.text import Button, Label, explain
+
+if TYPE_CHECKING:
+    from foldwise.validation.plan import Plan
 
 
 def duration(seconds: float) -> str:
@@ -17,6 +24,13 @@ def duration(seconds: float) -> str:
         return f"about {5 * round(seconds / 5)} seconds"
     count, unit = (round(seconds / 60), "minute") if seconds < 5400 else (round(seconds / 3600), "hour")
     return f"about {count:,} {unit}{'s' * (count != 1)}"
+
+
+def _summary(plan: Plan) -> str:
+    count = len(plan.contenders)
+    models = f"{count} models" if count > 1 else plan.contenders[0].label
+    external = ", and the external file" * (plan.external is not None)
+    return f"{models} on {plan.cohort.patients:,} patients: {plan.design.description}{external}."
 
 
 class CompareBar(QFrame):
@@ -42,7 +56,7 @@ class CompareBar(QFrame):
         if session.reading:
             self.status.setText("Reading the file…")
         elif check.plan:
-            self.status.setText(f"{check.plan.description} It will take {duration(check.plan.seconds)}.")
+            self.status.setText(f"{_summary(check.plan)} It will take {duration(check.seconds)}.")
         elif session.checking:
             self.status.setText("Checking the data…")
         elif isinstance(check.problem, Unanswered):
@@ -53,12 +67,11 @@ class CompareBar(QFrame):
             self.status.setText(str(check.problem or "First choose what you want to predict."))
 
     def _confirm(self) -> None:
-        plan = self._session.check.plan
-        if plan and confirm(
+        if confirm(
             self,
             "A long comparison",
-            f"This comparison will take {duration(plan.seconds)}. You can stop it at any time.\n\n"
-            "Fewer models, folds or repeats on the Models tab would make it quicker.",
+            f"This comparison will take {duration(self._session.check.seconds)}.\n\n"
+            "You can stop it at any time. Fewer models, folds or repeats would make it quicker.",
             "Compare anyway",
         ):
             self._session.compare(confirmed=True)

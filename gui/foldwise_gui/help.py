@@ -37,7 +37,8 @@ class HelpViewer(QDialog):
         self._pages = {path: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.md"))}
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the help")
-        self.contents = QListWidget(wordWrap=True)
+        self.contents = QListWidget()
+        self.contents.setWordWrap(True)
         self.contents.setProperty("role", "navigation")
         self.contents.setAccessibleName("Contents")
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._pages.values()])

@@ -18,6 +18,6 @@ def load_tabs() -> None:
 
 
 def warm_up() -> None:
-    import foldwise.models
+    from foldwise.validation import running
 
-    foldwise.models.warm_up()
+    running.warm_up()

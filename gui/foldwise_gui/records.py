@@ -46,6 +46,8 @@ class Check:
     prepared: Prepared | None = None
     plan: Plan | None = None
     problem: InputError | None = None
+    seconds: float = 0.0  # what the plan should take
+    is_long: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +68,19 @@ def read(path: Path, options: ReadOptions | None) -> Source:
 def check(inputs: Inputs, last: Check) -> Check:
     load_engine()
     from foldwise.intake import prepare
-    from foldwise.validation.plan import make_plan
+    from foldwise.validation.plan import LONG_RUN, make_plan
+    from foldwise.workers import Workers
 
     assert inputs.source
     prepared = last.prepared if last.inputs.data == inputs.data else None
     try:
         external = inputs.external.table if inputs.external else None
         prepared = prepared or prepare(inputs.source.table, inputs.study.data, external)
-        return Check(inputs, prepared, make_plan(prepared, inputs.study))
+        plan = make_plan(prepared, inputs.study)
     except InputError as problem:
         return Check(inputs, prepared, problem=problem)
+    seconds = plan.seconds(Workers().jobs)
+    return Check(inputs, prepared, plan, seconds=seconds, is_long=seconds > LONG_RUN)
 
 
 def compare(begun: Run, plan: Plan) -> Iterator[Run]:

@@ -17,8 +17,6 @@ from foldwise_gui.worker import Job
 if TYPE_CHECKING:
     from foldwise.data import ReadOptions
 
-LONG_RUN = 600  # seconds; a longer one is confirmed first
-
 
 class Session(QObject):
     tables_changed = Signal()  # `source` or `external`
@@ -118,7 +116,7 @@ class Session(QObject):
         plan = self.check.plan
         if self.checking:
             self._compare_once_checked = True
-        elif plan and plan.seconds > LONG_RUN and not confirmed:
+        elif self.check.is_long and not confirmed:
             self.run_is_long.emit()
         elif plan:
             self.stop()

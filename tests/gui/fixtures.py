@@ -20,9 +20,8 @@ def app(qapp, tmp_path_factory):
     """The application as users get it, but with settings and logs of its own."""
     QStandardPaths.setTestModeEnabled(True)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(
-        QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("settings"))
-    )
+    folder = tmp_path_factory.mktemp("settings")
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
     if qapp.applicationName() != "Foldwise":
         set_up(qapp)
     return qapp
@@ -30,7 +29,7 @@ def app(qapp, tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def nothing_leaks(app):
-    """Collects garbage on the GUI thread only, as the application does, and fails if a thread outlives its test."""
+    """Collects garbage on the GUI thread only, as the application does. No thread may outlive its test."""
     gc.disable()
     QSettings().clear()
     yield

@@ -12,7 +12,6 @@ from foldwise_gui import theme
 from foldwise_gui.plots.canvas import Canvas, Look
 from foldwise_gui.plots.chart import Chart
 from foldwise_gui.plots.export import Format, render_figure
-from foldwise_gui.plots.frame import arrange
 from foldwise_gui.plots.readout import read_off
 from foldwise_gui.widgets.dialogs import ask_to_save
 from foldwise_gui.widgets.exhibit import ExhibitActions
@@ -51,11 +50,6 @@ class FigureView(Chart):
             self.setAccessibleName(figure.title)
             self.setAccessibleDescription(figure.caption)
             self._redraw()
-
-    def natural_height(self, width: int) -> int:
-        return (
-            round(arrange(self.figure, self._look(), width, None, self.omitted).height) if self.figure else 0
-        )
 
     def copy(self) -> None:
         if self.figure:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QStyledItemDelegate, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QSpinBox, QStyledItemDelegate, QWidget
 
 from foldwise_gui.widgets.layout import STRETCH, column, row
 from foldwise_gui.widgets.text import Button
@@ -66,7 +66,8 @@ class Checklist(QWidget):
         self._search.setAccessibleName(f"Search: {name}")
         every = Button("All", lambda: self._tick_shown(True), "link")
         none = Button("None", lambda: self._tick_shown(False), "link")
-        self.setLayout(column(self._search, self.list, row(every, none, STRETCH, gap=2), gap=4))
+        self.buttons = row(every, none, STRETCH, gap=2)
+        self.setLayout(column(self._search, self.list, self.buttons, gap=4))
         self.offer(names, ticked)
         self._search.textChanged.connect(self._filter)
         self.list.itemChanged.connect(self.changed)
@@ -99,3 +100,36 @@ class Checklist(QWidget):
     def _filter(self, text: str) -> None:
         for index in range(self.list.count()):
             self.list.setRowHidden(index, text.casefold() not in self.list.item(index).text().casefold())
+
+
+class Count(QSpinBox):
+    """A whole number, or with `unset` also None. `chosen` never follows `select`."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str, least: int, most: int, unset: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setRange(least - bool(unset), most)
+        self.setSpecialValueText(unset)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.valueChanged.connect(self._announce)
+
+    @property
+    def count(self) -> int | None:
+        return None if self.specialValueText() and self.value() == self.minimum() else self.value()
+
+    def select(self, count: int | None) -> None:
+        with QSignalBlocker(self):
+            self.setValue(self.minimum() if count is None else count)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self.selectAll)  # so that typing replaces the word for None
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _announce(self) -> None:
+        self.chosen.emit(self.count)

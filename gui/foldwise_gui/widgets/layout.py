@@ -3,7 +3,16 @@
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from foldwise_gui import theme
 from foldwise_gui.widgets.text import Button, Label
@@ -40,6 +49,16 @@ def _spaced(box: Box, gap: int, margin: int) -> Box:
     box.setSpacing(gap)
     box.setContentsMargins(margin, margin, margin, margin)
     return box
+
+
+def form(fields: dict[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setHorizontalSpacing(MARGIN)
+    layout.setVerticalSpacing(GAP)
+    for name, field in fields.items():
+        layout.addRow(Label(name, wrap=False), field)
+    return layout
 
 
 def framed(layout: QLayout, role: str = "") -> QFrame:

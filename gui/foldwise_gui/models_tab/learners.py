@@ -1,0 +1,164 @@
+"""Which models to compare."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
+
+from foldwise.cohort import Cohort
+from foldwise.exhibits import Ink
+from foldwise.outcomes import OUTCOMES
+from foldwise.study import ModelSpec
+from foldwise.validation.entries import BASELINE, BEST
+from foldwise_gui import theme
+from foldwise_gui.models_tab import specs
+from foldwise_gui.models_tab.spec_dialog import SpecDialog
+from foldwise_gui.session import Session
+from foldwise_gui.theme import inks
+from foldwise_gui.widgets.inputs import Checklist
+from foldwise_gui.widgets.layout import STRETCH, Card, Disclosure, add, clear, column, row, rule
+from foldwise_gui.widgets.text import Button, Label, explain, literal
+
+BEST_SENTENCE = "Picks one of the ticked models inside each training set: the honest figure for the winner."
+SCORES_SENTENCE = (
+    "A column that holds a published model’s risks, a points score or a single marker can be ranked beside "
+    "the models, as it is. It is then not used as a predictor."
+)
+
+
+class ModelRow(QWidget):
+    def __init__(self, label: str, sentence: str) -> None:
+        super().__init__()
+        self.tick = QCheckBox(literal(label))
+        self.tick.setProperty("role", "strong")
+        self.tick.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tick.setAccessibleDescription(sentence)
+        self.settings = Button("Settings…", role="link")
+        self.settings.setAccessibleName(f"Settings of {label}")
+        policy = self.settings.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.settings.setSizePolicy(policy)
+        self._sentence, self._words, self._swatch = sentence, Label(sentence, "muted"), QLabel()
+        self._words.setIndent(24)
+        self.setLayout(column(row(self.tick, self._swatch, STRETCH, self.settings), self._words, gap=0))
+
+    def present(self, ticked: bool, ink: Ink | None, steps: str = "") -> None:
+        self.tick.setChecked(ticked)
+        self.settings.setVisible(ticked and self.tick.isEnabled())
+        self._words.setText(f"{self._sentence} Settings: {steps}." if steps else self._sentence)
+        self._swatch.setVisible(ink is not None)
+        if ink:
+            self._swatch.setPixmap(inks.swatch(ink, theme.colours()))
+
+
+class LearnersCard(Card):
+    def __init__(self, session: Session) -> None:
+        self.rows: dict[str, ModelRow] = {}  # by learner
+        self.added: list[ModelRow] = []
+        self._cohort: Cohort | None = None
+        super().__init__("Models to compare")
+        self._session = session
+        self._usual, self._added, self._always = column(), column(), column()
+        self.more = Disclosure("More models")
+        self.add_button = Button("Add a model with other predictors or settings…", self._add, "link")
+        explain(
+            self.add_button,
+            "To ask whether a marker adds anything, add a model without it and compare the two.",
+        )
+        self.scores = Checklist("Existing scores")
+        self.scores.list.setFixedHeight(130)
+        self.existing = Disclosure("Existing scores", Label(SCORES_SENTENCE, "muted"), self.scores)
+        self.existing.button.toggled.connect(self._offer_scores)
+        self.scores.changed.connect(lambda: session.choose_data(scores=self.scores.ticked))
+        parts = self._usual, self._added, row(self.add_button, STRETCH), self.more, self.existing
+        add(self.body, *parts, rule(), self._always, STRETCH)
+
+    def present(self, cohort: Cohort) -> None:
+        outcome, plan = OUTCOMES[cohort.target.kind], self._session.check.plan
+        if self._cohort is None or self._cohort.target.kind != outcome.key:
+            self._build(cohort)
+        self._cohort = cohort
+        names = tuple(predictor.name for predictor in cohort.predictors)
+        entries = plan.models if plan else ()
+        current = specs.chosen(self._session.study, outcome)
+
+        def show(model: ModelRow, spec: ModelSpec | None) -> None:
+            ink = next((entry.ink for entry in entries if spec and entry.spec == spec), None)
+            steps = specs.describe(spec, outcome.learners[spec.learner], names) if spec else ""
+            model.present(spec is not None, ink, steps)
+
+        own = {key: specs.ticked(current, key) for key in outcome.learners if key != BASELINE}
+        for key, spec in own.items():
+            show(self.rows[key], spec)
+        clear(self._added)
+        self.added = []
+        for spec in (spec for spec in current if spec is not own.get(spec.learner)):
+            learner = outcome.learners[spec.learner]
+            self.added.append(model := ModelRow(spec.name or learner.label, f"{learner.label}."))
+            model.tick.clicked.connect(partial(self._swap, spec, None))
+            model.settings.clicked.connect(partial(self._edit, spec))
+            self._added.addWidget(model)
+            show(model, spec)
+        fixed = {entry.key: entry.ink for entry in entries}
+        self.rows[BEST].present(len(current) > 1, fixed.get(BEST))
+        self.rows[BASELINE].present(bool(current), fixed.get(BASELINE))
+        more = sum(spec is not None and not outcome.learners[key].default for key, spec in own.items())
+        self.more.button.setText("More models" + f" ({more} ticked)" * bool(more))
+        scores = len(self._session.study.data.scores)
+        self.existing.button.setText("Existing scores" + f" ({scores} ticked)" * bool(scores))
+        self.existing.setVisible(outcome.is_prediction is not None or bool(scores))
+        self._offer_scores()
+
+    def _build(self, cohort: Cohort) -> None:
+        learners = OUTCOMES[cohort.target.kind].learners
+        for layout in (self._usual, self.more.body, self._always):
+            clear(layout)
+        self.rows = {key: ModelRow(learner.label, learner.sentence) for key, learner in learners.items()}
+        self.rows[BEST] = ModelRow("Best of these", BEST_SENTENCE)
+        for key in (BEST, BASELINE):
+            self.rows[key].tick.setEnabled(False)
+            self._always.addWidget(self.rows[key])
+        for key, learner in learners.items():
+            if key != BASELINE:
+                (self._usual if learner.default else self.more.body).addWidget(self.rows[key])
+                self.rows[key].tick.clicked.connect(partial(self._toggle, key))
+                self.rows[key].settings.clicked.connect(partial(self._edit_ticked, key))
+
+    def _offer_scores(self) -> None:
+        source, data = self._session.source, self._session.study.data
+        if source and self.existing.button.isChecked():
+            numbers = (each.name for each in source.table.columns if each.storage == "number")
+            self.scores.offer(
+                (name for name in numbers if name not in (data.outcome, data.time)), data.scores
+            )
+
+    def _current(self) -> specs.Specs:
+        assert self._cohort is not None
+        return specs.chosen(self._session.study, OUTCOMES[self._cohort.target.kind])
+
+    def _swap(self, old: ModelSpec | None, new: ModelSpec | None, *_: object) -> None:
+        assert self._cohort is not None
+        self._session.choose(
+            models=specs.swapped(self._current(), old, new, OUTCOMES[self._cohort.target.kind])
+        )
+
+    def _toggle(self, learner: str, *_: object) -> None:
+        old = specs.ticked(self._current(), learner)
+        self._swap(old, None if old else ModelSpec(learner))
+
+    def _edit_ticked(self, learner: str, *_: object) -> None:
+        self._edit(specs.ticked(self._current(), learner))
+
+    def _add(self) -> None:
+        self._edit(None)
+
+    def _edit(self, spec: ModelSpec | None, *_: object) -> None:
+        assert self._cohort is not None
+        dialog = SpecDialog(self, self._cohort, spec)
+        dialog.settled.connect(partial(self._swap, spec))
+        dialog.open()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self._cohort is not None:
+            self.present(self._cohort)  # the swatches are pictures in the old colours

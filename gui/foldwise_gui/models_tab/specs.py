@@ -1,0 +1,66 @@
+"""The list of models as the user edits it, and each model's settings in words."""
+
+from dataclasses import replace
+
+from foldwise.data.words import counted, listed
+from foldwise.models.learner import Learner
+from foldwise.outcomes.outcome import Outcome
+from foldwise.study import ModelSpec, Study
+from foldwise.validation.entries import default_models
+
+Specs = tuple[ModelSpec, ...]
+
+
+def chosen(study: Study, outcome: Outcome) -> Specs:
+    specs = default_models(outcome) if study.models is None else study.models
+    return tuple(spec for spec in specs if spec.learner in outcome.learners)
+
+
+def ticked(specs: Specs, learner: str) -> ModelSpec | None:
+    """The model that a learner's own tick box stands for. Any others have rows of their own."""
+    return next((spec for spec in specs if spec.learner == learner and not spec.name), None)
+
+
+def swapped(specs: Specs, old: ModelSpec | None, new: ModelSpec | None, outcome: Outcome) -> Specs:
+    """In the order in which the learners are offered, whatever the order of the clicks."""
+    edited = list(specs)
+    at = edited.index(old) if old else len(edited)
+    edited[at : at + 1] = [new] if new else []
+    order = list(outcome.learners)
+    return tuple(sorted(edited, key=lambda spec: (order.index(spec.learner), bool(spec.name))))
+
+
+def describe(spec: ModelSpec, learner: Learner, predictors: tuple[str, ...]) -> str:
+    """What sets it apart from the learner's defaults, if anything."""
+    knob = learner.knob.label.lower() if learner.knob else ""
+    steps = (
+        (spec.predictors is not None, _which(spec.predictors or (), predictors)),
+        (spec.rule == "1se", "one-standard-error rule"),
+        (spec.fixed is not None, f"{knob} fixed at {spec.fixed or 0:g}"),
+        (spec.log, f"logarithm of {listed(spec.log, most=3)}"),
+        (spec.splines, f"splines of {listed(tuple(spec.splines), most=3)}"),
+        (spec.interactions, listed([" × ".join(pair) for pair in spec.interactions], most=3)),
+        (spec.screen, f"screened to {counted(spec.screen or 0, 'predictor')}"),
+        (spec.backward, "backward selection"),
+        (spec.recalibrate, "recalibrated"),
+        (spec.imputation == "iterative", "iterative imputation"),
+    )
+    return "; ".join(words for used, words in steps if used)
+
+
+def suggested_name(spec: ModelSpec, learner: Learner, predictors: tuple[str, ...]) -> str:
+    words = describe(spec, learner, predictors)
+    if len(words) > 40:
+        words = (
+            describe(replace(ModelSpec(""), predictors=spec.predictors), learner, predictors)[:40]
+            or "adapted"
+        )
+    return f"{learner.label}, {words or 'again'}"
+
+
+def _which(own: tuple[str, ...], predictors: tuple[str, ...]) -> str:
+    kept = set(own)
+    left_out = [name for name in predictors if name not in kept]
+    if 0 < len(left_out) <= 2 and len(left_out) <= len(own):
+        return f"without {listed(left_out)}"
+    return f"{listed(own)} only" if len(own) <= 2 else counted(len(own), "predictor")

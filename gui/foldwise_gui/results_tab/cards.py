@@ -1,0 +1,105 @@
+"""Figures and tables in cards, each with its title and its menu."""
+
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+
+from foldwise.exhibits import Figure, Tabulation
+from foldwise_gui.plots.view import FigureView
+from foldwise_gui.widgets.layout import STRETCH, add, column, row
+from foldwise_gui.widgets.tabulation import TabulationView
+from foldwise_gui.widgets.text import Label, explain
+
+SPACE = 10  # pixels between cards
+SHORTEST_FIGURE = 270
+
+
+class FigureCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.view = FigureView()
+        self._title = Label(role="strong")
+        self.badge = Label("Provisional", "badge", wrap=False)
+        self.badge.hide()
+        layout = column(
+            row(self._title, self.badge, self.view.menu.button(), grow=self._title),
+            self.view,
+            gap=0,
+            grow=self.view,
+        )
+        layout.setContentsMargins(12, 6, 6, 4)
+        self.setLayout(layout)
+
+    def present(self, figure: Figure) -> None:
+        self._title.setText(figure.title)
+        explain(self._title, figure.caption)
+        self.view.show_figure(figure)
+
+
+class TableCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.view = TabulationView(most_rows=40)
+        self._title, self._notes = Label(role="strong"), Label(role="small")
+        heading = row(self._title, self.view.menu.button(), grow=self._title)
+        layout = column(heading, self.view, self._notes, STRETCH, gap=4)
+        layout.setContentsMargins(12, 6, 8, 8)
+        self.setLayout(layout)
+
+    def present(self, table: Tabulation) -> None:
+        self._title.setText(table.title)
+        self._notes.say(" ".join(filter(None, table.notes)))
+        self.view.show_table(table)
+
+
+class Gallery(QWidget):
+    """Any mix of figures and tables. Narrow tables stand beside a single figure; the rest go below."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.figures: list[FigureCard] = []
+        self.tables: list[TableCard] = []
+        self._arrangement: tuple[int, int, bool] | None = None
+        self._grid = QGridLayout()
+        self._grid.setSpacing(SPACE)
+        self._beside, self._below = column(gap=SPACE), column(gap=SPACE)
+        self._top = row(self._grid, self._beside, gap=SPACE, grow=self._grid)
+        self._all = column(self._top, self._below, STRETCH, gap=SPACE)
+        self.setLayout(self._all)
+
+    def present(self, exhibits: tuple[Figure | Tabulation, ...]) -> None:
+        figures = [exhibit for exhibit in exhibits if isinstance(exhibit, Figure)]
+        tables = [exhibit for exhibit in exhibits if isinstance(exhibit, Tabulation)]
+        self.figures += [FigureCard() for _ in figures[len(self.figures) :]]
+        self.tables += [TableCard() for _ in tables[len(self.tables) :]]
+        for table_card, table in zip(self.tables, tables):
+            table_card.present(table)
+        widest = max((card.view.sizeHint().width() for card in self.tables[: len(tables)]), default=0)
+        beside = len(figures) == 1 and 0 < widest < 0.52 * self.width()
+        across = 2 if len(figures) == 4 else min(len(figures), 3)
+        self._arrange(len(figures), len(tables), beside, across)
+        for table_card in self.tables:
+            table_card.setMinimumWidth(max(widest + 40, 340) if beside else 0)
+        for card, figure in zip(self.figures, figures):
+            card.present(figure)
+            rows = len(figure.y.ticks or ()) * self.fontMetrics().height() + 90
+            card.view.setMinimumHeight(max(rows, SHORTEST_FIGURE))
+
+    def _arrange(self, figures: int, tables: int, beside: bool, across: int) -> None:
+        """Cards are kept and used again: making them is slow enough to be seen."""
+        if self._arrangement == (figures, tables, beside):
+            return
+        self._arrangement = figures, tables, beside
+        for layout in (self._grid, self._beside, self._below):
+            while layout.takeAt(0):
+                pass
+        for index in range(3):
+            self._grid.setColumnStretch(index, int(index < across))
+        for index, card in enumerate(self.figures[:figures]):
+            self._grid.addWidget(card, *divmod(index, across))
+        add(self._beside if beside else self._below, *self.tables[:tables])
+        self._all.setStretch(0, 1 if figures else 0)
+        self._all.setStretch(2, 0 if figures else 1)
+        for cards, shown in ((self.figures, figures), (self.tables, tables)):
+            for index, each in enumerate(cards):
+                each.setVisible(index < shown)

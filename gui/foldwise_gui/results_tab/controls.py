@@ -1,0 +1,92 @@
+"""A view's declared controls, as widgets."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSlider, QWidget
+
+from foldwise.exhibits import Control, Picker, Settings, Slider
+from foldwise_gui.widgets.inputs import Choice
+from foldwise_gui.widgets.layout import STRETCH, clear, column, row
+from foldwise_gui.widgets.text import Label
+
+Value = str | float
+SPACE = 20  # pixels between controls
+
+
+class PickerBox(Choice):
+    def __init__(self, control: Picker, wanted: Value | None) -> None:
+        super().__init__(
+            control.label, control.options, wanted if wanted in control.options else control.default
+        )
+        self.setMaximumWidth(280)
+
+
+class SliderBox(QWidget):
+    chosen = Signal(object)
+
+    def __init__(self, control: Slider, wanted: Value | None) -> None:
+        super().__init__()
+        self._control = control
+        start = wanted if isinstance(wanted, float | int) and wanted in control.values else control.default
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, len(control.values) - 1)
+        self.slider.setValue(min(range(len(control.values)), key=lambda at: abs(control.values[at] - start)))
+        self.slider.setAccessibleName(control.label)
+        self.slider.setMinimumWidth(240)
+        self._reading = Label(role="strong", wrap=False)
+        self._reading.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, control.labels)) + 6)
+        self.setLayout(row(self.slider, self._reading))
+        self.slider.valueChanged.connect(self._moved)
+        self._moved()
+
+    @property
+    def value(self) -> float:
+        return self._control.values[self.slider.value()]
+
+    def _moved(self) -> None:
+        self._reading.setText(self._control.labels[self.slider.value()])
+        self.slider.setAccessibleDescription(self._reading.text())
+        self.chosen.emit(self.value)
+
+
+# Each makes a widget with `value` and the signal `chosen`, from a control and the value it last had.
+WIDGETS: dict[type, Callable[[Any, Value | None], Any]] = {Picker: PickerBox, Slider: SliderBox}
+
+
+class Controls(QWidget):
+    """Flows into as many lines as it needs."""
+
+    changed = Signal(str, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.widgets: dict[str, Any] = {}
+        self._lines = column(gap=6)
+        self.setLayout(self._lines)
+
+    @property
+    def settings(self) -> Settings:
+        return {key: widget.value for key, widget in self.widgets.items()}
+
+    def present(self, controls: tuple[Control, ...], wanted: Settings, width: int) -> None:
+        clear(self._lines)
+        self.widgets = {
+            control.key: WIDGETS[type(control)](control, wanted.get(control.key)) for control in controls
+        }
+        used = width
+        for control in controls:
+            label, widget = Label(control.label, "muted", wrap=False), self.widgets[control.key]
+            widget.chosen.connect(partial(self.changed.emit, control.key))
+            widget.ensurePolished()
+            needed = (
+                label.sizeHint().width() + min(widget.sizeHint().width(), widget.maximumWidth()) + SPACE + 8
+            )
+            if used + needed > width:
+                self._lines.addLayout(line := row(STRETCH, gap=SPACE))
+                used = 0
+            line.insertLayout(line.count() - 1, row(label, widget))
+            used += needed
+        self.setVisible(bool(controls))

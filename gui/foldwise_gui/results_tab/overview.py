@@ -1,0 +1,149 @@
+"""The first screen of results: the verdict, the table and the live curves."""
+
+from typing import ClassVar
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from foldwise.data.words import counted
+from foldwise.errors import Notice
+from foldwise.exhibits import Cell, Figure, Line, Points, Tabulation
+from foldwise.views.overview import Overview, overview
+from foldwise_gui import theme
+from foldwise_gui.compare_bar import duration
+from foldwise_gui.records import Run
+from foldwise_gui.results_tab.cards import SPACE, FigureCard
+from foldwise_gui.results_tab.progress import Progress
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.inputs import Choice
+from foldwise_gui.widgets.layout import column, framed, row, scrolling
+from foldwise_gui.widgets.notices import Notices
+from foldwise_gui.widgets.tabulation import TabulationView
+from foldwise_gui.widgets.text import Button, Label, explain
+from foldwise_gui.worker import Job
+
+LIVE_FIGURES = 3
+
+
+class VerdictCard(QFrame):
+    """The progress of a run, and then its verdict."""
+
+    SIGNS: ClassVar = {"good": "good", "neutral": "info", "warning": "warning"}
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setMinimumHeight(78)  # so that little moves when the verdict replaces the progress bar
+        self.headline, self.detail = Label(role="heading"), Label()
+        for label in (self.headline, self.detail):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.progress = Progress(session.stop)
+        self._sign, self._left = QLabel(), Label(role="muted", wrap=False)
+        self.notices = Notices()
+        self.notes_button = Button("", role="link")
+        self.notes_button.setCheckable(True)
+        notes = framed(column(self.notices))
+        notes.hide()
+        self.notes_button.toggled.connect(notes.setVisible)
+        top = row(self._sign, self.headline, self._left, self.notes_button, grow=self.headline)
+        layout = column(top, self.detail, self.progress, notes, gap=3)
+        layout.setContentsMargins(14, 8, 12, 8)
+        self.setLayout(layout)
+
+    def present(self, run: Run, running: bool) -> None:
+        verdict = run.overview.verdict if run.overview else None
+        share = run.results.progress if run.results else 0.0
+        left = run.results.seconds_left if run.results else None
+        running = running and not verdict
+        self.progress.setVisible(running)
+        self.progress.present(share)
+        self._left.say(f"{share:.0%} done" + (f", {duration(left)} left" if left else "") if running else "")
+        if verdict:
+            headline, detail, sign = verdict.headline, " ".join(verdict.sentences), self.SIGNS[verdict.tone]
+        elif running:
+            headline, detail, sign = "Comparing the models…", "", "info"
+        else:
+            headline, sign = f"Stopped at {share:.0%}", "warning"
+            detail = "These figures rest on only some of the folds. Do not report them: compare again."
+        self.headline.setText(headline)
+        self.detail.say(detail)
+        self._sign.setPixmap(theme.icon(sign).pixmap(QSize(18, 18), self.devicePixelRatioF()))
+        self._present_notices(run.overview.notices if run.overview and not running else ())
+
+    def _present_notices(self, notices: tuple[Notice, ...]) -> None:
+        warnings = sum(notice.level == "warning" for notice in notices)
+        kinds = (warnings, "warning"), (len(notices) - warnings, "note")
+        self.notes_button.setText(", ".join(counted(count, noun) for count, noun in kinds if count))
+        self.notes_button.setIcon(theme.icon("warning" if warnings else "info"))
+        self.notes_button.setVisible(bool(notices))
+        self.notices.show_notices(notices)
+
+
+class OverviewPage(QWidget):
+    more_measures = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._run: Run | None = None
+        self.verdict = VerdictCard(session)
+        self.table = TabulationView(most_rows=8)
+        self.cards = [FigureCard() for _ in range(LIVE_FIGURES)]
+        self._notes = Label(role="small")
+        self.patients = Choice("Whose predictions to show")
+        explain(self.patients, "Whose predictions the curves, and the measures after the first, are about.")
+        self.patients.chosen.connect(self._redraw_for)
+        self.more = Button("More measures", self.more_measures.emit, "link")
+        footer = row(self._notes, self.more, self.patients, self.table.menu.button(), grow=self._notes)
+        self._notes.setIndent(7)
+        measures = column(self.table, footer, gap=4)
+        measures.setContentsMargins(8, 4, 8, 5)
+        self._measures = framed(measures, "card")
+        curves = row(*self.cards, gap=SPACE)
+        for index in range(LIVE_FIGURES):
+            curves.setStretch(index, 1)
+        page = column(self.verdict, self._measures, curves, gap=SPACE, grow=curves)
+        page.addStretch(0)
+        self.setLayout(column(scrolling(page)))
+        self._redrawer = Job(self)
+        self._redrawer.produced.connect(self._draw)
+
+    def present(self, run: Run, running: bool) -> None:
+        self.verdict.present(run, running)
+        complete = run.results is not None and run.results.complete
+        self.patients.setEnabled(not running)
+        self.more.setEnabled(complete)
+        for card in self.cards:
+            card.badge.setVisible(not complete)
+        if run is not self._run:
+            self._run = run
+            self._redrawer.stop()
+            self._draw(run.overview)
+
+    def _redraw_for(self, patients: str) -> None:
+        if self._run and (results := self._run.results):
+            self._redrawer.call(lambda: overview(results, patients))
+
+    def _draw(self, shown: Overview | None) -> None:
+        self._measures.setVisible(shown is not None)
+        figures = shown.figures if shown else ()
+        if shown:
+            self.table.show_table(shown.table)
+            self._notes.setText(" ".join(shown.table.notes))
+            self.patients.offer(shown.columns, shown.column)
+            self.patients.setVisible(len(shown.columns) > 1)
+            for card, figure in zip(self.cards, figures):
+                card.view.omitted = _named_in(shown.table, figure)
+                card.present(figure)
+        for index, card in enumerate(self.cards):
+            card.setVisible(index < len(figures))
+
+
+def _named_in(table: Tabulation, figure: Figure) -> set[str]:
+    """The table just above is the legend for the models, which leaves more room for the curves."""
+    named = tuple(row[0].text for row in table.rows if isinstance(row[0], Cell) and row[0].ink)
+    return {
+        mark.label
+        for mark in figure.marks
+        if isinstance(mark, Line | Points) and mark.label.startswith(named)
+    }

@@ -1,0 +1,159 @@
+"""The page of any topic: its views, their controls, and what they find. It knows no view by name."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QTabBar, QWidget
+
+from foldwise.exhibits import Control, Panel, Settings
+from foldwise.validation.results import Results
+from foldwise.views.view import View
+from foldwise.workers import Workers
+from foldwise_gui.results_tab.cards import SPACE, Gallery
+from foldwise_gui.results_tab.controls import Controls
+from foldwise_gui.results_tab.progress import Progress
+from foldwise_gui.widgets.layout import STRETCH, column, framed, row, rule, scrolling
+from foldwise_gui.widgets.notices import Banner
+from foldwise_gui.widgets.text import Button, Label, literal
+from foldwise_gui.worker import Job
+
+REDRAW_INTERVAL = 120  # milliseconds between the panels of a view that is refitting
+CARRIED_OVER = ("model", "column")  # settings that follow the user from view to view
+NOTHING = Panel((), progress=0.0)
+
+
+class TopicPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.panel = NOTHING
+        self.view: View | None = None
+        self._results: Results | None = None
+        self._views: list[View] = []
+        self._settings: dict[str, Settings] = {}  # by view, and under "" those carried over
+        self._finished: dict[str, tuple[Settings, Panel]] = {}  # by view, so that refits are not lost
+        self._requested = self._superseded = self._heard = False
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName("Views")
+        self.how_to_read = Label(role="muted")
+        self.controls = Controls()
+        self.finding = Banner()
+        self.gallery = Gallery()
+        self._preparer, self.job = Job(self), Job(self)
+        self.progress = Progress(self.job.stop)
+        self.start = Button("Work it out", self._request, "primary")
+        self._invitation = Label(role="muted", wrap=False)
+        self._offer = framed(row(self.start, self._invitation, STRETCH, gap=12))
+        lower = column(self.how_to_read, self.controls, self._offer, self.progress, margin=12)
+        head = framed(column(self.tabs, rule(), lower, gap=0), "card")
+        self._area = scrolling(column(self.gallery))
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(head, self.finding, self._area, gap=SPACE, grow=self._area))
+        self._redraw = QTimer(self, singleShot=True, interval=REDRAW_INTERVAL)
+        self._redraw.timeout.connect(self._draw)
+        self.tabs.currentChanged.connect(self._open)
+        self.controls.changed.connect(self._changed)
+        self._preparer.produced.connect(self._offer_controls)
+        self.job.produced.connect(self._receive)
+        self.job.ended.connect(self._ended)
+        for job in (self._preparer, self.job):
+            job.refused.connect(self._refused)
+
+    @property
+    def busy(self) -> bool:
+        return self._preparer.running or self.job.running
+
+    def present(self, results: Results, views: list[View], key: str = "") -> None:
+        if results is not self._results:
+            self._results, self._finished = results, {}
+        self._views = views
+        key = key or (self.view.key if self.view else "")
+        with QSignalBlocker(self.tabs):
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for view in views:
+                self.tabs.addTab(literal(view.title))
+            self.tabs.setCurrentIndex(next((at for at, view in enumerate(views) if view.key == key), 0))
+        self._open(self.tabs.currentIndex())
+
+    def leave(self) -> None:
+        self._superseded = False
+        self._preparer.stop()
+        self.job.stop()
+
+    def _open(self, index: int) -> None:
+        self.leave()
+        self.view, results = self._views[index], self._results
+        view, self._requested, self.panel = self.view, not self.view.refits, NOTHING
+        assert results
+        self.how_to_read.setText(f"How to read this: {view.how_to_read}")
+        self.controls.present((), {}, 0)
+        self._preparer.call(lambda: view.controls(results))
+        self._draw()
+
+    def _offer_controls(self, controls: tuple[Control, ...]) -> None:
+        assert self.view
+        finished = self._finished.get(self.view.key)
+        wanted = self._settings.get(self.view.key, {}) | self._settings.get("", {})
+        self.controls.present(controls, wanted, self.width() - 30)
+        if finished and finished[0] == self.controls.settings:
+            self._requested, self.panel = True, finished[1]
+        elif self._requested:
+            self._work()
+        self._draw(ready=True)
+
+    def _changed(self, key: str, value: str | float) -> None:
+        assert self.view
+        self._settings.setdefault("" if key in CARRIED_OVER else self.view.key, {})[key] = value
+        if self.job.running and not self._heard:
+            self._superseded = True  # a dragged slider must not abandon every answer before it comes
+        elif self._requested:
+            self._work()
+
+    def _request(self) -> None:
+        self._requested = True
+        self._work()
+        self._draw()
+
+    def _work(self) -> None:
+        view, results, settings = self.view, self._results, self.controls.settings
+        assert view and results
+        self._superseded = self._heard = False
+        self.job.start(lambda: ((settings, panel) for panel in view.panels(results, settings, Workers())))
+        self._redraw.start()  # shows the progress bar, if the answer is slow
+
+    def _receive(self, item: tuple[Settings, Panel]) -> None:
+        assert self.view
+        first, self._heard, self.panel = not self._heard, True, item[1]
+        if self.panel.progress >= 1:
+            self._finished[self.view.key] = item
+        if first:
+            self._draw()
+        elif not self._redraw.isActive():
+            self._redraw.start()
+        if self._superseded:
+            self._work()
+
+    def _refused(self, error: Exception) -> None:
+        self._heard, self.panel = True, Panel((), str(error))
+
+    def _ended(self) -> None:
+        if not self._heard:
+            self.panel = NOTHING  # what is on show belongs to other settings
+        if self._superseded:
+            self._work()
+        self._draw()
+
+    def _draw(self, ready: bool = False) -> None:
+        panel, working = self.panel, self.job.running
+        unfinished = panel.progress < 1
+        self.gallery.present(panel.exhibits)
+        for card in self.gallery.figures:
+            card.badge.setVisible(unfinished)
+        self.finding.say(panel.finding)
+        refits = self.view is not None and self.view.refits
+        self.progress.setVisible(working and refits and (unfinished or not self._heard))
+        self.progress.present(panel.progress if self._heard else 0)
+        self._offer.setVisible(refits and unfinished and not working and (ready or not self.busy))
+        self._invitation.setText(
+            f"Stopped at {panel.progress:.0%}, so what you see is provisional."
+            if panel.progress
+            else "This refits the models. It draws as it goes, and you can stop it."
+        )
