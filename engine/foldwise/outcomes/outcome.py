@@ -13,6 +13,7 @@ from foldwise.measures.measure import Measure
 from foldwise.measures.picture import Picture
 from foldwise.measures.sample import Sample
 from foldwise.models.learner import Learner
+from foldwise.outcomes.riley import SampleSize
 
 
 def rarest_class(cohort: Cohort) -> int:
@@ -52,6 +53,7 @@ class Outcome:
     is_prediction: Callable[[Floats], bool] | None = holds_risks  # None if no single column can be a score
     decisions: Decisions | None = None
     level: Measure | None = None  # above its ideal when predictions are too low on the whole
+    sample_size: SampleSize | None = None
     main_measures: int = 4  # how many of `measures` the main table shows
 
     @property

@@ -9,6 +9,7 @@ from foldwise.views.groups import CENTRES
 from foldwise.views.learning_curve import LEARNING_CURVE
 from foldwise.views.performance import ALL_MEASURES, PERFORMANCE
 from foldwise.views.pictures import picture_view
+from foldwise.views.sample_size import SAMPLE_SIZE
 from foldwise.views.threshold import THRESHOLD
 from foldwise.views.view import View
 
@@ -20,6 +21,7 @@ VIEWS: tuple[View, ...] = (
     ALL_MEASURES,
     CHALLENGE_SCORE,
     LEARNING_CURVE,
+    SAMPLE_SIZE,
     CENTRES,
 )
 

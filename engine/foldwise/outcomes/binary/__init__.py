@@ -7,6 +7,7 @@ from foldwise.cohort import Target
 from foldwise.outcomes.binary.learners import LEARNERS
 from foldwise.outcomes.binary.measures import INTERCEPT, LOG_LOSS, MEASURES
 from foldwise.outcomes.binary.pictures import PICTURES
+from foldwise.outcomes.binary.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.binary.target import READER
 from foldwise.outcomes.binary.thresholds import confusion, threshold_measures
 from foldwise.outcomes.outcome import Decisions, Outcome
@@ -32,4 +33,5 @@ OUTCOME = Outcome(
     sampling=sampling_weights,
     decisions=Decisions(threshold_measures, confusion),
     level=INTERCEPT,
+    sample_size=SAMPLE_SIZE,
 )

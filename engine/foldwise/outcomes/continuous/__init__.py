@@ -5,6 +5,7 @@ import numpy as np
 from foldwise.outcomes.continuous.learners import LEARNERS
 from foldwise.outcomes.continuous.measures import MEAN_ERROR, MEASURES, MSE
 from foldwise.outcomes.continuous.pictures import PICTURES
+from foldwise.outcomes.continuous.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.continuous.target import READER
 from foldwise.outcomes.outcome import Outcome
 
@@ -20,4 +21,5 @@ OUTCOME = Outcome(
     scarcest=lambda cohort: cohort.patients // 2,
     is_prediction=lambda values: True,
     level=MEAN_ERROR,
+    sample_size=SAMPLE_SIZE,
 )

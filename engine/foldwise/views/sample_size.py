@@ -1,0 +1,135 @@
+"""Whether there are enough patients for these predictors, by Riley's criteria."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.cohort import Cohort
+from foldwise.data.words import folded
+from foldwise.errors import InputError
+from foldwise.exhibits import Cell, Control, Panel, Settings, Slider, Tabulation, Topic
+from foldwise.measures.measure import count_cell
+from foldwise.outcomes import OUTCOMES
+from foldwise.outcomes.riley import Criterion
+from foldwise.study import ModelSpec
+from foldwise.validation.entries import BASELINE
+from foldwise.validation.results import Results
+from foldwise.views.view import View, at_once
+
+CAUTIOUS_SHARE = 0.15  # of the largest possible R², for want of an earlier study
+LEAST_R2 = 0.0001
+
+
+@dataclass(frozen=True)
+class Advice:
+    patients: int
+    parameters: int  # of the largest model
+    r2_label: str
+    r2: float
+    max_r2: float
+    criteria: tuple[Criterion, ...]
+
+    @property
+    def needed(self) -> int:
+        return max(criterion.patients for criterion in self.criteria)
+
+    @property
+    def enough(self) -> bool:
+        return self.patients >= self.needed
+
+    @property
+    def sentence(self) -> str:
+        model = f"A regression with {self.parameters:,} parameter{'s' * (self.parameters != 1)}"
+        needs = f"{model} needs about {self.needed:,} patients"
+        if self.enough:
+            return f"{needs}, and you have {self.patients:,}: enough."
+        return f"{needs}, and you have {self.patients:,}: prefer fewer predictors or a penalised model."
+
+    @property
+    def table(self) -> Tabulation:
+        rows = [
+            (
+                c.aim,
+                count_cell(c.patients),
+                "Yes" if self.patients >= c.patients else Cell("No", tone="strong"),
+            )
+            for c in self.criteria
+        ]
+        return Tabulation(
+            "sample-size",
+            "Sample size by Riley's criteria",
+            ("Aim", "Patients needed", f"Met by {self.patients:,}"),
+            tuple(rows),
+            (
+                f"For {self.parameters:,} candidate parameters, counting each indicator, spline term and "
+                f"interaction, and an anticipated {self.r2_label} of {self.r2:.3f} (the most possible is "
+                f"{self.max_r2:.3f}). Forests, boosting and neighbours need more patients than a regression.",
+            ),
+        )
+
+
+def parameters(cohort: Cohort, spec: ModelSpec) -> int:
+    """The candidates, before any screening, selection or penalty: choosing among them uses data too."""
+    straight = {
+        folded(predictor.name): len(np.unique(column[~np.isnan(column)])[1:]) if predictor.levels else 1
+        for predictor, column in zip(cohort.predictors, cohort.x.T)
+    }
+    if spec.predictors is not None:
+        straight = {name: straight.get(name, 0) for name in map(folded, spec.predictors)}
+    bends = sum(knots - 2 for name, knots in spec.splines.items() if folded(name) in straight)
+    pairs = {tuple(sorted(map(folded, pair))) for pair in spec.interactions}
+    return sum(straight.values()) + bends + sum(straight.get(a, 0) * straight.get(b, 0) for a, b in pairs)
+
+
+def advice(
+    cohort: Cohort, specs: Sequence[ModelSpec] | None, anticipated_r2: float | None = None
+) -> Advice | None:
+    """For the largest of `specs`; None stands for the default models. Raises InputError for an impossible R².
+
+    There is no advice for an outcome without a method, or if nothing is to be fitted.
+    """
+    method = OUTCOMES[cohort.target.kind].sample_size
+    fitted = [ModelSpec("")] if specs is None else [spec for spec in specs if spec.learner != BASELINE]
+    count = max((parameters(cohort, spec) for spec in fitted), default=0)
+    if method is None or not count or not (max_r2 := method.max_r2(cohort)):
+        return None
+    if anticipated_r2 is not None and not LEAST_R2 <= anticipated_r2 < max_r2:
+        raise InputError(
+            f"The anticipated {method.r2_label} cannot be {anticipated_r2:g} for this outcome. "
+            f"Give a value of at least {LEAST_R2:g} and below {max_r2:.3f}."
+        )
+    r2 = CAUTIOUS_SHARE * max_r2 if anticipated_r2 is None else anticipated_r2
+    return Advice(cohort.patients, count, method.r2_label, r2, max_r2, method.criteria(cohort, count, r2))
+
+
+def _advice(results: Results, r2: float | None = None) -> Advice:
+    found = advice(results.plan.cohort, [model.spec for model in results.plan.candidates if model.spec], r2)
+    assert found is not None
+    return found
+
+
+def _draw(results: Results, settings: Settings) -> Panel:
+    found = _advice(results, float(settings["r2"]))
+    return Panel((found.table,), found.sentence)
+
+
+def _controls(results: Results) -> tuple[Control, ...]:
+    method = results.plan.outcome.sample_size
+    assert method is not None
+    most = method.max_r2(results.plan.cohort)
+    values = tuple(percent / 100 * most for percent in range(1, 96))
+    labels = tuple(f"{value:.3f}" for value in values)
+    return (Slider("r2", f"Anticipated {method.r2_label}", values, labels, CAUTIOUS_SHARE * most),)
+
+
+SAMPLE_SIZE = View(
+    "sample-size",
+    Topic.OVERFITTING,
+    "Sample size",
+    "Take the anticipated R² from an earlier study, never from this one. Without one, 15% of the largest "
+    "possible value is a cautious guess.",
+    at_once(_draw),
+    _controls,
+    lambda results: bool(results.plan.outcome.sample_size and results.plan.candidates),
+)
