@@ -14,12 +14,12 @@ def recalibration(family: Family, scores: Floats, training: Cohort) -> Weighted:
     """A model of the outcome whose terms are the scores. It never turns the ranking round."""
     centre, unit = scores.mean(axis=1), family.spread(training)
     z = with_ones((scores - centre[:, None]) / unit)
-    usable, penalty = np.ones(len(z), dtype=bool), np.array([1 / (len(training) * SLOPE_SD**2)])
-    beta = family.solve(z, training, usable, np.zeros(1), penalty, 1e-10)
-    if np.trace(beta[0, :, 1:]) <= 0:
-        usable[1:] = False
-        beta = family.solve(z, training, usable, np.zeros(1), penalty, 1e-10)
-    model = family.model(beta, z, training, penalised=False)
+    penalty = 1 / (len(training) * SLOPE_SD**2)
+    beta = family.calibrate(z, training, penalty)
+    if beta[0, 0, 1] < 0:
+        z[1:] = 0
+        beta = family.calibrate(z, training, penalty)
+    model = family.model(beta, z, training)
     model.beta[..., 1:] /= unit
     model.beta[..., 0] -= model.beta[..., 1:] @ centre
     return model

@@ -78,7 +78,11 @@ class Family(ABC):
         start[:, :1] = LINKS[self.link].score(np.maximum(y.mean(axis=1, keepdims=True), 1e-9))
         return solve_path(self.likelihood, z, y, start, usable[None], l1, l2, tolerance)
 
-    def model(self, beta: Floats, z: Floats, training: Cohort, *, penalised: bool) -> Weighted:
+    def calibrate(self, z: Floats, training: Cohort, penalty: float) -> Floats:
+        """Like `solve`, for terms that are another model's scores, under a ridge penalty."""
+        return self.solve(z, training, np.ones(len(z), dtype=bool), np.zeros(1), np.array([penalty]), 1e-10)
+
+    def model(self, beta: Floats, z: Floats, training: Cohort) -> Weighted:
         return Linear(self.link, beta)
 
     @abstractmethod

@@ -67,6 +67,7 @@ class Neighbours(Model):
     points: Floats  # one row a training patient
     labels: Floats
     sizes: Ints  # descending
+    prior: Floats
     prior_weights: Floats  # for each size
 
     def predict(self, z: Floats) -> Floats:
@@ -86,8 +87,7 @@ class Neighbours(Model):
             found, ends = _shortlist(rough, limit)
             sums[..., start : start + step] = _sums(self.points, self.labels, block, found, ends, self.sizes)
         weight = self.prior_weights[:, None, None]
-        prior = self.labels.mean(axis=1, keepdims=True)
-        return np.asarray((sums + weight * prior) / (self.sizes[:, None, None] + weight))
+        return np.asarray((sums + weight * self.prior[:, None]) / (self.sizes[:, None, None] + weight))
 
     def at(self, index: int) -> "Neighbours":
         return replace(self, sizes=self.sizes[[index]], prior_weights=self.prior_weights[[index]])
@@ -98,7 +98,9 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
     sizes = np.minimum(grid, len(training)).astype(np.int64)
     # The average patient's vote fades as k falls, so that a fixed k = 1 repeats its training set exactly.
     weights = family.prior_weight * np.maximum(1 - 1 / sizes, 0.01 if len(grid) > 1 else 0)
-    model = Neighbours(np.ascontiguousarray(problem.z.T), family.labels(training), sizes, weights)
+    model = Neighbours(
+        np.ascontiguousarray(problem.z.T), family.labels(training), sizes, family.average(training), weights
+    )
     if grid[0] > len(training):
         return Solution(
             model, (f"There were fewer than {grid[0]:,.0f} training rows, so all were neighbours.",)

@@ -10,7 +10,7 @@ from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solutio
 from foldwise.models.model import with_ones
 
 PENALTIES = 30
-TOLERANCE = 1e-7
+TOLERANCE = 3e-8
 
 
 def largest_penalty(problem: Problem) -> float:
@@ -43,9 +43,7 @@ def solve_penalised(alpha: float, problem: Problem, grid: Floats, tolerance: flo
     else:
         usable = np.concatenate([[True], problem.recipe.gain > 0])
         beta = family.solve(z, training, usable, l1, l2, tolerance)
-    return Solution(
-        family.model(beta, z, training, penalised=True), withheld="They are not valid after a penalty."
-    )
+    return Solution(family.model(beta, z, training), withheld="They are not valid after a penalty.")
 
 
 def _penalised(family: Family, alpha: float, key: str, label: str, sentence: str) -> Learner:

@@ -46,10 +46,10 @@ def _regress(problem: Problem, grid: Floats) -> Solution:
     if separated(family, beta, z, training, usable):
         steadying = np.array([1 / (len(training) * STEADYING_SD**2)])
         beta = family.solve(z, training, usable, NO_PENALTY, steadying, 1e-12)
-        model = family.model(beta, z, training, penalised=False)
+        model = family.model(beta, z, training)
         return Solution(model, (*warnings, SEPARATION), withheld="Under separation they have no meaning.")
     covariance = family.covariance(beta[0], z, training, usable) if problem.details else None
-    model = family.model(beta, z, training, penalised=False)
+    model = family.model(beta, z, training)
     return Solution(model, warnings, covariance=covariance, withheld="They were not asked for.")
 
 

@@ -98,5 +98,5 @@ class Bags:
         while True:
             drawn = self._rng.integers(self._patients, size=draws)
             counts = np.bincount(drawn, minlength=self._patients)[self._number].astype(float)
-            if counts @ self._weights > 0:
+            if counts @ self._weights > 0:  # a tree needs a patient whose outcome is known
                 return counts

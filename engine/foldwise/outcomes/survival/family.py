@@ -7,7 +7,7 @@ from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
 from foldwise.models.family import Family, invert
-from foldwise.models.likelihoods import BRESLOW, EFRON
+from foldwise.models.links import inside
 from foldwise.models.model import Linear, Model, Weighted
 from foldwise.models.solver import solve_path
 from foldwise.outcomes.survival.cox import Cause, Incidence, latest_first
@@ -29,18 +29,21 @@ def _causes(y: Floats) -> tuple[Ints, list[Cause]]:
 
 
 class Cox(Family):
-    """With a competing event there is one output a cause. Ties are Efron's, or Breslow's under a penalty."""
+    """With a competing event there is one output a cause."""
 
     link, label_link = "cloglog", "logit"
-    likelihood = EFRON
     loss_label = "Censoring-weighted log loss"
     criterion_label = "Partial likelihood deviance"
+
+    def __init__(self, ties: int) -> None:
+        self.likelihood = ties
 
     def labels(self, cohort: Cohort) -> Floats:
         return np.array((cohort.y[:, 1] == 1) & (cohort.y[:, 0] <= _horizon(cohort)), dtype=float, ndmin=2)
 
     def weights(self, cohort: Cohort) -> Floats:
-        return censoring_weights(cohort.y[:, 0], cohort.y[:, 1], _horizon(cohort))
+        weights = censoring_weights(cohort.y[:, 0], cohort.y[:, 1], _horizon(cohort))
+        return weights if weights.any() else weights + 1  # an inner fold can lose the only event
 
     def strata(self, cohort: Cohort) -> Ints:
         return np.asarray(cohort.y[:, 1] + 2 * self.labels(cohort)[0], dtype=np.int64)
@@ -50,7 +53,7 @@ class Cox(Family):
             raise FitError("No training patient has the event by the horizon. Choose a later horizon.")
 
     def average(self, cohort: Cohort) -> Floats:
-        return np.array([aalen_johansen(cohort.y[:, 0], cohort.y[:, 1]).at(_horizon(cohort))])
+        return inside(np.array([aalen_johansen(cohort.y[:, 0], cohort.y[:, 1]).at(_horizon(cohort))]))
 
     def residuals(self, cohort: Cohort) -> Floats:
         order, causes = _causes(cohort.y)
@@ -67,18 +70,17 @@ class Cox(Family):
         order, causes = _causes(training.y)
         z, start, free = z.take(order, axis=1), np.zeros((1, len(z))), usable[None].copy()
         free[0, 0] = False  # the baseline hazard takes the place of an intercept
-        likelihood = BRESLOW if l1[0] + l2[0] > 0 else EFRON
-        paths = [solve_path(likelihood, z, cause.y, start, free, l1, l2, tolerance) for cause in causes]
+        paths = [solve_path(self.likelihood, z, cause.y, start, free, l1, l2, tolerance) for cause in causes]
         return np.concatenate(paths, axis=1)
 
-    def model(self, beta: Floats, z: Floats, training: Cohort, *, penalised: bool) -> Weighted:
+    def model(self, beta: Floats, z: Floats, training: Cohort) -> Weighted:
         order, causes = _causes(training.y)
         time, status = training.y[order].T
-        eta, likelihood = beta @ z.take(order, axis=1), BRESLOW if penalised else EFRON
+        eta = beta @ z.take(order, axis=1)
         counted = (time <= _horizon(training)).nonzero()[0][::-1]
         steps = np.array(
             [
-                [cause.hazard_steps(likelihood, own)[counted] for cause, own in zip(causes, each)]
+                [cause.hazard_steps(self.likelihood, own)[counted] for cause, own in zip(causes, each)]
                 for each in eta
             ]
         )

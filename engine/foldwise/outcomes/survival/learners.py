@@ -3,16 +3,17 @@
 from foldwise.models.boosting import boosting
 from foldwise.models.forest import forest, tree
 from foldwise.models.learner import by_key
+from foldwise.models.likelihoods import BRESLOW, EFRON
 from foldwise.models.penalised import penalised
 from foldwise.models.regression import baseline, regression
 from foldwise.outcomes.survival.family import Cox
 
-FAMILY = Cox()
+FAMILY = Cox(EFRON)
 
 LEARNERS = by_key(
     baseline(FAMILY, "Gives every patient the overall risk by the horizon, allowing for censoring."),
     regression(FAMILY, "cox", "Cox regression", "The standard model: each predictor has a hazard ratio."),
-    *penalised(FAMILY),
+    *penalised(Cox(BRESLOW)),
     tree(FAMILY),
     forest(FAMILY),
     boosting(FAMILY),

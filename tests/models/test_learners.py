@@ -1,0 +1,113 @@
+"""Neighbours, trees and the other classifiers against scikit-learn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import logit
+from sklearn.covariance import OAS
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestRegressor
+from sklearn.naive_bayes import CategoricalNB, GaussianNB
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.preprocessing import scale
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeRegressor
+
+from foldwise.cohort import Predictor
+from foldwise.models.fitting import fit_path
+from foldwise.study import ModelSpec
+from tests.models.cohorts import cohort_of, fitted, learner_of, synthetic
+
+
+def path_of(cohort, key, grid=None):
+    return fit_path(learner_of(cohort, key), ModelSpec(key), cohort, 0, grid)
+
+
+def raw_scores(cohort, key, grid=None):
+    path = path_of(cohort, key, grid)
+    return path.model.scores(path.recipe.apply(cohort.x), path.link)[0, 0]
+
+
+@pytest.mark.parametrize("p", [2, 300])
+def test_neighbours_for_every_k(p):
+    cohort, new = synthetic("continuous", 300, p), synthetic("continuous", 50, p, seed=1).x
+    new[0] *= 100
+    path, mean, sd = path_of(cohort, "knn"), cohort.x.mean(axis=0), cohort.x.std(axis=0)
+    for k, predicted in zip(path.grid, path.predict(new)):
+        peer = KNeighborsRegressor(int(k)).fit(scale(cohort.x), cohort.y)
+        assert_allclose(predicted, peer.predict((new - mean) / sd))
+
+
+def test_tied_neighbours_share_the_last_places():
+    cohort = cohort_of("continuous", [0.3, 0.2, 0.4, 0.4, 0.9], [8, 1, 2, 6, 50])
+    for order in ([0, 1, 2, 3, 4], [4, 3, 2, 1, 0]):
+        assert_allclose(
+            fitted(cohort.take(np.array(order)), "knn", fixed=2).predict(cohort.x[:1]), (8 + 3) / 2
+        )
+
+
+@pytest.mark.parametrize("variant", ["binary", "continuous"])
+def test_one_neighbour_has_no_training_error(variant):
+    cohort = synthetic(variant)
+    np.testing.assert_array_equal(fitted(cohort, "knn", fixed=1).predict(cohort.x), cohort.y)
+
+
+def test_stopping_the_walk_equals_growing_a_smaller_tree():
+    cohort = synthetic("continuous", 400)
+    path = path_of(cohort, "tree")
+    for size, predicted in zip(path.grid, path.predict(cohort.x)):
+        peer = DecisionTreeRegressor(min_samples_split=int(size), min_samples_leaf=5, random_state=0)
+        assert_allclose(predicted, peer.fit(cohort.x, cohort.y).predict(cohort.x))
+
+
+def test_the_forest_and_its_out_of_bag_loss():
+    cohort = synthetic("continuous", 300)
+    peer = RandomForestRegressor(200, min_samples_split=20, max_features=2, oob_score=True, random_state=0)
+    peer.fit(cohort.x, cohort.y)
+    model = fitted(cohort, "forest", fixed=20)
+    assert np.std(model.predict(cohort.x) - peer.predict(cohort.x)) < 0.05 * cohort.y.std()
+    assert model.inner_loss == pytest.approx(np.mean((peer.oob_prediction_ - cohort.y) ** 2), rel=0.03)
+
+
+def test_boosting():
+    cohort = synthetic("binary", 1500)
+    settings = {"learning_rate": 0.07, "subsample": 0.5, "min_samples_leaf": 5, "max_features": 3}
+    peer = GradientBoostingClassifier(n_estimators=30, random_state=0, **settings).fit(cohort.x, cohort.y)
+    gap = path_of(cohort, "boosting", [10, 30]).predict(cohort.x)[1] - peer.predict_proba(cohort.x)[:, 1]
+    assert np.abs(gap).mean() < 0.04  # they draw different rows and predictors
+
+
+def test_support_vectors():
+    cohort = synthetic("binary")
+    peer = SVC(C=4).fit(scale(cohort.x), cohort.y)
+    assert_allclose(raw_scores(cohort, "svm", [4]), peer.decision_function(scale(cohort.x)), atol=2e-3)
+
+
+def test_the_discriminant():
+    cohort = synthetic("binary", 2000)
+    cohort.x[:] += cohort.x[:, -1:] * [1, 1, 1, 0]
+    peer = LinearDiscriminantAnalysis("lsqr", covariance_estimator=OAS()).fit(scale(cohort.x), cohort.y)
+    assert_allclose(raw_scores(cohort, "lda"), peer.decision_function(scale(cohort.x)), atol=0.05)
+
+
+def test_naive_bayes_counts_categories_and_fits_normals_to_numbers():
+    numbers = synthetic("binary", 5000, 2)
+    stage = np.digitize(numbers.x[:, 0], [17, 20, 24])[:, None]
+    predictors = [Predictor("stage", tuple("ABCD")), Predictor("x1")]
+    cohort = cohort_of("binary", np.c_[stage, numbers.x[:, 1]], numbers.y, predictors)
+    parts = [(CategoricalNB(), stage), (GaussianNB(), cohort.x[:, 1:])]
+    wanted = sum(logit(peer.fit(x, cohort.y).predict_proba(x)[:, 1]) for peer, x in parts) - logit(
+        cohort.y.mean()
+    )
+    assert_allclose(raw_scores(cohort, "naive-bayes"), wanted, atol=0.02)
+
+
+@pytest.mark.parametrize("key", ["knn", "forest", "tree"])
+def test_copies_of_a_patient_cannot_leak_into_the_tuning(key):
+    noise = synthetic("binary", 150, signal=0)
+    copies = noise.take(np.arange(600) % 150)
+    chance = fitted(noise, "baseline", inner_loss=True).inner_loss
+    assert fitted(copies, key).inner_loss > 0.95 * chance
+    assert fitted(replace(copies, patient=np.arange(600)), key).inner_loss < 0.9 * chance
