@@ -67,7 +67,7 @@ def cell_text(cell: object) -> str:
 def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str | None) -> Typed:
     """`usual_decimal` is the mark that the rest of the file points to, for a column that cannot tell."""
     if cells.dtype.kind == "M":
-        return Column(name, "date", days_since_1970(pd.Series(cells))), []
+        return Column(name, "date", days_since_1970(pd.Series(pd.DatetimeIndex(cells)))), []
     if (
         cells.dtype.kind in "iuf"
         and not (np.abs(cells) >= (np.inf if cells.dtype.kind == "f" else EXACT)).any()
@@ -94,7 +94,7 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
             *notices,
             Notice("info", f"{name} was read as numbers, without “{unit.strip()}”.", name),
         ]
-    if _mostly_numbers(sample) and (sample or not any(text.casefold() in ("none", "-") for text in texts)):
+    if _mostly_numbers(sample) and (sample or not any(text == "-" for text in texts)):
         return _numbers(distinct, options.decimal, usual_decimal)
     return _category(distinct, options.merge_spellings)
 
@@ -124,7 +124,7 @@ def _numbers(cells: Distinct, chosen: str | None, usual: str | None) -> Typed:
         return parsed
 
     written = [text for at, text in enumerate(cells.texts) if at not in cells.stored]
-    mark = chosen or decimal_mark(written[: 10 * SAMPLE]) or usual
+    mark = chosen or decimal_mark(written) or usual
     column = cells.column("number", read(mark or "."))
     marked = next((text for text in written if ("," in text or "." in text) and is_number(text)), None)
     if marked and not mark:
@@ -139,7 +139,7 @@ def _numbers(cells: Distinct, chosen: str | None, usual: str | None) -> Typed:
         notices.append(
             Notice("info", f"In {cells.name}, cells such as “{grouped}” were read as {value}.", cells.name)
         )
-    return column, notices + _missing_words(column)
+    return column, notices + missing_words(column)
 
 
 def _dates(cells: Distinct, chosen: bool | None) -> Typed:
@@ -149,12 +149,13 @@ def _dates(cells: Distinct, chosen: bool | None) -> Typed:
         readings = {"day": column.values, "month": recode(cells.index, parse_dates(cells.texts, False))}
         example = next(text for text in cells.texts if day_comes_first([text]) is None)
         column = replace(column, readings=readings, example=example)
-    return column, _missing_words(column)
+    return column, missing_words(column)
 
 
-def _missing_words(column: Column) -> list[Notice]:
+def missing_words(column: Column) -> list[Notice]:
     words = {word: len(rows) for word, rows in column.words.items() if word.casefold() in MISSING}
-    text = f"In {column.name}, {counted(sum(words.values()), 'cell')} of {quoted(words, 'or')} counted as missing."
+    cells = f"{counted(sum(words.values()), 'cell')} of {quoted(words, 'or')}"
+    text = f"In {column.name}, {cells} counted as missing."
     return [Notice("info", text, column.name)] if words else []
 
 
@@ -173,16 +174,19 @@ def _category(cells: Distinct, merge: bool) -> Typed:
 
 def _usual_spellings(cells: Distinct) -> dict[str, str]:
     """Each spelling that differs from its level's usual one only in case, or as Y does from Yes."""
-    keys = [text.casefold() for text in cells.texts]
-    if len(keys) < SAMPLE and set(keys) <= YES | NO | MISSING | {""}:
+    keys = [text.casefold().removesuffix(".") or text for text in cells.texts]
+    if len(keys) < SAMPLE and set(keys) <= (YES | NO | MISSING | {""}) - {"t", "f"}:
         keys = ["yes" if key in YES else "no" if key in NO else key for key in keys]
     if len(set(keys)) == len(keys):
         return {}
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for key, text, count in zip(keys, cells.texts, cells.counts.tolist()):
         groups[text if GENOTYPE.fullmatch(key) and key not in ("ii", "xx") else key][text] += count
-    spelt = {}
+    spelt: dict[str, str] = {}
     for group in groups.values():
-        usual = max(group, key=lambda text: (text not in (text.lower(), text.upper()), group[text], text))
+        usual = max(
+            group,
+            key=lambda text: (text[-1:] != ".", text not in (text.lower(), text.upper()), group[text], text),
+        )
         spelt |= {text: usual for text in group if text != usual}
     return spelt

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import locale
 import re
 import warnings
 from dataclasses import replace
@@ -10,16 +9,26 @@ from itertools import islice
 
 import pandas as pd
 
+from foldwise.data.cells import Cells
+from foldwise.data.dialect import find_encoding, find_separator
 from foldwise.data.grid import READING, Grid
 from foldwise.data.layout import HEAD, WIDE, find_header
-from foldwise.data.numbers import decimal_mark
+from foldwise.data.numbers import decimal_mark, is_number
 from foldwise.data.table import Progress, ReadOptions, check_size
-from foldwise.errors import InputError
+from foldwise.data.words import MISSING, listed
+from foldwise.errors import InputError, Notice
 from foldwise.stopping import checkpoint
 
-SEPARATORS = (",", ";", "\t", "|", " ")
-HEAD_BYTES = 4_000_000
+Rows = list[list[str]]
+
+HEAD_BYTES = 2_000_000
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+OTHER_FORMATS = ("<?xml", "<html", "<!doctype", "<table", "%pdf", "{\\rtf", '{"', "[{")
+NO_MARK = "\x01"  # as the decimal mark, it leaves 1.234 and 1,234 as text, to be asked about
+OPEN_QUOTE = (
+    "A quotation mark opens a cell and is not closed in it, so rows run together. "
+    "Remove it, or save the file again from a spreadsheet."
+)
 
 
 class _Watched(io.BytesIO):
@@ -36,97 +45,109 @@ class _Watched(io.BytesIO):
 
 
 def read_delimited(raw: bytes, options: ReadOptions, progress: Progress) -> Grid:
-    encoding = options.encoding or _encoding(raw)
+    encoding = options.encoding or find_encoding(raw)
     try:
         return _read(raw, replace(options, encoding=encoding), encoding, progress)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"The text cannot be read as {encoding}. Choose another encoding.") from error
     except (pd.errors.ParserError, csv.Error) as error:
         if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
-            raise _ragged(int(found[2]), int(found[3]), int(found[1])) from error
-        raise InputError(
-            "A quotation mark opens a cell and is never closed, so the rows cannot be told apart. "
-            "Remove it, or save the file again from a spreadsheet."
-        ) from error
-
-
-def _encoding(raw: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    likely = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", locale.getencoding()]
-    match = from_bytes(raw, cp_isolation=likely, threshold=1.0).best()
-    if match is None:
-        raise InputError(
-            "This is not text in a usual encoding. Choose its encoding, or save it as CSV UTF-8."
-        )
-    return match.encoding
-
-
-def _separator(lines: list[str]) -> str:
-    from clevercsv import Detector
-
-    # Titles and notes hold fewer separators than the table, so the longest lines speak for it.
-    sample = "".join(line.rstrip("\r\n")[:1000] + "\n" for line in lines[:40] if line.strip())
-    dialect = Detector().detect(sample, delimiters=list(SEPARATORS))
-    return str(dialect.delimiter) if dialect and dialect.delimiter else ","
+            raise _too_long(int(found[2]), int(found[3]), int(found[1])) from error
+        raise InputError(OPEN_QUOTE) from error
 
 
 def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -> Grid:
-    start = raw[:HEAD_BYTES].decode(encoding, errors="ignore").removeprefix("\ufeff")
-    if "\0" in start or start.lstrip().startswith(
-        ("<?xml", "<html", "<!DOCTYPE", "<table", "%PDF", '{"', "[{")
-    ):
-        raise InputError(
-            "This file is damaged, or is not a plain table. Open it in a spreadsheet and save it as CSV."
-        )
-    lines = list(islice(io.StringIO(start, newline=""), 10 * HEAD))
-    declared = SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
-    if declared:
+    large = len(raw) > HEAD_BYTES
+    lines = _first_lines(raw, encoding)
+    if declared := SEPARATOR_LINE.fullmatch(lines[0]):
         lines[0] = "\n"
-    separator = options.separator or (declared[1] if declared else _separator(lines))
-    if len(separator) != 1:
-        raise InputError(f"The separator must be one character, not “{separator}”.")
-    head = list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEAD))
-    if len(raw) > HEAD_BYTES and len(head) > 2:
-        head.pop()  # it may have been cut short
+    separator = options.separator or (declared[1] if declared else find_separator(lines[:HEAD]))
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+        raise InputError(f"“{separator}” cannot be the separator. Choose one character, such as a comma.")
+    records = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    head = list(islice(records, HEAD))
     header_row, above = find_header(head, options.header_row)
-    header, body = head[header_row - 1] if header_row else [], [row for row in head[above:] if any(row)]
-    width = max(map(len, [header, *body]))
-    check_size(max(raw.count(b"\n"), raw.count(b"\r") if b"\n" not in raw else 0), width)
-    if header and body and all(len(row) == len(header) + 1 for row in body) and all(row[-1] for row in body):
-        header = _with_row_names(header, body)
+    body = [row for row in head[above:] if any(row)]
+    header = _header(head[header_row - 1], body) if header_row else []
+    width = max(map(len, [header, *body, [""]]))
+    breaks = raw.count(b"\n") or raw.count(b"\r")
+    check_size(breaks - above, width)
     for number, row in enumerate(head[above:], above + 1):
         if header and any(row[len(header) :]):
-            raise _ragged(number, len(row), len(header))
-    usual = decimal_mark(cell.strip() for row in body[:30] for cell in row[:WIDE]) or (
+            raise _too_long(number, len(row), len(header))
+    usual = decimal_mark(cell.strip() for row in body for cell in row[:WIDE]) or (
         "." if separator == "," else None
     )
+    gap, numeric = _gap_word(body) if large else ("", set[int]())
     with warnings.catch_warnings(action="ignore"):  # columns of mixed types are typed afterwards
         frame = pd.read_csv(
-            io.TextIOWrapper(_Watched(raw, progress), encoding.replace("utf_8", "utf_8_sig"), newline=None),
+            io.TextIOWrapper(_Watched(raw, progress), encoding.replace("utf_8", "utf_8_sig")),
             sep=separator,
             header=None,
             names=range(width),
-            index_col=False,
             skiprows=above,
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
-            na_values=[""],
-            decimal=options.decimal or usual or ".",
+            na_values={at: ["", gap] if at in numeric else [""] for at in range(width)} if gap else [""],
+            decimal=options.decimal or usual or NO_MARK,
             low_memory=width < 1000,
         )
+    columns = [cells.to_numpy() for _, cells in frame.items()]
+    if len(frame) + above < breaks:
+        _check_quotes(columns, separator)
+    notices = _short_rows([*head, *records], above, len(header)) if pd.isna(columns[-1]).any() else ()
     used = replace(options, separator=separator, header_row=header_row)
-    return Grid(header, [cells.to_numpy() for _, cells in frame.items()], used, head[:above], usual)
+    return Grid(header, columns, used, head[:above], usual, gap, notices=notices)
 
 
-def _with_row_names(header: list[str], body: list[list[str]]) -> list[str]:
-    """R writes no name above its row names. They are all different, unlike what a stray separator leaves."""
-    first = [row[0] for row in body]
-    return ["", *header] if first == [str(row) for row in range(1, len(body) + 1)] else header
+def _first_lines(raw: bytes, encoding: str) -> list[str]:
+    start = raw[:HEAD_BYTES].decode(encoding, errors="ignore").removeprefix("\ufeff")
+    if start.count("\0") > len(start) / 300 + 1 or start.lstrip()[:20].lower().startswith(OTHER_FORMATS):
+        raise InputError(
+            "The file is damaged, or is not a plain table. Open it in a spreadsheet and save it as CSV."
+        )
+    lines = list(io.StringIO(start, newline=""))
+    return (lines[:-1] if len(raw) > HEAD_BYTES else []) or lines or [""]
 
 
-def _ragged(line: int, cells: int, expected: int) -> InputError:
+def _header(names: list[str], body: Rows) -> list[str]:
+    """R writes no name above the numbers that it gives the rows."""
+    numbered = all(
+        len(row) == len(names) + 1 and row[0] == str(at) and row[-1] for at, row in enumerate(body, 1)
+    )
+    return ["", *names] if body and numbered else names
+
+
+def _gap_word(body: Rows) -> tuple[str, set[int]]:
+    """The one word, such as NA, that marks gaps among numbers, and those columns. Telling the parser saves most of the time."""
+    words, numeric = set(), set()
+    for at, cells in enumerate(zip(*body)):
+        gaps = {cell for cell in cells if not cell or cell.casefold() in MISSING}
+        if (numbers := [cell for cell in cells if cell not in gaps][:10]) and all(map(is_number, numbers)):
+            words |= gaps
+            numeric.add(at)
+    return (words.pop() if len(words) == 1 else ""), numeric
+
+
+def _check_quotes(columns: list[Cells], separator: str) -> None:
+    """Refuses a cell that has swallowed whole rows."""
+    for cells in columns if len(columns) > 3 else ():
+        for cell in cells if cells.dtype == object else ():
+            if isinstance(cell, str) and 0 < cell.count("\n") * (len(columns) - 1) == cell.count(separator):
+                raise InputError(f"{OPEN_QUOTE} The cell begins “{cell[:30]}”.")
+
+
+def _short_rows(rows: Rows, above: int, width: int) -> tuple[Notice, ...]:
+    short = [str(number) for number, row in enumerate(rows[above:], above + 1) if 2 < len(row) < width]
+    text = (
+        f"Fewer cells than the header has: line {listed(short)}. The last cells count as missing. "
+        "Check that no value was lost, which would shift the others."
+    )
+    return (Notice("warning", text),) if short and len(short) < len(rows) / 2 else ()
+
+
+def _too_long(line: int, cells: int, expected: int) -> InputError:
     return InputError(
         f"Line {line} has {cells} cells, but the header has {expected}, so values would land in the wrong columns. "
         "Look in that line for a separator inside a value, or save the file again from a spreadsheet."

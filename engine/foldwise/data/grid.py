@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise.data.cells import Cells, cell_text, type_cells
-from foldwise.data.layout import blank_rows, name_columns, note_rows
+from foldwise.data.cells import Cells, cell_text, missing_words, type_cells
+from foldwise.data.layout import blank_rows, name_columns
+from foldwise.data.notes import note_rows
 from foldwise.data.table import Progress, ReadOptions, Table
 from foldwise.data.words import counted, listed
 from foldwise.errors import InputError, Notice
 from foldwise.stopping import checkpoint
 
+MOST_REMARKS = 60
 READING = 0.7  # the share of the wait that passes before the columns are typed
 
 
@@ -22,6 +24,7 @@ class Grid:
     options: ReadOptions  # with what the reader decided filled in
     above: Sequence[Sequence[object]] = ()  # the rows above the data, the header among them
     usual_decimal: str | None = "."  # None if nothing in the file tells
+    gap_word: str = ""  # what the gaps in columns of floats were written as
     sheets: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
 
@@ -49,14 +52,27 @@ def tabulate(name: str, grid: Grid, progress: Progress) -> Table:
         notices.append(
             Notice("warning", "The first row holds values, not names, so the columns were numbered.")
         )
+    remarked: list[Notice] = []
     columns, rows = [], slice(None) if keep.all() else keep
     for at, (title, cells) in enumerate(named.items()):
         checkpoint()
         if at % (len(named) // 50 + 1) == 0:
             progress(READING + (1 - READING) * at / len(named))
         column, remarks = type_cells(title, cells[rows], grid.options, grid.usual_decimal)
+        if (
+            grid.gap_word
+            and cells.dtype.kind == "f"
+            and (gaps := np.flatnonzero(np.isnan(column.values))).size
+        ):
+            column = replace(column, words={grid.gap_word: gaps})
+            remarks = missing_words(column)
         columns.append(column)
-        notices += remarks
+        remarked += remarks
+    notices += remarked[:MOST_REMARKS]
+    if more := {notice.column for notice in remarked[MOST_REMARKS:]}:
+        notices.append(
+            Notice("info", f"Cells were tidied in the same ways in {counted(len(more), 'more column')}.")
+        )
     options = replace(
         grid.options, decimal=grid.options.decimal or ("," if grid.usual_decimal == "," else ".")
     )

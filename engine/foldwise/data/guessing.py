@@ -12,22 +12,27 @@ from foldwise.data.words import tokens
 
 MAX_LEVELS = 100  # a category with more is set aside
 ROW_NUMBER = "It is a row number, which says nothing about a new patient."
-_PERSON = (
-    r"(?:patient|pat|pt|subject|subj|participant|person|record|case|study|sample|nhs|chart|fall|patienten)"
+_PERSON = r"(?:patient|subject|participant|person|record)"
+_NUMBERED = (
+    r"(?:patient|patienten|pat|pt|subject|subj|participant|person|record|case|study|sample|nhs|chart|fall)"
 )
 IDENTIFIER = re.compile(
-    rf"(?:.* )?(?:id|uid|uuid|mrn|identifier|pseudonym)|id .*|[pu]id|usubjid|eid|seqn|ssn|key|nr|no|index|row|obs"
-    rf"|{_PERSON} ?(?:id|key|no|nr|num|number|nummer|code|name)?|(?:first |last |sur|full )?name|unnamed 0"
+    rf"(?:.* )?(?:id|uid|uuid|mrn|identifier|pseudonym)|id .*|[pe]id|usubjid|seqn|ssn|{_PERSON}"
+    rf"|{_NUMBERED} ?(?:id|key|no|nr|num|number|nummer|code|name)|(?:first |last |sur|full )?name"
 )
+# PT is also the prothrombin time, so these names count only if no value repeats.
+MAYBE_IDENTIFIER = re.compile(rf"{_NUMBERED}|key|nr|no|number|index|row|obs|code|unnamed 0")
 CENTRE = re.compile(
-    r"(?:.* )?(?:cent(?:re|er)|site|hosp|hospital|clinic|country|zentrum) ?(?:id|no|nr|num|number|code)?"
+    r"(?:study |trial |treating |recruiting )?(?:cent(?:re|er)|site|hospital|hosp(?=.)|clinic|country|zentrum)"
+    r" ?(?:id|no|nr|num|number|code|name)?"
 )
 NOMINAL = re.compile(
-    r"(?:.* )?(?:race|ethnicity|ethnic group|region|type|histology|diagnosis|marital status|blood group)"
+    r"(?:.* )?(?:race|ethnicity|ethnic group|region|type|histology|diagnosis|marital status)"
 )
 FOLLOW_UP = re.compile(
-    r"\b(?:follow ?up|fup?|futime|surv|survival|os|pfs|dfs|rfs|tte|time to|days to|months to|years to)\b"
-    r"|^(?:\w{0,4}time|days|months)(?: days| months| years)?$"
+    r"\b(?:follow ?up|survival|surv|tte|(?:time|days|months|years) to (?:death|event|last|rec\w+|relapse|prog\w+))\b"
+    r"|^(?:fup?|os|pfs|dfs|rfs|efs|surv|event|[rdst])? ?(?:time|days|months)(?: in)?(?: days| months| years)?$"
+    r"|^(?:fup?|os|pfs|dfs|rfs|efs)(?: years)?$"
 )
 OUTCOME = re.compile(
     r"\b(?:outcome|died|dead\w*|death|deceased|mortality|event|status|target|label|class|response|relapse|recurrence"
@@ -69,18 +74,15 @@ def _guess(column: Column) -> Guess:
         and column.whole
     ):
         return Guess(ROW_NUMBER, identifier=True)
-    many = column.distinct > max(9, present / 200) or column.distinct == present
-    if (
-        column.whole
-        and many
-        and IDENTIFIER.fullmatch(name)
-        and not (centre and column.distinct < present / 4)
-    ):
+    unique = column.distinct == present
+    named = IDENTIFIER.fullmatch(name) or (unique and MAYBE_IDENTIFIER.fullmatch(name))
+    if named and column.whole and (unique or column.distinct > 9) and not centre:
         return Guess("It is an identifier.", identifier=True)
     if column.storage == "category" or (centre and column.distinct < present / 4):
         if column.distinct > MAX_LEVELS or column.distinct > max(12, present / 3):
             codes = not centre and all(
-                any(map(str.isdigit, level)) and len(level) < 40 for level in column.levels[:50]
+                any(map(str.isdigit, level)) and len(level) < 40 and "/" not in level
+                for level in column.levels[:50]
             )
             reason = f"It has {column.distinct:,} different values, like an identifier or free text."
             return Guess(reason, identifier=codes and column.distinct > present / 2, centre=centre)

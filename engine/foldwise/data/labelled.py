@@ -45,9 +45,13 @@ def read_labelled(path: Path, options: ReadOptions, progress: Progress) -> Table
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(
             f"{path.name} is damaged, protected by a password, or in an unusual encoding. "
-            "Save it again, without a password, from the program that made it."
+            "Choose another encoding, or save it again without a password."
         ) from error
     cells, notices = {name: frame[name].to_numpy() for name in frame}, []
+    for name in [name for name, kind in meta.readstat_variable_types.items() if kind == "float"]:
+        if cells[name].dtype.kind == "f":  # single precision would turn 344.6 into 344.600006
+            values, index = np.unique(cells[name].astype(np.float32), return_inverse=True)
+            cells[name] = values.astype(str).astype(float)[index]
     for name, ranges in meta.missing_ranges.items() if options.declared_missing else ():
         declared = np.any([frame[name].between(span["lo"], span["hi"]) for span in ranges], axis=0)
         if declared.any():

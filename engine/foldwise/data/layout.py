@@ -1,6 +1,5 @@
 """Finds the table among a file's titles, notes and totals."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,18 +7,13 @@ import pandas as pd
 
 from foldwise.arrays import Flags
 from foldwise.data.cells import Cells, cell_text
-from foldwise.data.numbers import DATE, LIMIT, is_number, parse_number
+from foldwise.data.numbers import DATE, LIMIT, is_number
 from foldwise.data.words import MISSING, folded, listed
 from foldwise.errors import InputError, Notice
 
 HEAD = 100  # rows searched for the header
 FOOT = 30  # rows searched for totals and footnotes
 WIDE = 200  # columns that are enough to judge a row by
-SUMMARY = re.compile(
-    r"(?:grand |sub ?)?(?:totals?|totaal|totale|totalt|sum|summe|gesamt|mean|average|avg|median|mittelwert|moyenne"
-    r"|sd|std|stdev|min|max|minimum|maximum|count|n ?=.*)\b.{0,20}",
-    re.IGNORECASE,
-)
 
 
 def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[int, int]:
@@ -38,37 +32,37 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[i
     at = next(at for at, count in enumerate(filled) if count > usual / 2)
     # Group headings, or a line such as "Exported, today", stand above a fuller row of names.
     for below in range(at + 1, min(at + 6, len(rows))):
-        if filled[below] > filled[at] and _all_names(rows[below], rows[below + 1 :]):
+        if filled[below] > filled[at] and all_names(rows[below], rows[below + 1 :]):
             at = below
     return (0, at) if _is_data(rows[at], rows[at + 1 :]) else (at + 1, at + 1)
 
 
-def _is_value(text: str) -> bool:
+def is_value(text: str) -> bool:
     return is_number(text) or bool(DATE.fullmatch(text))
 
 
 def _holds_values(column: Sequence[str]) -> bool:
-    return sum(map(_is_value, column)) > sum(map(bool, column)) / 2
+    return sum(map(is_value, column)) > sum(map(bool, column)) / 2
 
 
 def _columns(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
     return [[row[at] for row in rows[:FOOT] if at < len(row)] for at in range(width)]
 
 
-def _all_names(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+def all_names(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether this row has words, and only words, where the rows below have numbers."""
-    if any(map(_is_value, row)):
+    if any(map(is_value, row)):
         return False
     over = [text for text, column in zip(row, _columns(below, len(row))) if text and _holds_values(column)]
     return len(over) > 1 and not any(text.casefold() in MISSING or LIMIT.fullmatch(text) for text in over)
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    if not any(map(_is_value, row)):
+    if not any(map(is_value, row)):
         return False
     pairs = [(text, column) for text, column in zip(row, _columns(below, len(row))) if text]
     # Names never recur below, whereas a first patient's sex does; only an identifier may be new.
-    new = [column for text, column in pairs if not _is_value(text) and text not in column]
+    new = [column for text, column in pairs if not is_value(text) and text not in column]
     return (
         not any(_holds_values(column) or len(set(column)) < len(column) / 2 for column in new)
         and len(below) > 1
@@ -116,45 +110,3 @@ def blank_rows(columns: list[Cells]) -> Flags:
     blank = np.zeros(len(columns[0]), dtype=bool)
     blank[rows] = True
     return blank
-
-
-def note_rows(named: dict[str, Cells], blank: Flags) -> dict[int, str]:
-    """The rows below the header that are not patients, each with what it is instead."""
-    names, columns = list(named)[:WIDE], list(named.values())[:WIDE]
-    rows = np.flatnonzero(~blank)
-
-    def texts(row: int) -> list[str]:
-        return [cell_text(cells.item(row)) for cells in columns]
-
-    notes = {}
-    top = [texts(row) for row in rows[:FOOT]]
-    if len(top) > 2 and _all_names(top[0], top[1:]):
-        notes[int(rows[0])] = "units or labels"
-    if len(columns) > 1 and all(cells.dtype == object for cells, name in zip(columns[:2], names)):
-        again = np.flatnonzero((columns[0] == names[0]) & (columns[1] == names[1]))
-        notes |= dict.fromkeys(again.tolist(), "the header again")
-    usual = np.median([sum(map(bool, row)) for row in top])
-    for row in rows[:1:-1][:FOOT].tolist():
-        filled = [(text, cells) for text, cells in zip(texts(row), columns) if text]
-        if not filled:
-            break
-        label, cells = filled[0]
-        new = not _is_value(label) and np.count_nonzero(cells[:row] == cells[row]) == 0
-        apart = blank[max(row - 5, rows[0]) : row].any()
-        if (new and SUMMARY.fullmatch(label)) or (len(filled) < usual and _sums_up(filled, row)):
-            notes[row] = "totals"
-        elif new and len(filled) <= min(2, usual / 2) and (apart or " " in label or not label[-1].isdigit()):
-            notes[row] = "a footnote"
-        else:
-            break
-    return notes
-
-
-def _sums_up(filled: list[tuple[str, Cells]], row: int) -> bool:
-    """Whether each number in this row is the sum of the column above it."""
-    numbers = [(parse_number(text), cells) for text, cells in filled if parse_number(text) > 1]
-    return bool(numbers) and all(
-        np.isclose(total, pd.to_numeric(pd.Series(cells[:row]), errors="coerce").sum(), rtol=1e-4)
-        and np.count_nonzero(cells[:row] == cells[row]) == 0
-        for total, cells in numbers
-    )

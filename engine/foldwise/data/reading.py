@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -82,12 +83,10 @@ def table_from_frame(frame: pd.DataFrame, name: str = "Data frame") -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def _cells(cells: "pd.Series[float]") -> Cells:
-    return (
-        cells.to_numpy()
-        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O"
-        else cells.to_numpy(object, na_value=None)
-    )
+def _cells(cells: "pd.Series[Any]") -> Cells:
+    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O":
+        return cells.to_numpy()
+    return np.where(cells.isna(), np.array(None), cells.to_numpy(object))
 
 
 def _unwatched(share: float) -> None:

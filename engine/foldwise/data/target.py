@@ -69,7 +69,9 @@ def as_classes(outcome: Column) -> Column:
     return category.relevel(category.levels, category.occurring())
 
 
-def event_levels(outcome: Column, choices: DataChoices, interview: Interview) -> list[str]:
+def event_levels(
+    outcome: Column, choices: DataChoices, interview: Interview, guess: bool = True
+) -> list[str]:
     """The values that count as the event: as chosen, else if obvious, else as answered."""
     levels = outcome.levels
     if choices.event:
@@ -83,7 +85,9 @@ def event_levels(outcome: Column, choices: DataChoices, interview: Interview) ->
     others = [level for level in levels if folded(level) not in NO_EVENT]
     if len(levels) == 1 and not others:
         return []
-    if len(others) == 1 and (events == others or (len(levels) == 2 and not others[0].lstrip("-").isdigit())):
+    # The other value may tell: "Transplant" is the event beside "Alive", but "M" is not beside "F".
+    worded = len(levels) == 2 and all(len(level) > 1 and not level.lstrip("-").isdigit() for level in levels)
+    if guess and len(others) == 1 and (events == others or worded):
         return others
     counts = dict(zip(levels, outcome.tally[1].tolist()))
     question = Question(
@@ -115,7 +119,7 @@ def _place(level: str, category: Column, classes: Sequence[str]) -> int | None:
     if level in classes:
         return classes.index(level)
     for at, joined in enumerate(classes):
-        if folded(OR + level + OR).center(len(level) + 2 * len(OR)) in f" {folded(OR + joined + OR)} ":
+        if OR + folded(level) + OR in OR + folded(joined) + OR:
             return at
     if (same := same_level(level, classes)) is not None:
         return classes.index(same)

@@ -36,9 +36,6 @@ MISSING = BLANKS | {
     "unknown",
     "unk",
     "missing",
-    "none",
-    "nd",
-    "n.d.",
     "nk",
     "-",
     "--",
@@ -47,6 +44,11 @@ MISSING = BLANKS | {
     "k.a.",
 }
 MISSING |= {"not done", "not known", "not measured", "not recorded", "not available", "not applicable"}
+
+# Invisible characters go, and full-width letters and digits become plain ones.
+_TYPED = dict.fromkeys((0, 0x1A, 0xAD, 0x200B, 0x200E, 0x200F, 0xFEFF)) | {
+    c: c - 0xFEE0 for c in range(0xFF01, 0xFF5F)
+}
 
 SCALES = (
     ("none", "no", "absent", "normal", "minimal", "mild", "moderate", "severe", "very severe", "critical"),
@@ -61,11 +63,12 @@ STAGE = re.compile(r"(?:(?:stage|grade|class|nyha|asa) ?)?(0|[ivx]+) ?([abc]?\d?
 
 def tidy(text: str) -> str:
     """Without outer, doubled or invisible spaces, and with accents composed one way."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", text).translate(_TYPED)
     return " ".join(text.split())
 
 
+@lru_cache(maxsize=100_000)
 def folded(text: str) -> str:
     return tidy(text).casefold()
 

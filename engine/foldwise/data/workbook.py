@@ -53,8 +53,8 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
         replace(options, sheet=sheet.name, header_row=header_row),
         rows[:above],
         decimal_mark(written),
-        names,
-        tuple(notices),
+        sheets=names,
+        notices=tuple(notices),
     )
 
 

@@ -14,6 +14,7 @@ SAMPLE = 4000  # rows that are enough to see a leak
 BLOCK = 1000  # columns ranked at a time
 FEW_VALUES = 10
 SMALLEST_LEVEL = 5
+EXPECTED = 14  # a group that lacks this many expected exceptions does so by chance once in a million
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def links(columns: Sequence[Column], rows: Ints, signal: Floats, name: str) -> l
     flag = bool(np.isin(signal, (0, 1)).all())
     sample = _sample(signal, flag)
     rows, signal, found = rows[sample], signal[sample], []
-    signal_ranks = pd.Series(signal).rank().to_numpy()
+    signal_ranks = pd.Series(signal).rank().to_numpy(np.float64)
     for start in range(0, len(columns), BLOCK):
         checkpoint()
         block = columns[start : start + BLOCK]
@@ -79,19 +80,19 @@ def _strengths(ranks: Floats, signal: Floats, flag: bool) -> tuple[Floats, Float
 def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> str:
     """A large group in which the flag is always or never set, as with "dead at 14 days" for "dead at 6 months"."""
     few = column.storage == "category" or column.distinct <= FEW_VALUES
-    if not few and not column.missing:
+    share = signal.mean()
+    if not few and np.count_nonzero(np.isnan(values)) * max(share, 1 - share) < EXPECTED:
         return ""
     levels = column.tally[0] if few else column.tally[0][:0]
     index = np.searchsorted(levels, values) if few else np.where(np.isnan(values), 0, 1)
     size = np.bincount(index, minlength=len(levels) + 1)[: len(levels) + 1]
     flagged = np.bincount(index, signal, minlength=len(levels) + 1)[: len(levels) + 1]
-    share = signal.mean()
     for exceptions, rate, how in (
         (size - flagged, 1 - share, "almost always"),
         (flagged, share, "almost never"),
     ):
         pure = (
-            (size * rate >= 14)
+            (size * rate >= EXPECTED)
             & (exceptions <= 0.02 * size * rate)
             & (size >= 0.15 * len(signal) * (1 - rate))
         )

@@ -1,11 +1,14 @@
 """Spots numbers that probably stand for "not recorded"."""
 
+import re
+from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column
+from foldwise.data.words import folded, number_text
 
 HIGH = (
     9,
@@ -78,3 +81,17 @@ def _piles_up(at: int, values: Floats, counts: Ints) -> bool:
         return False
     around = np.delete(counts[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1], min(at, NEIGHBOURS))
     return bool(counts[at] >= 3 * around.max() and (values[at] != 99 or counts[at] >= 6))
+
+
+def code_question(code: float) -> str:
+    return f"code{number_text(code)}" if code else "zero"
+
+
+def answered_codes(answers: Iterable[str]) -> dict[str, list[float]]:
+    """For each column, the codes that these answers are about."""
+    codes: dict[str, list[float]] = {}
+    for id in answers:
+        kind, _, column = folded(id).partition(":")
+        if found := re.fullmatch(r"zero|code(-?\d+(?:\.\d+)?)", kind):
+            codes.setdefault(column, []).append(float(found[1] or 0))
+    return codes

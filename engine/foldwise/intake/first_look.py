@@ -29,9 +29,7 @@ def missingness(prepared: Prepared) -> Figure:
     caption = f"{complete:,} of {counted(len(cohort), 'row')} ({percent(complete, len(cohort))}) have every predictor."
     if not len(shown):
         nothing, blank = Text(0.5, 0.5, "No predictor has missing values"), Axis(limits=(0, 1), hidden=True)
-        return Figure(
-            "missing", "What is missing", blank, blank, (nothing,), caption
-        )
+        return Figure("missing", "What is missing", blank, blank, (nothing,), caption)
     if (rest := np.count_nonzero(counts) - len(shown)) > 0:
         caption += f" Not shown: {counted(int(rest), 'predictor')} with fewer gaps."
     pattern = gaps[:, shown][np.lexsort(~gaps[:, shown[::-1]].T)]
@@ -107,7 +105,7 @@ def histogram_by_outcome(prepared: Prepared | None, column: Column, bins: int = 
 def _edges(values: Floats, levels: int, bins: int = 20) -> Floats:
     known = values[~np.isnan(values)]
     if levels or not len(known):
-        return np.arange(min(max(levels, 1), MOST_LINES) + 1) - 0.5
+        return np.arange(-0.5, min(max(levels, 1), MOST_LINES), dtype=np.float64)
     # A few extreme laboratory values would otherwise squeeze everybody else into one bar.
     low, high = np.quantile(known, [0.01, 0.99], method="nearest")
     return bin_edges(np.clip(known, low, high) if 0 < 1.5 * (high - low) < np.ptp(known) else known, bins)

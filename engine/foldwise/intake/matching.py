@@ -8,7 +8,8 @@ from foldwise.data.column import Column, recode, same_level
 from foldwise.data.guessing import guess
 from foldwise.data.words import MISSING, counted, folded, listed, number_text, quoted
 from foldwise.errors import Question
-from foldwise.intake.settling import Settler, as_number
+from foldwise.intake.conversion import as_number
+from foldwise.intake.settling import Settler
 
 UNMATCHED = 0.2  # with more of a column's values unknown than this, it is probably coded another way
 MISSING_CHOICE = {"missing": "Count them as missing, and fill them in from the development data"}
@@ -18,7 +19,7 @@ EXCLUDE_CHOICE = {"exclude": "Leave it out of the models"}
 def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool) -> Floats | None:
     """The predictor's values in these rows, or None if the user would rather do without it."""
     name, interview = predictor.name, source.interview
-    column = source.settled(name).take(rows)
+    column = source.settled(name, numeric=not predictor.levels).take(rows)
     if (found := source.raw(name).name) != name:
         interview.tell(f"{found}{source.where} was matched with {name}.", name)
     values = _as_levels(column, predictor, source) if predictor.levels else as_number(column).values
@@ -87,6 +88,8 @@ def rescaled(
     if factor and answer.startswith("x"):
         source.interview.tell(f"{name}{source.where} was multiplied by {factor:,g}.", name)
         return values * factor
+    if answer == "same":
+        source.interview.warn(f"{name}{source.where} {finding}. It was used as it stands.", name)
     return None if answer == "exclude" else values
 
 

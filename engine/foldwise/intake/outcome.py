@@ -10,9 +10,10 @@ from foldwise.cohort import Cohort, Target
 from foldwise.data.column import Column
 from foldwise.data.words import listed
 from foldwise.errors import InputError, Question
+from foldwise.intake.conversion import as_number
 from foldwise.intake.repeats import number_patients
 from foldwise.intake.rows import outcome_column
-from foldwise.intake.settling import Settler, as_number
+from foldwise.intake.settling import Settler
 from foldwise.outcomes import OUTCOMES
 
 
@@ -64,7 +65,7 @@ def outcome_cohort(
     reader = OUTCOMES[target.kind].reader
     time = source.settled(target.time_column).take(rows) if target.time_column else None
     y = reader.encode(target, outcome_column(source, choices).take(rows), time)
-    patients = np.arange(len(rows)) if patient is None else number_patients(patient.values[rows])
+    patients = np.arange(len(rows)) if patient is None else number_patients(patient, rows)
     if (count := int(patients.max()) + 1) < len(rows):
         source.interview.tell(
             f"{len(rows):,} rows, {count:,} patients{source.where}. A patient's rows stay together."
@@ -82,7 +83,7 @@ def outcome_cohort(
 
 
 def _score(column: Column, rows: Ints) -> Floats:
-    values = as_number(column).values[rows]
+    values = (column if column.ordered else as_number(column)).values[rows]
     if np.isnan(values).any():
         raise InputError(
             f"{column.name} must hold numbers to be ranked as a score. Choose another column, or order its levels."

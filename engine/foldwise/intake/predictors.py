@@ -44,4 +44,4 @@ def coded(column: Column, rows: Ints) -> tuple[Predictor, Floats] | None:
         return Predictor(column.name), values
     occurs = np.bincount(np.fmax(values, -1).astype(np.int64) + 1, minlength=len(column.levels) + 1)[1:] > 0
     levels = tuple(level for level, present in zip(column.levels, occurs) if present)
-    return Predictor(column.name, levels, column.ordered), recode(values, np.cumsum(occurs) - 1.0)
+    return Predictor(column.name, levels, column.ordered), recode(values, (np.cumsum(occurs) - 1).tolist())

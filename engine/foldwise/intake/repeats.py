@@ -42,7 +42,7 @@ def agreement_by_chance(column: Column) -> float:
 def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Flags:
     """Which of these rows are copies of an earlier one that the user wants left out."""
     varied = sorted(table.columns, key=lambda column: -column.distinct)
-    copy = first_alike((column.values[rows] for column in varied), len(rows)) != np.arange(len(rows))
+    copy: Flags = first_alike((column.values[rows] for column in varied), len(rows)) != np.arange(len(rows))
     count = int(copy.sum())
     identified = any(guess(column).identifier for column in table.columns)
     # Columns are correlated, so patients match far more often than if the columns were independent.
@@ -64,9 +64,9 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     return copy & dropped
 
 
-def number_patients(identifier: Floats) -> Ints:
+def number_patients(identifier: Column, rows: Ints) -> Ints:
     """In order of first appearance. A row without an identifier is a patient of its own."""
-    index = pd.factorize(identifier)[0]
+    index = pd.factorize((identifier.as_category() if identifier.words else identifier).values[rows])[0]
     return np.asarray(pd.factorize(np.where(index < 0, -1 - np.arange(len(index)), index))[0], dtype=np.int64)
 
 
@@ -75,11 +75,13 @@ def patient_column(
 ) -> Column | None:
     """The column, `among` some of a table's columns, whose repeats the user says are one patient."""
     identifiers = [column for column in among if guess(column).identifier]
-    repeating = [column for column in identifiers if column.distinct + column.missing < len(column)]
+    repeating = [
+        column for column in identifiers if column.words or column.distinct + column.missing < len(column)
+    ]
     for column in sorted(
         repeating or _unnamed_identifiers(columns, among), key=lambda c: (c.distinct, natural(c.name))
     ):
-        patients = int(number_patients(column.values[rows]).max()) + 1
+        patients = int(number_patients(column, rows).max()) + 1
         question = Question(
             f"repeats:{column.name}",
             f"{column.name} repeats{where}: {len(rows):,} rows, {patients:,} different values. "

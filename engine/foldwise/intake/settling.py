@@ -1,29 +1,19 @@
-"""Applies the user's choices and answers to one column, the same way in every file."""
+"""Applies the user's choices and answers to a column, the same way in every file."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from foldwise.choices import ColumnChoices, DataChoices
-from foldwise.data.column import Column, recode
+from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
-from foldwise.data.numbers import LIMIT, decimal_mark, parse_number
+from foldwise.data.numbers import LIMIT, decimal_mark, is_number, parse_number
 from foldwise.data.table import Table
-from foldwise.data.words import (
-    BLANKS,
-    EVENT,
-    MISSING,
-    NO,
-    NO_EVENT,
-    YES,
-    counted,
-    folded,
-    number_text,
-    quoted,
-)
+from foldwise.data.words import BLANKS, EVENT, MISSING, NO_EVENT, counted, folded, number_text, quoted
 from foldwise.errors import InputError, Question
-from foldwise.intake.codes import suspect_codes
+from foldwise.intake.codes import answered_codes, code_question, suspect_codes
+from foldwise.intake.conversion import as_number, rearranged
 
 AS_FOUND = ColumnChoices()
 READINGS = {
@@ -33,7 +23,8 @@ READINGS = {
     "month": "The month comes first",
 }
 LIMITS = {"limit": "The limit itself", "half": "Half of a lower limit", "missing": "Missing"}
-LABEL_MISSING = {"missing": "It means missing", "keep": "It is a true value"}
+TEXT = {"missing": "They mean missing", "zero": "They mean 0", "category": "The column holds categories"}
+MISSING_OR_TRUE = {"missing": "It means missing", "keep": "It is a true value"}
 
 
 class Settler:
@@ -47,20 +38,12 @@ class Settler:
         self.where = f" in {table.name}" if further else ""
         self._choices = {folded(name): chosen for name, chosen in choices.columns.items()}
         self._outcome = folded(choices.outcome)
-        self._settled: dict[str, Column] = {}
-        self._codes: dict[str, list[float]] = {}
-        for id in choices.answers:
-            kind, _, rest = folded(id).partition(":")
-            if kind == "zero":
-                self._codes.setdefault(rest, []).append(0.0)
-            elif kind.startswith("code") and not np.isnan(code := parse_number(kind.removeprefix("code"))):
-                self._codes.setdefault(rest, []).append(code)
-        self._missing_words = {
-            word.casefold() for column in table.columns for word in column.words if word.casefold() in MISSING
-        }
+        self._settled: dict[tuple[str, bool], Column] = {}
+        self._codes = answered_codes(choices.answers)
+        self._gap_words = {word.casefold() for column in table.columns for word in column.words} & MISSING
 
     def chosen(self, name: str) -> ColumnChoices:
-        return self._choices.get(folded(name), AS_FOUND) if self._choices else AS_FOUND
+        return self._choices.get(folded(name), AS_FOUND)
 
     def find(self, name: str) -> Column | None:
         alias = self.chosen(name).alias if self.further else None
@@ -71,157 +54,122 @@ class Settler:
         found = self.find(name)
         return self.table.column(name) if found is None else found
 
-    def settled(self, name: str) -> Column:
-        if name not in self._settled:
-            column = self.raw(name)
-            column = replace(column, name=name) if self.further and column.name != name else column
-            self._settled[name] = self._settle(column, self.chosen(name))
-        return self._settled[name]
+    def settled(self, name: str, numeric: bool = False) -> Column:
+        """`numeric` says that numbers are expected, which a few rows such as "<0.5" and "3" do not show."""
+        if (name, numeric) not in self._settled:
+            column, chosen = self.raw(name), self.chosen(name)
+            if self.further and column.name != name:
+                column = replace(column, name=name)
+            if numeric and column.levels and all(map(_numeric, column.levels)):
+                chosen = replace(chosen, type="number")
+            self._settled[name, numeric] = self._settle(column, chosen)
+        return self._settled[name, numeric]
 
     def _settle(self, column: Column, chosen: ColumnChoices) -> Column:
         if column.readings:
-            text = f"{column.name}{self.where} has cells such as “{column.example}”, which can be read two ways. Which is right?"
+            text = f"has cells such as “{column.example}”, which can be read two ways. Which is right?"
             reading = self._ask("reading", column, text, {key: READINGS[key] for key in column.readings})
             column = replace(column, values=column.readings[reading], readings={})
-        if chosen.type == "number" and column.storage == "category":
+        if chosen.type == "number":
             column = as_number(column)
         if chosen.type == "date" and column.storage == "category":
             raise InputError(f"{column.name} does not hold dates that can be read. Write them as 2024-12-31.")
-        as_levels = chosen.type in ("category", "ordered") or (chosen.type is None and bool(chosen.merge))
-        if column.storage != "category" and not as_levels:
-            column = self._words(column, chosen)
+        coded = chosen.type is None and bool(chosen.merge or guess(column).centre)
+        as_levels = coded or chosen.type in ("category", "ordered")
+        if column.words and not as_levels:
+            column = self._without_words(column, chosen)
         if column.storage == "number":
             column = self._without_codes(column, chosen)
-        if as_levels or column.storage == "category" or (chosen.type is None and guess(column).centre):
-            return self._levels(column.as_category(), chosen)
-        return column
+        return self._levels(column.as_category(), chosen) if as_levels or column.levels else column
 
     def _ask(self, kind: str, column: Column, text: str, choices: dict[str, str]) -> str:
-        return self.interview.ask(
-            Question(f"{kind}:{column.name}", text, choices, column.name), next(iter(choices))
+        question = Question(
+            f"{kind}:{column.name}", f"{column.name}{self.where} {text}", choices, column.name
         )
+        return self.interview.ask(question, next(iter(choices)))
 
-    def _words(self, column: Column, chosen: ColumnChoices) -> Column:
+    def _without_words(self, column: Column, chosen: ColumnChoices) -> Column:
         """Text among numbers: limits of detection, and anything else."""
-        if not column.words:
-            return column
         named = MISSING | {folded(word) for word in chosen.missing or ()}
         words = {word: rows for word, rows in column.words.items() if word.casefold() not in named}
+        if not words:
+            return column
+
+        def found(some: list[str]) -> str:
+            return f"{quoted(some, 'or')} in {counted(sum(len(words[word]) for word in some), 'row')}"
+
         values, mark = column.values.copy(), self.table.options.decimal or "."
-        limits = {word: found for word in words if (found := LIMIT.fullmatch(word))}
-        amounts = {
-            word: parse_number(found[2], decimal_mark([found[2]]) or mark) for word, found in limits.items()
+        limits = {
+            word: limit[2] for word in words if (limit := LIMIT.fullmatch(word)) and is_number(limit[2])
         }
-        amounts = {word: amount for word, amount in amounts.items() if not np.isnan(amount)}
-        if amounts:
-            cells = counted(sum(len(words[word]) for word in amounts), "row")
-            text = (
-                f"{column.name}{self.where} is {quoted(amounts, 'or')} in {cells}. What should that become?"
+        if limits:
+            becomes = self._ask(
+                "limit", column, f"is {found(list(limits))}. What should that become?", LIMITS
             )
-            becomes = self._ask("limit", column, text, LIMITS)
-            for word, amount in amounts.items() if becomes != "missing" else ():
-                values[words[word]] = amount / 2 if becomes == "half" and word[0] in "<≤" else amount
-        if others := [word for word in words if word not in amounts]:
-            cells = counted(sum(len(words[word]) for word in others), "row")
-            text = (
-                f"{column.name}{self.where} holds {column.storage}s, but {quoted(others, 'or')} in {cells}. "
-                "Correct the file, or say what to do."
-            )
-            choices = {
-                "missing": "Count those cells as missing",
-                "category": "Treat the column as categories",
-            }
-            if self._ask("text", column, text, choices) == "category":
+            for word, text in limits.items() if becomes != "missing" else ():
+                share = 0.5 if becomes == "half" and word[0] in "<≤" else 1
+                values[words[word]] = share * parse_number(text, decimal_mark([text]) or mark)
+        if others := [word for word in words if word not in limits]:
+            text = f"holds {column.storage}s, but {found(others)}. Correct the file, or say what they mean."
+            choices = TEXT if column.storage == "number" else {"missing": TEXT["missing"]}
+            becomes = self._ask("text", column, text, choices)
+            if becomes == "category":
                 return column.as_category()
-        return replace(column, values=values, words={}) if amounts else column
+            for word in others if becomes == "zero" else ():
+                values[words[word]] = 0
+        return replace(column, values=values, words={})
 
     def _without_codes(self, column: Column, chosen: ColumnChoices) -> Column:
         if chosen.missing is not None:
             codes = [parse_number(text, decimal_mark([text]) or ".") for text in chosen.missing]
         else:
             # An answer holds in every file, even one with too few rows for the code to stand out.
-            answered = self._codes.get(folded(column.name), []) if self._codes else []
-            codes = [
-                code
-                for code in sorted({*suspect_codes(column), *answered})
-                if self._means_missing(column, code)
-            ]
-        if not codes:
+            suspects = sorted({*suspect_codes(column), *self._codes.get(folded(column.name), ())})
+            codes = [code for code in suspects if self._means_missing(column, code)]
+        if not codes or not (coded := np.isin(column.values, codes)).any():
             return column
-        coded = np.isin(column.values, codes)
-        if coded.any():
-            shown = quoted(map(number_text, np.unique(column.values[coded])), "or")
-            text = f"In {column.name}{self.where}, {counted(int(coded.sum()), 'cell')} of {shown} counted as missing."
-            self.interview.tell(text, column.name)
+        shown = quoted(map(number_text, np.unique(column.values[coded])), "or")
+        self._tell_missing(column, f"{counted(int(coded.sum()), 'cell')} of {shown}")
         return replace(column, values=np.where(coded, np.nan, column.values))
+
+    def _tell_missing(self, column: Column, what: str) -> None:
+        self.interview.tell(f"In {column.name}{self.where}, {what} counted as missing.", column.name)
 
     def _means_missing(self, column: Column, code: float) -> bool:
         rows = counted(int(np.count_nonzero(column.values == code)), "row")
-        text = f"{column.name}{self.where} is {number_text(code)} in {rows}, which stands out. Does it mean missing?"
-        return (
-            self._ask(f"code{number_text(code)}" if code else "zero", column, text, LABEL_MISSING)
-            == "missing"
-        )
+        text = f"is {number_text(code)} in {rows}, which stands out. Does it mean missing?"
+        return self._ask(code_question(code), column, text, MISSING_OR_TRUE) == "missing"
 
     def _levels(self, column: Column, chosen: ColumnChoices) -> Column:
         if chosen.missing is None:
             lost = [
                 level
                 for level in column.levels
-                if level.casefold() in MISSING and self._is_blank(column, level)
+                if level.casefold() in MISSING and self._is_gap(column, level)
             ]
         else:
             lost = [level for text in chosen.missing if (level := column.level_for(text))]
         if lost:
-            self.interview.tell(
-                f"In {column.name}{self.where}, {quoted(lost)} counted as missing.", column.name
-            )
-        if not lost and chosen is AS_FOUND:
-            return column
-        merge = {column.level_for(old): column.level_for(new) or new for old, new in chosen.merge.items()}
-        becomes = [None if level in lost else merge.get(level, level) for level in column.levels]
-        levels = list(dict.fromkeys(filter(None, becomes)))
-        first = [level for text in chosen.order for level in levels if folded(level) == folded(text)]
-        ordered = column.ordered if chosen.type is None else chosen.type == "ordered"
-        return replace(column.relevel(becomes, list(dict.fromkeys(first + levels))), ordered=ordered)
+            self._tell_missing(column, quoted(lost))
+        return rearranged(column, chosen, lost) if lost or chosen is not AS_FOUND else column
 
-    def _is_blank(self, column: Column, level: str) -> bool:
+    def _is_gap(self, column: Column, level: str) -> bool:
         """Whether a level such as NA or Unknown is a missing value."""
         word, others = level.casefold(), {other.casefold() for other in column.levels} - MISSING
-        if word == "none" or (word == "-" and "+" in others):
+        if word == "-" and "+" in others:
             return False
-        if word in BLANKS or folded(column.name) == self._outcome or all(other.isdigit() for other in others):
+        if word in BLANKS or folded(column.name) == self._outcome or all(map(is_number, others)):
             return True
         if word != "na":
-            return word in self._missing_words or word in ("-", "--", "–", "—")
-        initials = len(others) > 2 and all(other.isupper() for other in column.levels)
-        usual = word in self._missing_words and not column.missing and not initials
+            return word in self._gap_words or word in ("-", "--", "–", "—")
+        initials = len(others) > 1 and all(other.isupper() and len(other) > 1 for other in column.levels)
+        usual = word in self._gap_words and not column.missing and (column.ordered or not initials)
         if (usual or others <= EVENT | NO_EVENT) and not self.interview.given(f"na:{column.name}"):
             return True
         rows = counted(int(np.count_nonzero(column.values == column.levels.index(level))), "row")
-        text = f"{column.name}{self.where} is “{level}” in {rows}. Does that mean missing, or is it a true value?"
-        return self._ask("na", column, text, LABEL_MISSING) == "missing"
+        text = f"is “{level}” in {rows}. Does that mean missing, or is it a true value?"
+        return self._ask("na", column, text, MISSING_OR_TRUE) == "missing"
 
 
-def as_number(column: Column) -> Column:
-    """A category as the numbers behind its labels, or as its labels read as numbers."""
-    if column.storage != "category":
-        return column
-    if column.codes:
-        return Column(column.name, "number", recode(column.values, column.codes), label=column.label)
-    mark = decimal_mark(column.levels) or "."
-    known = {level.casefold() for level in column.levels} - MISSING
-    if known <= YES | NO:
-        numbers = [
-            1.0 if folded(level) in YES else 0.0 if folded(level) in NO else np.nan for level in column.levels
-        ]
-    else:
-        numbers = [parse_number(level, mark) for level in column.levels]
-    if column.ordered and np.isnan(numbers[1:]).all():
-        numbers = list(range(1, len(numbers) + 1))
-    words = {
-        level: np.flatnonzero(column.values == at)
-        for at, level in enumerate(column.levels[:500])
-        if np.isnan(numbers[at])
-    }
-    return Column(column.name, "number", recode(column.values, numbers), label=column.label, words=words)
+def _numeric(text: str) -> bool:
+    return is_number(text) or bool(LIMIT.fullmatch(text)) or text.casefold() in MISSING

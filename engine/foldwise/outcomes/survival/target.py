@@ -1,5 +1,7 @@
 """Reads a time-to-event outcome: a status column, a time column and a horizon."""
 
+import re
+
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
@@ -46,7 +48,13 @@ class SurvivalReader:
                 f"Give a horizon above 0, in the units of {choices.time}: the time by which the risk is predicted."
             )
         category = as_classes(outcome)
-        statuses = {"censored": [], "event": event_levels(category, choices, interview), "competing": []}
+        # In a column called "censored" or "alive", 1 may well mean no event.
+        guess = not re.search("cens|cnsr|alive|survived", outcome.name, re.IGNORECASE)
+        statuses = {
+            "censored": [],
+            "event": event_levels(category, choices, interview, guess),
+            "competing": [],
+        }
         rest = [level for level in category.levels if level not in statuses["event"]]
         for level in rest:
             text = f"Besides the event, {outcome.name} has the value “{level}”. What does it mean?"

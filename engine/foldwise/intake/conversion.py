@@ -1,0 +1,48 @@
+"""Changes to a category, made in ways that do not depend on which levels a file happens to hold."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise.choices import ColumnChoices
+from foldwise.data.column import Column, recode
+from foldwise.data.numbers import decimal_mark, parse_number
+from foldwise.data.words import MISSING, NO, ROMAN, STAGE, YES, folded, scale_order
+
+
+def as_number(column: Column) -> Column:
+    """The codes behind the labels, or the labels read as numbers, as yes and no, or as Roman numerals."""
+    if column.storage != "category":
+        return column
+    if column.codes:
+        return Column(column.name, "number", recode(column.values, column.codes), label=column.label)
+    texts = [level.casefold() for level in column.levels]
+    known, mark = set(texts) - MISSING, decimal_mark(texts) or "."
+    if known <= YES | NO:
+        numbers = [1.0 if text in YES else 0.0 if text in NO else np.nan for text in texts]
+    elif not np.isnan([_roman(text) for text in known]).any():
+        numbers = [_roman(text) for text in texts]
+    else:
+        numbers = [parse_number(text, mark) for text in texts]
+    values = recode(column.values, numbers)
+    words: dict[str, list[int]] = {}
+    for row in np.flatnonzero(np.isnan(values) & ~np.isnan(column.values)).tolist():
+        words.setdefault(column.text(row), []).append(row)
+    rows = {word: np.array(found) for word, found in words.items()}
+    return Column(column.name, "number", values, label=column.label, words=rows)
+
+
+def _roman(text: str) -> float:
+    stage = STAGE.fullmatch(text)
+    return ROMAN.index(stage[1]) if stage and stage[1] in ROMAN and not stage[2] else np.nan
+
+
+def rearranged(column: Column, chosen: ColumnChoices, lost: list[str]) -> Column:
+    """A category with its levels merged and ordered as chosen, and without those that mean missing."""
+    merge = {column.level_for(old): column.level_for(new) or new for old, new in chosen.merge.items()}
+    becomes = [None if level in lost else merge.get(level, level) for level in column.levels]
+    levels = list(dict.fromkeys(filter(None, becomes)))
+    scale = scale_order(levels) if lost and not column.ordered else None
+    first = [level for text in chosen.order for level in levels if folded(level) == folded(text)]
+    ordered = column.ordered or scale is not None if chosen.type is None else chosen.type == "ordered"
+    return replace(column.relevel(becomes, list(dict.fromkeys(first + (scale or levels)))), ordered=ordered)
