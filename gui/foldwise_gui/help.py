@@ -4,11 +4,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QColor, QImageReader, QTextBlockFormat, QTextCursor, QTextTable
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from foldwise.version import VERSION
 from foldwise_gui import theme
 from foldwise_gui.widgets.dialogs import message
+from foldwise_gui.widgets.inputs import Navigation
 from foldwise_gui.widgets.layout import MARGIN, column, row
 
 PAGES = theme.RESOURCES / "help"
@@ -37,11 +38,8 @@ class HelpViewer(QDialog):
         self._pages = {path: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.md"))}
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the help")
-        self.contents = QListWidget()
-        self.contents.setWordWrap(True)
-        self.contents.setProperty("role", "navigation")
-        self.contents.setAccessibleName("Contents")
-        self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._pages.values()])
+        titles = [text.partition("\n")[0].lstrip("# ") for text in self._pages.values()]
+        self.contents = Navigation("Contents", titles)
         self.page = QTextBrowser(openLinks=False, searchPaths=[str(folder)])
         self.page.setAccessibleName("Help page")
         for widget in (self.search, self.contents):

@@ -1,5 +1,6 @@
 """The engine's libraries take seconds to import, so they load off the GUI thread once the window shows."""
 
+import gc
 from threading import Lock
 
 _importing = Lock()  # two threads importing one package by different routes can each see it half made
@@ -21,3 +22,4 @@ def warm_up() -> None:
     from foldwise.validation import running
 
     running.warm_up()
+    gc.freeze()  # the libraries' own objects would make each full collection a visible pause

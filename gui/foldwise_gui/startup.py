@@ -47,5 +47,5 @@ def open_window(path: Path | None = None) -> Window:
 def _collect_on_gui_thread() -> object:
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
-    gc.freeze()  # the libraries' own objects would make each full collection a visible pause
+    gc.freeze()
     return GarbageCollector()

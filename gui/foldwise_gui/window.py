@@ -54,6 +54,7 @@ class Window(QMainWindow):
         header.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
         parts = framed(header, "header"), self.message, self._pages, self.compare_bar
         self.setCentralWidget(framed(column(*parts, gap=0, grow=self._pages)))
+        self._pages.setFocus()  # no focus ring until the keyboard is used
         self.menus = Menus(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(960, 560)

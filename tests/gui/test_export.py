@@ -95,7 +95,7 @@ def test_images_carry_their_resolution_and_are_white_in_the_dark_theme(format):
     theme.choose("System")
     assert image.width() == round(170 / 25.4 * 600)
     assert image.dotsPerMeterX() * 0.0254 == pytest.approx(600, abs=0.1)
-    assert pixels_of(image, "white", 0).mean() > 0.9
+    assert pixels_of(image.scaledToWidth(400), "white", 0).mean() > 0.9
 
 
 def test_svg_has_its_width_in_millimetres_and_keeps_users_text_as_text():

@@ -48,7 +48,7 @@ def test_a_copied_table_holds_no_formula_and_no_markup(qtbot):
     copied = QApplication.clipboard().mimeData()
     assert copied.text().splitlines() == ["Name\tValue", "'=1+1\t-0.5", f"{MARKUP}\t'-2+3"]
     assert MARKUP in QTextDocumentFragment.fromHtml(copied.html()).toPlainText()
-    assert view.cells.index(0, 0).data(Qt.ItemDataRole.ToolTipRole) == tooltip(MARKUP)
+    assert view.item(0, 0).toolTip() == tooltip(MARKUP)
     QApplication.clipboard().clear()
 
 
@@ -57,6 +57,14 @@ def test_a_table_shows_all_its_rows_without_scrolling(qtbot):
     view.resize(500, view.sizeHint().height())
     qtbot.wait(10)
     assert view.verticalScrollBar().maximum() == view.horizontalScrollBar().maximum() == 0
+
+
+def test_a_long_table_can_be_read_to_its_end_and_never_shows_old_rows(qtbot):
+    view = shown(qtbot, TabulationView())
+    for word in ("old", "new"):
+        view.show_table(replace(TABLE, rows=tuple((word, str(row)) for row in range(2000))))
+        view.scrollToBottom()
+        assert [view.item(1999, index).text() for index in (0, 1)] == [word, "1999"]
 
 
 def test_a_table_and_a_figure_are_saved_alone(qtbot, pick_file, tmp_path):

@@ -39,7 +39,7 @@ class ModelRow(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self.settings.setSizePolicy(policy)
         self._sentence, self._words, self._swatch = sentence, Label(sentence, "muted"), QLabel()
-        self._words.setIndent(24)
+        self._words.setIndent(26)
         self.setLayout(column(row(self.tick, self._swatch, STRETCH, self.settings), self._words, gap=0))
 
     def present(self, ticked: bool, ink: Ink | None, steps: str = "") -> None:

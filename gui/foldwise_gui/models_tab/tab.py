@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from foldwise.cohort import Cohort
 from foldwise_gui.models_tab.learners import LearnersCard
+from foldwise_gui.models_tab.sample_size import SampleSizeCard
 from foldwise_gui.models_tab.scheme import SchemeCard
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, row, scrolling
@@ -20,7 +21,9 @@ class ModelsTab(QWidget):
             None  # kept through a failed check, so that its cause can be undone here
         )
         self.learners, self.scheme = LearnersCard(session), SchemeCard(session)
-        columns = row(self.learners, column(self.scheme, STRETCH, gap=12), gap=12, margin=MARGIN)
+        self.sample_size = SampleSizeCard(session)
+        right = column(self.scheme, self.sample_size, STRETCH, gap=12)
+        columns = row(column(self.learners, STRETCH), right, gap=12, margin=MARGIN)
         columns.setStretch(0, 6)
         columns.setStretch(1, 5)
         self._cards = scrolling(columns)
@@ -43,7 +46,7 @@ class ModelsTab(QWidget):
             self._cards.setVisible(self._cohort is not None)
             self._waiting.setVisible(self._cohort is None)
             if self._cohort is not None:
-                for card in (self.learners, self.scheme):
+                for card in (self.learners, self.scheme, self.sample_size):
                     card.present(self._cohort)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -105,7 +105,7 @@ def _is_number(text: str) -> bool:
 
 def _fitted(scale: Scale, look: Look, length: float) -> Ticks:
     """Crowded numbers are thinned out; crowded names are wrapped, since each is needed."""
-    metrics, ticks = look.metrics, scale.ticks(min(int(length / 30), ROUND_TICKS + 2))
+    metrics, ticks = look.metrics, scale.ticks(min(int(length / 26), ROUND_TICKS + 2))
     pixels = length / (scale.high - scale.low)
     if all(_is_number(text) for _, text in ticks):
         kept, edge = [], -math.inf

@@ -1,6 +1,7 @@
 """A Figure on screen."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import cast
 
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt
@@ -28,6 +29,7 @@ class FigureView(Chart):
         self.figure: Figure | None = None  # pyqtgraph resizes the view while it builds it
         super().__init__()
         self.omitted: Collection[str] = ()
+        self.stretched = False  # even a square figure fills the view
         self.canvas: Canvas | None = None
         self.drawing.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -70,9 +72,8 @@ class FigureView(Chart):
     def _redraw(self) -> None:
         if self.figure:
             size = self.viewport().size()
-            self.canvas, _ = self.present(
-                self.figure, self._look(), size.width(), size.height(), self.omitted
-            )
+            figure = replace(self.figure, square=False) if self.stretched else self.figure
+            self.canvas, _ = self.present(figure, self._look(), size.width(), size.height(), self.omitted)
             self._point_at(None)
 
     def _point_at(self, pointer: QPointF | None) -> None:
@@ -91,7 +92,7 @@ class FigureView(Chart):
         self._dot.setVisible(bool(found))
 
     def sizeHint(self) -> QSize:
-        return QSize(320, 220)
+        return QSize(320, 165)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -1,5 +1,7 @@
 """Figures and tables in cards, each with its title and its menu."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from foldwise.exhibits import Figure, Tabulation
@@ -10,6 +12,11 @@ from foldwise_gui.widgets.text import Label, explain
 
 SPACE = 10  # pixels between cards
 SHORTEST_FIGURE = 270
+
+
+def marked(table: Tabulation) -> Tabulation:
+    """As provisional, in a way that survives being copied or saved."""
+    return replace(table, notes=("Provisional.", *table.notes))
 
 
 class FigureCard(QFrame):
@@ -29,10 +36,13 @@ class FigureCard(QFrame):
         layout.setContentsMargins(12, 6, 6, 4)
         self.setLayout(layout)
 
-    def present(self, figure: Figure) -> None:
+    def present(self, figure: Figure, provisional: bool) -> None:
         self._title.setText(figure.title)
         explain(self._title, figure.caption)
-        self.view.show_figure(figure)
+        self.badge.setVisible(provisional)
+        self.view.show_figure(
+            replace(figure, title=f"{figure.title} (provisional)") if provisional else figure
+        )
 
 
 class TableCard(QFrame):
@@ -67,13 +77,13 @@ class Gallery(QWidget):
         self._all = column(self._top, self._below, STRETCH, gap=SPACE)
         self.setLayout(self._all)
 
-    def present(self, exhibits: tuple[Figure | Tabulation, ...]) -> None:
+    def present(self, exhibits: tuple[Figure | Tabulation, ...], provisional: bool) -> None:
         figures = [exhibit for exhibit in exhibits if isinstance(exhibit, Figure)]
         tables = [exhibit for exhibit in exhibits if isinstance(exhibit, Tabulation)]
         self.figures += [FigureCard() for _ in figures[len(self.figures) :]]
         self.tables += [TableCard() for _ in tables[len(self.tables) :]]
         for table_card, table in zip(self.tables, tables):
-            table_card.present(table)
+            table_card.present(marked(table) if provisional else table)
         widest = max((card.view.sizeHint().width() for card in self.tables[: len(tables)]), default=0)
         beside = len(figures) == 1 and 0 < widest < 0.52 * self.width()
         across = 2 if len(figures) == 4 else min(len(figures), 3)
@@ -81,7 +91,7 @@ class Gallery(QWidget):
         for table_card in self.tables:
             table_card.setMinimumWidth(max(widest + 40, 340) if beside else 0)
         for card, figure in zip(self.figures, figures):
-            card.present(figure)
+            card.present(figure, provisional)
             rows = len(figure.y.ticks or ()) * self.fontMetrics().height() + 90
             card.view.setMinimumHeight(max(rows, SHORTEST_FIGURE))
 

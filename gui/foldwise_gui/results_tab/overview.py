@@ -12,7 +12,7 @@ from foldwise.views.overview import Overview, overview
 from foldwise_gui import theme
 from foldwise_gui.compare_bar import duration
 from foldwise_gui.records import Run
-from foldwise_gui.results_tab.cards import SPACE, FigureCard
+from foldwise_gui.results_tab.cards import SPACE, FigureCard, marked
 from foldwise_gui.results_tab.progress import Progress
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.inputs import Choice
@@ -92,16 +92,19 @@ class OverviewPage(QWidget):
         self._notes = Label(role="small")
         self.patients = Choice("Whose predictions to show")
         explain(self.patients, "Whose predictions the curves, and the measures after the first, are about.")
+        self.patients.setMaximumWidth(self.fontMetrics().averageCharWidth() * 15)
+        self.patients.view().setMinimumWidth(self.fontMetrics().averageCharWidth() * 28)
         self.patients.chosen.connect(self._redraw_for)
         self.more = Button("More measures", self.more_measures.emit, "link")
-        footer = row(self._notes, self.more, self.patients, self.table.menu.button(), grow=self._notes)
+        footer = row(self._notes, self.more, self.patients, self.table.menu.button(), gap=4, grow=self._notes)
         self._notes.setIndent(7)
         measures = column(self.table, footer, gap=4)
         measures.setContentsMargins(8, 4, 8, 5)
         self._measures = framed(measures, "card")
         curves = row(*self.cards, gap=SPACE)
-        for index in range(LIVE_FIGURES):
-            curves.setStretch(index, 1)
+        for card in self.cards:
+            card.view.stretched = True
+            curves.setStretchFactor(card, 1)
         page = column(self.verdict, self._measures, curves, gap=SPACE, grow=curves)
         page.addStretch(0)
         self.setLayout(column(scrolling(page)))
@@ -113,8 +116,6 @@ class OverviewPage(QWidget):
         complete = run.results is not None and run.results.complete
         self.patients.setEnabled(not running)
         self.more.setEnabled(complete)
-        for card in self.cards:
-            card.badge.setVisible(not complete)
         if run is not self._run:
             self._run = run
             self._redrawer.stop()
@@ -128,13 +129,14 @@ class OverviewPage(QWidget):
         self._measures.setVisible(shown is not None)
         figures = shown.figures if shown else ()
         if shown:
-            self.table.show_table(shown.table)
-            self._notes.setText(" ".join(shown.table.notes))
+            provisional = shown.verdict is None
+            self.table.show_table(marked(shown.table) if provisional else shown.table)
+            self._notes.setText(" ".join(self.table.table.notes))
             self.patients.offer(shown.columns, shown.column)
             self.patients.setVisible(len(shown.columns) > 1)
             for card, figure in zip(self.cards, figures):
                 card.view.omitted = _named_in(shown.table, figure)
-                card.present(figure)
+                card.present(figure, provisional)
         for index, card in enumerate(self.cards):
             card.setVisible(index < len(figures))
 

@@ -1,7 +1,7 @@
 """The results of a run, grouped by the question that they answer."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from foldwise.data.words import counted
 from foldwise.exhibits import Topic
@@ -14,7 +14,7 @@ from foldwise_gui.results_tab.cards import SPACE
 from foldwise_gui.results_tab.overview import OverviewPage
 from foldwise_gui.results_tab.topic import TopicPage
 from foldwise_gui.session import Session
-from foldwise_gui.widgets.inputs import Choice
+from foldwise_gui.widgets.inputs import Choice, Navigation
 from foldwise_gui.widgets.layout import column, framed, row
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.text import Button, explain
@@ -32,11 +32,7 @@ class ResultsTab(QWidget):
         self._session = session
         self._results: Results | None = None  # complete ones, which the topics are about
         self.views: list[View] = []
-        self.navigation = QListWidget()
-        self.navigation.setProperty("role", "navigation")
-        self.navigation.setAccessibleName("Questions")
-        self.navigation.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.navigation.addItems(["Overview", *(topic.value for topic in TOPICS)])
+        self.navigation = Navigation("Questions", ["Overview", *(topic.value for topic in TOPICS)])
         self.navigation.setCurrentRow(0)
         self.runs = Choice("Run")
         self.runs.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -45,7 +41,7 @@ class ResultsTab(QWidget):
         self.export = Button("Export for paper", self.export_requested.emit, "primary")
         self.export.setMinimumHeight(34)
         side = framed(column(self.navigation, self.runs, self.export))
-        side.setFixedWidth(max(self.fontMetrics().horizontalAdvance(topic.value) for topic in TOPICS) + 32)
+        side.setFixedWidth(max(self.fontMetrics().horizontalAdvance(topic.value) for topic in TOPICS) + 34)
         self.again = Button("Compare again", session.compare)
         self.stale = Banner("", "warning", self.again)
         self.overview, self.topic = OverviewPage(session), TopicPage()

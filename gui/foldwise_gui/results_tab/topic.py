@@ -144,9 +144,7 @@ class TopicPage(QWidget):
     def _draw(self, ready: bool = False) -> None:
         panel, working = self.panel, self.job.running
         unfinished = panel.progress < 1
-        self.gallery.present(panel.exhibits)
-        for card in self.gallery.figures:
-            card.badge.setVisible(unfinished)
+        self.gallery.present(panel.exhibits, unfinished)
         self.finding.say(panel.finding)
         refits = self.view is not None and self.view.refits
         self.progress.setVisible(working and refits and (unfinished or not self._heard))

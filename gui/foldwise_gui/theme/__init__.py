@@ -1,6 +1,7 @@
 """The look of the window. Whatever paints itself asks for `colours()` each time it paints."""
 
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from string import Template
 from typing import cast
@@ -23,6 +24,7 @@ def colours() -> Colours:
     return _shown
 
 
+@cache
 def icon(name: str) -> QIcon:
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
 

@@ -60,6 +60,7 @@ class Checklist(QWidget):
         super().__init__()
         self.list = QListWidget()
         self.list.setProperty("role", "boxed")
+        self.list.ensurePolished()  # or its rows are measured without the style sheet's padding
         self.list.setAccessibleName(name)
         self.list.setUniformItemSizes(True)
         self._search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
@@ -133,3 +134,16 @@ class Count(QSpinBox):
 
     def _announce(self) -> None:
         self.chosen.emit(self.count)
+
+
+class Navigation(QListWidget):
+    """The pages beside a page."""
+
+    def __init__(self, name: str, pages: list[str]) -> None:
+        super().__init__()
+        self.setProperty("role", "navigation")
+        self.setAccessibleName(name)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWordWrap(True)
+        self.ensurePolished()
+        self.addItems(pages)

@@ -1,10 +1,10 @@
 """A Tabulation on screen: as tall as its rows, with hints and swatches."""
 
-from typing import Any
+from dataclasses import replace
 
-from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QTableView
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QTableWidget, QTableWidgetItem
 
 from foldwise.exhibits import Cell, Tabulation
 from foldwise_gui import theme
@@ -14,75 +14,50 @@ from foldwise_gui.widgets.exhibit import ExhibitActions
 from foldwise_gui.widgets.table_text import as_cell, as_html, as_text
 from foldwise_gui.widgets.text import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-ROOT = QModelIndex()
-MEASURED_ROWS = 60  # widths come from this many
+MEASURED_ROWS = 60  # widths come from this many, and further rows are filled in as they scroll into view
 WIDEST_COLUMN, PADDING = 420, 18  # pixels
 
 
-class Cells(QAbstractTableModel):
-    table = Tabulation("", "", (), ())
-
-    def replace(self, table: Tabulation) -> None:
-        """A live table keeps its shape, and so its selection and scroll position."""
-        if (len(table.rows), table.header) == (len(self.table.rows), self.table.header):
-            self.table = table
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
-        else:
-            self.beginResetModel()
-            self.table = table
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.table.rows)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.table.header)
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        entries = self.table.rows[index.row()]
-        return _aspect(as_cell(entries[index.column()]), role) if index.column() < len(entries) else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        across = orientation == Qt.Orientation.Horizontal and section < len(self.table.header)
-        return _aspect(as_cell(self.table.header[section]), role) if across else None
+def _strong_font() -> QFont:
+    font = QApplication.font()
+    font.setWeight(QFont.Weight.DemiBold)
+    return font
 
 
-def _aspect(cell: Cell, role: int) -> Any:
-    match role:
-        case Role.DisplayRole | Role.AccessibleTextRole:
-            return cell.text
-        case Role.ToolTipRole:
-            return tooltip(cell.hint) or None
-        case Role.AccessibleDescriptionRole:
-            return cell.hint
-        case Role.DecorationRole if cell.ink:
-            return inks.swatch(cell.ink, theme.colours())
-        case Role.ForegroundRole if cell.tone == "muted":
-            return QColor(theme.colours().muted)
-        case Role.FontRole if cell.tone == "strong":
-            font = QApplication.font()
-            font.setWeight(font.Weight.DemiBold)
-            return font
-    return None
+def _item(cell: Cell) -> QTableWidgetItem:
+    item = QTableWidgetItem(cell.text)
+    if cell.hint:
+        item.setToolTip(tooltip(cell.hint))
+        item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, cell.hint)
+    if cell.ink:
+        item.setData(Qt.ItemDataRole.DecorationRole, inks.swatch(cell.ink, theme.colours()))
+    if cell.tone == "muted":
+        item.setForeground(QColor(theme.colours().muted))
+    elif cell.tone == "strong":
+        item.setFont(_strong_font())
+    return item
 
 
-class TabulationView(QTableView):
+class TabulationView(QTableWidget):
+    """Not a Python model: that would wait for the interpreter lock several times for each cell painted."""
+
     def __init__(self, table: Tabulation | None = None, most_rows: int = 14) -> None:
         super().__init__()
-        self.cells = Cells(self)
+        self.table = Tabulation("", "", (), ())
+        self._filled: set[int] = set()
         self.most_rows = most_rows  # more than this scroll
         self._wanted: list[tuple[int, int]] = []  # each column's least and full width
         self._height = 0
-        self.setModel(self.cells)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.verticalScrollBar().valueChanged.connect(self._fill)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.verticalHeader().hide()
         header = self.horizontalHeader()
+        header.setStretchLastSection(True)
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
         flags = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom
@@ -91,16 +66,27 @@ class TabulationView(QTableView):
         if table:
             self.show_table(table)
 
-    @property
-    def table(self) -> Tabulation:
-        return self.cells.table
-
     def show_table(self, table: Tabulation) -> None:
         if table != self.table:
-            self.cells.replace(table)
+            self.table = table
             self.setAccessibleName(table.title)
+            self.setRowCount(len(table.rows))
+            self.setColumnCount(len(table.header))
+            for index, entry in enumerate(table.header):
+                # Qt leaves no gap after a heading's swatch.
+                self.setHorizontalHeaderItem(index, _item(replace(as_cell(entry), ink=None)))
+            self._filled.clear()
+            self._fill()
             self._wanted = [self._widths(index) for index in range(len(table.header))]
             self._fit()
+
+    def _fill(self) -> None:
+        first = max(0, self.rowAt(0))
+        for row, entries in enumerate(self.table.rows[first : first + MEASURED_ROWS], first):
+            if row not in self._filled:
+                self._filled.add(row)
+                for index in range(self.columnCount()):
+                    self.setItem(row, index, _item(as_cell(entries[index] if index < len(entries) else "")))
 
     def copy(self) -> None:
         content = QMimeData()
@@ -115,7 +101,7 @@ class TabulationView(QTableView):
 
     def _widths(self, index: int) -> tuple[int, int]:
         plain = self.fontMetrics()
-        strong = QFontMetrics(_aspect(Cell("", tone="strong"), Role.FontRole))
+        strong = QFontMetrics(_strong_font())
         cells = [as_cell(row[index]) for row in self.table.rows[:MEASURED_ROWS] if index < len(row)]
         heading = as_cell(self.table.header[index])
         widths = [
@@ -132,7 +118,7 @@ class TabulationView(QTableView):
         room, header, metrics = self.viewport().width(), self.horizontalHeader(), self.fontMetrics()
         least, full = (sum(widths[side] for widths in self._wanted) for side in (0, 1))
         share = min(1.0, max(0, room - least) / max(1, full - least))
-        spare = max(0, room - full) // max(1, len(self._wanted))
+        spare = min(max(0, room - full) // max(1, len(self._wanted)), 4 * PADDING)
         header_height = 0
         for index, (narrow, wide) in enumerate(self._wanted):
             width = int(narrow + share * (wide - narrow)) + spare
@@ -163,3 +149,9 @@ class TabulationView(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._filled.clear()
+            self._fill()

@@ -1,0 +1,121 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QHeaderView,
+    QLabel,
+    QMessageBox,
+    QWidget,
+)
+
+from foldwise_gui import app as entry
+from foldwise_gui import theme
+from foldwise_gui.help import HelpViewer
+from foldwise_gui.theme.palettes import DARK, LIGHT
+from tests.gui.fixtures import click_row, click_tab, open_patients, settle
+
+
+def test_without_a_display_it_points_to_the_command_line(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "platform", "linux")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert entry.main() == 2
+    assert "foldwise compare" in capsys.readouterr().err
+
+
+def test_the_window_shows_before_any_slow_library_is_imported():
+    script = (
+        "import sys; from PySide6.QtWidgets import QApplication; from foldwise_gui.startup import Window;"
+        "app = QApplication(); window = Window(); window.show(); app.processEvents();"
+        "print(sorted({'numpy', 'pandas', 'numba', 'scipy', 'sklearn', 'pyqtgraph'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_dropped_file_is_opened(window, patients, qtbot):
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(patients)])
+    gesture = Qt.DropAction.CopyAction, content, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), *gesture))
+    QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), *gesture))
+    settle(qtbot, window.session)
+    assert window.windowTitle().startswith("patients.csv")
+
+
+def test_every_control_has_a_name_and_no_label_guesses_at_html(window, patients, qtbot):
+    open_patients(qtbot, window.session, patients)
+    click_tab(qtbot, window.tabs, "Models")
+    window.models_tab.learners.add_button.click()
+    window.session.compare()
+    settle(qtbot, window.session)
+    qtbot.waitUntil(lambda: bool(window.results_tab.views))
+    window.results_tab.show_view("threshold")
+    qtbot.waitUntil(lambda: not window.results_tab.topic.busy)
+    for widget in window.findChildren(QWidget):
+        if isinstance(widget, QLabel) and widget.text():
+            assert widget.textFormat() == Qt.TextFormat.PlainText, widget.text()
+        control = isinstance(widget, QAbstractButton | QAbstractItemView | QAbstractSpinBox | QComboBox)
+        internal = isinstance(widget, QHeaderView) or widget.window().windowType() == Qt.WindowType.Popup
+        if control and not internal and widget.isVisible() and widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
+            assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), widget
+
+
+def test_the_appearance_is_chosen_from_the_menu(window):
+    choices = {action.text(): action for action in window.menus.appearances.actions()}
+    for name, colours in (("&Dark", DARK), ("&System", LIGHT)):
+        choices[name].trigger()
+        assert theme.colours() is colours
+        assert window.menuBar().grab().toImage().pixelColor(900, 5) == QColor(colours.card)
+
+
+def contrast(first, second):
+    """WCAG 2's ratio."""
+
+    def luminance(name):
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(name).getRgbF()]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    darker, lighter = sorted(map(luminance, (first, second)))
+    return lighter / darker
+
+
+@pytest.mark.parametrize("colours", [LIGHT, DARK])
+def test_text_is_legible_on_every_ground(colours):
+    for ground in (colours.window, colours.card, colours.tint, colours.warning_tint, colours.error_tint):
+        for text in (colours.text, colours.muted, colours.accent_text):
+            assert contrast(text, ground) >= 4.5
+    assert contrast("white", colours.accent) >= 4.5
+
+
+def test_help_lists_searches_and_links_its_pages(window, qtbot, tmp_path):
+    (tmp_path / "1-start.md").write_text("# Starting\n\nSee [the models](2-models.md).")
+    (tmp_path / "2-models.md").write_text(
+        "# Choosing models\n\nThe lasso shrinks.\n\n| a | b |\n|---|---|\n| 1 | 2 |"
+    )
+    viewer = HelpViewer(window, tmp_path)
+    viewer.show_page("models")
+    assert "The lasso shrinks." in viewer.page.toPlainText()
+    click_row(qtbot, viewer.contents, "Starting")
+    viewer.page.anchorClicked.emit(QUrl("https://example.org/2-models.md"))
+    assert viewer.contents.currentRow() == 0
+    viewer.page.anchorClicked.emit(QUrl("2-models.md"))
+    assert viewer.contents.currentRow() == 1
+    qtbot.keyClicks(viewer.search, "LASSO")
+    assert [viewer.contents.isRowHidden(row) for row in (0, 1)] == [True, False]
+
+
+def test_f1_opens_the_help_and_about_says_what_foldwise_is_not(window, qtbot):
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    qtbot.keyClick(window, Qt.Key.Key_F1)
+    assert window.menus.viewer.isVisible()
+    window.menus.about.trigger()
+    assert "not a certified medical device" in window.findChild(QMessageBox).informativeText()
