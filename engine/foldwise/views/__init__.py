@@ -5,11 +5,23 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.validation.results import Results
 from foldwise.views.challenge import CHALLENGE_SCORE
 from foldwise.views.differences import DIFFERENCES
+from foldwise.views.drivers.boundaries import BOUNDARIES
+from foldwise.views.drivers.effects import EFFECTS
+from foldwise.views.drivers.importance import IMPORTANCE
+from foldwise.views.drivers.lasso_path import LASSO_PATH
+from foldwise.views.drivers.selection import SELECTION
 from foldwise.views.groups import CENTRES
+from foldwise.views.hazards import HAZARDS
 from foldwise.views.learning_curve import LEARNING_CURVE
+from foldwise.views.overfitting.bias_variance import BIAS_VARIANCE
+from foldwise.views.overfitting.complexity import COMPLEXITY
+from foldwise.views.overfitting.instability import INSTABILITY
+from foldwise.views.overfitting.known_truth import KNOWN_TRUTH
+from foldwise.views.overfitting.single_splits import SINGLE_SPLITS
 from foldwise.views.performance import ALL_MEASURES, PERFORMANCE
 from foldwise.views.pictures import picture_view
 from foldwise.views.sample_size import SAMPLE_SIZE
+from foldwise.views.subgroups import SUBGROUPS
 from foldwise.views.threshold import THRESHOLD
 from foldwise.views.view import View
 
@@ -20,8 +32,20 @@ VIEWS: tuple[View, ...] = (
     PERFORMANCE,
     ALL_MEASURES,
     CHALLENGE_SCORE,
+    SINGLE_SPLITS,
     LEARNING_CURVE,
+    COMPLEXITY,
+    BIAS_VARIANCE,
+    INSTABILITY,
     SAMPLE_SIZE,
+    KNOWN_TRUTH,
+    EFFECTS,
+    IMPORTANCE,
+    LASSO_PATH,
+    SELECTION,
+    BOUNDARIES,
+    SUBGROUPS,
+    HAZARDS,
     CENTRES,
 )
 

@@ -1,5 +1,19 @@
-from foldwise.outcomes.multiclass.learners import LEARNERS
+"""An outcome that is one of several classes."""
+
+from foldwise.outcomes.multiclass.learners import FAMILY, LEARNERS
+from foldwise.outcomes.multiclass.measures import LOG_LOSS, MEASURES
+from foldwise.outcomes.multiclass.pictures import PICTURES
 from foldwise.outcomes.multiclass.target import READER
 from foldwise.outcomes.outcome import Outcome
 
-OUTCOME = Outcome("multiclass", "Several classes", READER, LEARNERS, (), None, (), strata=lambda y: y.astype(int))
+OUTCOME = Outcome(
+    "multiclass",
+    "Several classes",
+    READER,
+    LEARNERS,
+    MEASURES,
+    LOG_LOSS,
+    PICTURES,
+    strata=FAMILY.strata,
+    is_prediction=None,
+)

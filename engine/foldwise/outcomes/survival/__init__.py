@@ -1,6 +1,45 @@
+"""The time to an event, with censoring and perhaps a competing event."""
+
+import numpy as np
+
+from foldwise.arrays import Ints
+from foldwise.cohort import Cohort
+from foldwise.outcomes.outcome import Decisions, Outcome
+from foldwise.outcomes.survival.censoring import by_horizon, horizon_of
 from foldwise.outcomes.survival.learners import LEARNERS
+from foldwise.outcomes.survival.measures import (
+    LOG_LOSS,
+    MEASURES,
+    OBSERVED_TO_EXPECTED,
+    confusion,
+    threshold_measures,
+)
+from foldwise.outcomes.survival.pictures import PICTURES
 from foldwise.outcomes.survival.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.survival.target import READER
-from foldwise.outcomes.outcome import Outcome
 
-OUTCOME = Outcome("survival", "Time to an event", READER, LEARNERS, (), None, (), strata=lambda y: y[:, 1].astype(int), sample_size=SAMPLE_SIZE)
+
+def strata(cohort: Cohort) -> Ints:
+    """How follow-up ended, and on which side of the horizon. Those followed beyond it come together."""
+    time, status = cohort.y.T
+    return np.asarray(status + 3 * (time > horizon_of(cohort.target)), dtype=np.int64)
+
+
+def events_by_horizon(cohort: Cohort) -> int:
+    return len(np.unique(cohort.patient[by_horizon(cohort.target, cohort.y)]))
+
+
+OUTCOME = Outcome(
+    "survival",
+    "Time to an event",
+    READER,
+    LEARNERS,
+    MEASURES,
+    LOG_LOSS,
+    PICTURES,
+    strata=strata,
+    scarcest=events_by_horizon,
+    decisions=Decisions(threshold_measures, confusion),
+    level=OBSERVED_TO_EXPECTED,
+    sample_size=SAMPLE_SIZE,
+)

@@ -1,0 +1,143 @@
+"""The check of a Cox model's proportional hazards."""
+
+import numpy as np
+
+from foldwise.data.words import listed
+from foldwise.exhibits import (
+    Axis,
+    Band,
+    Cell,
+    Control,
+    Figure,
+    Ink,
+    Line,
+    Panel,
+    Picker,
+    Points,
+    Rule,
+    Settings,
+    Tabulation,
+    Topic,
+)
+from foldwise.measures.intervals import ALPHA, Z95
+from foldwise.measures.measure import DASH, number
+from foldwise.measures.sample import Sample
+from foldwise.measures.smoothing import smooth_curve
+from foldwise.models.fitted import Fitted
+from foldwise.outcomes.survival.censoring import competes
+from foldwise.outcomes.survival.learners import LEARNERS
+from foldwise.outcomes.survival.proportionality import Drift, Proportionality, check_proportionality
+from foldwise.validation.entries import Entry
+from foldwise.validation.results import Results
+from foldwise.validation.splits import Role
+from foldwise.views.choosing import model_picker
+from foldwise.views.view import View, at_once
+
+MOST_POINTS = 2000
+MOST_NAMED = 5
+
+
+def _cox_models(results: Results) -> dict[Entry, Fitted]:
+    return {
+        model: fold.fitted
+        for model in results.plan.candidates
+        if model.learner is LEARNERS["cox"]
+        for fold in results.evidence[model.key].all_folds
+        if fold.fitted and results.plan.splits[fold.split].role is Role.FINAL
+    }
+
+
+def _residual_plot(results: Results, model: Entry, check: Proportionality, term: int) -> Figure:
+    target, residuals = results.plan.cohort.target, check.residuals[term]
+    curve = smooth_curve(Sample.of(target, residuals, check.times))
+    margin = Z95 * np.std(residuals - curve.at(check.times)) / np.sqrt(curve.patients)
+    shown = slice(None, None, -(-len(residuals) // MOST_POINTS))
+    # A few wild residuals would flatten the curve.
+    reach = np.r_[np.quantile(residuals, [0.05, 0.95]), curve.y - margin, curve.y + margin]
+    room = 0.1 * np.ptp(reach)
+    return Figure(
+        "schoenfeld",
+        f"{check.terms[term].name} over time: {model.label}",
+        Axis(str(target.time_column)),
+        Axis("Log hazard ratio", (reach.min() - room, reach.max() + room)),
+        (
+            Points(check.times[shown], residuals[shown], Ink(faint=True), small=True),
+            Band(curve.x, curve.y - margin, curve.y + margin, model.ink),
+            Line(curve.x, curve.y, model.ink, "Over time"),
+            Line(curve.x[[0, -1]], check.coefficients[[term, term]], Ink(line="dashed"), "In the model"),
+            Rule(y=0, ink=Ink(faint=True, line="solid")),
+        ),
+        "Scaled Schoenfeld residuals of the final model against the time of the event, with a lowess curve "
+        "and its 95% band. The most extreme residuals lie outside the plot.",
+    )
+
+
+def _test_row(name: str, drift: Drift) -> tuple[str | Cell, ...]:
+    if not drift.freedom:
+        return name, DASH, DASH, Cell(DASH, hint="Its events are too few, or all at one time.")
+    p = "< 0.001" if drift.p < 0.001 else number(drift.p, 3)
+    return (
+        name,
+        Cell(number(drift.statistic, 2), drift.statistic),
+        Cell(str(drift.freedom), drift.freedom),
+        Cell(p, drift.p, tone="strong" if drift.p < ALPHA else "plain"),
+    )
+
+
+def _finding(tests: dict[str, Drift], overall: Drift) -> str:
+    clear = sorted((drift.p, name) for name, drift in tests.items() if drift.p < ALPHA / len(tests))
+    if clear:
+        names = listed([name for _, name in clear[:MOST_NAMED]]) + ", among others," * (
+            len(clear) > MOST_NAMED
+        )
+        return (
+            f"The effect of {names} changes with time, so the model's hazard ratio is an average over "
+            "follow-up. Check calibration at the horizon."
+        )
+    if overall.p < ALPHA:
+        return "Taken together the hazard ratios change with time, though no single predictor stands out."
+    return "No hazard ratio clearly changes with time, allowing for the number of tests."
+
+
+def hazards(results: Results, settings: Settings) -> Panel:
+    cohort, model = results.plan.cohort, results.plan.model(str(settings["model"]))
+    cause = int(settings.get("cause", 0))
+    check = check_proportionality(_cox_models(results)[model], cohort, cause)
+    names, tests = [term.name for term in check.terms], check.by_predictor()
+    term = int(np.argmax([check.test(np.array([j])).statistic for j in range(len(names))]))
+    term = names.index(str(settings["term"])) if settings["term"] in names else term
+    notes = ["Score tests against a change with time on the Kaplan-Meier scale (Grambsch and Therneau)."]
+    if competes(cohort.target):
+        notes.append(f"They are for the cause-specific hazard of {cohort.target.classes[cause + 1]}.")
+    if cohort.patients < len(cohort):
+        notes.append("They take a patient's rows as independent, so the p values may be too small.")
+    table = Tabulation(
+        "proportional-hazards",
+        f"Tests of proportional hazards: {model.label}",
+        ("Predictor", "Chi-square", "df", "p"),
+        (*(_test_row(*test) for test in tests.items()), _test_row("All together", check.overall)),
+        tuple(notes),
+    )
+    return Panel((_residual_plot(results, model, check, term), table), _finding(tests, check.overall))
+
+
+def _controls(results: Results) -> tuple[Control, ...]:
+    models, cohort = _cox_models(results), results.plan.cohort
+    terms = {term.name: term.name for fitted in models.values() for term in fitted.recipe.describe()}
+    causes = {str(cause): name for cause, name in enumerate(cohort.target.classes[1:])}
+    return (
+        model_picker(list(models)),
+        Picker("term", "Term", {"": "The one that changes most", **terms}, ""),
+        *[Picker("cause", "Event", causes, "0")] * (2 in cohort.y[:, 1]),
+    )
+
+
+HAZARDS = View(
+    "proportional-hazards",
+    Topic.DRIVERS,
+    "Proportional hazards",
+    "A Cox model takes each effect to be the same at all times: the curve should stay near the dashed line.",
+    at_once(hazards),
+    _controls,
+    lambda results: bool(_cox_models(results)),
+)
