@@ -17,7 +17,7 @@ def expected(name):
 
 
 def reference_csv(path):
-    return pd.read_csv(REFERENCE / path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    return pd.read_csv(REFERENCE / path, keep_default_na=False, na_values=[""])
 
 
 def assert_matches(got, wanted, tolerance):

@@ -110,6 +110,7 @@ class Figure:
     marks: tuple[Mark, ...]
     caption: str = ""
     square: bool = False
+    lines: float | None = None  # the plot's height in lines of text; None lets the renderer choose
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,9 @@ class Workers:
                 abandoned.set()
                 pool.shutdown(wait=False, cancel_futures=True)
 
+    def close(self) -> None:
+        """Threads last only as long as their tasks, so there is nothing to release."""
+
 
 def completed(
     pool: Executor, work: Callable[..., Done], tasks: Iterable[Task], ahead: int, *leading: Any

@@ -99,6 +99,7 @@ def _models(command: ArgumentParser) -> None:
     add("--learning-curve", action="store_true")
     add("--seed", type=int, default=DEFAULT_SEED, metavar="N")
     add("--jobs", type=int, metavar="N", help="cores to use; it changes no digit")
+    add("--cluster", metavar="ADDRESS", help="send the fits, and so the patients, to this Dask scheduler")
 
 
 def _output(command: ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from tqdm import tqdm
 from foldwise.api.comparison import Comparison
 from foldwise.choices import DataChoices
 from foldwise.cli.text import notices_text, panel_text, panel_values, paragraph, plain_number, table_text
+from foldwise.cluster import Cluster
 from foldwise.data import ReadOptions, Table, describe, read_table
 from foldwise.data.words import counted, listed
 from foldwise.exhibits import Panel, Tabulation
@@ -46,7 +48,8 @@ def compare(arguments: Namespace) -> None:
     plan = make_plan(prepare(_read(arguments), choices, external), study)
     if arguments.learning_curve and plan.candidates:
         arguments.view.append(("learning-curve", {}))
-    _show(_carry_out(plan, Workers(arguments.jobs)), arguments)
+    with closing(Cluster(arguments.cluster) if arguments.cluster else Workers(arguments.jobs)) as workers:
+        _show(_carry_out(plan, workers), arguments)
 
 
 def score(arguments: Namespace) -> None:

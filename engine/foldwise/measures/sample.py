@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Target
 
-MOST_PAIRS = 1_000_000
+MOST_PAIRS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +71,7 @@ class Sample:
         """As if one model had made all the predictions."""
         return replace(self, fold=np.zeros_like(self.fold))
 
+    @cached_property
     def unlinked(self) -> "Sample":
         """Every outcome paired with every prediction, for the no-information rate of the .632+ estimate."""
         _, first, kind = np.unique(self.y, axis=0, return_index=True, return_inverse=True)

@@ -47,7 +47,7 @@ class Outcome:
     measures: tuple[Measure, ...]  # the first leads: higher is better, and it has a `chance` value
     loss: Measure  # the proper score by which a validation set chooses
     pictures: tuple[Picture, ...]  # the first two are drawn live
-    strata: Callable[[Floats], Ints]  # what folds are balanced on
+    strata: Callable[[Cohort], Ints]  # what folds are balanced on
     scarcest: Callable[[Cohort], int] = rarest_class  # the patients that every fold needs one of
     sampling: Callable[[Target, Floats], Floats] = equal_sampling
     is_prediction: Callable[[Floats], bool] | None = holds_risks  # None if no single column can be a score

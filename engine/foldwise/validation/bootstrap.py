@@ -55,7 +55,8 @@ def e632_plus(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
     """Efron and Tibshirani (1997), with the sign turned for measures where higher is better."""
     blend, sign = e632(out_of_bag, evidence, measure), 1 if measure.better == "lower" else -1
     apparent = sign * measure.score(evidence.apparent).value
-    no_information = sign * measure.score(evidence.apparent.unlinked()).value
+    known = measure.chance if measure.within_folds else None
+    no_information = sign * (known or measure.score(evidence.apparent.unlinked).value)
     excess = min(sign * out_of_bag, no_information) - apparent
     if excess <= 0:
         return blend

@@ -38,7 +38,7 @@ def cross_validation(cohort: Cohort, outcome: Outcome, settings: Validation, rng
     wanted = settings.folds or FOLDS
     folds = max(2, min(wanted, outcome.scarcest(cohort)))
     repeats = settings.repeats or default_repeats(cohort.patients)
-    splits = k_fold(outcome.strata(cohort.y), cohort.patient, folds, repeats, rng)
+    splits = k_fold(outcome.strata(cohort), cohort.patient, folds, repeats, rng)
     lowered = Notice(
         "info", f"There are too few patients or events to fill {wanted} folds, so {folds} are used."
     )
@@ -71,7 +71,7 @@ def leave_one_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng: R
     Ranks and slopes therefore come from a second pass, which also takes out one patient of every other
     stratum.
     """
-    number, stratum = patient_strata(outcome.strata(cohort.y), cohort.patient)
+    number, stratum = patient_strata(outcome.strata(cohort), cohort.patient)
     plain = fold_splits(number)
     members = {value: np.flatnonzero(stratum == value) for value in np.unique(stratum)}
     balanced = []
@@ -84,7 +84,7 @@ def leave_one_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng: R
 
 
 def three_way_split(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
-    position = queue_position(outcome.strata(cohort.y), cohort.patient, rng)
+    position = queue_position(outcome.strata(cohort), cohort.patient, rng)
     test = np.flatnonzero(position >= TRAINING_SHARE + SELECTION_SHARE)
     selection = np.setdiff1d(np.flatnonzero(position >= TRAINING_SHARE), test)
     return Design(

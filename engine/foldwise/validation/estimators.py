@@ -9,6 +9,7 @@ from foldwise.measures.intervals import Assessment
 from foldwise.measures.measure import Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
+from foldwise.validation.entries import BASELINE
 from foldwise.validation.evidence import Evidence
 from foldwise.validation.splits import Role
 
@@ -68,6 +69,8 @@ def held_out(evidence: Evidence, measure: Measure) -> Sample:
 
 
 def _left_out(evidence: Evidence, measure: Measure) -> Sample:
+    if measure.within_folds and evidence.model.key == BASELINE:
+        return evidence.apparent  # all that differs between its folds is who was left out
     return evidence.held_out(Role.BALANCED if measure.within_folds else Role.TEST).pooled()
 
 

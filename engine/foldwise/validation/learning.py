@@ -17,7 +17,7 @@ def learning_splits(
     cohort: Cohort, outcome: Outcome, folds: int | None, rng: np.random.Generator
 ) -> list[Split]:
     """The last step trains on as many patients as the chosen K does, up to K = 10."""
-    scarcest, strata = outcome.scarcest(cohort), outcome.strata(cohort.y)
+    scarcest, strata = outcome.scarcest(cohort), outcome.strata(cohort)
     folds = max(2, min(folds or FOLDS, FOLDS, scarcest))
     shares = [share for share in SHARES if share == 1 or share * scarcest * (1 - 1 / folds) >= FEWEST_EVENTS]
     splits: list[Split] = []

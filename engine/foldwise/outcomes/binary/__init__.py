@@ -29,7 +29,7 @@ OUTCOME = Outcome(
     MEASURES,
     LOG_LOSS,
     PICTURES,
-    strata=lambda y: y.astype(np.int64),
+    strata=lambda cohort: cohort.y.astype(np.int64),
     sampling=sampling_weights,
     decisions=Decisions(threshold_measures, confusion),
     level=INTERCEPT,

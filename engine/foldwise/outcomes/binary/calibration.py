@@ -19,7 +19,8 @@ SEPARATED = "The predictions separate the outcomes perfectly, so there is no fin
 
 
 def log_odds(sample: Sample) -> Floats:
-    return np.asarray(logit(np.clip(sample.p, RISK_LIMIT, 1 - RISK_LIMIT)))
+    certain = sample.p.min() <= 0 or sample.p.max() >= 1
+    return np.asarray(logit(np.clip(sample.p, RISK_LIMIT, 1 - RISK_LIMIT) if certain else sample.p))
 
 
 def calibration_slope(sample: Sample) -> Score:
@@ -37,10 +38,8 @@ def calibration_slope(sample: Sample) -> Score:
     if math.isnan(slope):
         raise Undefined(SEPARATED)
     score = with_variance(Score(slope, residual / information), 1 / information, sample)
-    if sample.folds == 1:
-        return score
     # Estimating an intercept from each few patients inflates the slope by about m / (m - 1).
-    return score * (1 - np.count_nonzero(informative) / np.count_nonzero(weight))
+    return score * (1 - (np.count_nonzero(informative) - 1) / np.count_nonzero(weight))
 
 
 def calibration_intercept(sample: Sample) -> Score:

@@ -17,7 +17,7 @@ OUTCOME = Outcome(
     MEASURES,
     MSE,
     PICTURES,
-    strata=lambda y: np.searchsorted(np.unique(np.quantile(y, [0.25, 0.5, 0.75])), y),
+    strata=lambda cohort: np.searchsorted(np.unique(np.quantile(cohort.y, [0.25, 0.5, 0.75])), cohort.y),
     scarcest=lambda cohort: cohort.patients // 2,
     is_prediction=lambda values: True,
     level=MEAN_ERROR,

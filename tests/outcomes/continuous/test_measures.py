@@ -1,0 +1,53 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from sklearn import metrics
+
+from foldwise.cohort import Target
+from foldwise.measures.intervals import measured
+from foldwise.measures.sample import Sample
+from foldwise.outcomes import OUTCOMES
+
+
+def draw(seed, unit=1.0):
+    rng = np.random.default_rng(seed)
+    p = rng.normal(10, 2, 120)
+    return Sample.of(Target("continuous", "y", "y"), unit * (0.8 * p + rng.normal(1, 2, 120)), unit * p)
+
+
+def of(key, sample):
+    return measured(OUTCOMES["continuous"].measure(key), sample)
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
+def test_against_scikit_learn_and_statsmodels_in_any_unit(unit):
+    sample = draw(0, unit)
+    line = sm.OLS(sample.y, sm.add_constant(sample.p)).fit(use_t=False)
+    wanted = {
+        "mse": metrics.mean_squared_error(sample.y, sample.p),
+        "rmse": metrics.root_mean_squared_error(sample.y, sample.p),
+        "mae": metrics.mean_absolute_error(sample.y, sample.p),
+        "r2": metrics.r2_score(sample.y, sample.p),
+        "mean_difference": np.mean(sample.y - sample.p),
+        "calibration_slope": line.params[1],
+    }
+    assert {key: of(key, sample).value for key in wanted} == pytest.approx(wanted, rel=1e-9, abs=0)
+    slope = of("calibration_slope", sample)
+    assert [slope.lower, slope.upper] == pytest.approx(line.conf_int()[1])
+
+
+def test_slope_has_one_intercept_a_fold():
+    sample = replace(draw(1), fold=np.arange(120) % 4)
+    line = sm.OLS(sample.y, np.column_stack([sample.p, np.eye(4)[sample.fold]])).fit()
+    assert of("calibration_slope", sample).value == pytest.approx(line.params[0])
+    assert of("calibration_slope", replace(sample, p=sample.fold * 0.1 + 3)).value is None
+
+
+def test_interval_of_the_mse_by_hand():
+    sample = draw(2)
+    squares = (sample.y - sample.p) ** 2
+    step = np.exp(1.959964 * squares.std() / np.sqrt(120) / squares.mean())
+    found = of("mse", sample)
+    assert [found.lower, found.upper] == pytest.approx([squares.mean() / step, squares.mean() * step])
