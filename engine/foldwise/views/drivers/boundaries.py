@@ -1,0 +1,162 @@
+"""Two models side by side, each fitted afresh to just two predictors."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.exhibits import Control, Figure, Mark, Panel, Picker, Settings, Slider, Topic
+from foldwise.measures.score import Undefined
+from foldwise.study import ModelSpec
+from foldwise.validation.entries import default_models
+from foldwise.validation.evidence import sample_of
+from foldwise.validation.results import Results
+from foldwise.validation.splits import NO_ROWS, Role, Split
+from foldwise.views.drivers.choosing import chosen_predictor, likely_predictors, predictor_picker
+from foldwise.views.drivers.plane import Plane
+from foldwise.views.predicted import Observed, chosen_quantity, family_of, outputs_of
+from foldwise.views.refitting import MOST_FOLLOWED, Refits, as_they_end, finite, own_folds, refit, some_of
+from foldwise.views.view import View
+
+FOLDS = 5
+MAP = -1  # in place of a fold: the fit to all patients
+FLEXIBLE = {"1-nn": ModelSpec("knn", "1 nearest neighbour", fixed=1), "tree": ModelSpec("tree")}
+THRESHOLDS = tuple(percent / 100 for percent in range(1, 100))
+
+Task = tuple[str, int]  # the model and the fold
+Predictions = tuple[Ints, Floats, Floats | None]  # some patients, their predictions, and those of the map
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    plane: Plane
+    specs: dict[str, ModelSpec]
+    folds: list[Split]
+    seed: int
+
+
+def _on_offer(results: Results) -> dict[str, ModelSpec]:
+    """A regression and a very flexible model first, whether or not the run has them."""
+    learners, plain = results.plan.outcome.learners, default_models(results.plan.outcome)[0]
+    flexible = next(key for key, spec in FLEXIBLE.items() if spec.learner in learners)
+    specs = {plain.learner: plain, flexible: FLEXIBLE[flexible]}
+    specs = {
+        key: replace(spec, name=spec.name or learners[spec.learner].label) for key, spec in specs.items()
+    }
+    return specs | {m.key: replace(m.spec, name=m.label) for m in results.plan.candidates if m.spec}
+
+
+def _narrowed(spec: ModelSpec, names: set[str]) -> ModelSpec:
+    return replace(
+        spec,
+        predictors=None,
+        log=tuple(name for name in spec.log if name in names),
+        splines={name: knots for name, knots in spec.splines.items() if name in names},
+        interactions=tuple(pair for pair in spec.interactions if set(pair) == names),
+        screen=None,
+        backward=False,
+    )
+
+
+def _predict(job: Job, task: Task) -> Predictions:
+    (key, fold), cohort = task, job.plane.cohort
+    split = Split(Role.FINAL, 0, NO_ROWS) if fold == MAP else job.folds[fold]
+    rows = some_of(np.arange(len(cohort)) if fold == MAP else split.test, MOST_FOLLOWED, job.seed)
+    fitted = refit(cohort, job.specs[key], split, job.seed)
+    surface = finite(fitted.predict(job.plane.cells)) if fold == MAP else None
+    return rows, finite(fitted.predict(cohort.x[rows])), surface
+
+
+def _figure(plane: Plane, place: int, name: str, surface: Floats, settings: Settings) -> Figure:
+    cohort, observed = plane.cohort, Observed.of(plane.cohort)
+    quantity = chosen_quantity(cohort.target, {})
+    marks: list[Mark]
+    if outputs_of(cohort) > 1:
+        marks = [*plane.patients(observed, cohort.target.classes), *plane.likeliest_classes(surface)]
+        reading = "Lines part the regions where each class is the likeliest."
+    else:
+        level = float(settings.get("threshold", observed.values.mean()))
+        reach = min(level, 1 - level) if quantity.is_risk else float(observed.values.std())
+        groups = ("No event", "Event") if quantity.is_risk else ("Below average", "Above average")
+        boundary = f"Predicted {quantity.noun} {quantity.text(level)}"
+        shading, line = plane.above_and_below(surface, level, reach, boundary)
+        marks = [shading, *plane.patients(observed, groups), line]
+        reading = f"The predicted {quantity.noun} of {quantity.of} is above {quantity.text(level)} where "
+        reading += "the ground is orange, and below it where it is blue."
+    across, up = (predictor.name for predictor in cohort.predictors)
+    caption = f"{name}, fitted afresh to {across} and {up} alone, so not a validated model. {reading}"
+    return Figure(f"boundary-{place}", name, plane.axis(0), plane.axis(1), tuple(marks), caption, square=True)
+
+
+def _scores(results: Results, job: Job, key: str, done: dict[Task, Predictions]) -> str:
+    lead, cohort = results.plan.outcome.lead, job.plane.cohort
+    try:
+        training, held_out = (
+            lead.number(lead.score(sample_of(cohort, [done[key, fold][:2] for fold in folds])).value)
+            for folds in ([MAP], range(len(job.folds)))
+        )
+    except (KeyError, Undefined):  # a fit has failed, or is still to come
+        return f"not known for {job.specs[key].name}"
+    return f"{training} and {held_out} for {job.specs[key].name}"
+
+
+def _draw(results: Results, job: Job, settings: Settings, done: dict[Task, Predictions]) -> Panel:
+    figures = tuple(
+        _figure(job.plane, place, job.specs[key].name, surface, settings)
+        for place, ((key, _), (_, _, surface)) in enumerate(done.items(), 1)
+        if surface is not None
+    )
+    scores = "; ".join(_scores(results, job, key, done) for key in job.specs)
+    lead = results.plan.outcome.lead.label
+    return Panel(figures, f"With these two predictors, {lead} on training and held-out patients is {scores}.")
+
+
+def _refits(results: Results, settings: Settings) -> Refits[Task, Predictions]:
+    plan, whole = results.plan, results.plan.cohort
+    columns = tuple(chosen_predictor(whole, settings, side) for side in ("across", "up"))
+    if columns[0] == columns[1]:
+        raise Undefined("Both sides have the same predictor. Choose two different ones.")
+    pair = tuple(whole.predictors[column] for column in columns)
+    cohort = Cohort(whole.target, pair, whole.x[:, columns], whole.y, whole.patient, whole.rows)
+    offered, names = _on_offer(results), {predictor.name for predictor in pair}
+    specs = {key: _narrowed(offered[key], names) for key in (str(settings["left"]), str(settings["right"]))}
+    folds = own_folds(plan, FOLDS)
+    job = Job(Plane.of(cohort), specs, folds, plan.study.seed)
+    tasks = [(key, fold) for fold in range(MAP, len(folds)) for key in specs]
+    return Refits(columns, _predict, job, tasks, partial(_draw, results, job, settings))
+
+
+def _controls(results: Results) -> tuple[Control, ...]:
+    cohort, models = results.plan.cohort, {key: spec.name for key, spec in _on_offer(results).items()}
+    names = tuple(predictor.name for predictor in cohort.predictors)
+    numbers = tuple(predictor.name for predictor in cohort.predictors if not predictor.levels)
+    across, up = likely_predictors(cohort, numbers if len(numbers) > 1 else names, 2)
+    left, right, *_ = models
+    pickers = (
+        Picker("left", "Model", models, left),
+        Picker("right", "Against", models, right),
+        predictor_picker("across", "Across", names, across),
+        predictor_picker("up", "Up", names, up),
+    )
+    if outputs_of(cohort) > 1 or not cohort.target.classes:
+        return pickers
+    average = cohort.target.prevalence or float(family_of(cohort).average(cohort)[0])
+    nearest = min(THRESHOLDS, key=lambda threshold: abs(threshold - average))
+    return *pickers, Slider(
+        "threshold", "Boundary at", THRESHOLDS, tuple(map("{:.0%}".format, THRESHOLDS)), nearest
+    )
+
+
+BOUNDARIES = View(
+    "boundaries",
+    Topic.DRIVERS,
+    "Decision boundaries",
+    "A straight boundary may miss a real bend. A ragged one, with islands round single patients, has learnt "
+    "noise: it is right about these patients and wrong about the next.",
+    as_they_end(_refits),
+    _controls,
+    lambda results: bool(results.plan.candidates) and len(results.plan.cohort.predictors) > 1,
+    refits=True,
+)

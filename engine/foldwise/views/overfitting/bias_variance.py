@@ -1,0 +1,119 @@
+"""Squared error split into variance and the rest, from bootstrap refits."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from foldwise.arrays import Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.exhibits import Axis, Figure, Ink, Line, Mark, Panel, Rule, Settings, Topic
+from foldwise.measures.score import Undefined
+from foldwise.models.fitting import fit_path
+from foldwise.outcomes import OUTCOMES
+from foldwise.study import ModelSpec
+from foldwise.validation.folds import seed_of
+from foldwise.validation.results import Results
+from foldwise.views.fitted_models import Final, chosen_final, final_picker
+from foldwise.views.overfitting.complexity import complexity_axis, knob_text, tuned, tuning_of
+from foldwise.views.predicted import Observed, error_name
+from foldwise.views.refitting import (
+    LARGE,
+    MOST_FOLLOWED,
+    Refits,
+    as_they_end,
+    bootstrap_split,
+    finite,
+    some_of,
+)
+from foldwise.views.view import View
+
+REFITS, REFITS_IF_LARGE = 60, 20
+OutOfBag = tuple[Ints, Floats]  # rows, and their predictions by grid value, row and output
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    cohort: Cohort
+    spec: ModelSpec
+    grid: Floats
+    followed: Ints
+    seed: int
+
+
+def _out_of_bag(job: Job, number: int) -> OutOfBag:
+    cohort, split = job.cohort, bootstrap_split(job.cohort, job.seed, number)
+    learner = OUTCOMES[cohort.target.kind].learners[job.spec.learner]
+    training = cohort.take(split.training(len(cohort)))
+    path = fit_path(learner, job.spec, training, seed_of(job.seed, split), job.grid)
+    predicted = finite(path.predict(cohort.x[job.followed])).reshape(len(job.grid), len(job.followed), -1)
+    left_out = np.isin(job.followed, split.test)
+    return job.followed[left_out], predicted[:, left_out]
+
+
+def decompose(observed: Observed, fits: list[OutOfBag]) -> tuple[Floats, Floats]:
+    """The error and the variance at each grid value, over the rows that at least two fits left out."""
+    rows, times = np.unique(np.concatenate([own for own, _ in fits]), return_counts=True)
+    weight = observed.weight[rows] * (times > 1)
+    if not weight.any():
+        raise Undefined("Too few patients were left out of the resamples.")
+    misses = np.zeros((len(fits[0][1]), len(rows), observed.values.shape[1]))
+    errors = np.zeros(misses.shape[:2])
+    for own, predicted in fits:
+        place = rows.searchsorted(own)
+        misses[:, place] += predicted - observed.values[own]
+        errors[:, place] += observed.errors(own, predicted)
+    variances = (errors - np.square(misses).sum(axis=2) / times) / np.maximum(times - 1, 1)
+    return (errors / times) @ weight / weight.sum(), variances.clip(0) @ weight / weight.sum()
+
+
+def part_lines(grid: Floats, ink: Ink, parts: dict[str, Floats]) -> list[Mark]:
+    """The first is the whole, the second the variance."""
+    inks = (replace(ink, line="solid"), replace(ink, line="dashed"), replace(ink, line="dotted"))
+    return [Line(grid, values, own, label) for (label, values), own in zip(parts.items(), inks)]
+
+
+def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutOfBag]) -> Panel:
+    tuning, name = tuning_of(model), error_name(cohort.target)
+    error, variance = decompose(observed, list(fits.values()))
+    parts = {"Held-out error": error, "Variance": variance, "Noise + squared bias": error - variance}
+    figure = Figure(
+        "bias-variance",
+        f"Bias and variance: {model.label}",
+        complexity_axis(tuning.label, tuning.grid, tuning.log),
+        Axis(name, (0, 1.12 * float(error.max()))),
+        (
+            *part_lines(tuning.grid, model.ink, parts),
+            Rule(x=tuning.value, label=f"Chosen: {knob_text(tuning.value)}"),
+        ),
+        f"{name} of {model.label} on the patients left out of {len(fits)} bootstrap refits, divided into the "
+        "variance of the predictions and the remainder. Noise and squared bias cannot be told apart without "
+        "knowing the truth. A resample holds about 63% of the patients, so the error is somewhat higher than "
+        "the final model's.",
+    )
+    share = variance / np.maximum(error, np.finfo(float).tiny)
+    finding = f"Variance makes up {share[tuning.chosen]:.0%} of the error at the chosen complexity"
+    end, which = (0, "simplest") if tuning.chosen == len(share) - 1 else (-1, "most complex")
+    return Panel((figure,), f"{finding}, and {share[end]:.0%} in the {which} model.")
+
+
+def _refits(results: Results, settings: Settings) -> Refits[int, OutOfBag]:
+    model, cohort, seed = chosen_final(results, settings), results.plan.cohort, results.plan.study.seed
+    job = Job(
+        cohort, model.spec, tuning_of(model).grid, some_of(np.arange(len(cohort)), MOST_FOLLOWED, seed), seed
+    )
+    tasks = range(REFITS_IF_LARGE if len(cohort) > LARGE else REFITS)
+    return Refits(model.key, _out_of_bag, job, tasks, partial(_draw, model, cohort, Observed.of(cohort)))
+
+
+BIAS_VARIANCE = View(
+    "bias-variance",
+    Topic.OVERFITTING,
+    "Bias and variance",
+    "Variance is error from the luck of the sample: more patients or a simpler model reduce it. The rest is "
+    "noise, which only better predictors reduce, and bias, from a model too simple for the truth.",
+    as_they_end(_refits),
+    lambda results: (final_picker(tuned(results)),),
+    lambda results: bool(tuned(results)),
+    refits=True,
+)
