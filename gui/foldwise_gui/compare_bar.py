@@ -52,12 +52,13 @@ class CompareBar(QFrame):
 
     def _refresh(self) -> None:
         session, check = self._session, self._session.check
-        self.button.setEnabled(not session.reading and (session.checking or check.plan is not None))
+        awaited = session.checking and bool(session.study.data.outcome)
+        self.button.setEnabled(not session.reading and (awaited or check.plan is not None))
         if session.reading:
             self.status.setText("Reading the file…")
         elif check.plan:
             self.status.setText(f"{_summary(check.plan)} It will take {duration(check.seconds)}.")
-        elif session.checking:
+        elif awaited:
             self.status.setText("Checking the data…")
         elif isinstance(check.problem, Unanswered):
             count = len(check.problem.questions)

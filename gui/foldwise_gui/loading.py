@@ -1,5 +1,7 @@
 """The engine's libraries take seconds to import, so they load off the GUI thread once the window shows."""
 
+# ruff: noqa: F401
+
 import gc
 from threading import Lock
 
@@ -9,13 +11,8 @@ _importing = Lock()  # two threads importing one package by different routes can
 def load_engine() -> None:
     """Work that may start while the window is still loading calls this before its own imports."""
     with _importing:
-        pass
-
-
-def load_tabs() -> None:
-    load_engine()
-    import foldwise_gui.models_tab.tab
-    import foldwise_gui.results_tab.tab  # noqa: F401
+        import foldwise_gui.models_tab.tab
+        import foldwise_gui.results_tab.tab
 
 
 def warm_up() -> None:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from foldwise.errors import InputError
+from foldwise.errors import InputError, Unanswered
 from foldwise.study import Study
 from foldwise_gui.loading import load_engine
 
 if TYPE_CHECKING:
     from foldwise.data import ReadOptions, Table
-    from foldwise.intake import Prepared
+    from foldwise.intake import Prepared, Review
     from foldwise.validation.plan import Plan
     from foldwise.validation.results import Results
     from foldwise.views.overview import Overview
@@ -43,11 +43,15 @@ class Check:
     """How far the inputs get. Without `prepared` the problem lies in the data, otherwise in the plan."""
 
     inputs: Inputs = Inputs()
-    prepared: Prepared | None = None
+    review: Review | None = None
     plan: Plan | None = None
     problem: InputError | None = None
     seconds: float = 0.0  # what the plan should take
     is_long: bool = False
+
+    @property
+    def prepared(self) -> Prepared | None:
+        return self.review.prepared if self.review else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,21 +70,29 @@ def read(path: Path, options: ReadOptions | None) -> Source:
 
 
 def check(inputs: Inputs, last: Check) -> Check:
+    """Its `inputs` are these, less any answers to questions that no longer arise."""
     load_engine()
-    from foldwise.intake import prepare
+    from foldwise.intake import review
     from foldwise.validation.plan import LONG_RUN, make_plan
     from foldwise.workers import Workers
 
     assert inputs.source
-    prepared = last.prepared if last.inputs.data == inputs.data else None
+    found = last.review if last.inputs.data == inputs.data else None
+    external = inputs.external.table if inputs.external else None
+    found = found or review(inputs.source.table, inputs.study.data, external)
+    inputs = replace(inputs, study=replace(inputs.study, data=found.choices))
+    if not inputs.study.data.outcome:
+        return Check(inputs, found)
+    if not found.prepared:
+        return Check(
+            inputs, found, problem=InputError(found.refusal) if found.refusal else Unanswered(found.questions)
+        )
     try:
-        external = inputs.external.table if inputs.external else None
-        prepared = prepared or prepare(inputs.source.table, inputs.study.data, external)
-        plan = make_plan(prepared, inputs.study)
+        plan = make_plan(found.prepared, inputs.study)
     except InputError as problem:
-        return Check(inputs, prepared, problem=problem)
+        return Check(inputs, found, problem=problem)
     seconds = plan.seconds(Workers().jobs)
-    return Check(inputs, prepared, plan, seconds=seconds, is_long=seconds > LONG_RUN)
+    return Check(inputs, found, plan, seconds=seconds, is_long=seconds > LONG_RUN)
 
 
 def compare(begun: Run, plan: Plan) -> Iterator[Run]:

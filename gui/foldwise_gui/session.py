@@ -147,7 +147,7 @@ class Session(QObject):
         if inputs == before == last.inputs:
             return
         self._compare_once_checked = False
-        if inputs.source and inputs.study.data.outcome:
+        if inputs.source:
             self._checker.call(lambda: records.check(inputs, last))
         else:
             self.check = Check(inputs)
@@ -160,7 +160,7 @@ class Session(QObject):
             self.checked.emit()
 
     def _accept_check(self, check: Check) -> None:
-        self.check = check
+        self.check, self.inputs = check, check.inputs
 
     def _check_ended(self) -> None:
         if self.check.inputs != self.inputs:

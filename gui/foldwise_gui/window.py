@@ -74,7 +74,7 @@ class Window(QMainWindow):
 
     def load(self) -> None:
         """Call once the window is on screen."""
-        self._loader.call(loading.load_tabs)
+        self._loader.call(loading.load_engine)
 
     def open_path(self, path: Path) -> None:
         self.openers.get(path.suffix.lower(), self.session.open)(path)
@@ -124,6 +124,8 @@ class Window(QMainWindow):
             f"{name}  ·  predicting {prepared.cohort.target.label}"[:110] if prepared else name
         )
         self.setWindowTitle(f"{name}[*] – Foldwise" if name else "Foldwise[*]")
+        files = [str(source.path) for source in (session.source, session.external) if source]
+        self.setProperty("input_files", files)  # which saving a table must never replace
         self.menus.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

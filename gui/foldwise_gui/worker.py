@@ -90,7 +90,7 @@ class Job(QObject):
 
 def finish_all(owner: QObject) -> None:
     """Destroying a running thread aborts the process, so call this before `owner` goes."""
-    for job in owner.findChildren(Job):
-        job.stop()
+    while running := [job for job in owner.findChildren(Job) if job.running]:
+        running[0].stop()  # whoever hears of it may start another
     for worker in owner.findChildren(Worker):
         worker.wait()

@@ -2,6 +2,7 @@ import time
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtWidgets import QMessageBox
 
 import foldwise.views
 from foldwise.errors import InputError
@@ -121,3 +122,12 @@ def test_changed_settings_mark_results_out_of_date_and_earlier_runs_stay(compare
     pick(qtbot, tab.runs, "Run 1")
     assert tab.overview.table.table == first
     assert tab.stale.isVisible()
+
+
+def test_saving_the_table_cannot_replace_the_patients_file(compare, window, patients, pick_file, qtbot):
+    before = patients.read_bytes()
+    pick_file(patients)
+    compare().overview.table.menu.save.trigger()
+    qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
+    assert "one of your input files" in window.findChild(QMessageBox).text()
+    assert patients.read_bytes() == before

@@ -7,13 +7,11 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication
 
-from foldwise.errors import InputError
 from foldwise.exhibits import Axis, Cell, Figure, Ink, Line, Tabulation
 from foldwise_gui.plots.marks import thin
 from foldwise_gui.plots.readout import read_off
 from foldwise_gui.plots.scales import Scale
 from foldwise_gui.plots.view import FigureView
-from foldwise_gui.widgets.dialogs import write_file
 from foldwise_gui.widgets.inputs import Checklist, Choice
 from foldwise_gui.widgets.tabulation import TabulationView
 from foldwise_gui.widgets.text import Label, tooltip
@@ -75,11 +73,6 @@ def test_a_table_and_a_figure_are_saved_alone(qtbot, pick_file, tmp_path):
     rows = list(csv.reader((tmp_path / "alone.csv").read_text("utf-8-sig").splitlines()))
     assert rows[:2] == [["Name", "Value"], ["'=1+1", "-0.5"]]
     assert QImage(str(tmp_path / "alone.png")).width() == round(130 / 25.4 * 600)
-
-
-def test_a_file_that_cannot_be_written_gets_a_message(tmp_path):
-    with pytest.raises(InputError, match=r"table\.csv could not be saved"):
-        write_file(tmp_path / "no such folder" / "table.csv", b"1")
 
 
 def test_hover_reads_off_the_curve_between_its_points(qtbot):

@@ -20,8 +20,7 @@ MOST_DOTS = 2_000  # in all the clouds of one figure on screen
 class GridAxis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str, box: pg.ViewBox) -> None:
         super().__init__(side, linkView=box)
-        self.setStyle(tickAlpha=1.0, tickTextOffset=int(TICK_GAP), autoExpandTextSpace=False)
-        self.setGrid(255)
+        self.setStyle(tickAlpha=1.0, tickLength=0, tickTextOffset=int(TICK_GAP), autoExpandTextSpace=False)
         self.setZValue(-1)
         self._styled: tuple[object, ...] = ()
 
@@ -37,6 +36,10 @@ class GridAxis(pg.AxisItem):  # type: ignore[misc]
             self.setFixedWidth(strip.width())
             self.setFixedHeight(strip.height())
             self.setGeometry(strip)
+
+    def show_grid(self, shown: bool) -> None:
+        if shown != bool(self.grid):
+            self.setGrid(255 if shown else False)
 
     def boundingRect(self) -> QRectF:
         """pyqtgraph drops a label that sticks out of this, as the first and last ones do."""
@@ -89,6 +92,8 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self.box.invertX(figure.x.reverse)
         self.box.invertY(figure.y.reverse)
         self.box.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
+        for axis in (self.x_axis, self.y_axis):
+            axis.show_grid(figure.lines is None)  # a diagram has none
         self.x_axis.present(look, x, frame.x_ticks, QRectF(area.left(), area.bottom(), area.width(), 1))
         self.y_axis.present(look, y, frame.y_ticks, QRectF(area.left() - 1, area.top(), 1, area.height()))
         dots = sum(len(mark.x) for mark in figure.marks if isinstance(mark, Points) and mark.small)

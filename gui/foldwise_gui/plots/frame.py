@@ -88,6 +88,8 @@ def arrange(
 
 
 def _natural(figure: Figure, across: float, rows: int, line: float) -> float:
+    if figure.lines:
+        return figure.lines * line
     if figure.square:
         return across
     if figure.y.ticks and not all(_is_number(text) for _, text in figure.y.ticks):

@@ -92,7 +92,7 @@ class Gallery(QWidget):
             table_card.setMinimumWidth(max(widest + 40, 340) if beside else 0)
         for card, figure in zip(self.figures, figures):
             card.present(figure, provisional)
-            rows = len(figure.y.ticks or ()) * self.fontMetrics().height() + 90
+            rows = round((figure.lines or len(figure.y.ticks or ())) * self.fontMetrics().height()) + 90
             card.view.setMinimumHeight(max(rows, SHORTEST_FIGURE))
 
     def _arrange(self, figures: int, tables: int, beside: bool, across: int) -> None:

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QIODevice, QSaveFile, QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from foldwise.errors import InputError
 from foldwise_gui.widgets.text import literal
 
 
@@ -50,16 +49,6 @@ def ask_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -
         if path.exists() and not confirm(parent, title, f"{path.name} already exists.", "Replace it"):
             return None
     return _remembered(path)
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """All of it or nothing: a file already there survives a failure."""
-    file = QSaveFile(str(path))
-    if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(content) >= 0 and file.commit()):
-        raise InputError(
-            f"{path.name} could not be saved ({file.errorString()}). "
-            "Close it if another program has it open, or choose another folder."
-        )
 
 
 def _last_folder() -> Path:

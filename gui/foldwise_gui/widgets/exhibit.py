@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from foldwise_gui.widgets.dialogs import tell, write_file
+from foldwise.project.writing import write_file
+from foldwise_gui.widgets.dialogs import tell
 from foldwise_gui.widgets.text import IconButton
 from foldwise_gui.worker import Job
 
@@ -35,4 +36,5 @@ class ExhibitActions(QMenu):
         window = self._owner.window()  # the exhibit may be gone before the file is written
         job = Job(window)
         job.refused.connect(lambda error: tell(window, "Not saved", str(error)))
-        job.call(lambda: write_file(path, content()))
+        inputs = [Path(name) for name in window.property("input_files") or ()]
+        job.call(lambda: write_file(path, content(), inputs))
