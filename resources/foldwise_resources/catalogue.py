@@ -42,7 +42,8 @@ EXAMPLES = (
     Example(
         "follow-up",
         "Heart failure over time (synthetic)",
-        "Who dies within three years, when follow-up differs? The same patients, with the time to death or last contact.",
+        "Who dies within three years, when follow-up differs? The same patients, "
+        "with the time to death or last contact.",
         SYNTHETIC,
         FOLDER / "synthetic_follow_up.csv",
         FOLDER / "synthetic_follow_up_external.csv",
@@ -55,7 +56,8 @@ EXAMPLES = (
     Example(
         "breast-cancer",
         "Breast masses",
-        "Is the mass malignant? 569 fine-needle aspirates, with the means of ten features of the cell nuclei.",
+        "Is the mass malignant? 569 fine-needle aspirates, "
+        "with the means of ten features of the cell nuclei.",
         "Breast Cancer Wisconsin (Diagnostic): Wolberg, Street and Mangasarian, 1995, UCI Machine Learning "
         "Repository. From scikit-learn (BSD 3-Clause), keeping ten of its thirty features.",
         FOLDER / "breast_cancer.csv",
@@ -66,7 +68,8 @@ EXAMPLES = (
     Example(
         "diabetes",
         "Diabetes progression",
-        "How far has the disease progressed after a year? 442 patients, ten baseline measurements, a numeric outcome.",
+        "How far has the disease progressed after a year? 442 patients, ten baseline measurements, "
+        "a numeric outcome.",
         "Efron, Hastie, Johnstone and Tibshirani, Least Angle Regression, Annals of Statistics 2004. "
         "From scikit-learn (BSD 3-Clause), with the columns renamed.",
         FOLDER / "diabetes.csv",

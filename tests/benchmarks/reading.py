@@ -57,7 +57,8 @@ def measure(rows, columns, missing):
         tracemalloc.stop()
     again = seconds(lambda: prepare(table, DataChoices("died", exclude=("x1",))), repeats)
     print(
-        f"{rows:>9,} x {columns:<6,} gaps as {missing or 'blank':<5}  pandas {bare:5.2f} s  Foldwise {ours:5.2f} s "
+        f"{rows:>9,} x {columns:<6,} gaps as {missing or 'blank':<5}  pandas "
+        f"{bare:5.2f} s  Foldwise {ours:5.2f} s "
         f"({ours / bare:.1f}x)  after a click {again:.2f} s  peak {peak / 1e6:,.0f} MB",
         flush=True,
     )

@@ -98,7 +98,7 @@ class Column:
         return replace(self, values=values, levels=tuple(levels), codes=codes)
 
     def level_for(self, text: str) -> str | None:
-        """The level that the user means by this text: its spelling, its code, or another word for yes or no."""
+        """The level that the user means by this text: its spelling, its code, or a synonym."""
         if text in self.levels:
             return text
         for level, code in zip(self.levels, self.codes):

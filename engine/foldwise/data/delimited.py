@@ -6,6 +6,7 @@ import re
 import warnings
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 
@@ -79,6 +80,7 @@ def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -
         "." if separator == "," else None
     )
     gap, numeric = _gap_word(body) if large else ("", set[int]())
+    gaps: Any = {at: ["", gap] if at in numeric else [""] for at in range(width)} if gap else [""]
     with warnings.catch_warnings(action="ignore"):  # columns of mixed types are typed afterwards
         frame = pd.read_csv(
             io.TextIOWrapper(_Watched(raw, progress), encoding.replace("utf_8", "utf_8_sig")),
@@ -89,7 +91,7 @@ def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
-            na_values={at: ["", gap] if at in numeric else [""] for at in range(width)} if gap else [""],
+            na_values=gaps,
             decimal=options.decimal or usual or NO_MARK,
             low_memory=width < 1000,
         )
@@ -120,7 +122,10 @@ def _header(names: list[str], body: Rows) -> list[str]:
 
 
 def _gap_word(body: Rows) -> tuple[str, set[int]]:
-    """The one word, such as NA, that marks gaps among numbers, and those columns. Telling the parser saves most of the time."""
+    """The one word, such as NA, that marks gaps among numbers, and those columns.
+
+    Telling the parser saves most of the time.
+    """
     words, numeric = set(), set()
     for at, cells in enumerate(zip(*body)):
         gaps = {cell for cell in cells if not cell or cell.casefold() in MISSING}
@@ -149,6 +154,7 @@ def _short_rows(rows: Rows, above: int, width: int) -> tuple[Notice, ...]:
 
 def _too_long(line: int, cells: int, expected: int) -> InputError:
     return InputError(
-        f"Line {line} has {cells} cells, but the header has {expected}, so values would land in the wrong columns. "
+        f"Line {line} has {cells} cells, but the header has {expected}, "
+        "so values would land in the wrong columns. "
         "Look in that line for a separator inside a value, or save the file again from a spreadsheet."
     )

@@ -18,7 +18,8 @@ def find_encoding(raw: bytes) -> str:
     match = from_bytes(raw, cp_isolation=likely, threshold=1.0).best()
     if match is None:
         raise InputError(
-            "The file is damaged, or is not text in a usual encoding. Choose its encoding, or save it as CSV UTF-8."
+            "The file is damaged, or is not text in a usual encoding. Choose its encoding, "
+            "or save it as CSV UTF-8."
         )
     return match.encoding
 
@@ -27,12 +28,6 @@ def find_separator(lines: Sequence[str]) -> str:
     from clevercsv import Detector
 
     filled = [line.rstrip("\r\n")[:SAMPLE_WIDTH] for line in lines if line.strip()]
-    # A separator stands in nearly every line, the header included, which a decimal comma does not.
-    counts = {mark: sum(mark in line for line in filled) for mark in SEPARATORS}
-    most = max(counts[mark] for mark in SEPARATORS[:-1])
-    likely = [mark for mark in SEPARATORS[:-1] if counts[mark] == most > len(filled) / 2]
-    if len(likely) == 1:
-        return likely[0]
-    sample = "\n".join(filled[:SAMPLE_LINES])
-    dialect = Detector().detect(sample, delimiters=likely or list(SEPARATORS)) if sample else None
-    return str(dialect.delimiter) if dialect and dialect.delimiter else (likely or [","])[0]
+    marks = [mark for mark in SEPARATORS if mark != " " or all(" " in line for line in filled)]
+    dialect = Detector().detect("\n".join(filled[:SAMPLE_LINES]) or ",", delimiters=marks)
+    return str(dialect.delimiter) if dialect and dialect.delimiter else ","

@@ -23,15 +23,18 @@ IDENTIFIER = re.compile(
 # PT is also the prothrombin time, so these names count only if no value repeats.
 MAYBE_IDENTIFIER = re.compile(rf"{_NUMBERED}|key|nr|no|number|index|row|obs|code|unnamed 0")
 CENTRE = re.compile(
-    r"(?:study |trial |treating |recruiting )?(?:cent(?:re|er)|site|hospital|hosp(?=.)|clinic|country|zentrum)"
+    r"(?:study |trial |treating |recruiting )?"
+    r"(?:cent(?:re|er)|site|hospital|hosp(?=.)|clinic|country|zentrum)"
     r" ?(?:id|no|nr|num|number|code|name)?"
 )
 NOMINAL = re.compile(
     r"(?:.* )?(?:race|ethnicity|ethnic group|region|type|histology|diagnosis|marital status)"
 )
 FOLLOW_UP = re.compile(
-    r"\b(?:follow ?up|survival|surv|tte|(?:time|days|months|years) to (?:death|event|last|rec\w+|relapse|prog\w+))\b"
-    r"|^(?:fup?|os|pfs|dfs|rfs|efs|surv|event|[rdst])? ?(?:time|days|months)(?: in)?(?: days| months| years)?$"
+    r"\b(?:follow ?up|survival|surv|tte"
+    r"|(?:time|days|months|years) to (?:death|event|last|rec\w+|relapse|prog\w+))\b"
+    r"|^(?:fup?|os|pfs|dfs|rfs|efs|surv|event|[rdst])? ?"
+    r"(?:time|days|months)(?: in)?(?: days| months| years)?$"
     r"|^(?:fup?|os|pfs|dfs|rfs|efs)(?: years)?$"
 )
 OUTCOME = re.compile(

@@ -38,7 +38,7 @@ class WrongAnswer(InputError):
 
 class Interview:
     def __init__(self, answers: Mapping[str, str], lenient: bool = False) -> None:
-        """`lenient` is for answers that were given about another file: one that does not fit is asked again."""
+        """`lenient` is for answers given about another file: one that does not fit is asked again."""
         self._lenient = lenient
         self._given = {folded(id): (id, choice) for id, choice in answers.items()}
         self._asked: set[str] = set()
@@ -99,7 +99,7 @@ class Interview:
         return default
 
     def excuse(self, unused: set[str], named: set[str]) -> None:
-        """Questions about an unused column lapse, as does the leak question of a named one, and their answers do no harm."""
+        """Questions about unused columns lapse, like leaks of named ones; answers to them are let pass."""
         self._open = {
             key: q for key, q in self._open.items() if q.column not in unused or key.startswith("repeats:")
         }

@@ -14,6 +14,7 @@ from foldwise.data.table import Progress, ReadOptions, Table, check_size
 from foldwise.data.words import counted, number_text, scale_order
 from foldwise.errors import InputError, Notice
 
+XPORT_RECORD = 80
 READERS = {
     ".sav": "read_sav",
     ".zsav": "read_sav",
@@ -38,11 +39,13 @@ def read_labelled(path: Path, options: ReadOptions, progress: Progress) -> Table
         formats = pyreadstat.read_sas7bcat(str(path.with_suffix(".sas7bcat")))[1].value_labels
     else:
         formats = {}
+    if reader == "read_xport" and path.stat().st_size % XPORT_RECORD:  # the format does not count its rows
+        raise InputError(f"{path.name} is damaged: it has been cut short. Copy or export it again.")
     try:
         _, meta = read(str(path), metadataonly=True, **settings)
         check_size(meta.number_rows or 0, meta.number_columns)
         frame, meta = read(str(path), **settings)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         raise InputError(
             f"{path.name} is damaged, protected by a password, or in an unusual encoding. "
             "Choose another encoding, or save it again without a password."

@@ -23,7 +23,7 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[i
             raise InputError(f"The header cannot be in row {chosen}. Choose a row from 1 to {len(head)}.")
         return chosen, chosen
     rows = [[cell_text(cell) for cell in row[:WIDE]] for row in head]
-    filled = [0 if row and row[0].startswith("# ") else sum(map(bool, row)) for row in rows]
+    filled = [sum(map(bool, row)) for row in rows]
     if not any(filled):
         raise InputError(
             "There is no table here: every cell is empty. Choose the file or sheet with the patients."

@@ -128,6 +128,8 @@ class Table:
 def check_size(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
-            f"The table has about {rows:,} rows and {columns:,} columns. Foldwise opens up to {MAX_ROWS:,} rows, "
-            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Save a copy with only the rows and columns you need."
+            f"The table has about {rows:,} rows and {columns:,} columns. "
+            f"Foldwise opens up to {MAX_ROWS:,} rows, "
+            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. "
+            "Save a copy with only the rows and columns you need."
         )

@@ -62,7 +62,8 @@ def looks_like_codes(outcome: Column) -> bool:
 def as_classes(outcome: Column) -> Column:
     if outcome.distinct > MAX_CLASSES:
         raise InputError(
-            f"{outcome.name} has {outcome.distinct:,} different values, and an outcome can have up to {MAX_CLASSES} "
+            f"{outcome.name} has {outcome.distinct:,} different values, "
+            f"and an outcome can have up to {MAX_CLASSES} "
             "classes. Give a cut-off, merge its values, or choose another column."
         )
     category = outcome.as_category()
@@ -78,7 +79,8 @@ def event_levels(
         chosen = {text: outcome.level_for(text) for text in choices.event}
         if unknown := [text for text, level in chosen.items() if level is None]:
             raise InputError(
-                f"{outcome.name} is never {quoted(unknown, 'or')}. As the event, choose {quoted(levels, 'or')}."
+                f"{outcome.name} is never {quoted(unknown, 'or')}. As the event, "
+                f"choose {quoted(levels, 'or')}."
             )
         return [level for level in levels if level in chosen.values()]
     events = [level for level in levels if folded(level) in EVENT]
@@ -109,7 +111,8 @@ def class_index(target: Target, outcome: Column) -> Floats:
     places = [_place(level, category, target.classes) for level in category.levels]
     if unknown := [level for level, place in zip(category.levels, places) if place is None]:
         raise InputError(
-            f"{outcome.name} holds {quoted(unknown)}, but the development data have {quoted(target.classes)}. "
+            f"{outcome.name} holds {quoted(unknown)}, "
+            f"but the development data have {quoted(target.classes)}. "
             "Write the outcome the same way in both files, or merge its values."
         )
     return recode(category.values, [place or 0 for place in places])

@@ -22,14 +22,24 @@ if TYPE_CHECKING:
 def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
+    with path.open("rb") as file:
+        merged = b"opendocument" not in file.read(
+            200
+        )  # the library knows merged cells only in Excel's formats
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = tuple(sheet.name for sheet in book.sheets_metadata if "WorkSheet" in str(sheet.typ))
-            sheet = _choose_sheet(book, names, options.sheet)
+            sheet = _choose_sheet(book, names, options.sheet, merged)
     except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise InputError(
+                f"A sheet of {path.name} spans too many cells. Delete stray cells far from the table, "
+                "or copy the table to a new workbook."
+            ) from error
         if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
             raise InputError(
-                f"{path.name} is protected by a password. Open it in Excel and save a copy without the password."
+                f"{path.name} is protected by a password. "
+                "Open it in Excel and save a copy without the password."
             ) from error
         raise InputError(
             f"{path.name} is damaged, or is not a workbook. Open it in a spreadsheet and save it again."
@@ -41,7 +51,7 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
     checkpoint()
     header_row, above = find_header(rows[:HEAD], options.header_row)
     cells = np.array(rows, dtype=object)
-    notices = _fill_merged(cells, sheet, above)
+    notices = _fill_merged(cells, sheet, above) if merged else []
     if others := [name for name in names if name != sheet.name]:
         notices.insert(
             0, Notice("info", f"Sheet “{sheet.name}” was opened. The workbook also has {quoted(others)}.")
@@ -58,18 +68,20 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
     )
 
 
-def _choose_sheet(book: "CalamineWorkbook", names: tuple[str, ...], chosen: str | None) -> "CalamineSheet":
-    """The first visible sheet that is at least half as large as the largest: notes and codebooks are small."""
+def _choose_sheet(
+    book: "CalamineWorkbook", names: tuple[str, ...], chosen: str | None, merged: bool
+) -> "CalamineSheet":
+    """The first visible sheet at least half as large as the largest: notes and codebooks are small."""
     if chosen is not None:
         for name in names:
             if folded(name) == folded(chosen):
-                return book.get_sheet_by_name(name)
+                return book.get_sheet_by_name(name, load_merged_cells=merged)
         raise InputError(f"The workbook has no sheet called “{chosen}”. Choose {quoted(names, 'or')}.")
     hidden = {sheet.name for sheet in book.sheets_metadata if "Hidden" in str(sheet.visible)}
     sheets = []
     for name in [name for name in names if name not in hidden] or names:
         checkpoint()
-        sheets.append(book.get_sheet_by_name(name))
+        sheets.append(book.get_sheet_by_name(name, load_merged_cells=merged))
     if not sheets:
         raise InputError("The workbook has no sheet of cells. Choose the file with the patients.")
     largest = max(sheet.height * sheet.width for sheet in sheets)

@@ -30,7 +30,7 @@ def links(columns: Sequence[Column], rows: Ints, signal: Floats, name: str) -> l
     flag = bool(np.isin(signal, (0, 1)).all())
     sample = _sample(signal, flag)
     rows, signal, found = rows[sample], signal[sample], []
-    signal_ranks = pd.Series(signal).rank().to_numpy(np.float64)
+    signal_ranks = np.asarray(pd.Series(signal).rank(), dtype=np.float64)
     for start in range(0, len(columns), BLOCK):
         checkpoint()
         block = columns[start : start + BLOCK]
@@ -78,7 +78,7 @@ def _strengths(ranks: Floats, signal: Floats, flag: bool) -> tuple[Floats, Float
 
 
 def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> str:
-    """A large group in which the flag is always or never set, as with "dead at 14 days" for "dead at 6 months"."""
+    """A large group in which the flag is always or never set, as with an early death for a late one."""
     few = column.storage == "category" or column.distinct <= FEW_VALUES
     share = signal.mean()
     if not few and np.count_nonzero(np.isnan(values)) * max(share, 1 - share) < EXPECTED:

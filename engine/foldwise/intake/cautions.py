@@ -47,8 +47,10 @@ def mention_predictors(cohort: Cohort, interview: Interview) -> None:
     )
     if len(cohort.predictors) > information:
         interview.warn(
-            f"There are {'far ' * int(len(cohort.predictors) > 3 * information)}more predictors ({len(cohort.predictors):,}) than "
-            f"{'events in the rarer outcome' if flags else 'patients'} ({information:,.0f}). Some will look good by "
+            f"There are {'far ' * int(len(cohort.predictors) > 3 * information)}more predictors "
+            f"({len(cohort.predictors):,}) than "
+            f"{'events in the rarer outcome' if flags else 'patients'} ({information:,.0f}). "
+            "Some will look good by "
             "chance, so trust only the validated results."
         )
 
@@ -72,7 +74,8 @@ def _mention_levels(
     counts = np.bincount(index)[1:]
     if (counts < RARE).any():
         interview.tell(
-            f"{name} is rarely {quoted(levels[counts < RARE], 'or')} (under {RARE} rows). Those rows stay in. A model "
+            f"{name} is rarely {quoted(levels[counts < RARE], 'or')} (under {RARE} rows). "
+            "Those rows stay in. A model "
             "fitted without seeing a level gives it no effect of its own. Consider merging rare levels.",
             name,
         )
@@ -80,7 +83,8 @@ def _mention_levels(
         flagged = np.bincount(index, flag)[1:]
         if (pure := (counts >= RARE) & ((flagged == 0) | (flagged == counts))).any() and not pure.all():
             interview.tell(
-                f"Where {name} is {quoted(levels[pure], 'or')}, either everybody or nobody has {label}. Unpenalised "
+                f"Where {name} is {quoted(levels[pure], 'or')}, "
+                f"either everybody or nobody has {label}. Unpenalised "
                 "regression has no finite estimate for such a level. Consider merging levels.",
                 name,
             )

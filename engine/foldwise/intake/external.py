@@ -57,7 +57,10 @@ def _predictor(source: Settler, predictor: Predictor, rows: Ints, developed: Flo
     name = predictor.name
     absent = source.find(name) is None
     if absent or np.isnan(source.settled(name).values[rows]).all():
-        text = f"{name} is {'not in' if absent else 'empty in'} {source.table.name}, so a model that uses it cannot be tested as it stands."
+        text = (
+            f"{name} is {'not in' if absent else 'empty in'} {source.table.name}, "
+            "so a model that uses it cannot be tested as it stands."
+        )
         choices = EXCLUDE_CHOICE | {"impute": "Keep it, and give every external patient the typical value"}
         if (
             source.interview.ask(
@@ -91,7 +94,8 @@ def _not_in_both(
         return ~shared
     question = Question(
         "overlap",
-        f"{counted(int(shared.sum()), 'row')} of {len(rows):,} in {source.table.name} match patients in the development "
+        f"{counted(int(shared.sum()), 'row')} of {len(rows):,} in {source.table.name} "
+        "match patients in the development "
         "file. A model looks too good on patients that it was fitted to. Are they the same patients?",
         {
             "drop": "The same patients: leave them out of the external file",
@@ -102,7 +106,7 @@ def _not_in_both(
 
 
 def _same_values(pairs: list[tuple[Floats, Floats]], old_rows: int, new_rows: int) -> Flags:
-    """Rows equal to a development row in every predictor, if that is far commoner than within the development file."""
+    """Rows equal to a development row in every predictor, if that is far commoner than by chance."""
     first = first_alike((np.concatenate(pair) for pair in pairs), old_rows + new_rows)
     shared = first[old_rows:] < old_rows
     if not shared.any():
@@ -114,7 +118,7 @@ def _same_values(pairs: list[tuple[Floats, Floats]], old_rows: int, new_rows: in
 
 
 def _same_identity(old: Column, new: Column, pairs: list[tuple[Floats, Floats]]) -> Flags:
-    """Rows with an identifier from the development file, if they agree on too much for the numbers to be merely reused."""
+    """Rows with a development patient's identifier, unless their values show that it was merely reused."""
     if old.storage == new.storage == "number":
         keys = [old.values.tolist(), new.values.tolist()]
     else:

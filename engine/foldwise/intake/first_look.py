@@ -26,7 +26,10 @@ def missingness(prepared: Prepared) -> Figure:
     gaps = np.isnan(cohort.x)
     counts, complete = gaps.sum(axis=0), int(np.count_nonzero(~gaps.any(axis=1)))
     shown = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_LINES)]
-    caption = f"{complete:,} of {counted(len(cohort), 'row')} ({percent(complete, len(cohort))}) have every predictor."
+    caption = (
+        f"{complete:,} of {counted(len(cohort), 'row')} "
+        f"({percent(complete, len(cohort))}) have every predictor."
+    )
     if not len(shown):
         nothing, blank = Text(0.5, 0.5, "No predictor has missing values"), Axis(limits=(0, 1), hidden=True)
         return Figure("missing", "What is missing", blank, blank, (nothing,), caption)

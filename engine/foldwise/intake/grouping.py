@@ -17,7 +17,10 @@ BANDS = 3
 
 
 def grouping(prepared: Prepared, column: str, external: bool = False) -> tuple[Ints, tuple[str, ...]]:
-    """Each cohort row's group, and the groups' labels. Numbers make bands, dates years, and missing values a last group."""
+    """Each cohort row's group, and the groups' labels.
+
+    Numbers make bands, dates years, and missing values a last group.
+    """
     table, cohort = (
         (prepared.external_table, prepared.external) if external else (prepared.table, prepared.cohort)
     )
@@ -37,6 +40,7 @@ def grouping(prepared: Prepared, column: str, external: bool = False) -> tuple[I
         found = Column(found.name, "category", np.where(index < 0, np.nan, index), labels)
     if found.distinct > MAX_LEVELS:
         raise InputError(
-            f"{found.name} has {found.distinct:,} different values, too many for subgroups. Choose another column."
+            f"{found.name} has {found.distinct:,} different values, too many for subgroups. "
+            "Choose another column."
         )
     return level_index(found)

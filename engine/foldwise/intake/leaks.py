@@ -48,14 +48,19 @@ def leaking(columns: Sequence[Column], cohort: Cohort, settled: set[str], interv
         if interview.ask(_question(column, name, link), "keep") == "exclude"
     }
     if rest := [column.name for column, _, _ in asked[singly:]]:
-        text = f"{listed(rest)} each predict the outcome almost perfectly. Are they known when you would predict?"
+        text = (
+            f"{listed(rest)} each predict the outcome almost perfectly. "
+            "Are they known when you would predict?"
+        )
         choices = {"exclude": "No: leave them out", "keep": "Yes: keep them"}
         out |= set(rest) if interview.ask(Question("leaks", text, choices), "keep") == "exclude" else set()
     for column, name, link in [suspect for suspect in suspects if suspect[0].name not in out][:ONE_BY_ONE]:
         if link.separates:
             interview.warn(
-                f"{column.name} separates the patients with {name} from the others completely. Plain logistic "
-                "regression then has no finite estimate, and a perfect result in this sample is no certainty.",
+                f"{column.name} separates the patients with {name} from the others completely. "
+                "Plain logistic "
+                "regression then has no finite estimate, "
+                "and a perfect result in this sample is no certainty.",
                 column.name,
             )
     return out

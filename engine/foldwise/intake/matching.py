@@ -11,7 +11,7 @@ from foldwise.errors import Question
 from foldwise.intake.conversion import as_number
 from foldwise.intake.settling import Settler
 
-UNMATCHED = 0.2  # with more of a column's values unknown than this, it is probably coded another way
+UNMATCHED = 0.1  # this share of unknown values, while a known level is absent, suggests another coding
 MISSING_CHOICE = {"missing": "Count them as missing, and fill them in from the development data"}
 EXCLUDE_CHOICE = {"exclude": "Leave it out of the models"}
 
@@ -29,8 +29,12 @@ def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool
     unknown = quoted((column.show(value) for value in np.unique(column.values[lost])[:100]), "or")
     text = f"{name}{source.where} is {unknown} in {counted(int(lost.sum()), 'row')}"
     known = quoted(predictor.levels) if predictor.levels else "numbers"
+    share, unused = (
+        lost.sum() / (len(column) - column.missing),
+        len(set(range(len(predictor.levels))) - set(values)),
+    )
     # New centres are the very point of an external file.
-    if lost.sum() > UNMATCHED * (len(column) - column.missing) and not guess(column).centre:
+    if (share > 0.5 or (share > UNMATCHED and (unused or not predictor.levels))) and not guess(column).centre:
         asked = (
             f"{text}, but the development data have {known}. Merge its levels to match, or say what to do."
         )
@@ -115,6 +119,7 @@ def _difference(developed: Floats, further: Floats) -> tuple[str, float | None]:
     about = max(power, 1 / power) if factor else float(f"{times:.2g}")
     medians = f"median {np.nanmedian(further):.5g} against {np.nanmedian(developed):.5g}"
     return (
-        f"is about {about:,g} times {'smaller' if ratio > 1 else 'larger'} than in the development data ({medians})",
+        f"is about {about:,g} times {'smaller' if ratio > 1 else 'larger'} than in "
+        f"the development data ({medians})",
         factor,
     )

@@ -70,7 +70,10 @@ def _x(source: Settler, predictors: Sequence[Predictor], rows: Ints, developed: 
             values = rescaled(predictor.name, values, developed[:, at], source, may_exclude=False)
         assert values is not None  # leaving it out was not on offer
         if gaps := int(np.isnan(values).sum()):
-            text = f"{predictor.name} is missing in {gaps:,} of {len(rows):,} rows, and is filled in from the development data."
+            text = (
+                f"{predictor.name} is missing in {gaps:,} of {len(rows):,} rows, "
+                "and is filled in from the development data."
+            )
             source.interview.warn(text, predictor.name)
         columns.append(values)
     return side_by_side(columns, len(rows))

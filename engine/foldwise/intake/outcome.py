@@ -25,8 +25,10 @@ def define_target(source: Settler, choices: DataChoices, rows: Ints) -> Target:
         )
     if outcome.distinct < 2:
         raise InputError(
-            f"The outcome never varies: {outcome.name} is “{outcome.occurring()[0]}” in all {len(rows):,} rows that "
-            "have one, so there is nothing to predict. Choose another outcome or, if an empty cell means no, fill it in."
+            f"The outcome never varies: {outcome.name} is “{outcome.occurring()[0]}” "
+            f"in all {len(rows):,} rows that "
+            "have one, so there is nothing to predict. Choose another outcome or, "
+            "if an empty cell means no, fill it in."
         )
     time = source.raw(choices.time).name if choices.time else None
     choices = replace(choices, time=time, event=outcome.levels[1:] if choices.cutoff else choices.event)
@@ -36,7 +38,8 @@ def define_target(source: Settler, choices: DataChoices, rows: Ints) -> Target:
     if unused := [what for what, (chosen, used) in given.items() if chosen is not None and used is None]:
         raise InputError(
             f"{outcome.name} is taken as “{OUTCOMES[target.kind].reader.meaning.lower()}”, which has no "
-            f"{listed(unused, 'or')}. Remove that, or give both a time column and a horizon for a time to an event."
+            f"{listed(unused, 'or')}. Remove that, "
+            "or give both a time column and a horizon for a time to an event."
         )
     return target
 
@@ -86,7 +89,8 @@ def _score(column: Column, rows: Ints) -> Floats:
     values = (column if column.ordered else as_number(column)).values[rows]
     if np.isnan(values).any():
         raise InputError(
-            f"{column.name} must hold numbers to be ranked as a score. Choose another column, or order its levels."
+            f"{column.name} must hold numbers to be ranked as a score. Choose another column, "
+            "or order its levels."
         )
     return values
 
@@ -102,7 +106,8 @@ def _with_splitting(cohort: Cohort, source: Settler, choices: DataChoices) -> Co
         date = source.settled(choices.date)
         if date.storage == "category" and not date.ordered:
             raise InputError(
-                f"{date.name} holds neither dates nor numbers. Write dates as 2024-12-31, or choose another column."
+                f"{date.name} holds neither dates nor numbers. Write dates as 2024-12-31, "
+                "or choose another column."
             )
         cohort = replace(cohort, date=date.values[cohort.rows])
     if choices.fold_column:
@@ -113,7 +118,8 @@ def _with_splitting(cohort: Cohort, source: Settler, choices: DataChoices) -> Co
             )
         if len(np.unique(cohort.patient * len(names) + fold)) > cohort.patients:
             raise InputError(
-                f"{choices.fold_column} puts rows of one patient in different folds, which would flatter every model. "
+                f"{choices.fold_column} puts rows of one patient in different folds, "
+                "which would flatter every model. "
                 "Give each patient one fold, or let Foldwise draw the folds."
             )
         cohort = replace(cohort, fold=fold)

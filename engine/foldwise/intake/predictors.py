@@ -22,14 +22,18 @@ def predictor_column(source: Settler, name: str, redcap: bool) -> Column:
     column = source.settled(name)
     if len(column.levels) > MOST_LEVELS:
         raise InputError(
-            f"{name} has {len(column.levels):,} different values, and a category can have up to {MOST_LEVELS}. "
+            f"{name} has {len(column.levels):,} different values, "
+            f"and a category can have up to {MOST_LEVELS}. "
             "Treat it as a number, or leave it out."
         )
     few = (
         column.storage == "number" and 2 < column.distinct <= MOST_CODES and source.chosen(name).type is None
     )
     if few and (redcap or guess(column).nominal) and column.whole and 0 <= column.tally[0][0] <= 1:
-        text = f"{name} takes the values {listed(column.occurring(), most=MOST_CODES)}. Is it a category, or an amount?"
+        text = (
+            f"{name} takes the values {listed(column.occurring(), most=MOST_CODES)}. Is it a category, "
+            "or an amount?"
+        )
         if source.interview.ask(Question(f"type:{name}", text, TYPES, name), "category") == "category":
             return replace(column, words={}).as_category()
     return column

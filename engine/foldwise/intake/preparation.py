@@ -183,7 +183,7 @@ class _Preparation:
             self.roles[name] = replace(self.roles[name], role="unused", reason=reason)
 
     def _suggestions(self, cohort: Cohort) -> tuple[Suggestion, ...]:
-        """Time to event, where events are counted though patients were followed for different lengths of time."""
+        """Time to event, where a yes/no outcome stands beside follow-up time."""
         if cohort.target.time_column or OUTCOMES[cohort.target.kind].reader.events(cohort.y) is None:
             return ()
         times = [
@@ -196,7 +196,8 @@ class _Preparation:
             usual = float(np.nanquantile(column.values, 0.6))
             horizon = max((each for each in USUAL_HORIZONS if each <= usual), default=usual)
             text = (
-                f"{column.name} looks like follow-up time. If patients were followed for different lengths of time, "
+                f"{column.name} looks like follow-up time. "
+                "If patients were followed for different lengths of time, "
                 "a yes/no analysis is biased: predict the time to the event instead."
             )
             self.interview.tell(text, column.name)

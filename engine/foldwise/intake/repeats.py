@@ -95,7 +95,7 @@ def patient_column(
 
 
 def _unnamed_identifiers(columns: Sequence[Column], among: Sequence[Column]) -> list[Column]:
-    """Whatever its name, a column identifies patients if its repeats agree on unrelated things such as age and sex."""
+    """Whatever its name, a column identifies patients if its repeats agree on such things as age and sex."""
     if not 2 < len(columns) <= SEARCHED_COLUMNS:
         return []
     count = len(columns[0])

@@ -37,7 +37,7 @@ class Settler:
         self.table, self.interview, self.further = table, interview, further
         self.where = f" in {table.name}" if further else ""
         self._choices = {folded(name): chosen for name, chosen in choices.columns.items()}
-        self._outcome = folded(choices.outcome)
+        self._outcome, self._time = folded(choices.outcome), folded(choices.time or "")
         self._settled: dict[tuple[str, bool], Column] = {}
         self._codes = answered_codes(choices.answers)
         self._gap_words = {word.casefold() for column in table.columns for word in column.words} & MISSING
@@ -125,6 +125,8 @@ class Settler:
         else:
             # An answer holds in every file, even one with too few rows for the code to stand out.
             suspects = sorted({*suspect_codes(column), *self._codes.get(folded(column.name), ())})
+            if folded(column.name) == self._time:  # a negative time gets a refusal of its own
+                suspects = [code for code in suspects if code > 0]
             codes = [code for code in suspects if self._means_missing(column, code)]
         if not codes or not (coded := np.isin(column.values, codes)).any():
             return column

@@ -38,7 +38,8 @@ class BinaryReader:
             raise InputError(f"Every value of {outcome.name} counts as the event. Leave at least one out.")
         if choices.prevalence is not None and not 0 < choices.prevalence < 1:
             raise InputError(
-                f"The true prevalence must lie between 0 and 1, not at {choices.prevalence:g}. Write 5% as 0.05."
+                f"The true prevalence must lie between 0 and 1, not at {choices.prevalence:g}. "
+                "Write 5% as 0.05."
             )
         classes = (OR.join(rest), OR.join(event))
         return Target(

@@ -20,7 +20,7 @@ from foldwise.data.target import (
     patients_in,
     require_patients,
 )
-from foldwise.data.words import NO_EVENT, counted, folded, number_text, percent
+from foldwise.data.words import NO_EVENT, counted, folded, number_text, percent, tokens
 from foldwise.errors import InputError, Question
 from foldwise.exhibits import Axis, Figure, Ink, Line, Rule
 
@@ -45,7 +45,8 @@ class SurvivalReader:
             )
         if choices.horizon is None or not 0 < choices.horizon < np.inf:
             raise InputError(
-                f"Give a horizon above 0, in the units of {choices.time}: the time by which the risk is predicted."
+                f"Give a horizon above 0, in the units of {choices.time}: "
+                "the time by which the risk is predicted."
             )
         category = as_classes(outcome)
         # In a column called "censored" or "alive", 1 may well mean no event.
@@ -65,7 +66,10 @@ class SurvivalReader:
             ].append(level)
         censored, event, competing = (OR.join(levels) for levels in statuses.values())
         classes = (censored or "censored", event or "event", *([competing] if competing else []))
-        label = f"{event_label(outcome.name, classes[1])} by {choices.time} {number_text(choices.horizon)}"
+        unit = re.search(r"(hour|day|week|month|year)s\b", tokens(choices.time))
+        horizon = number_text(choices.horizon)
+        when = f"{horizon} {unit[1] if horizon == '1' else unit[0]}" if unit else f"{choices.time} {horizon}"
+        label = f"{event_label(outcome.name, classes[1])} by {when}"
         return Target("survival", outcome.name, label, classes, choices.time, choices.horizon)
 
     def encode(self, target: Target, outcome: Column, time: Column | None) -> Floats:
@@ -76,12 +80,14 @@ class SurvivalReader:
             )
         if time.missing:
             raise InputError(
-                f"{time.name} is missing in {counted(time.missing, 'row')} with an outcome. Fill in the times, or "
+                f"{time.name} is missing in {counted(time.missing, 'row')} with an outcome. "
+                "Fill in the times, or "
                 f"leave those rows out with the filter “{time.name} present”."
             )
         if negative := int(np.count_nonzero(time.values < 0)):
             raise InputError(
-                f"{time.name} is negative in {counted(negative, 'row')}. Correct the times, or leave those rows "
+                f"{time.name} is negative in {counted(negative, 'row')}. Correct the times, "
+                "or leave those rows "
                 f"out with the filter “{time.name} >= 0”."
             )
         return np.column_stack([time.values, class_index(target, outcome)])
@@ -94,7 +100,8 @@ class SurvivalReader:
         )
         if horizon >= time.max():
             raise InputError(
-                f"Nobody was followed beyond the horizon of {number_text(horizon)}: the longest {target.time_column} "
+                f"Nobody was followed beyond the horizon of {number_text(horizon)}: "
+                f"the longest {target.time_column} "
                 f"is {number_text(time.max())}. Choose an earlier horizon, in the same units."
             )
         early, when = (status == 1) & (time <= horizon), f"the horizon of {number_text(horizon)}"
@@ -126,7 +133,10 @@ class SurvivalReader:
     def sentence(self, target: Target, y: Floats) -> str:
         times, risk = _incidence(y)
         by_horizon = risk[np.searchsorted(times, target.horizon or 0.0, side="right") - 1]
-        return f"{target.label}, risk {percent(by_horizon, 1)}; {self.events(y):,} events in all among {len(y):,}"
+        return (
+            f"{target.label}, risk {percent(by_horizon, 1)}; {self.events(y):,} "
+            f"events in all among {len(y):,}"
+        )
 
     def figure(self, target: Target, y: Floats) -> Figure:
         times, risk = _incidence(y)

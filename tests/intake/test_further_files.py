@@ -1,0 +1,115 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from foldwise.choices import ColumnChoices, DataChoices, Filter
+from foldwise.data import table_from_frame, table_from_text
+from foldwise.errors import InputError, Unanswered
+from foldwise.intake import encode_cohort, encode_patients
+from tests.data.tables import asked, assert_same_patients, clean_frame, prepared, said, sample, values
+
+FRAME, NEW = clean_frame(), clean_frame("external_clean.csv")
+PLAIN = prepared(FRAME, NEW)
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        NEW.assign(sex=NEW.sex.str[0]),
+        NEW.assign(sex=NEW.sex.str.upper(), died=(NEW.died == "Yes").astype(int)),
+        NEW.assign(id=FRAME.id[:100]),
+    ],
+    ids=["initials", "case and codes", "numbers reused"],
+)
+def test_plain_differences_need_no_question(changed):
+    result = prepared(FRAME, changed)
+    assert asked(result) == []
+    assert_same_patients(result.external, PLAIN.external)
+
+
+def test_levels_are_matched_by_name_and_an_unseen_one_is_missing():
+    result = prepared(FRAME[FRAME.stage != "IV"], NEW)
+    wanted = NEW.stage.map({"I": 0, "II": 1, "III": 2})
+    np.testing.assert_array_equal(values(result.external, "stage"), wanted)
+    assert asked(result) == []
+    assert "stage in Data frame is “IV”" in said(result, "warning")
+
+
+def test_other_codes_are_asked_about_and_can_be_mapped():
+    coded = NEW.assign(sex=NEW.sex.map({"Female": 1, "Male": 2})).rename(columns={"age": "years"})
+    assert asked(prepared(FRAME, coded)) == ["absent:age", "levels:sex"]
+    columns = {"sex": ColumnChoices(merge={"1": "Female", "2": "Male"}), "age": ColumnChoices(alias="years")}
+    assert_same_patients(prepared(FRAME, coded, columns=columns).external, PLAIN.external)
+
+
+def test_a_flag_coded_another_way_and_pounds_for_kilograms():
+    def with_more(frame, first, unit):
+        weight = np.random.default_rng(len(frame)).normal(75, 12, len(frame))
+        return frame.assign(sex=first + (frame.sex == "Male"), weight=unit * weight)
+
+    assert asked(prepared(with_more(FRAME, 0, 1), with_more(NEW, 1, 2.2))) == ["units:sex", "units:weight"]
+
+
+@pytest.mark.parametrize(
+    "again",
+    [FRAME[:20], FRAME[:20].assign(id=range(20)), FRAME[:20].assign(ferritin=FRAME.ferritin[:20] + 1)],
+    ids=["copied", "renumbered", "seen again"],
+)
+def test_patients_in_both_files(again):
+    mixed = pd.concat([again, NEW])
+    assert asked(prepared(FRAME, mixed)) == ["overlap"]
+    result = prepared(FRAME, mixed, answers={"overlap": "drop"})
+    assert_same_patients(result.external, PLAIN.external)
+    assert [step.removed for step in result.external_flow] == [0, 20, 0]
+
+
+@pytest.mark.parametrize(
+    ("external", "message"),
+    [
+        (NEW.drop(columns="died"), "no column called “died”"),
+        (NEW.assign(died=NEW.died.map({"No": 1, "Yes": 2})), "died holds “2”"),
+        (NEW.assign(died="No"), "No patient has died = Yes"),
+    ],
+)
+def test_an_external_outcome_that_cannot_be_used(external, message):
+    with pytest.raises(InputError, match=message):
+        prepared(FRAME, external)
+
+
+def test_choices_apply_to_the_external_file_alike():
+    choices = {
+        "filters": (Filter("age", ">=", ("50",)),),
+        "columns": {"stage": ColumnChoices(merge={"IV": "III"})},
+    }
+    external = prepared(FRAME, NEW, **choices).external
+    assert (
+        values(external, "stage").tolist()
+        == NEW.stage[NEW.age >= 50].map({"I": 0, "II": 1, "III": 2, "IV": 2}).tolist()
+    )
+
+
+def test_a_saved_model_codes_a_file_as_the_study_did():
+    cohort, choices = PLAIN.cohort, DataChoices("died")
+    again, _ = encode_cohort(sample("external_reordered.csv"), choices, cohort.predictors, cohort.target)
+    assert_same_patients(again, PLAIN.external)
+    x, _ = encode_patients(table_from_frame(NEW.drop(columns="died")), choices, cohort.predictors)
+    np.testing.assert_array_equal(x, PLAIN.external.x)
+
+
+def test_one_new_patient_gets_the_answers_given_about_many():
+    choices = DataChoices(
+        answers={"code999:age": "missing", "limit:ferritin": "half"},
+        filters=(Filter("sex", "is", ("Female",)),),
+    )
+    table = table_from_text("age,sex,ferritin,stage,centre\n999,male,<0.5,III,Klinik Süd\n")
+    x, notices = encode_patients(table, choices, PLAIN.cohort.predictors)
+    np.testing.assert_array_equal(x, [[np.nan, 2, 0.25, 1, 2]])
+    assert any("not made for such patients" in notice.text for notice in notices)
+
+
+def test_new_patients_are_not_scored_on_doubtful_columns():
+    cohort = PLAIN.cohort
+    with pytest.raises(InputError, match="lacks age and sex"):
+        encode_patients(table_from_frame(NEW.drop(columns=["age", "sex"])), DataChoices(), cohort.predictors)
+    with pytest.raises(Unanswered, match="units:ferritin"):
+        encode_patients(sample("external_other_units.csv"), DataChoices(), cohort.predictors, cohort.x)
