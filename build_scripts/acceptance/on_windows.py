@@ -41,8 +41,9 @@ def entries() -> list[bool]:
 
 
 def uninstall() -> None:
-    wine(APP / "uninstall-foldwise.exe", "/S")
-    run("wineserver", "--wait")  # the uninstaller hands over to a copy of itself
+    # The uninstaller hands over to a copy of itself, which does not finish if started from Wine's shell.
+    status(APP / "uninstall-foldwise.exe", "/S")
+    run("wineserver", "--wait")
 
 
 def own_checks() -> dict[str, bool]:

@@ -80,7 +80,8 @@ analysis = Analysis(
     excludes=UNUSED,
     hookspath=[str(HERE / "hooks")],
     # numba keeps compiled code only for functions whose source file it can find.
-    module_collection_mode=dict.fromkeys(kernels, "py"),
+    # python-docx reaches its templates by way of its folder `parts`, which must therefore exist.
+    module_collection_mode=dict.fromkeys(kernels, "py") | {"docx.parts": "pyz+py"},
 )
 archive = PYZ(analysis.pure)
 # Windows and macOS ignore case in file names, so the command line cannot be `foldwise` here.
