@@ -53,7 +53,7 @@ def test_path(name, penalty, tight):
     path, wanted = fit_path(learner, spec, cohort, 0, case["lambda"]), case["path_converged"]["value"]
     if name == "stroke":
         assert_matches(path.predict(cohort.x[:5]), wanted["probability_first_rows"], tolerance)
-        if penalty != "lasso":  # the lasso's coefficients are not unique with four classes
+        if tight and penalty != "lasso":  # otherwise a shift of all four classes is not pinned down
             beta = np.stack(list(wanted["beta"].values()), axis=1) / path.recipe.gain
             assert_matches(path.coefficients(standardised=True)[..., 1:], beta, tolerance)
         return

@@ -42,7 +42,7 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
     start, unit = link.score(family.average(training)[:, None]), family.spread(training)
     tried = math.ceil(max(len(problem.z) - 1, 1) ** 0.7)
     grower = Grower(
-        problem.z, problem.seed, max_depth=DEPTH, min_samples_leaf=SMALLEST_LEAF, max_features=tried
+        problem.z, len(labels), problem.seed, tried=tried, smallest_leaf=SMALLEST_LEAF, depth=DEPTH
     )
     rng, known = np.random.default_rng(problem.seed), weights.nonzero()[0]
     scores, grown, values = np.repeat(start, len(training), axis=1), [], []

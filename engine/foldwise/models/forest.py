@@ -41,7 +41,7 @@ def _solve_forest(problem: Problem, grid: Floats) -> Solution:
     family, training, sizes = problem.family, problem.training, grid.astype(np.int64)
     labels, weights = np.ascontiguousarray(family.labels(training).T), family.weights(training)
     tried = max(round(math.sqrt(len(problem.z) - 1)), 1)
-    grower = Grower(problem.z, problem.seed, max_features=tried, min_samples_split=int(sizes[-1]))
+    grower = Grower(problem.z, labels.shape[1], problem.seed, tried=tried, smallest_split=int(sizes[-1]))
     bags = Bags(training.patient, weights, problem.seed)
     in_bag, grown = np.empty((TREES, len(training)), dtype=bool), []
     for t in range(TREES):
@@ -58,8 +58,11 @@ def _solve_forest(problem: Problem, grid: Floats) -> Solution:
 
 def _solve_tree(problem: Problem, grid: Floats) -> Solution:
     family, training, sizes = problem.family, problem.training, grid.astype(np.int64)
-    grower = Grower(problem.z, problem.seed, min_samples_split=int(sizes[-1]), min_samples_leaf=SMALLEST_LEAF)
-    tree = grower.grow(np.ascontiguousarray(family.labels(training).T), family.weights(training))
+    labels = np.ascontiguousarray(family.labels(training).T)
+    grower = Grower(
+        problem.z, labels.shape[1], problem.seed, smallest_split=int(sizes[-1]), smallest_leaf=SMALLEST_LEAF
+    )
+    tree = grower.grow(labels, family.weights(training))
     prior, members = family.average(training), tree.n_node_samples[:, None]
     value = (members * tree.value[:, :, 0] + family.prior_weight * prior) / (members + family.prior_weight)
     return Solution(Forest(Trees.copy_of([tree], [value]), sizes, prior, 0.0))

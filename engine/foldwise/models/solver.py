@@ -3,6 +3,8 @@
 It minimises -log likelihood / n + l1 * sum|b| + l2 / 2 * sum b^2 along a path of penalties, each started
 from the last, by Newton steps on a working set of coefficients. The Hessian is computed when it has gone
 stale and otherwise kept fresh by BFGS updates, so most steps cost one pass over the patients.
+
+numba's cache watches only this file: touch it after changing likelihoods.py or quadratic.py.
 """
 
 import numpy as np
@@ -13,6 +15,8 @@ from foldwise.models.likelihoods import GAUSSIAN, PARTS, RESIDUAL, curvature, di
 from foldwise.models.quadratic import descend
 
 STEPS = 200
+STRIDE = 0.85  # penalties down to this share of the first have one working set
+NEAR = 0.93  # a coefficient joins it when its slope is expected to reach this share of the penalty
 FEW = 100  # so few coefficients that all of them stay in the working set
 
 
@@ -127,36 +131,44 @@ def solve_path(
     """
     (outputs, terms), n = start.shape, z.shape[1]
     path, beta = np.zeros((len(l1), outputs, terms)), start.copy()
-    parts, pull = np.empty((PARTS, outputs, n)), np.zeros((outputs, terms))
+    parts, slopes, trend = (
+        np.empty((PARTS, outputs, n)),
+        np.zeros((outputs, terms)),
+        np.zeros((outputs, terms)),
+    )
+    pull, worked = np.zeros((outputs, terms)), np.zeros((outputs, terms), np.bool_)
     together = start.size <= FEW or l1[0] == 0 or (likelihood == GAUSSIAN and terms < n)
-    bar = -1.0 if together else np.inf
-    g = retries = 0
+    g, seen_at, retries = 0, np.inf, 0
     while g < len(l1):
-        end = len(l1) if together else g + 1
-        output, term, values = _working_set(beta, pull, free, bar)
+        end = g + 1
+        while end < len(l1) and (together or (g > 0 and retries == 0 and l1[end] > STRIDE * l1[g])):
+            end += 1
+        # Each slope's trend along the path foretells which coefficients are about to enter.
+        ahead = 0.0 if g == 0 else l1[end - 1] - seen_at
+        for k in range(outputs):
+            for j in range(terms):
+                pull[k, j], worked[k, j] = abs(slopes[k, j] + ahead * trend[k, j]), False
+        output, term, values = _working_set(beta, pull, free, -1.0 if together else NEAR * l1[end - 1])
         solved = _converge(likelihood, z, y, parts, output, term, values, l1[g:end], l2[g:end], tolerance)
-        for a in range(len(term)):
-            beta[output[a], term[a]] = solved[-1, a]
-            for h in range(g, end):
-                path[h, output[a], term[a]] = solved[h - g, a]
-        if together:
-            break
-        _evaluate(likelihood, z, y, parts, output, term, solved[0])
-        for k in range(outputs):
-            slope = np.dot(z, parts[RESIDUAL, k])
-            for j in range(terms):
-                pull[k, j] = abs(slope[j]) / n if free[k, j] else 0.0
-        worked = np.zeros((outputs, terms), np.bool_)
-        for a in range(len(term)):
-            worked[output[a], term[a]] = True
-        missed = False
-        for k in range(outputs):
-            for j in range(terms):
-                missed |= not worked[k, j] and pull[k, j] > l1[g] + tolerance**0.5 * 1e-2
-        if missed and retries < STEPS:
-            bar, retries = 0.95 * l1[g], retries + 1
-        else:
+        for coefficients in solved:
+            for a in range(len(term)):
+                path[g, output[a], term[a]] = beta[output[a], term[a]] = coefficients[a]
+                worked[output[a], term[a]] = True
+            missed = False
+            if not together:  # check that nothing outside the working set should have entered
+                _evaluate(likelihood, z, y, parts, output, term, coefficients)
+                bar, moved = l1[g] + 0.01 * tolerance**0.5, l1[g] - seen_at
+                for k in range(outputs):
+                    sums = np.dot(z, parts[RESIDUAL, k])
+                    for j in range(terms):
+                        slope = sums[j] * (1 / n)
+                        if moved != 0:
+                            trend[k, j] = (slope - slopes[k, j]) / moved
+                        slopes[k, j] = slope
+                        missed |= (abs(slope) > bar) & free[k, j] & (not worked[k, j])
+                seen_at = l1[g]
+            if missed and retries < STEPS:
+                retries += 1
+                break
             g, retries = g + 1, 0
-            if g < len(l1):
-                bar = max(2 * l1[g] - l1[g - 1], 0.8 * l1[g])  # the strong rule, kept from admitting all
     return path

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,22 +23,41 @@ def as_rows(z: Floats) -> Singles:
 
 
 class Grower:
-    """Grows tree after tree on the same patients, skipping the checks that cost more than a small tree."""
+    """Grows tree after tree on the same patients, by squared error: on one column a class, the Gini index.
 
-    def __init__(self, z: Floats, seed: int, **settings: Any) -> None:
-        from sklearn.tree import DecisionTreeRegressor
+    It drives scikit-learn's builder directly. The checks of `DecisionTreeRegressor.fit` cost a third of a
+    small tree, hold the interpreter lock, and change the warning filters, which is unsafe in threads.
+    """
+
+    def __init__(
+        self,
+        z: Floats,
+        outputs: int,
+        seed: int,
+        *,
+        tried: int | None = None,
+        smallest_split: int = 2,
+        smallest_leaf: int = 1,
+        depth: int = 10_000,
+    ) -> None:
+        from sklearn.tree._criterion import MSE
+        from sklearn.tree._splitter import BestSplitter
+        from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
 
         self.rows = as_rows(z)
         self._columns = np.asfortranarray(self.rows)
-        self._tree = DecisionTreeRegressor(random_state=np.random.RandomState(seed % 2**32), **settings)
+        (n, terms), rng = self.rows.shape, np.random.RandomState(seed % 2**32)
+        splitter = BestSplitter(MSE(outputs, n), tried or terms, smallest_leaf, 0.0, rng, None)
+        smallest_split = max(smallest_split, 2 * smallest_leaf)
+        self._builder = DepthFirstTreeBuilder(splitter, smallest_split, smallest_leaf, 0.0, depth, 0.0)
+        self._sapling = partial(Tree, terms, np.ones(outputs, dtype=np.intp), outputs)
 
     def grow(self, labels: Floats, weights: Floats) -> Any:
-        """`labels` has one row a patient. On one column a class, squared error is the Gini index."""
-        from sklearn import config_context
-
+        """`labels` has one row a patient."""
         checkpoint()
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            return self._tree.fit(self._columns, labels, sample_weight=weights, check_input=False).tree_
+        tree = self._sapling()
+        self._builder.build(tree, self._columns, labels, weights, None)
+        return tree
 
 
 @kernel

@@ -16,5 +16,5 @@ def rehearse() -> None:
     beta = solve_path(GAUSSIAN, z, y, np.zeros((1, 2)), np.ones((1, 2), dtype=bool), one, one, 1e-7)
     Linear("identity", beta).predict(z)
     Neighbours(z.T.copy(), y, size, one, one).predict(z)
-    tree = Grower(z, 0).grow(y.T.copy(), np.ones(3))
+    tree = Grower(z, 1, 0).grow(y.T.copy(), np.ones(3))
     Forest(Trees.copy_of([tree], [tree.value[:, :, 0]]), size, one, 1.0).predict(z)

@@ -33,27 +33,27 @@ class Cause:
     def martingale_residuals(self) -> Floats:
         return np.asarray(self.parts(BRESLOW, np.zeros(self.y.shape[1]))[RESIDUAL])
 
-    def _ties(self) -> tuple[Ints, Ints, Ints, Ints]:
+    def ties(self) -> tuple[Ints, Ints, Ints, Ints]:
         """The events; for each, the last patient at risk, and the first and last event at the same time."""
         events, time = self.y[0].nonzero()[0], -self.y[1]
         own = time[events]
         last_at_risk = time.searchsorted(own, side="right") - 1
         return events, last_at_risk, own.searchsorted(own), own.searchsorted(own, side="right") - 1
 
-    def _efron_sums(self, values: Floats) -> Floats:
+    def efron_sums(self, values: Floats) -> Floats:
         """For each event, the sum over its risk set less the part of the tied events that went before."""
-        events, last_at_risk, first, last = self._ties()
+        events, last_at_risk, first, last = self.ties()
         failing = values[..., events].cumsum(axis=-1)
         tied = failing[..., last] - failing[..., first] + values[..., events[first]]
         gone = (np.arange(len(events)) - first) / (last - first + 1)
         return np.asarray(values.cumsum(axis=-1)[..., last_at_risk] - gone * tied)
 
     def efron_deviance(self, eta: Floats) -> float:
-        return 2 * float(np.log(self._efron_sums(np.exp(eta.clip(-300, 300)))).sum() - eta @ self.y[0])
+        return 2 * float(np.log(self.efron_sums(np.exp(eta.clip(-300, 300)))).sum() - eta @ self.y[0])
 
     def breslow_deviance(self, eta: Floats) -> Floats:
         """For each row of `eta`, against the saturated model."""
-        _, last_at_risk, first, last = self._ties()
+        _, last_at_risk, first, last = self.ties()
         at_risk = np.exp(eta.clip(-300, 300)).cumsum(axis=-1)[:, last_at_risk]
         return np.asarray(
             2 * (np.log(at_risk).sum(axis=1) - eta @ self.y[0] - np.log(last - first + 1).sum())
@@ -61,11 +61,11 @@ class Cause:
 
     def information_and_scores(self, eta: Floats, z: Floats) -> tuple[Floats, Floats]:
         """Efron's, with a column of score residuals for each patient."""
-        events, last_at_risk, first, last = self._ties()
+        events, last_at_risk, first, last = self.ties()
         parts = self.parts(EFRON, eta)
         share, expected = parts[SHARE], self.y[0] - parts[RESIDUAL]
-        at_risk = self._efron_sums(share)
-        means = self._efron_sums(z * share) / at_risk
+        at_risk = self.efron_sums(share)
+        means = self.efron_sums(z * share) / at_risk
 
         def over_ties(values: Floats) -> Floats:
             totals = values.cumsum(axis=1)

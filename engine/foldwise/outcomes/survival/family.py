@@ -22,7 +22,7 @@ def _horizon(cohort: Cohort) -> float:
     return cohort.target.horizon
 
 
-def _causes(y: Floats) -> tuple[Ints, list[Cause]]:
+def causes_of(y: Floats) -> tuple[Ints, list[Cause]]:
     order = latest_first(y[:, 0])
     time, status = y[order].T
     return order, [Cause(np.array([status == cause, time])) for cause in ((1, 2) if 2 in status else (1,))]
@@ -56,7 +56,7 @@ class Cox(Family):
         return inside(np.array([aalen_johansen(cohort.y[:, 0], cohort.y[:, 1]).at(_horizon(cohort))]))
 
     def residuals(self, cohort: Cohort) -> Floats:
-        order, causes = _causes(cohort.y)
+        order, causes = causes_of(cohort.y)
         residuals = np.empty((len(causes), len(cohort)))
         residuals[:, order] = [cause.martingale_residuals() for cause in causes]
         return residuals
@@ -67,14 +67,14 @@ class Cox(Family):
     def solve(
         self, z: Floats, training: Cohort, usable: Flags, l1: Floats, l2: Floats, tolerance: float
     ) -> Floats:
-        order, causes = _causes(training.y)
+        order, causes = causes_of(training.y)
         z, start, free = z.take(order, axis=1), np.zeros((1, len(z))), usable[None].copy()
         free[0, 0] = False  # the baseline hazard takes the place of an intercept
         paths = [solve_path(self.likelihood, z, cause.y, start, free, l1, l2, tolerance) for cause in causes]
         return np.concatenate(paths, axis=1)
 
     def model(self, beta: Floats, z: Floats, training: Cohort) -> Weighted:
-        order, causes = _causes(training.y)
+        order, causes = causes_of(training.y)
         time, status = training.y[order].T
         eta = beta @ z.take(order, axis=1)
         counted = (time <= _horizon(training)).nonzero()[0][::-1]
@@ -99,7 +99,7 @@ class Cox(Family):
         assert isinstance(model, Weighted)
         deviance = np.zeros(len(model.beta))
         for sign, rows in ((1, np.arange(len(held))), (-1, (~held).nonzero()[0])):
-            order, causes = _causes(cohort.y[rows])
+            order, causes = causes_of(cohort.y[rows])
             terms = z[1:].take(rows[order], axis=1)
             for cause, beta in zip(causes, model.beta.transpose(1, 0, 2)):
                 deviance += sign * cause.breslow_deviance(beta[:, 1:] @ terms)
@@ -107,11 +107,11 @@ class Cox(Family):
         return deviance / max(events, 1), events
 
     def deviance(self, eta: Floats, training: Cohort) -> float:
-        order, causes = _causes(training.y)
+        order, causes = causes_of(training.y)
         return sum(cause.efron_deviance(own[order]) for cause, own in zip(causes, eta))
 
     def covariance(self, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> Floats:
-        order, causes = _causes(training.y)
+        order, causes = causes_of(training.y)
         z, free = z[:, order], np.r_[False, usable[1:]]
         each = [cause.information_and_scores(own @ z, z[free]) for cause, own in zip(causes, beta)]
         information, scores = block_diag(*(pair[0] for pair in each)), np.concatenate([p[1] for p in each])
