@@ -13,6 +13,7 @@ from foldwise_gui.loading import load_engine
 
 if TYPE_CHECKING:
     from foldwise.data import ReadOptions, Table
+    from foldwise.data.table import Progress
     from foldwise.intake import Prepared, Review
     from foldwise.validation.plan import Plan
     from foldwise.validation.results import Results
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 class Source:
     path: Path
     table: Table
+    asked: ReadOptions | None = None  # as the user set them; None for a table out of a saved study
+    pasted: str | None = None  # the text, where there is no file
+    likely_outcome: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,14 @@ class Run:
     overview: Overview | None = None
 
 
-def read(path: Path, options: ReadOptions | None) -> Source:
+def read(path: Path, options: ReadOptions | None, progress: Progress, pasted: str | None = None) -> Source:
     load_engine()
-    from foldwise.data import ReadOptions, read_table
+    from foldwise.data import ReadOptions, read_table, table_from_text
+    from foldwise.intake import guess_outcome
 
-    return Source(path, read_table(path, options or ReadOptions()))
+    options = options or ReadOptions()
+    table = read_table(path, options, progress) if pasted is None else table_from_text(pasted, options)
+    return Source(path, table, options, pasted, guess_outcome(table))
 
 
 def check(inputs: Inputs, last: Check) -> Check:

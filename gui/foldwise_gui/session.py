@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from foldwise.choices import DataChoices
 from foldwise.study import Study
 from foldwise_gui import records
 from foldwise_gui.records import Check, Inputs, Run, Source
@@ -17,12 +18,15 @@ from foldwise_gui.worker import Job
 if TYPE_CHECKING:
     from foldwise.data import ReadOptions
 
+Read = TypeVar("Read", Source, Inputs)
+
 
 class Session(QObject):
     tables_changed = Signal()  # `source` or `external`
     changed = Signal()  # any of the inputs; a check follows
     checked = Signal()  # `check` has caught up with the inputs
     busy_changed = Signal()  # `reading`, `checking` or `running`
+    read_progress = Signal(float)  # from 0 to 1
     run_changed = Signal()  # `run` has grown, ended or been swapped for another
     run_started = Signal()
     run_is_long = Signal()  # nothing has started: ask, then call `compare(confirmed=True)`
@@ -75,10 +79,19 @@ class Session(QObject):
     def out_of_date(self) -> bool:
         return self.run is not None and self.run.inputs != self.inputs
 
-    def open(self, path: Path) -> None:
-        """Starts a new study, if the file can be read."""
+    def open(self, path: Path, external: Path | None = None, choices: DataChoices | None = None) -> None:
+        """Starts a new study, if the files can be read."""
+
+        def read() -> Inputs:
+            further = self._source(external) if external else None
+            return Inputs(self._source(path), further, Study(choices or DataChoices()))
+
         if self.may_discard():
-            self._read(path, None, lambda source: self.restore(Inputs(source)))
+            self._read(read, self.restore)
+
+    def paste(self, text: str) -> None:
+        if self.may_discard():
+            self._read(lambda: Inputs(self._source(Path("Pasted table"), None, text)), self.restore)
 
     def reread(self, options: ReadOptions) -> None:
         """The same file another way. The choices stay if the columns do."""
@@ -87,11 +100,17 @@ class Session(QObject):
             same = self.source is not None and source.table.names == self.source.table.names
             self._set(replace(self.inputs, source=source, study=self.study if same else Study()))
 
-        if self.source:
-            self._read(self.source.path, options, accept)
+        if before := self.source:
+            self._read(lambda: self._source(before.path, options, before.pasted), accept)
 
     def open_external(self, path: Path, options: ReadOptions | None = None) -> None:
-        self._read(path, options, lambda source: self._set(replace(self.inputs, external=source)))
+        self._read(
+            lambda: self._source(path, options),
+            lambda source: self._set(replace(self.inputs, external=source)),
+        )
+
+    def stop_reading(self) -> None:
+        self._reader.stop()
 
     def remove_external(self) -> None:
         self._set(replace(self.inputs, external=None))
@@ -134,13 +153,16 @@ class Session(QObject):
         self.run = self.runs[number - 1]
         self.run_changed.emit()
 
-    def _read(self, path: Path, options: ReadOptions | None, accept: Callable[[Source], None]) -> None:
-        self._reader.call(lambda: (accept, records.read(path, options)))
+    def _source(self, path: Path, options: ReadOptions | None = None, pasted: str | None = None) -> Source:
+        return records.read(path, options, self.read_progress.emit, pasted)
+
+    def _read(self, read: Callable[[], Read], accept: Callable[[Read], None]) -> None:
+        self._reader.call(lambda: (accept, read()))
         self.busy_changed.emit()
 
-    def _accept_table(self, outcome: tuple[Callable[[Source], None], Source]) -> None:
-        accept, source = outcome
-        accept(source)
+    def _accept_table(self, outcome: tuple[Callable[[Read], None], Read]) -> None:
+        accept, read = outcome
+        accept(read)
 
     def _set(self, inputs: Inputs) -> None:
         before, self.inputs, last = self.inputs, inputs, self.check

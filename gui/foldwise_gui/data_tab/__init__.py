@@ -1,10 +1,38 @@
-"""The Data tab."""
+"""The Data tab. It is built before the window shows, so the engine is imported only once there is a table."""
 
-from PySide6.QtWidgets import QWidget
+from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from foldwise_gui.data_tab.opening import Opener, ReadingBar
+from foldwise_gui.data_tab.welcome import Welcome
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.layout import column
+
+if TYPE_CHECKING:
+    from foldwise_gui.data_tab.loaded import Loaded
 
 
 class DataTab(QWidget):
+    loaded: Loaded  # from the first table on
+
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
+        self.opener = Opener(session, self)
+        self.reading = ReadingBar(session)
+        self.welcome = Welcome(self.opener)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self.setLayout(column(self.reading, self._pages, gap=0, grow=self._pages))
+        session.tables_changed.connect(self._turn_page)
+
+    def _turn_page(self) -> None:
+        if self._session.source and self._pages.count() == 1:
+            from foldwise_gui.data_tab.loaded import Loaded
+
+            self.loaded = Loaded(self._session, self.opener)
+            self._pages.addWidget(self.loaded)
+        self._pages.setCurrentIndex(int(self._session.source is not None))

@@ -1,0 +1,143 @@
+"""The list of columns, with its search and its switches."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QHeaderView, QLineEdit
+
+from foldwise.data import Table
+from foldwise.data.words import counted
+from foldwise.intake import ColumnRole
+from foldwise_gui.data_tab import edits
+from foldwise_gui.data_tab.column_list import (
+    MISSING,
+    NAME,
+    ROLE,
+    TYPE,
+    USE,
+    VALUES,
+    ColumnList,
+    LinePainter,
+    switchable,
+)
+from foldwise_gui.data_tab.editor import ColumnEditor
+from foldwise_gui.data_tab.pane import Pane
+from foldwise_gui.data_tab.parts import Grid, panel
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.layout import STRETCH, column, row
+from foldwise_gui.widgets.text import Button, Label, explain
+
+WIDTHS = {USE: 46, NAME: 210, TYPE: 86, MISSING: 112, VALUES: 120}  # pixels
+
+
+class Columns(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._table: Table | None = None
+        self.count = Label(role="strong", wrap=False)
+        self.search = QLineEdit(placeholderText="Search columns", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search columns")
+        self.search.setMaximumWidth(190)
+        self.all_on = Button("", partial(self._switch_many, True), "link")
+        self.all_off = Button("", partial(self._switch_many, False), "link")
+        explain(
+            self.all_on, "Identifiers, dates and free text stay off, unless you switch them on one by one."
+        )
+        self.edit = Button("Edit…", self._edit, "link")
+        self.edit.setAccessibleName("Edit the selected column")
+        explain(self.edit, "The type, role, levels and missing codes of the selected column (Enter).")
+        self.model = ColumnList(self)
+        self.view = view = Grid("Columns", padding=12)
+        view.setAccessibleDescription("Space switches the selected columns on or off. Enter edits one.")
+        view.setModel(self.model)
+        view.setItemDelegate(LinePainter(self.model))
+        view.setSelectionMode(view.SelectionMode.ExtendedSelection)
+        view.horizontalHeader().setSectionResizeMode(ROLE, QHeaderView.ResizeMode.Stretch)
+        for place, width in WIDTHS.items():
+            view.setColumnWidth(place, width)
+        tools = row(self.count, STRETCH, self.all_on, self.all_off, self.edit, self.search)
+        tools.setContentsMargins(8, 0, 0, 0)
+        self.setLayout(column(panel(tools, view, grow=view)))
+        self.search.textChanged.connect(self._list)
+        view.clicked.connect(self._click)
+        view.doubleClicked.connect(self._double_click)
+        view.selectionModel().selectionChanged.connect(self._name_buttons)
+        for key, action in (("Space", self._flip_selected), ("Return", self._edit), ("Enter", self._edit)):
+            QShortcut(key, view, action, context=Qt.ShortcutContext.WidgetShortcut)
+
+    def redraw(self) -> None:
+        other_table, self._table = self._table is not self.table, self.table
+        self.model.present(self.prepared, other_table)
+        if other_table:
+            self.search.clear()
+        if self.review or other_table:
+            self._list()
+
+    def _list(self) -> None:
+        roles, wanted = self.review.columns if self.review else (), self.search.text().strip().casefold()
+        found = (
+            [each for each in roles if wanted in f"{each.name} {each.column.label}".casefold()]
+            if wanted
+            else roles
+        )
+        self.model.show_lines(found)
+        predictors = counted(sum(each.role == "predictor" for each in roles), "predictor")
+        self.count.setText(
+            f"{predictors} in use" + f"; {len(found):,} found" * bool(wanted) if roles else "Columns"
+        )
+        self._name_buttons()
+
+    def _selected(self) -> list[ColumnRole]:
+        """From the ranges: asking Qt for the rows would call the model once for every cell."""
+        spans = self.view.selectionModel().selection()
+        return [
+            line
+            for span in map(spans.at, range(spans.count()))
+            for line in self.model.lines[span.top() : span.bottom() + 1]
+        ]
+
+    def _name_buttons(self) -> None:
+        selected = len(self._selected())
+        which = "selected" if selected > 1 else "found" if self.search.text().strip() else "all"
+        self.all_on.setText(f"Use {which}")
+        self.all_off.setText(f"Leave out {which}")
+        self.edit.setEnabled(selected == 1)
+
+    def _switch(self, lines: Sequence[ColumnRole], used: bool) -> None:
+        lines = [line for line in lines if switchable(line) and self.model.used(line) != used]
+        if lines and self.review:
+            choices = edits.with_use(self.choices, self.table, lines, used, self.review.answered)
+            if choices != self.choices:
+                self.model.pending |= {line.name: used for line in lines}
+                self.model.repaint()
+                self.take(choices)
+
+    def _switch_many(self, used: bool) -> None:
+        selected = self._selected()
+        lines = selected if len(selected) > 1 else self.model.lines
+        aside = edits.set_aside(self.table, lines) if used else set()
+        self._switch([line for line in lines if line.name not in aside], used)
+
+    def _flip_selected(self) -> None:
+        selected = self._selected()
+        if len(selected) > 1:
+            self._switch_many(not any(map(self.model.used, selected)))
+        elif selected:
+            self._switch(selected, not self.model.used(selected[0]))
+
+    def _click(self, index: QModelIndex) -> None:
+        if index.column() == USE:
+            line = self.model.lines[index.row()]
+            self._switch([line], not self.model.used(line))
+
+    def _double_click(self, index: QModelIndex) -> None:
+        if index.column() == USE:
+            self._click(index)
+        else:
+            self._edit()
+
+    def _edit(self) -> None:
+        if len(selected := self._selected()) == 1:
+            ColumnEditor(self, selected[0]).open()

@@ -1,0 +1,96 @@
+"""What a click does to the choices. Each function leaves them free of contradictions."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from foldwise.choices import ColumnChoices, DataChoices
+from foldwise.data import Table
+from foldwise.data.guessing import from_redcap, reason_off
+from foldwise.intake import Answered, ColumnRole
+from foldwise.intake.roles import SWITCHED_OFF, Role
+
+ROLES: dict[Role, str] = {
+    "predictor": "Predictor",
+    "unused": "Not used",
+    "outcome": "Outcome",
+    "time": "Follow-up time",
+    "patient": "Patient",
+    "centre": "Centre",
+    "date": "Date",
+    "score": "Existing score",
+    "fold": "Fold",
+}
+_FIELDS = {role: role for role in ("time", "patient", "centre", "date")} | {"fold": "fold_column"}
+
+
+def undefined(choices: DataChoices) -> DataChoices:
+    """The same outcome column, with nothing said about what it means."""
+    return replace(choices, kind=None, event=(), cutoff=None, time=None, horizon=None, prevalence=None)
+
+
+def with_role(choices: DataChoices, name: str, role: Role) -> DataChoices:
+    """For a predictor or an unused column this only frees it; `with_use` settles which it is."""
+    freed: dict[str, Any] = {field: None for field in _FIELDS.values() if getattr(choices, field) == name}
+    freed |= {"horizon": None, "kind": None} if "time" in freed else {}
+    choices = replace(
+        choices,
+        scores=_without(choices.scores, {name}),
+        predictors=choices.predictors and _without(choices.predictors, {name}),
+        **freed,
+    )
+    if name == choices.outcome or role == "outcome":
+        # What was known before one outcome need not be known before another.
+        answers = {
+            id: choice for id, choice in choices.answers.items() if not id.startswith(("leak:", "status:"))
+        }
+        choices = replace(undefined(choices), outcome=name if role == "outcome" else "", answers=answers)
+    if role == "score":
+        return replace(choices, scores=(*choices.scores, name))
+    if role == "time":
+        choices = replace(choices, kind=None, horizon=None, prevalence=None)
+    taken: dict[str, Any] = {_FIELDS[role]: name} if role in _FIELDS else {}
+    return replace(choices, **taken)
+
+
+def set_aside(table: Table, columns: Iterable[ColumnRole]) -> set[str]:
+    """Those that start off, such as identifiers and dates."""
+    redcap = from_redcap(table)
+    return {each.name for each in columns if reason_off(table.column(each.name), redcap)}
+
+
+def with_use(
+    choices: DataChoices,
+    table: Table,
+    columns: Sequence[ColumnRole],
+    used: bool,
+    answered: Sequence[Answered],
+) -> DataChoices:
+    """Switching twice gives the same choices again, so that results do not go out of date for nothing."""
+    names, aside = {each.name for each in columns}, set_aside(table, columns)
+    include, exclude = set(choices.include) - names, set(choices.exclude) - names
+    answers, predictors = choices.answers, choices.predictors
+    if used:
+        include |= aside
+        # A column that an answer left out comes back with its question.
+        ruled_out = {each.name for each in columns if each.role == "unused" and each.reason != SWITCHED_OFF}
+        ids = {each.question.id for each in answered if each.question.column in ruled_out - aside}
+        answers = {id: choice for id, choice in answers.items() if id not in ids}
+        if predictors is not None:
+            include |= names - set(predictors)
+    else:
+        exclude |= names if predictors is not None else names - aside
+    return replace(choices, include=tuple(sorted(include)), exclude=tuple(sorted(exclude)), answers=answers)
+
+
+def chosen_for(choices: DataChoices, name: str) -> ColumnChoices:
+    return choices.columns.get(name, ColumnChoices())
+
+
+def with_column(choices: DataChoices, name: str, **fields: Any) -> DataChoices:
+    columns = choices.columns | {name: replace(chosen_for(choices, name), **fields)}
+    return replace(choices, columns={key: each for key, each in columns.items() if each != ColumnChoices()})
+
+
+def _without(names: Iterable[str], dropped: Collection[str]) -> tuple[str, ...]:
+    return tuple(name for name in names if name not in dropped)

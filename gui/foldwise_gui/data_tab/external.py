@@ -1,0 +1,153 @@
+"""The external file: which of its columns stands for which, and how the two sets of patients differ."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QHeaderView
+
+from foldwise.data import FORMATS, Column
+from foldwise.data.interview import Interview
+from foldwise.exhibits import Figure
+from foldwise.intake import distribution
+from foldwise.intake.settling import Settler
+from foldwise_gui import theme
+from foldwise_gui.data_tab import edits
+from foldwise_gui.data_tab.pane import Pane
+from foldwise_gui.data_tab.parts import ROOT, ColumnPicker, Grid, Index, Role, panel
+from foldwise_gui.data_tab.reading import ReadingDialog, reading_link
+from foldwise_gui.results_tab.cards import FigureCard
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.dialogs import ask_to_open
+from foldwise_gui.widgets.layout import STRETCH, Card, column, framed, row
+from foldwise_gui.widgets.text import Button, Label
+from foldwise_gui.worker import Job
+
+TABLES = f"Tables ({' '.join(f'*{end}' for ends in FORMATS.values() for end in ends)});;All files (*)"
+ABOUT = (
+    "The hardest test of a model is a set of patients from another hospital or a later year. If you have "
+    "one, add it here. The models are fitted without it, then scored on it. Its columns are matched by name."
+)
+
+
+def matcher(pane: Pane) -> Callable[[str], Column | None]:
+    """Finds a development column in the external file, as the analysis does."""
+    if external := pane.session.external:
+        return Settler(external.table, pane.choices, Interview({}), further=True).find
+    return lambda name: None
+
+
+class Matches(QAbstractTableModel):
+    pairs: tuple[tuple[str, str | None], ...] = ()
+
+    def replace(self, pairs: tuple[tuple[str, str | None], ...]) -> None:
+        self.beginResetModel()
+        self.pairs = pairs
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.pairs)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 2
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        shown = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
+        return ("Development", "External")[section] if shown else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> str | QIcon | None:
+        name = self.pairs[index.row()][index.column()]
+        if role == Role.DecorationRole and name is None:
+            return theme.icon("warning")
+        return name or "Not found" if role == Role.DisplayRole else None
+
+
+class External(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add = Button("Add an external file…", self._choose)
+        invitation = Card("Test on patients from elsewhere", Label(ABOUT, "muted"), row(self.add, STRETCH))
+        self._absent = framed(column(invitation, STRETCH))
+        self.summary = Label(role="strong")
+        self.how = Button("", self._show_reading, "link")
+        self.remove = Button("Remove", session.remove_external, "link")
+        self.remove.setAccessibleName("Remove the external file")
+        self.matches = Matches(self)
+        self.view = Grid("Matched columns")
+        self.view.setModel(self.matches)
+        self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.match = ColumnPicker("The matching column of the external file", "Match by name")
+        self.figure, self._no_figure = FigureCard(), Label(role="muted")
+        self._no_figure.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._blank = panel(self._no_figure, margin=24)
+        rematch = row(Label("Match with", wrap=False), self.match, margin=4)
+        both = row(panel(self.view, rematch, grow=self.view), column(self.figure, self._blank), gap=10)
+        both.setStretch(0, 4)
+        both.setStretch(1, 5)
+        heading = row(self.summary, self.how, self.remove, grow=self.summary)
+        heading.setContentsMargins(8, 0, 0, 0)
+        self._present = framed(column(panel(heading), both, gap=10, grow=both))
+        self.setLayout(column(self._absent, self._present))
+        self._job = Job(self)
+        self._job.produced.connect(self._show_figure)
+        self.view.selectionModel().currentRowChanged.connect(self._select)
+        self.match.chosen.connect(self._rematch)
+
+    @property
+    def _current(self) -> str | None:
+        at = self.view.currentIndex().row()
+        return self.matches.pairs[at][0] if at >= 0 else None
+
+    def redraw(self) -> None:
+        external, review = self.session.external, self.review
+        self._absent.setHidden(external is not None)
+        self._present.setHidden(external is None)
+        if not external:
+            return
+        self.summary.setText(f"{external.table.name}: {external.table.summary}")
+        self.how.setText(reading_link(external.table))
+        find, current, roles = matcher(self), self._current, review.columns if review else ()
+        needed = {each.question.column for each in review.answered} if review else set()
+        needed |= {rule.column for rule in self.choices.filters}
+        found = {each.name: find(each.name) for each in roles if each.role != "unused" or each.name in needed}
+        pairs = [(name, None if other is None else other.name) for name, other in found.items()]
+        self.matches.replace(tuple(sorted(pairs, key=lambda pair: pair[1] is not None)))
+        names = [name for name, _ in self.matches.pairs]
+        self.view.selectRow(names.index(current) if current in names else 0)
+        self._select()
+
+    def _select(self) -> None:
+        name, prepared, external = self._current, self.prepared, self.session.external
+        self.match.setEnabled(name is not None)
+        if name and external:
+            self.match.offer(external.table.names, edits.chosen_for(self.choices, name).alias)
+        if name and prepared and any(each.name == name for each in prepared.cohort.predictors):
+            self._job.call(partial(distribution, prepared, name))
+        else:
+            self._job.stop()
+            self._show_figure(None)
+
+    def _show_figure(self, figure: Figure | None) -> None:
+        waiting = (
+            "Select a predictor to compare"
+            if self.prepared
+            else "Once the outcome is settled, you can compare"
+        )
+        self._no_figure.setText(f"{waiting} its values in the two files.")
+        self._blank.setHidden(figure is not None)
+        self.figure.setHidden(figure is None)
+        if figure:
+            self.figure.present(figure, False)
+
+    def _rematch(self, alias: str | None) -> None:
+        if name := self._current:
+            self.take(edits.with_column(self.choices, name, alias=alias))
+
+    def _choose(self) -> None:
+        if path := ask_to_open(self, "Add an external file", TABLES):
+            self.session.open_external(path)
+
+    def _show_reading(self) -> None:
+        ReadingDialog(self, self.session, external=True).open()

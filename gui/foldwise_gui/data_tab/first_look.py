@@ -1,0 +1,54 @@
+"""The patients by outcome, and what is missing."""
+
+from functools import partial
+
+from foldwise.exhibits import Figure, Tabulation
+from foldwise.intake import Prepared, characteristics, missingness, outcome_figure
+from foldwise_gui.data_tab.pane import Pane
+from foldwise_gui.results_tab.cards import FigureCard, TableCard
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.layout import STRETCH, column, framed, row, scrolling
+from foldwise_gui.widgets.text import Label
+from foldwise_gui.worker import Job
+
+Look = tuple[Tabulation, Figure, Figure]
+
+
+def _look(prepared: Prepared) -> Look:
+    return characteristics(prepared), missingness(prepared), outcome_figure(prepared)
+
+
+class FirstLook(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.patients, self.missing, self.outcome = TableCard(), FigureCard(), FigureCard()
+        self.status, self._complete = Label(role="muted"), Label(role="muted")
+        figures = row(self.missing, self.outcome, gap=10)
+        self._cards = framed(column(figures, self._complete, self.patients, gap=10))
+        self._cards.hide()
+        self.setLayout(column(scrolling(column(self.status, self._cards, STRETCH))))
+        self._job = Job(self)
+        self._job.produced.connect(self._present)
+
+    def redraw(self) -> None:
+        self._cards.setEnabled(False)
+        if self.prepared:
+            self._job.call(partial(_look, self.prepared))
+            self.status.say("Describing the patients…" * self._cards.isHidden())
+        else:
+            self._job.stop()
+            self._cards.hide()
+            self.status.say("Once the outcome is settled, the patients are described here.")
+
+    def _present(self, look: Look) -> None:
+        table, missing, outcome = look
+        waiting = bool(self.review and self.review.questions)
+        self.status.say("This may change with your answers to the open questions." * waiting)
+        self.patients.present(table)
+        self._complete.setText(missing.caption)
+        height = max(len(missing.y.ticks or ()) * self.fontMetrics().height() + 90, 170)
+        for card, figure in ((self.missing, missing), (self.outcome, outcome)):
+            card.view.setFixedHeight(height)
+            card.present(figure, False)
+        self._cards.setEnabled(True)
+        self._cards.show()

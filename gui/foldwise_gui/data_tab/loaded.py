@@ -1,0 +1,82 @@
+"""The Data tab with a table: the questions on the left, the views of the table on the right."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
+
+from foldwise_gui.data_tab.checks import Checks
+from foldwise_gui.data_tab.columns import Columns
+from foldwise_gui.data_tab.criteria import Criteria
+from foldwise_gui.data_tab.external import External
+from foldwise_gui.data_tab.first_look import FirstLook
+from foldwise_gui.data_tab.opening import Opener
+from foldwise_gui.data_tab.outcome import Outcome
+from foldwise_gui.data_tab.pane import Pane
+from foldwise_gui.data_tab.rows import Rows
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, framed, row, scrolling
+from foldwise_gui.widgets.text import Button
+
+SIDE_WIDTH = 410  # pixels
+TABLE, FIRST_LOOK, CRITERIA, EXTERNAL = range(4)
+LATER: dict[int, tuple[str, Callable[[Session], Pane]]] = {
+    FIRST_LOOK: ("First look", FirstLook),
+    CRITERIA: ("Inclusion criteria", Criteria),
+    EXTERNAL: ("External file", External),
+}
+
+
+class Loaded(QWidget):
+    def __init__(self, session: Session, opener: Opener) -> None:
+        super().__init__()
+        self._session = session
+        self.outcome, self.checks = Outcome(session), Checks(session)
+        self.rows, self.columns = Rows(session), Columns(session)
+        self.panes: dict[int, Pane] = {}  # built when first shown
+        split = QSplitter(Qt.Orientation.Vertical, handleWidth=10, childrenCollapsible=False)
+        split.addWidget(self.rows)
+        split.addWidget(self.columns)
+        split.setSizes([370, 630])
+        self.tabs = QTabWidget()
+        self.tabs.setProperty("role", "inner")
+        self.tabs.tabBar().setAccessibleName("Views of the data")
+        self._pages = [column(split), *(column() for _ in LATER)]
+        for page, title in zip(self._pages, ("Table", *(title for title, _ in LATER.values()))):
+            page.setContentsMargins(0, 8, 0, 0)
+            self.tabs.addTab(framed(page), title)
+        self.another = Button("Open another", role="link")
+        menu = QMenu(self.another)
+        menu.aboutToShow.connect(partial(opener.fill, menu))
+        self.another.setMenu(menu)
+        self.another.setProperty("opens", True)
+        self.tabs.setCornerWidget(self.another)
+        cards = column(self.outcome, self.checks, STRETCH, gap=10)
+        cards.setContentsMargins(MARGIN, 12, 4, 12)
+        side = scrolling(cards)
+        side.setFixedWidth(SIDE_WIDTH)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        main = column(self.tabs)
+        main.setContentsMargins(0, 8, MARGIN, 12)
+        self.setLayout(row(side, main, grow=main))
+        self._source = session.source
+        self.tabs.currentChanged.connect(self._build)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _build(self, index: int) -> None:
+        if index in LATER and index not in self.panes:
+            self.panes[index] = LATER[index][1](self._session)
+            self._pages[index].addWidget(self.panes[index])
+
+    def _refresh(self) -> None:
+        session = self._session
+        for index, count in (
+            (CRITERIA, len(session.study.data.filters)),
+            (EXTERNAL, int(bool(session.external))),
+        ):
+            self.tabs.setTabText(index, LATER[index][0] + f" ({count})" * bool(count))
+        if session.source is not self._source:
+            self._source = session.source
+            self.tabs.setCurrentIndex(TABLE)

@@ -1,0 +1,121 @@
+"""The ways to a table, and the wait while it is read."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QProgressBar, QWidget
+
+from foldwise.choices import DataChoices
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.layout import MARGIN, row
+from foldwise_gui.widgets.text import Button, Label, literal
+from foldwise_resources.catalogue import EXAMPLES, FOLDER, Example
+
+if TYPE_CHECKING:
+    from foldwise_gui.window import Window
+
+MOST_RECENT = 5
+UNNOTICED = 250  # milliseconds; a bar that came and went sooner would only flicker
+
+
+def recent_files() -> list[Path]:
+    return [Path(name) for name in cast(list[str], QSettings().value("recent", [], list))]
+
+
+class Opener(QObject):
+    recent_changed = Signal()
+
+    def __init__(self, session: Session, tab: QWidget) -> None:
+        super().__init__(tab)
+        self._session, self._tab = session, tab
+        session.tables_changed.connect(self._remember_table)
+
+    @property
+    def _window(self) -> "Window":
+        return cast("Window", self._tab.window())
+
+    def choose_file(self) -> None:
+        self._window.menus.choose_file()
+
+    def open_path(self, path: Path) -> None:
+        self._window.open_path(path)
+
+    def paste(self) -> None:
+        content = QApplication.clipboard().mimeData()
+        files = [url.toLocalFile() for url in content.urls() if url.isLocalFile()] if content else []
+        if files:
+            self.open_path(Path(files[0]))
+        else:
+            self._session.paste(QApplication.clipboard().text())
+
+    def try_example(self, example: Example) -> None:
+        choices = DataChoices(
+            example.outcome,
+            time=example.time,
+            horizon=example.horizon,
+            centre=example.centre,
+            scores=example.scores,
+            answers=example.answers,
+        )
+        self._session.open(example.path, example.external_path, choices)
+
+    def remember(self, path: Path) -> None:
+        self._keep(list(dict.fromkeys([path.absolute(), *recent_files()]))[:MOST_RECENT])
+
+    def forget_all(self) -> None:
+        self._keep([])
+
+    def fill(self, menu: QMenu) -> None:
+        menu.clear()
+        menu.addAction("&Open a file…", self.choose_file)
+        menu.addAction("&Paste a table", self.paste)
+        menu.addSeparator()
+        for path in recent_files():
+            menu.addAction(literal(path.name), partial(self.open_path, path))
+        menu.addSeparator()
+        for example in EXAMPLES:
+            menu.addAction(f"Example: {example.title}", partial(self.try_example, example))
+
+    def _remember_table(self) -> None:
+        source = self._session.source
+        if source and source.asked and not source.pasted and source.path.parent != FOLDER:
+            self.remember(source.path)
+
+    def _keep(self, paths: list[Path]) -> None:
+        QSettings().setValue("recent", [str(path) for path in paths])
+        self.recent_changed.emit()
+
+
+class ReadingBar(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("role", "header")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Reading the table")
+        self.stop = Button("Stop", session.stop_reading)
+        self.stop.setAccessibleName("Stop reading")
+        label = Label("Reading the table…", wrap=False)
+        layout = row(label, self.progress, self.stop, gap=MARGIN, grow=self.progress)
+        layout.setContentsMargins(MARGIN, 6, MARGIN, 6)
+        self.setLayout(layout)
+        self._delay = QTimer(self, singleShot=True, interval=UNNOTICED)
+        self._delay.timeout.connect(self.show)
+        session.busy_changed.connect(self._refresh)
+        session.read_progress.connect(self._advance)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._session.reading:
+            self._delay.start()
+        else:
+            self._delay.stop()
+            self.progress.setRange(0, 0)  # some formats cannot say how far they are
+            self.hide()
+
+    def _advance(self, share: float) -> None:
+        if self._session.reading:
+            self.progress.setRange(0, 100)
+            self.progress.setValue(round(100 * share))
