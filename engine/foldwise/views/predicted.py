@@ -43,8 +43,12 @@ class Observed:
         return np.asarray(np.square(predicted.reshape(-1, *values.shape) - values).sum(axis=2))
 
 
+def brief(value: float) -> str:
+    return number(value, 0 if value % 1 == 0 else None)
+
+
 def error_name(target: Target) -> str:
-    return "Brier score" if target.classes else "Mean squared error"
+    return "Brier score" if target.classes else "MSE"
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,9 @@ class Quantity:
 
 def class_picker(cohort: Cohort) -> tuple[Control, ...]:
     classes = cohort.target.classes
-    return (Picker("class", "Class", dict(zip(classes, classes)), classes[0]),) * (outputs_of(cohort) > 1)
+    return (
+        (Picker("class", "Class", dict(zip(classes, classes)), classes[0]),) if outputs_of(cohort) > 1 else ()
+    )
 
 
 def chosen_quantity(target: Target, settings: Settings) -> Quantity:

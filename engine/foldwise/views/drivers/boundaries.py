@@ -87,7 +87,9 @@ def _figure(plane: Plane, place: int, name: str, surface: Floats, settings: Sett
         reading += "the ground is orange, and below it where it is blue."
     across, up = (predictor.name for predictor in cohort.predictors)
     caption = f"{name}, fitted afresh to {across} and {up} alone, so not a validated model. {reading}"
-    return Figure(f"boundary-{place}", name, plane.axis(0), plane.axis(1), tuple(marks), caption, square=True)
+    return Figure(
+        f"boundary-{place}", name, plane.across.axis, plane.up.axis, tuple(marks), caption, square=True
+    )
 
 
 def _scores(results: Results, job: Job, key: str, done: dict[Task, Predictions]) -> str:
@@ -131,7 +133,9 @@ def _refits(results: Results, settings: Settings) -> Refits[Task, Predictions]:
 def _controls(results: Results) -> tuple[Control, ...]:
     cohort, models = results.plan.cohort, {key: spec.name for key, spec in _on_offer(results).items()}
     names = tuple(predictor.name for predictor in cohort.predictors)
-    numbers = tuple(predictor.name for predictor in cohort.predictors if not predictor.levels)
+    low, high = np.fmin.reduce(cohort.x), np.fmax.reduce(cohort.x)
+    graded = ((cohort.x > low) & (cohort.x < high)).any(axis=0)
+    numbers = tuple(each.name for each, own in zip(cohort.predictors, graded) if own and not each.levels)
     across, up = likely_predictors(cohort, numbers if len(numbers) > 1 else names, 2)
     left, right, *_ = models
     pickers = (

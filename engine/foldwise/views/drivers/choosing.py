@@ -1,9 +1,10 @@
-"""Controls that pick a predictor."""
+"""Picking a predictor, and the values that it takes."""
 
 import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
+from foldwise.data.words import number_text
 from foldwise.exhibits import Picker, Settings
 from foldwise.measures.score import Undefined
 from foldwise.views.predicted import strongest
@@ -33,3 +34,11 @@ def known_values(cohort: Cohort, column: int) -> Floats:
     if not len(known) or known.min() == known.max():
         raise Undefined(f"{cohort.predictors[column].name} does not vary. Choose another predictor.")
     return known
+
+
+def named_values(cohort: Cohort, column: int) -> dict[float, str]:
+    """The values of a category, or of a number that has only two, with their labels. Otherwise none."""
+    levels, distinct = cohort.predictors[column].levels, np.unique(known_values(cohort, column)).tolist()
+    if levels:
+        return {value: levels[int(value)] for value in distinct}
+    return {value: number_text(value) for value in distinct} if len(distinct) == 2 else {}

@@ -142,8 +142,8 @@ IMPORTANCE = View(
     "importance",
     Topic.DRIVERS,
     "Importance of predictors",
-    "The further right, the more the model relies on that predictor. Related predictors can stand in for "
-    "each other, and importance is not cause.",
+    "The further right, the more the model relies on that predictor. Closely related predictors can hide or "
+    "inflate each other, and importance is not cause.",
     as_they_end(_refits),
     lambda results: (final_picker(finals(results)),),
     lambda results: bool(finals(results)),

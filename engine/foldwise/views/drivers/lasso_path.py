@@ -33,7 +33,8 @@ from foldwise.study import ModelSpec
 from foldwise.validation.results import Results
 from foldwise.views.drivers.selection import MOST_LISTED, Kept, has_folds, kept_across_folds
 from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
-from foldwise.views.overfitting.complexity import complexity_axis, knob_text
+from foldwise.views.overfitting.complexity import complexity_axis
+from foldwise.views.predicted import brief
 from foldwise.views.refitting import Refits, as_they_end
 from foldwise.views.view import View
 
@@ -123,10 +124,13 @@ def _table(path: Coefficients, staying: dict[str, float], penalty: float, kept: 
     rows = [row(name) for place, name in enumerate(names) if place < MOST_LISTED or name in staying]
     return Tabulation(
         "lasso-kept",
-        f"Predictors at a penalty of {knob_text(penalty)}",
+        f"Predictors at a penalty of {brief(penalty)}",
         ("Predictor", "Coefficient", Cell("Kept in folds", hint="Each fold chose its own penalty.")),
         tuple(rows),
-        ("A predictor with several coefficients shows its largest. Those not listed are dropped here.",),
+        (
+            "A predictor with several coefficients shows its largest. Those not listed are dropped here.",
+            "Folds share most of their training patients, so a new study would agree less than they do.",
+        ),
     )
 
 
@@ -159,7 +163,7 @@ def _refits(results: Results, settings: Settings) -> Refits[int, Coefficients]:
 def _controls(results: Results) -> tuple[Control, ...]:
     models = _sparse(results)
     values = tuple(sorted({float(value) for model in models for value in _penalties(model)[0]}, reverse=True))
-    slider = Slider("penalty", "Penalty", values, tuple(map(knob_text, values)), _penalties(models[0])[1])
+    slider = Slider("penalty", "Penalty", values, tuple(map(brief, values)), _penalties(models[0])[1])
     return final_picker(models), slider
 
 

@@ -15,8 +15,8 @@ from foldwise.study import ModelSpec
 from foldwise.validation.folds import seed_of
 from foldwise.validation.results import Results
 from foldwise.views.fitted_models import Final, chosen_final, final_picker
-from foldwise.views.overfitting.complexity import complexity_axis, knob_text, tuned, tuning_of
-from foldwise.views.predicted import Observed, error_name
+from foldwise.views.overfitting.complexity import complexity_axis, tuned, tuning_of
+from foldwise.views.predicted import Observed, brief, error_name
 from foldwise.views.refitting import (
     LARGE,
     MOST_FOLLOWED,
@@ -84,7 +84,7 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
         Axis(name, (0, 1.12 * float(error.max()))),
         (
             *part_lines(tuning.grid, model.ink, parts),
-            Rule(x=tuning.value, label=f"Chosen: {knob_text(tuning.value)}"),
+            Rule(x=tuning.value, label=f"Chosen: {brief(tuning.value)}"),
         ),
         f"{name} of {model.label} on the patients left out of {len(fits)} bootstrap refits, divided into the "
         "variance of the predictions and the remainder. Noise and squared bias cannot be told apart without "
@@ -92,7 +92,9 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
         "the final model's.",
     )
     share = variance / np.maximum(error, np.finfo(float).tiny)
-    finding = f"Variance makes up {share[tuning.chosen]:.0%} of the error at the chosen complexity"
+    finding = (
+        f"{model.label}: variance makes up {share[tuning.chosen]:.0%} of the error at the chosen complexity"
+    )
     end, which = (0, "simplest") if tuning.chosen == len(share) - 1 else (-1, "most complex")
     return Panel((figure,), f"{finding}, and {share[end]:.0%} in the {which} model.")
 

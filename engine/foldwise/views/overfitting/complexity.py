@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from foldwise.arrays import Floats
 from foldwise.exhibits import Axis, Band, Figure, Line, Mark, Panel, Rule, Settings, Topic
-from foldwise.measures.measure import number
 from foldwise.models.tuning import Tuning
 from foldwise.validation.results import Results
 from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
+from foldwise.views.predicted import brief
 from foldwise.views.view import View, at_once
 
 HEADROOM = 1.6  # times the simplest model's error; one runaway end must not flatten the rest
@@ -26,10 +26,6 @@ def complexity_axis(label: str, grid: Floats, log: bool = True) -> Axis:
     return Axis(f"{label}, from simple to complex", log=log, reverse=bool(grid[0] > grid[-1]))
 
 
-def knob_text(value: float) -> str:
-    return number(value, 0 if value % 1 == 0 else None)
-
-
 def _draw(results: Results, settings: Settings) -> Panel:
     model = chosen_final(results, settings)
     tuning, solid = tuning_of(model), replace(model.ink, line="solid")
@@ -40,7 +36,7 @@ def _draw(results: Results, settings: Settings) -> Panel:
         Band(grid, lower, upper, solid),
         Line(grid, held_out, solid, "Held-out patients"),
         Line(grid, training, replace(model.ink, faint=True, line="dashed"), "Training patients"),
-        Rule(x=tuning.value, label=f"Chosen: {knob_text(tuning.value)}"),
+        Rule(x=tuning.value, label=f"Chosen: {brief(tuning.value)}"),
     )
     limits = float(min(training.min(), lower.min())), float(min(upper.max(), HEADROOM * upper[0]))
     figure = Figure(
@@ -55,7 +51,7 @@ def _draw(results: Results, settings: Settings) -> Panel:
     )
     return Panel(
         (figure,),
-        f"{model.label}: {tuning.label.lower()} tuned to {knob_text(tuning.value)}. {_reading(tuning)}",
+        f"{model.label}: {tuning.label.lower()} tuned to {brief(tuning.value)}. {_reading(tuning)}",
     )
 
 

@@ -63,13 +63,13 @@ def _draw(
     dots = refitted[(patient + np.arange(len(patient)) // len(original)) % len(fits), patient]
     shown = np.concatenate([original, dots, lower, upper])
     limits, edge = (float(shown.min()), float(shown.max())), replace(model.ink, line="solid")
-    final = f"Final model's {noun}"
+    final = f"Predicted {noun}, final model"
     source = f"{len(fits)} bootstrap refits of {model.label}, each with its own tuning and selection"
     scatter = Figure(
         "instability",
         f"Instability of predictions: {model.label}",
         Axis(final, limits),
-        Axis(f"Refitted models' {noun}", limits),
+        Axis(f"Predicted {noun}, refitted models", limits),
         (
             Points(original[patient], dots, replace(model.ink, faint=True), small=True),
             Band(centre, lower, upper, edge),
@@ -93,7 +93,7 @@ def _draw(
     size = f"{100 * average:.1f} percentage points" if quantity.is_risk else number(average)
     return Panel(
         (scatter, index),
-        f"With another sample of this size, a patient given {text(centre[middle])} could have been given "
+        f"{model.label}: with another sample, a patient given {text(centre[middle])} could have been given "
         f"{text(lower[middle])} to {text(upper[middle])}. Predictions move by {size} on average.",
     )
 

@@ -42,7 +42,7 @@ SYNTHETIC = "Synthetic data, not yours"
 
 
 def truth(age: Floats) -> Floats:
-    return 50 + 0.25 * (age - 50) + 9 * np.sin((age - 20) / 9)
+    return np.asarray(50 + 0.25 * (age - 50) + 9 * np.sin((age - 20) / 9))
 
 
 @dataclass(frozen=True, eq=False)
