@@ -20,9 +20,15 @@ from foldwise.outcomes.survival.target import READER
 
 
 def strata(cohort: Cohort) -> Ints:
-    """How follow-up ended, and on which side of the horizon. Those followed beyond it come together."""
+    """How follow-up ended, and on which side of the horizon.
+
+    Events by the horizon are halved into earlier and later. Leaving out a later one lowers the fitted risk
+    more, which under leave-one-out would pass for discrimination.
+    """
     time, status = cohort.y.T
-    return np.asarray(status + 3 * (time > horizon_of(cohort.target)), dtype=np.int64)
+    event = by_horizon(cohort.target, cohort.y)
+    later = event & (time > np.median(time[event]))
+    return np.asarray(2 * status + later + 6 * (time > horizon_of(cohort.target)), dtype=np.int64)
 
 
 def events_by_horizon(cohort: Cohort) -> int:

@@ -66,6 +66,9 @@ MEASURES = (
     ),
     weighted(next(measure for measure in binary.MEASURES if measure.key == "scaled_brier")),
     LOG_LOSS,
+    replace(
+        weighted(binary.SLOPE), key="calibration_slope_at_horizon", label="Calibration slope at the horizon"
+    ),
     weighted(binary.INTERCEPT),
     ICI,
     *map(weighted, (binary.DISCRIMINATION_SLOPE, binary.AVERAGE_PRECISION, binary.MAX_F2)),

@@ -66,25 +66,26 @@ def draw_risk_groups(models: Sequence[Series], settings: Settings) -> Panel:
     marks: list[Mark] = [
         Line(np.full(2, horizon_of(target)), np.array([0.0, top]), Ink(line="dashed"), "Horizon"),
         Rule(y=0, ink=Ink(faint=True, line="solid")),
-        Text(-0.02 * end, -0.7 * row, "Number at risk", anchor=(0, 0.5)),
+        Text(-0.02 * end, -0.8 * row, "Number at risk", anchor=(0, 0.5)),
     ]
     for place, (name, group, (x, risk)) in enumerate(zip(names, groups, curves)):
         marks.append(Line(x, risk if rising else 1 - risk, Ink(place), name))
         for time in times:
             at_risk = float(group.weight @ (group.y[:, 0] >= time))
-            marks.append(Text(time, -(place + 1.7) * row, f"{at_risk:,.0f}", Ink(place)))
+            marks.append(Text(time, -(place + 1.8) * row, f"{at_risk:,.0f}", Ink(place)))
     figure = Figure(
         "risk-groups",
         f"{'Cumulative incidence' if rising else 'Kaplan-Meier curves'} by risk group: {model.label}",
         Axis(str(target.time_column), (-0.07 * end, 1.05 * end), tuple((t, number_text(t)) for t in times)),
         Axis(
             "Risk of the event" if rising else "Share free of the event",
-            (-(len(groups) + 1.4) * row, 1.02 * top),
+            (-(len(groups) + 1.5) * row, 1.02 * top),
             tuple((tick, f"{tick:.2g}") for tick in np.linspace(0, top, 6 if top == 1 else 5)),
         ),
         tuple(marks),
         f"{estimator_name(target)} estimates in groups of about equal size, from the lowest predictions to "
         "the highest. The numbers at risk are in the same order.",
+        lines=(len(groups) + 1.5 + 1 / ROW_HEIGHT) * 1.2,
     )
     prediction = "Predicted risk" if holds_risks(sample.p) else "Mean score"
     table = group_table("risk-groups-table", "At the horizon", ("Group", prediction), names, groups)
