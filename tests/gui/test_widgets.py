@@ -30,6 +30,7 @@ FIGURE = Figure(
 def shown(qtbot, widget):
     qtbot.addWidget(widget)
     widget.resize(500, 400)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     widget.show()
     return widget
 
@@ -81,6 +82,21 @@ def test_hover_reads_off_the_curve_between_its_points(qtbot):
     _, text = read_off(FIGURE, canvas, QPointF(float(canvas.x(0.45)), float(canvas.y(0.225))))
     assert text == f"{MARKUP}\nDose: 0.450\nRisk: 0.225"
     assert read_off(FIGURE, canvas, QPointF(float(canvas.x(0.1)), float(canvas.y(0.9)))) is None
+
+
+def test_a_view_that_has_shown_other_figures_looks_like_a_fresh_one(qtbot):
+    used = shown(qtbot, FigureView())
+    for y in (
+        Axis("Wide", (-1e6, 1e6), reverse=True),
+        Axis(hidden=True),
+        FIGURE.y,
+        Axis("", (0, 1000)),
+        FIGURE.y,
+    ):
+        used.show_figure(replace(FIGURE, y=y))
+        used.grab()
+        assert used.y_axis.geometry().right() == used.canvas.area.left() or y.hidden
+    assert used.grab().toImage() == shown(qtbot, FigureView(FIGURE)).grab().toImage()
 
 
 def test_thinning_keeps_ends_gaps_and_corners():

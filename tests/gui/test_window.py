@@ -68,6 +68,24 @@ def test_every_control_has_a_name_and_no_label_guesses_at_html(window, patients,
             assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), widget
 
 
+def test_the_tab_key_follows_the_screen(window, patients, qtbot):
+    open_patients(qtbot, window.session, patients)
+    click_tab(qtbot, window.tabs, "Models")
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    qtbot.wait(10)  # for the rows to be laid out
+    window.tabs.setFocus()
+    stops = []
+    while window.compare_bar.button not in stops and len(stops) < 40:
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        stops.append(window.focusWidget())
+    tab = window.models_tab
+    first = tab.learners.rows["logistic"]
+    assert stops[:2] == [first.tick, first.settings]
+    assert stops.index(tab.learners.more.button) < stops.index(tab.scheme.scheme) < len(stops) - 1
+    assert stops[-1] is window.compare_bar.button
+
+
 def test_the_appearance_is_chosen_from_the_menu(window):
     choices = {action.text(): action for action in window.menus.appearances.actions()}
     for name, colours in (("&Dark", DARK), ("&System", LIGHT)):

@@ -53,8 +53,8 @@ class SampleSizeCard(Card):
         self.setVisible(found is not None)
         if found:
             self.advice.say(found.sentence, "good" if found.enough else "warning")
-            self._r2_label.setText(found.r2_label)
-            self.r2.setAccessibleName(found.r2_label)
+            self._r2_label.setText(f"Anticipated {found.r2_label}")
+            self.r2.setAccessibleName(self._r2_label.text())
             with QSignalBlocker(self.r2):
                 self.r2.setRange(LEAST_R2, found.max_r2 - STEP)
                 self.r2.setValue(found.r2)

@@ -45,6 +45,7 @@ class SpecDialog(QDialog):
         self.predictors = Checklist("Predictors", self._names, spec.predictors or self._names)
         self.shapes, self.fitting = ShapesPage(cohort, spec), FittingPage(cohort, spec)
         self.pages = QTabWidget()
+        self.pages.tabBar().setAccessibleName("Kinds of setting")
         self.pages.addTab(
             framed(column(Label(MARKER_ADVICE, "muted"), self.predictors, margin=8)), "Predictors"
         )

@@ -33,8 +33,8 @@ class GridAxis(pg.AxisItem):  # type: ignore[misc]
             self.setTextPen(QPen(QColor(look.colours.muted)))
             self.setTickFont(look.font)
             self.setTicks([list(ticks)])
-            self.setFixedWidth(strip.width())
-            self.setFixedHeight(strip.height())
+            self.setWidth(strip.width())
+            self.setHeight(strip.height())
             self.setGeometry(strip)
 
     def show_grid(self, shown: bool) -> None:

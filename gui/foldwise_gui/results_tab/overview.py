@@ -39,13 +39,14 @@ class VerdictCard(QFrame):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.progress = Progress(session.stop)
         self._sign, self._left = QLabel(), Label(role="muted", wrap=False)
+        self.again = Button("Compare again", session.compare, "link")
         self.notices = Notices()
         self.notes_button = Button("", role="link")
         self.notes_button.setCheckable(True)
         notes = framed(column(self.notices))
         notes.hide()
         self.notes_button.toggled.connect(notes.setVisible)
-        top = row(self._sign, self.headline, self._left, self.notes_button, grow=self.headline)
+        top = row(self._sign, self.headline, self._left, self.again, self.notes_button, grow=self.headline)
         layout = column(top, self.detail, self.progress, notes, gap=3)
         layout.setContentsMargins(14, 8, 12, 8)
         self.setLayout(layout)
@@ -57,6 +58,7 @@ class VerdictCard(QFrame):
         running = running and not verdict
         self.progress.setVisible(running)
         self.progress.present(share)
+        self.again.setVisible(not (running or verdict))
         self._left.say(f"{share:.0%} done" + (f", {duration(left)} left" if left else "") if running else "")
         if verdict:
             headline, detail, sign = verdict.headline, " ".join(verdict.sentences), self.SIGNS[verdict.tone]
@@ -64,7 +66,7 @@ class VerdictCard(QFrame):
             headline, detail, sign = "Comparing the models…", "", "info"
         else:
             headline, sign = f"Stopped at {share:.0%}", "warning"
-            detail = "These figures rest on only some of the folds. Do not report them: compare again."
+            detail = "These figures rest on only some of the folds, so do not report them."
         self.headline.setText(headline)
         self.detail.say(detail)
         self._sign.setPixmap(theme.icon(sign).pixmap(QSize(18, 18), self.devicePixelRatioF()))

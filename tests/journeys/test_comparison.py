@@ -1,0 +1,207 @@
+"""From a file to a verdict, by clicks alone."""
+
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+
+from foldwise.exhibits import Line
+from foldwise.validation import designs, running
+from foldwise_gui import faults, records
+from foldwise_gui.data_tab.column_list import USE
+from foldwise_gui.data_tab.loaded import EXTERNAL
+from foldwise_gui.worker import Worker
+from tests.gui.fixtures import PATIENCE, click, click_row, click_tab, pick, settle
+from tests.shared import REFERENCE, needs_reference, reference_csv
+
+
+class User:
+    def __init__(self, window, qtbot, pick_file):
+        self.window, self.qtbot, self.pick_file = window, qtbot, pick_file
+        self.overview = window.results_tab.overview
+
+    def wait(self):
+        settle(self.qtbot, self.window.session)
+
+    def click(self, widget):
+        click(self.qtbot, widget)
+        self.wait()
+
+    def open(self, path, outcome):
+        self.pick_file(path)
+        self.click(self.window.data_tab.welcome.open)
+        self.data = self.window.data_tab.loaded
+        if self.data.outcome.column.currentText() == outcome:
+            self.click(self.data.outcome.confirm)
+        else:
+            pick(self.qtbot, self.data.outcome.column, outcome)
+            self.wait()
+
+    def switch_off(self, name):
+        columns = self.data.columns
+        [(row, line)] = [(row, line) for row, line in enumerate(columns.model.lines) if line.name == name]
+        if columns.model.used(line):
+            columns.view.scrollTo(index := columns.model.index(row, USE))
+            place = columns.view.visualRect(index).center()
+            self.qtbot.mouseClick(columns.view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+            self.wait()
+
+    def add_external(self, path):
+        self.pick_file(path)
+        click_tab(self.qtbot, self.data.tabs.tabBar(), "External file")
+        self.click(self.data.panes[EXTERNAL].add)
+
+    def untick(self, *learners):
+        click_tab(self.qtbot, self.window.tabs, "Models")
+        for learner in learners:
+            self.click(self.window.models_tab.learners.rows[learner].tick)
+
+    def start(self):
+        """Until the first curve."""
+        click(self.qtbot, self.window.compare_bar.button)
+        self.qtbot.waitUntil(lambda: self.overview.cards[0].isVisible(), timeout=PATIENCE)
+
+    def look_at(self, patients):
+        before = self.overview.table.table
+        pick(self.qtbot, self.overview.patients, patients)
+        self.qtbot.waitUntil(lambda: self.overview.table.table != before, timeout=PATIENCE)
+
+    def reads(self, model, heading):
+        """The estimate on screen, without its interval."""
+        table = self.overview.table
+        [row] = [row for row in range(table.rowCount()) if table.item(row, 0).text() == model]
+        headings = [table.horizontalHeaderItem(index).text() for index in range(table.columnCount())]
+        [index] = [index for index, text in enumerate(headings) if text.startswith(heading)]
+        return table.item(row, index).text().split()[0]
+
+
+@pytest.fixture
+def user(window, qtbot, pick_file):
+    return User(window, qtbot, pick_file)
+
+
+def curves(card):
+    marks = card.view.figure.marks if card.view.figure else ()
+    return b"".join(mark.y.tobytes() for mark in marks if isinstance(mark, Line))
+
+
+def test_four_actions_lead_to_live_curves_and_a_verdict(user, window, patients, qtbot, monkeypatch):
+    def watch():
+        for card, seen in zip(user.overview.cards, provisional):
+            if card.badge.isVisible() and window.session.running:
+                seen.add(curves(card))
+
+    monkeypatch.setattr(designs, "REPEATS", ())  # one deal of the folds is enough here
+    monkeypatch.setattr(running, "UPDATE_INTERVAL", 0.05)  # so that a fast computer also sees several
+    provisional = [set(), set(), set()]
+    window.session.run_changed.connect(watch)
+    user.open(patients, "died")
+    qtbot.waitUntil(lambda: "died = Yes" in user.data.outcome.sentence.text())
+    user.start()
+    assert user.overview.verdict.progress.stop.isVisible()
+    assert not window.results_tab.export.isEnabled()
+    user.wait()
+    assert all(len(seen) >= 3 for seen in provisional)
+    titles = [card.view.figure.title for card in user.overview.cards]
+    assert titles == ["ROC curve", "Calibration", "Learning curve"]
+    assert not any(card.badge.isVisible() for card in user.overview.cards)
+    best = user.reads("Best of these", "AUC, validated")
+    assert 0.68 < float(best) < 0.86  # the true model's is about 0.79
+    assert best in user.overview.verdict.detail.text()
+    assert window.results_tab.export.isEnabled()
+    qtbot.waitUntil(lambda: bool(window.results_tab.views))
+    click_row(qtbot, window.results_tab.navigation, "Does it separate patients?")
+    qtbot.waitUntil(lambda: "AUC" in window.results_tab.topic.finding.label.text())
+
+
+def test_stop_leaves_provisional_curves_and_no_verdict(user, window, patients, qtbot):
+    user.open(patients, "died")
+    user.start()
+    user.click(user.overview.verdict.progress.stop)
+    stopped = window.session.run
+    qtbot.waitUntil(lambda: not window.findChildren(Worker), timeout=PATIENCE)
+    assert window.session.run is stopped
+    assert not stopped.results.complete
+    assert user.overview.verdict.headline.text().startswith("Stopped at")
+    assert all(card.badge.isVisible() for card in user.overview.cards)
+    assert user.overview.table.table.notes[0] == "Provisional."
+    assert not window.results_tab.export.isEnabled()
+
+
+def test_closing_during_a_run_ends_all_work(user, window, patients):
+    user.open(patients, "died")
+    user.start()
+    window.session.may_discard = lambda: True
+    assert any(worker.isRunning() for worker in window.findChildren(Worker))
+    assert window.close()
+    assert not any(worker.isRunning() for worker in window.findChildren(Worker))
+    assert not window.session.run.results.complete
+
+
+def test_a_fault_is_calm_keeps_the_work_and_logs_no_patient_values(
+    user, window, patients, monkeypatch, tmp_path
+):
+    def fail(*_):
+        try:
+            float("Jane Roe, born 1961")
+        except ValueError as cause:
+            raise KeyError(str(cause)) from cause
+
+    user.open(patients, "died")
+    user.untick("knn", "forest", "lasso")
+    user.click(window.compare_bar.button)
+    inputs, table = window.session.inputs, user.overview.table.table
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)  # so that they are put back
+    monkeypatch.setattr(faults, "log_path", lambda: tmp_path / "faults.log")
+    monkeypatch.setattr(records, "compare", fail)
+    reporter = faults.Faults(window)
+    reporter.happened.connect(window.complain)
+    reporter.install()
+    click_tab(user.qtbot, window.tabs, "Models")
+    user.click(window.compare_bar.button)
+    said, logged = window.message.label.text(), (tmp_path / "faults.log").read_text()
+    assert window.message.isVisible()
+    assert "Your work is safe" in said
+    assert "KeyError" not in said
+    assert all(word in logged for word in ("KeyError", "ValueError", "test_comparison.py", "in fail"))
+    assert "Jane" not in said + logged
+    assert (window.session.inputs, user.overview.table.table) == (inputs, table)
+
+
+@needs_reference
+def test_steyerberg_case(user, window):
+    user.open(REFERENCE / "data" / "testis_development.csv", "tum_res")
+    for name in ("patkey", "lnldhst"):
+        user.switch_off(name)
+    user.add_external(REFERENCE / "data" / "testis_validation.csv")
+    while questions := user.data.checks.questions:
+        [(asked, box), *_] = questions.items()
+        assert "patkey" in asked
+        user.click(box.buttons["different"])
+    user.untick("lasso", "knn", "forest")
+    user.click(window.compare_bar.button)
+    model = "Logistic regression"
+    assert user.reads(model, "AUC, apparent") == "0.818"
+    assert float(user.reads(model, "AUC, validated")) == pytest.approx(0.81, abs=0.007)
+    assert user.reads(model, "AUC, external") == "0.785"
+    user.look_at("External")
+    assert user.reads(model, "Brier score, external") == "0.161"
+    assert user.reads(model, "Calibration slope, external") == "0.74"
+
+
+@needs_reference
+def test_prostate_case(user, window, tmp_path):
+    for train, part in reference_csv("data/prostate.csv").groupby("train"):
+        part.drop(columns="train").to_csv(tmp_path / f"{train}.csv", index=False)
+    user.open(tmp_path / "1.csv", "lpsa")
+    user.add_external(tmp_path / "0.csv")
+    user.untick("lasso", "knn", "forest")
+    user.click(window.compare_bar.button)
+    user.look_at("External")
+    assert "0.521".startswith(shown := user.reads("Linear regression", "MSE, external"))
+    assert len(shown) >= 4
+    assert window.session.run.results.estimate("linear", "external", "mse").value == pytest.approx(
+        0.521, abs=5e-4
+    )
