@@ -28,6 +28,7 @@ class Session(QObject):
     busy_changed = Signal()  # `reading`, `checking` or `running`
     read_progress = Signal(float)  # from 0 to 1
     run_changed = Signal()  # `run` has grown, ended or been swapped for another
+    replaced = Signal()  # another study has taken this one's place
     run_started = Signal()
     run_is_long = Signal()  # nothing has started: ask, then call `compare(confirmed=True)`
     refused = Signal(str)  # a file or a run; the study is as it was
@@ -122,6 +123,7 @@ class Session(QObject):
         self.runs, self.run = runs, runs[-1] if runs else None
         self._set(inputs)
         self.run_changed.emit()
+        self.replaced.emit()
 
     def choose(self, **fields: Any) -> None:
         """Changes fields of the Study."""

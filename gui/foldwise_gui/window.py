@@ -13,8 +13,10 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
 from foldwise_gui import loading
 from foldwise_gui.compare_bar import CompareBar
 from foldwise_gui.data_tab import DataTab
+from foldwise_gui.files.actions import Files
 from foldwise_gui.menus import Menus
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.focus import move_focus
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, framed, row
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.text import IconButton, Label
@@ -56,6 +58,7 @@ class Window(QMainWindow):
         self.setCentralWidget(framed(column(*parts, gap=0, grow=self._pages)))
         self._pages.setFocus()  # no focus ring until the keyboard is used
         self.menus = Menus(self)
+        self.files = Files(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(960, 560)
         self.resize(1340, 740)
@@ -67,7 +70,9 @@ class Window(QMainWindow):
         self.tabs.currentChanged.connect(self._refresh)
         session.tables_changed.connect(self._dismiss)
         session.run_started.connect(self._show_results)
+        session.replaced.connect(self._show_results)
         session.refused.connect(self.complain)
+        self.files.study.changed.connect(self._refresh)
         for signal in (session.changed, session.checked, session.busy_changed, session.run_changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -91,11 +96,12 @@ class Window(QMainWindow):
 
         self.models_tab, self.results_tab = ModelsTab(self.session), ResultsTab(self.session)
         self.results_tab.export_requested.connect(self.export_requested)
+        self.results_tab.calculator_requested.connect(self.files.show_calculator)
         self._pages.addWidget(self.models_tab)
         self._pages.addWidget(self.results_tab)
         self._warmer.call(loading.warm_up)
         self._refresh()
-        if self.session.running:
+        if self.session.run:
             self._show_results()
         self.loaded.emit()
 
@@ -123,10 +129,15 @@ class Window(QMainWindow):
         self._subject.setText(
             f"{name}  ·  predicting {prepared.cohort.target.label}"[:110] if prepared else name
         )
-        self.setWindowTitle(f"{name}[*] – Foldwise" if name else "Foldwise[*]")
+        title = self.files.study.path.name if self.files.study.path else name
+        self.setWindowTitle(f"{title}[*] – Foldwise" if title else "Foldwise[*]")
         files = [str(source.path) for source in (session.source, session.external) if source]
         self.setProperty("input_files", files)  # which saving a table must never replace
         self.menus.refresh()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        move_focus(self, forwards)
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(_dropped(event) is not None)

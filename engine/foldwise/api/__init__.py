@@ -1,7 +1,8 @@
 """The Python API: see docs/api.md."""
 
-from foldwise.api.comparing import compare, score
+from foldwise.api.comparing import compare, open_study, score
 from foldwise.api.comparison import Comparison
+from foldwise.api.model import Model, open_model
 from foldwise.choices import ColumnChoices, Cutoff, Filter
 from foldwise.data import ReadOptions, read_table
 from foldwise.errors import InputError, Unanswered
@@ -15,10 +16,13 @@ __all__ = [
     "Estimate",
     "Filter",
     "InputError",
+    "Model",
     "ModelSpec",
     "ReadOptions",
     "Unanswered",
     "compare",
+    "open_model",
+    "open_study",
     "read_table",
     "score",
 ]

@@ -1,4 +1,4 @@
-"""From a table and a few keywords to a Comparison."""
+"""From a table and a few keywords, or from a saved study, to a Comparison."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,23 +8,17 @@ import msgspec
 import pandas as pd
 
 from foldwise.api.comparison import Comparison
+from foldwise.api.sources import Source, files_among, table_of
 from foldwise.choices import DataChoices
-from foldwise.data import Table, read_table, table_from_frame
 from foldwise.errors import InputError
 from foldwise.intake import prepare
+from foldwise.project.studies import beside, open_project
 from foldwise.study import DEFAULT_SEED, ModelSpec, Study, Validation
 from foldwise.validation.plan import make_plan
 from foldwise.validation.running import finish
 from foldwise.workers import Workers
 
-Source = str | Path | pd.DataFrame | Table
 LISTS = ("event", "predictors", "include", "exclude", "scores")
-
-
-def table_of(source: Source) -> Table:
-    if isinstance(source, pd.DataFrame):
-        return table_from_frame(source)
-    return source if isinstance(source, Table) else read_table(source)
 
 
 def compare(
@@ -52,12 +46,27 @@ def compare(
     study = Study(_data_choices(outcome, choices), specs, settings, seed)
     prepared = prepare(table_of(data), study.data, None if external is None else table_of(external))
     workers = Workers(jobs)
-    return Comparison(finish(make_plan(prepared, study), workers), workers)
+    return Comparison(finish(make_plan(prepared, study), workers), workers, files_among(data, external))
 
 
 def score(data: Source, outcome: str, predictions: str | Sequence[str], **choices: Any) -> Comparison:
     """Evaluates columns that already hold risks, points or a marker. Nothing is fitted."""
     return compare(data, outcome, models=(), scores=predictions, predictors=(), **choices)
+
+
+def open_study(path: str | Path, run: int | None = None) -> Comparison:
+    """A saved run, counted from 1; by default the last that finished. Nothing is fitted again."""
+    path = Path(path)
+    project = open_project(path)
+    finished = {number: results for number, results in enumerate(project.runs, 1) if results.complete}
+    if not finished:
+        raise InputError(f"{path.name} has no finished run. Open it in the window, and press Compare.")
+    if run is not None and run not in finished:
+        raise InputError(
+            f"{path.name} has no finished run {run}. Choose from {', '.join(map(str, finished))}."
+        )
+    inputs = files_among(*(beside(path, table) for table in project.tables))
+    return Comparison(finished[run or max(finished)], inputs=inputs, project=project)
 
 
 def _data_choices(outcome: str, choices: dict[str, Any]) -> DataChoices:

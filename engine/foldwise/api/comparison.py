@@ -2,16 +2,21 @@
 
 from collections import deque
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from foldwise.api.model import Answers, Model
+from foldwise.api.sources import Source, renderer
 from foldwise.errors import InputError
 from foldwise.exhibits import Panel, Picker
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.outcomes.binary.discrimination import bootstrap_aucs
 from foldwise.outcomes.binary.measures import AUC
+from foldwise.project.final import final_model
+from foldwise.project.studies import Project, data_of, save_project
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
 from foldwise.version import VERSION
@@ -25,6 +30,8 @@ class Comparison:
 
     results: Results
     workers: Workers = field(default_factory=Workers)
+    inputs: tuple[Path, ...] = ()  # files that nothing may overwrite
+    project: Project | None = None  # the saved study that it came from, with its other runs
 
     @property
     def models(self) -> list[str]:
@@ -97,6 +104,30 @@ class Comparison:
                     raise InputError(f"'{name}' cannot be '{value}'. Give a number from {low:g} to {high:g}.")
                 chosen[name] = number
         return deque(view.panels(self.results, chosen, self.workers), maxlen=1)[0]
+
+    def save(self, path: str | Path) -> None:
+        """A study file, which holds the patient data."""
+        data = data_of(self.results)
+        alone = Project(data.table, data.external_table, self.results.plan.study, (self.results,))
+        save_project(Path(path), self.project or alone, self.inputs)
+
+    def report(
+        self, path: str | Path, *, model: str | None = None, dpi: int = 300, patient_predictions: bool = False
+    ) -> list[Path]:
+        """By its ending, one of .docx, .html, .pdf and .xlsx; a folder gets all, and the figures."""
+        from foldwise.reporting.export import Wishes, export  # slow to import
+
+        runs, wishes = self.project.runs if self.project else (), Wishes(model, dpi, patient_predictions)
+        return [file for file, _ in export(Path(path), self.results, runs, renderer, wishes, self.inputs)]
+
+    def model(self, key: str | None = None) -> Model:
+        """Refitted on all patients. Without a key, the one that the verdict suggests."""
+        return Model(final_model(self.results, key), self.inputs)
+
+    def predict(
+        self, data: Source, model: str | None = None, answers: Answers = None, out: str | Path | None = None
+    ) -> pd.DataFrame:
+        return self.model(model).predict(data, answers, out)
 
     def table(self) -> pd.DataFrame:
         """Every estimate, one a row."""

@@ -1,6 +1,7 @@
 """The options of each command."""
 
 from argparse import ArgumentParser
+from pathlib import Path
 
 from foldwise.cli import syntax
 from foldwise.study import DEFAULT_SEED
@@ -13,11 +14,11 @@ def parser() -> ArgumentParser:
     commands = root.add_subparsers(dest="command", required=True)
 
     compare = commands.add_parser("compare", help="fit models and estimate how they will do on new patients")
-    for add in (_table, _outcome, _predictors, _models, _output):
+    for add in (_table, _outcome, _predictors, _models, _output, _study_file, _final_model):
         add(compare)
 
     score = commands.add_parser("score", help="evaluate risks that someone else's model gave")
-    for add in (_table, _outcome, _output):
+    for add in (_table, _outcome, _output, _study_file):
         add(score)
     score.add_argument(
         "--predictions",
@@ -29,7 +30,50 @@ def parser() -> ArgumentParser:
     score.add_argument("--resamples", type=int, metavar="B", help="give the AUC a bootstrap interval")
 
     _table(commands.add_parser("inspect", help="show how a table is read"))
+    report = commands.add_parser("report", help="show or export a saved study, without fitting again")
+    for add in (_saved, _output, _final_model):
+        add(report)
+    report.add_argument("--json", action="store_true", help="print one JSON object")
+    predict = commands.add_parser("predict", help="predict new patients with a saved study or model")
+    validate = commands.add_parser(
+        "validate", help="test a saved model on other patients, and recalibrate it"
+    )
+    for command in (predict, validate):
+        for add in (_saved, _table, _answers):
+            add(command)
+        command.add_argument("--model", metavar="KEY", help="of a study's models; else the one it suggests")
+    predict.add_argument("--out", required=True, type=Path, metavar="FILE", help="ending in .csv or .xlsx")
+    validate.add_argument("--prevalence", type=syntax.number, metavar="P", help="for a case-control sample")
+    validate.add_argument(
+        "--recalibrate", type=Path, metavar="FILE", help="save the model recalibrated on DATA"
+    )
+    _output(validate)
     return root
+
+
+def _saved(command: ArgumentParser) -> None:
+    command.add_argument("study", type=Path, metavar="STUDY", help="a file that Foldwise saved")
+    command.add_argument(
+        "--run", type=int, metavar="N", help="of a study's runs; else the last that finished"
+    )
+
+
+def _answers(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--answer", action="append", default=[], type=syntax.answer, metavar="ID=CHOICE", help="repeatable"
+    )
+
+
+def _study_file(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--save", type=Path, metavar="STUDY", help="a .foldwise file; it holds the patient data"
+    )
+
+
+def _final_model(command: ArgumentParser) -> None:
+    add = command.add_argument_group("final model").add_argument
+    add("--final-model", metavar="KEY", help="the one to report and save; else the one the verdict suggests")
+    add("--save-model", type=Path, metavar="FILE", help="a .foldwise-model file, without the patient table")
 
 
 def _table(command: ArgumentParser) -> None:
@@ -68,7 +112,7 @@ def _outcome(command: ArgumentParser) -> None:
         metavar="JSON",
         help="types, missing codes, levels",
     )
-    add("--answer", action="append", default=[], type=syntax.answer, metavar="ID=CHOICE", help="repeatable")
+    _answers(command)
 
 
 def _predictors(command: ArgumentParser) -> None:
@@ -104,6 +148,16 @@ def _models(command: ArgumentParser) -> None:
 
 def _output(command: ArgumentParser) -> None:
     add = command.add_argument_group("output").add_argument
+    add(
+        "--report",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help=".docx, .html, .pdf or .xlsx; a folder gets them all, and the figures; repeatable",
+    )
+    add("--dpi", type=int, default=300, choices=[300, 600], help="of the folder's PNG and TIFF figures")
+    add("--patient-predictions", action="store_true", help="add each patient's predictions to the folder")
     add("--threshold", type=syntax.number, metavar="T", help="add sensitivity, PPV and the like at this risk")
     add("--beta", type=syntax.number, default=2.0, metavar="B", help="of F-beta at that threshold (2)")
     add(

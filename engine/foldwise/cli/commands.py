@@ -4,21 +4,28 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from tqdm import tqdm
 
-from foldwise.api.comparison import Comparison
+from foldwise.api import Comparison, Model, open_model, open_study
+from foldwise.api.sources import files_among
 from foldwise.choices import DataChoices
+from foldwise.cli.saving import check_files, save_model, tell, write_files
 from foldwise.cli.text import notices_text, panel_text, panel_values, paragraph, plain_number, table_text
 from foldwise.cluster import Cluster
 from foldwise.data import ReadOptions, Table, describe, read_table
 from foldwise.data.words import counted, listed
+from foldwise.errors import InputError
 from foldwise.exhibits import Panel, Tabulation
 from foldwise.intake import prepare
 from foldwise.intake.filters import parse_filter
+from foldwise.project import elsewhere
+from foldwise.project.archive import kind_of
+from foldwise.project.final import NOT_A_DEVICE
 from foldwise.study import Study, Validation
 from foldwise.validation.estimators import EXTERNAL, VALIDATED
 from foldwise.validation.plan import LONG_RUN, Plan, make_plan
@@ -28,6 +35,7 @@ from foldwise.workers import Workers
 
 
 def compare(arguments: Namespace) -> None:
+    check_files(arguments, inputs := files_among(arguments.data, arguments.external))
     choices = replace(
         _choices(arguments),
         predictors=arguments.predictors,
@@ -46,27 +54,69 @@ def compare(arguments: Namespace) -> None:
     study = Study(choices, arguments.models, settings, arguments.seed)
     external = read_table(arguments.external) if arguments.external else None
     plan = make_plan(prepare(_read(arguments), choices, external), study)
+    if arguments.final_model:
+        plan.model(arguments.final_model)
     if arguments.learning_curve and plan.candidates:
         arguments.view.append(("learning-curve", {}))
     with closing(Cluster(arguments.cluster) if arguments.cluster else Workers(arguments.jobs)) as workers:
-        _show(_carry_out(plan, workers), arguments)
+        _show(_carry_out(plan, workers, inputs), arguments)
 
 
 def score(arguments: Namespace) -> None:
+    check_files(arguments, inputs := files_among(arguments.data))
     choices = replace(_choices(arguments), predictors=(), scores=arguments.predictions)
-    comparison = _carry_out(make_plan(prepare(_read(arguments), choices), Study(choices, ())), Workers())
+    comparison = _carry_out(
+        make_plan(prepare(_read(arguments), choices), Study(choices, ())), Workers(), inputs
+    )
     if arguments.resamples is not None:
         for model in comparison.models:
             comparison.results.known[model, VALIDATED, "auc"] = comparison.bootstrap_auc(
                 model, arguments.resamples
             )
+    _show(comparison, arguments, _as_external)
 
-    def as_external(values: dict[str, Any]) -> dict[str, Any]:
-        return values | {
-            "models": {key: {EXTERNAL.key: own[VALIDATED]} for key, own in values["models"].items()}
-        }
 
-    _show(comparison, arguments, as_external)
+def _as_external(values: dict[str, Any]) -> dict[str, Any]:
+    return values | {"models": {key: {EXTERNAL.key: own[VALIDATED]} for key, own in values["models"].items()}}
+
+
+def report(arguments: Namespace) -> None:
+    comparison = open_study(arguments.study, arguments.run)
+    check_files(arguments, inputs := (*comparison.inputs, arguments.study))
+    _show(replace(comparison, inputs=inputs), arguments)
+
+
+def predict(arguments: Namespace) -> None:
+    model = _saved_model(arguments)
+    found = model.predict(_read(arguments), dict(arguments.answer), arguments.out)
+    notices, cautioned = found.attrs["notices"], int((found["Caution"] != "").sum())
+    if arguments.json:
+        counts = {"model": model.final.card.key, "rows": len(found), "cautions": cautioned}
+        _print_json(counts | {"notices": [asdict(notice) for notice in notices]})
+        return
+    done = f"{model.final.card.label}: wrote {counted(len(found), 'row')} to {arguments.out}"
+    _print(f"{done}, {cautioned:,} with a caution.", notices_text(notices), NOT_A_DEVICE)
+
+
+def validate(arguments: Namespace) -> None:
+    model = _saved_model(arguments)
+    check_files(arguments, model.inputs)
+    comparison = model.validate(_read(arguments), dict(arguments.answer), arguments.prevalence)
+    _show(comparison, arguments, _as_external)
+    if arguments.recalibrate:
+        adjusted = elsewhere.recalibrate(model.final, comparison.results)
+        save_model(replace(model, final=adjusted), arguments.recalibrate)
+        tell(adjusted.card.history[-1])
+
+
+def _saved_model(arguments: Namespace) -> Model:
+    if kind_of(arguments.study) == "model":
+        model = open_model(arguments.study)
+        if arguments.model not in (None, key := model.final.card.key):
+            raise InputError(f"{arguments.study.name} holds only the model '{key}'. Leave --model out.")
+    else:
+        model = open_study(arguments.study, arguments.run).model(arguments.model)
+    return replace(model, inputs=(*model.inputs, *files_among(arguments.study, arguments.data)))
 
 
 def inspect(arguments: Namespace) -> None:
@@ -116,7 +166,7 @@ def _choices(arguments: Namespace) -> DataChoices:
     )
 
 
-def _carry_out(plan: Plan, workers: Workers) -> Comparison:
+def _carry_out(plan: Plan, workers: Workers, inputs: tuple[Path, ...]) -> Comparison:
     if (seconds := plan.seconds(workers.jobs)) > LONG_RUN:
         print(f"This will take roughly {seconds / 60:,.0f} minutes. Ctrl+C stops it.", file=sys.stderr)
     with tqdm(
@@ -124,11 +174,18 @@ def _carry_out(plan: Plan, workers: Workers) -> Comparison:
     ) as bar:
         for results in run(plan, workers):
             bar.update(min(results.progress - bar.n, 1 - bar.n))
-    return Comparison(results, workers)
+    return Comparison(results, workers, inputs)
 
 
 def _show(
     comparison: Comparison, arguments: Namespace, reshape: Callable[[dict[str, Any]], dict[str, Any]] = dict
+) -> None:
+    _print_results(comparison, arguments, reshape)
+    write_files(comparison, arguments)
+
+
+def _print_results(
+    comparison: Comparison, arguments: Namespace, reshape: Callable[[dict[str, Any]], dict[str, Any]]
 ) -> None:
     results, plan = comparison.results, comparison.results.plan
     also = (

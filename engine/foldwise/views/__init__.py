@@ -10,6 +10,9 @@ from foldwise.views.drivers.effects import EFFECTS
 from foldwise.views.drivers.importance import IMPORTANCE
 from foldwise.views.drivers.lasso_path import LASSO_PATH
 from foldwise.views.drivers.selection import SELECTION
+from foldwise.views.final.coefficients import COEFFICIENTS
+from foldwise.views.final.equation import EQUATION
+from foldwise.views.final.nomogram import NOMOGRAM
 from foldwise.views.groups import CENTRES
 from foldwise.views.hazards import HAZARDS
 from foldwise.views.learning_curve import LEARNING_CURVE
@@ -39,6 +42,7 @@ VIEWS: tuple[View, ...] = (
     INSTABILITY,
     SAMPLE_SIZE,
     KNOWN_TRUTH,
+    COEFFICIENTS,
     EFFECTS,
     IMPORTANCE,
     LASSO_PATH,
@@ -47,6 +51,8 @@ VIEWS: tuple[View, ...] = (
     SUBGROUPS,
     HAZARDS,
     CENTRES,
+    EQUATION,
+    NOMOGRAM,
 )
 
 

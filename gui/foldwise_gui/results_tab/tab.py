@@ -26,6 +26,7 @@ OUT_OF_DATE = "These results are out of date: the data or settings are not those
 
 class ResultsTab(QWidget):
     export_requested = Signal()
+    calculator_requested = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -40,7 +41,8 @@ class ResultsTab(QWidget):
         explain(self.runs, "Earlier runs of this study are kept, and the report says how many were tried.")
         self.export = Button("Export for paper", self.export_requested.emit, "primary")
         self.export.setMinimumHeight(34)
-        side = framed(column(self.navigation, self.runs, self.export))
+        self.calculator = Button("Predict for a patient", self.calculator_requested.emit)
+        side = framed(column(self.navigation, self.runs, self.calculator, self.export))
         side.setFixedWidth(max(self.fontMetrics().horizontalAdvance(topic.value) for topic in TOPICS) + 34)
         self.again = Button("Compare again", session.compare)
         self.stale = Banner("", "warning", self.again)
@@ -78,6 +80,7 @@ class ResultsTab(QWidget):
             else:
                 self._list_views([])
         self.export.setEnabled(complete is not None)
+        self.calculator.setEnabled(complete is not None and bool(complete.plan.candidates))
         self.stale.say(OUT_OF_DATE if session.out_of_date else "")
         self.again.setEnabled(session.check.plan is not None)
         self.runs.setVisible(len(session.runs) > 1)

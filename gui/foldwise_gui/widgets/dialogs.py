@@ -32,14 +32,14 @@ def confirm(parent: QWidget, heading: str, text: str, go_on: str) -> bool:
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder()), kinds)
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), kinds)
     return _remembered(Path(name)) if name else None
 
 
 def ask_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
     """`kinds` maps a suffix, without its dot, to its description. The path ends in one of them."""
     filters = {f"{description} (*.{suffix})": suffix for suffix, description in kinds.items()}
-    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(_last_folder() / name), ";;".join(filters))
+    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(last_folder() / name), ";;".join(filters))
     if not chosen:
         return None
     path = Path(chosen)
@@ -51,7 +51,7 @@ def ask_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -
     return _remembered(path)
 
 
-def _last_folder() -> Path:
+def last_folder() -> Path:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     return Path(str(QSettings().value("folder", documents)))
 

@@ -2,22 +2,14 @@
 
 import csv
 import io
-import re
 from html import escape
 
 from foldwise.exhibits import Cell, Tabulation
-
-# What a spreadsheet would work out as a formula; a plain signed number is not one.
-FORMULA = re.compile(r"\s*(?![+-]?[\d.,]*%?$)[=+\-@]")
-
-
-def as_cell(entry: str | Cell) -> Cell:
-    return entry if isinstance(entry, Cell) else Cell(entry)
+from foldwise.reporting.cells import as_cell, inert
 
 
 def _inert(entry: str | Cell) -> str:
-    text = as_cell(entry).text
-    return f"'{text}" if FORMULA.match(text) else text
+    return inert(as_cell(entry).text)
 
 
 def as_text(table: Tabulation, delimiter: str) -> str:

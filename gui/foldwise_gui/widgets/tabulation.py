@@ -7,11 +7,12 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QTableWidget, QTableWidgetItem
 
 from foldwise.exhibits import Cell, Tabulation
+from foldwise.reporting.cells import as_cell
 from foldwise_gui import theme
 from foldwise_gui.theme import inks
 from foldwise_gui.widgets.dialogs import ask_to_save
 from foldwise_gui.widgets.exhibit import ExhibitActions
-from foldwise_gui.widgets.table_text import as_cell, as_html, as_text
+from foldwise_gui.widgets.table_text import as_html, as_text
 from foldwise_gui.widgets.text import tooltip
 
 MEASURED_ROWS = 60  # widths come from this many, and further rows are filled in as they scroll into view

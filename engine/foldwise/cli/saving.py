@@ -1,0 +1,51 @@
+"""The files that a command is asked to write."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from foldwise.api import Comparison, Model
+from foldwise.errors import InputError
+from foldwise.project import HOLDS_PATIENTS
+from foldwise.project.writing import check_target
+
+
+def tell(text: str) -> None:
+    """Beside the result, so that --json stays one object."""
+    print(text, file=sys.stderr)
+
+
+def check_files(arguments: Namespace, inputs: Sequence[Path]) -> None:
+    """Before the run, so that a slip in a name costs no time."""
+    files = [getattr(arguments, name, None) for name in ("save", "save_model", "recalibrate")]
+    targets = [path.resolve() for path in (*files, *arguments.report) if path]
+    if len(set(targets)) < len(targets):
+        raise InputError("Two of the files to write have the same name. Give each its own.")
+    for path in filter(None, files):
+        check_target(path, inputs)
+    if arguments.patient_predictions and not arguments.report:
+        raise InputError("--patient-predictions adds a file to a report. Also give --report FOLDER.")
+    for path in arguments.report:
+        from foldwise.reporting.export import Wishes, check_export
+
+        check_export(path, Wishes(None, arguments.dpi, arguments.patient_predictions), inputs)
+
+
+def write_files(comparison: Comparison, arguments: Namespace) -> None:
+    key = getattr(arguments, "final_model", None)
+    if path := getattr(arguments, "save", None):
+        comparison.save(path)
+        tell(f"Saved {path}. {HOLDS_PATIENTS}")
+    if path := getattr(arguments, "save_model", None):
+        save_model(comparison.model(key), path)
+    for path in arguments.report:
+        comparison.report(
+            path, model=key, dpi=arguments.dpi, patient_predictions=arguments.patient_predictions
+        )
+        tell(f"Wrote {path}.")
+
+
+def save_model(model: Model, path: Path) -> None:
+    model.save(path)
+    tell(f"Saved {model.final.card.label} as {path}. {model.final.privacy}")

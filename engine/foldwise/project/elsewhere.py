@@ -1,0 +1,97 @@
+"""A finished model at another hospital: how well it does there, and its recalibration."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise.data import Table
+from foldwise.data.words import counted
+from foldwise.errors import FitError, InputError, Notice
+from foldwise.exhibits import Ink
+from foldwise.intake import Prepared, Step, describe_filter, encode_cohort
+from foldwise.models.calibration import recalibration, shift
+from foldwise.models.links import LINKS
+from foldwise.models.model import Linear
+from foldwise.outcomes import OUTCOMES
+from foldwise.project.final import FinalModel
+from foldwise.project.studies import data_of
+from foldwise.study import Study, Validation
+from foldwise.validation.entries import Entry
+from foldwise.validation.plan import Plan
+from foldwise.validation.results import Results
+from foldwise.validation.schemes import SCORES_ONLY
+from foldwise.validation.splits import Design
+
+ENOUGH = 100  # patients with each outcome, for figures precise enough to act on
+RECALIBRATED = ", recalibrated"
+
+
+def validate(
+    model: FinalModel, table: Table, answers: Mapping[str, str], prevalence: float | None = None
+) -> Results:
+    """The model as it is, scored like any existing score. `prevalence` is for a case-control sample."""
+    card, choices = model.card, model.choices(answers)
+    if prevalence is not None and not 0 < prevalence < 1:
+        raise InputError(f"The true prevalence must lie between 0 and 1, not at {prevalence:g}.")
+    unchecked = [rule for rule in choices.filters if table.find(rule.column) is None]
+    choices = replace(choices, filters=tuple(rule for rule in choices.filters if rule not in unchecked))
+    target = replace(model.fitted.target, prevalence=prevalence)
+    cohort, notices = encode_cohort(table, choices, card.predictors, target, card.percentiles)
+    cohort = replace(cohort, scores={card.label: model.fitted.predict(model.widened(cohort.x))})
+    doubts = [
+        f"The model was made for patients who meet “{describe_filter(rule)}”, which {table.name} does not show."
+        for rule in unchecked
+    ]
+    if model.fitted.target.prevalence is not None and prevalence is None:
+        doubts.append(f"The model came from a case-control sample, but {table.name} is taken as a cohort.")
+    notices += tuple(Notice("warning", text) for text in doubts)
+    left_out = Step(
+        "Left out: rows without an outcome, or not eligible", len(cohort), len(table) - len(cohort)
+    )
+    flow = (
+        Step("Rows read", len(table)),
+        *[left_out] * bool(left_out.removed),
+        Step("Analysed", len(cohort)),
+    )
+    data = Prepared(table, None, choices, cohort, None, (), notices, (), (), flow, (), ())
+    study = Study(choices, (), Validation(learning_curve=False))
+    entry = Entry(card.key, card.label, Ink(0), score=card.label)
+    return Results(Plan(study, cohort, None, SCORES_ONLY, Design((), ""), (entry,), (), notices, data), ())
+
+
+def recalibrate(model: FinalModel, validation: Results) -> FinalModel:
+    """A new intercept and slope for the model's score, from the patients of `validation`."""
+    fitted, card, data = model.fitted, model.card, data_of(validation)
+    cohort, outcome = data.cohort, OUTCOMES[model.fitted.target.kind]
+    outcome.reader.check(cohort.target, cohort.y, cohort.patient, fitting=True)
+    family = next(iter(outcome.learners.values())).family
+    scores = LINKS[fitted.link].score(np.ascontiguousarray(model.predict(cohort.x).T))
+    try:
+        step = recalibration(family, scores, cohort)
+    except FitError as reason:
+        raise InputError(f"The model cannot be recalibrated on {data.table.name}. {reason}") from None
+    if not step.beta[..., 1:].any():
+        raise InputError(
+            f"In {data.table.name}, higher predictions do not go with a higher outcome, so recalibration "
+            "cannot help. Check that the columns are coded as in the development data."
+        )
+    offset = family.offset(cohort)
+    inner, steps = fitted.model, (*fitted.adjustments, step, *[shift(family.link, offset)] * bool(offset))
+    while steps and isinstance(steps[0], Linear) and (merged := inner.absorb(steps[0])):
+        inner, steps = merged, steps[1:]
+    fitted = replace(
+        fitted,
+        model=inner,
+        adjustments=steps,
+        covariance=None,
+        withheld="They are not valid after recalibration.",
+    )
+    told = (
+        f"Its intercept and slope were then recalibrated on {counted(cohort.patients, 'patient')} elsewhere: "
+        f"{data.sentence}. Only further patients can show how well that worked."
+    )
+    if outcome.scarcest(cohort) < ENOUGH:
+        told += " With so few, the recalibration is imprecise."
+    label = card.label.removesuffix(RECALIBRATED) + RECALIBRATED
+    return FinalModel(replace(card, label=label, history=(*card.history, told)), fitted)

@@ -1,0 +1,177 @@
+"""A final model with all that it needs to be used elsewhere, and without the patient table."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.choices import DataChoices
+from foldwise.cohort import Predictor
+from foldwise.data.guessing import guess
+from foldwise.data.words import counted, folded, listed
+from foldwise.errors import InputError
+from foldwise.intake import Prepared
+from foldwise.models.fitted import Fitted, from_plain, to_plain
+from foldwise.project.archive import Plain, reading, write_archive
+from foldwise.project.studies import data_of
+from foldwise.validation.entries import BEST
+from foldwise.validation.estimators import APPARENT
+from foldwise.validation.results import Results
+from foldwise.views.final.featured import featured, with_final
+
+NOT_A_DEVICE = "Foldwise is a research tool, not a certified medical device."
+# Answers on what a column's values mean hold for any file. The others were about one file only.
+LASTING_ANSWERS = ("code", "zero", "type", "limit", "na", "text")
+PERCENTILES = np.linspace(0, 1, 21)
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """What is known about a model besides its fit."""
+
+    key: str
+    label: str
+    choices: DataChoices
+    width: int  # of the development cohort's x
+    outputs: int  # predictions a patient
+    columns: tuple[int, ...]  # where the predictors that it needs stand in x
+    predictors: tuple[Predictor, ...]
+    percentiles: Floats  # every fifth, one column a predictor, for the checks of range and units
+    holds_patient_values: bool
+    history: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class FinalModel:
+    card: Card
+    fitted: Fitted
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """One for each column of `predict`."""
+        target = self.fitted.target
+        if self.card.outputs > 1:
+            return tuple(f"Predicted risk of {target.column} = {name}" for name in target.classes)
+        return (f"Predicted {'risk of ' * self.gives_risks}{target.label}",)
+
+    @property
+    def gives_risks(self) -> bool:
+        return bool(self.fitted.target.classes)
+
+    @property
+    def privacy(self) -> str:
+        if self.card.holds_patient_values:
+            return (
+                f"{self.card.label} predicts from stored patients, so the model file holds patient values. "
+                "Keep it as safe as the table itself."
+            )
+        return (
+            "The model file holds no patient rows, only the model and each predictor's range and percentiles."
+        )
+
+    @property
+    def needs(self) -> str:
+        names = listed((predictor.name for predictor in self.card.predictors), most=30)
+        return f"The file needs these columns, in any order: {names}." * bool(names)
+
+    def widened(self, x: Floats) -> Floats:
+        """From the predictors that it needs to all those that it was fitted among."""
+        full = np.full((len(x), self.card.width), np.nan)
+        full[:, self.card.columns] = x
+        return full
+
+    def predict(self, x: Floats) -> Floats:
+        """`x` has one column for each of the card's predictors."""
+        return self.fitted.predict(self.widened(x)).reshape(len(x), -1)
+
+    def choices(self, answers: Mapping[str, str]) -> DataChoices:
+        return replace(self.card.choices, answers={**self.card.choices.answers, **answers})
+
+
+def final_model(results: Results, key: str | None = None) -> FinalModel:
+    """Without a key, the model that the report features."""
+    entry = featured(results, key)
+    if entry is None:
+        raise InputError("No model was fitted in this run, so there is none to use. Run a comparison first.")
+    data, fitted = data_of(results), results.final(entry.key)
+    cohort, recipe = data.cohort, fitted.recipe
+    # Iterative imputation draws on predictors that the model itself has dropped.
+    needed = {each.name for each in recipe.predictors} if recipe.imputer.guesses else set(fitted.kept)
+    columns = tuple(at for at, each in enumerate(cohort.predictors) if each.name in needed)
+    history = [f"Developed on {counted(cohort.patients, 'patient')}: {data.sentence}."]
+    lead, judged = results.plan.outcome.lead, BEST if key == BEST else entry.key
+    for column in results.main_columns:
+        if column is not APPARENT and (found := results.estimate(judged, column.key, lead)).value is not None:
+            history.append(f"{column.label}: {lead.label} {lead.text(found)}.")
+    card = Card(
+        entry.key,
+        entry.label,
+        _lasting(data, needed),
+        len(cohort.predictors),
+        fitted.predict(cohort.x[:1]).size,
+        columns,
+        tuple(cohort.predictors[at] for at in columns),
+        _percentiles(cohort.x[:, columns]),
+        entry.learner is not None and entry.learner.holds_patient_values,
+        tuple(history),
+    )
+    return FinalModel(card, fitted)
+
+
+def final_models(results: Results) -> list[FinalModel]:
+    """The featured one first."""
+    first = final_model(results)
+    return [
+        first,
+        *(final_model(results, each.key) for each in with_final(results) if each.key != first.card.key),
+    ]
+
+
+def _percentiles(x: Floats) -> Floats:
+    ranked, known = np.sort(x, axis=0), np.count_nonzero(~np.isnan(x), axis=0)
+    return np.take_along_axis(ranked, np.rint(np.outer(PERCENTILES, known - 1)).astype(int), axis=0)
+
+
+def _lasting(data: Prepared, predictors: set[str]) -> DataChoices:
+    """The choices that say what the model's columns mean, and for whom it was made."""
+    choices, local = (
+        data.choices,
+        {folded(name or "") for name in (data.choices.patient, data.choices.centre)},
+    )
+    filters = tuple(
+        rule
+        for rule in choices.filters
+        if folded(rule.column) not in local and not guess(data.table.column(rule.column)).identifier
+    )
+    names = (*predictors, choices.outcome, choices.time or "", *(rule.column for rule in filters))
+    used = set(map(folded, names))
+    return DataChoices(
+        outcome=choices.outcome,
+        cutoff=choices.cutoff,
+        time=choices.time,
+        patient=choices.patient,
+        columns={name: chosen for name, chosen in choices.columns.items() if folded(name) in used},
+        filters=filters,
+        answers={
+            id: answer
+            for id, answer in choices.answers.items()
+            if folded(id).startswith(LASTING_ANSWERS) and folded(id.partition(":")[2]) in used
+        },
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    card: Card
+    fitted: Plain
+
+
+def save_model(path: Path, model: FinalModel, inputs: Iterable[Path] = ()) -> None:
+    write_archive(path, "model", SavedModel(model.card, Plain(*to_plain(model.fitted))), inputs)
+
+
+def open_model(path: Path) -> FinalModel:
+    with reading(path, "model", SavedModel) as saved:
+        return FinalModel(saved.card, from_plain(saved.fitted.values, saved.fitted.arrays))

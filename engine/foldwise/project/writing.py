@@ -1,0 +1,75 @@
+"""The one way a file is written: all of it or nothing."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from foldwise.errors import InputError
+
+PRIVATE, ORDINARY = 0o600, 0o666
+REMEDIES = {
+    errno.ENOSPC: "the disk is full. Free some space, or choose another drive",
+    errno.ENOENT: "its folder does not exist. Choose another folder",
+    errno.EISDIR: "a folder has that name. Choose another name",
+}
+IN_USE = "it is open in another program, or you may not write there. Close it, or choose another place"
+
+
+def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuses early what `replacing` could not do, or must not."""
+    with _explained(path):
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            raise InputError(
+                f"{path.name} is one of your input files, which are never changed. Choose another name."
+            )
+        if path.is_dir() or not path.parent.is_dir():
+            raise OSError(errno.EISDIR if path.is_dir() else errno.ENOENT, "")
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise PermissionError
+
+
+@contextmanager
+def replacing(path: Path, inputs: Iterable[Path] = (), mode: int = ORDINARY) -> Iterator[BinaryIO]:
+    """What stands at `path` gives way only once the new file is safely on disk."""
+    check_target(path, inputs)
+    target = path.resolve()  # a link is followed, not replaced
+    draft = target.with_name(f"~{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    try:
+        with _explained(path):
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                with suppress(OSError):  # there may be no earlier file, or no permissions on this drive
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_file(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:
+    with replacing(path, inputs) as file:
+        file.write(content)
+
+
+def make_folder(path: Path) -> None:
+    if path.is_file():
+        raise InputError(f"{path.name} is a file, where a folder is needed. Choose another name.")
+    with _explained(path):
+        path.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        other = f"{(error.strerror or 'the drive failed').lower()}. Choose another name or place"
+        cause = IN_USE if isinstance(error, PermissionError) else REMEDIES.get(error.errno or 0, other)
+        raise InputError(f"{path.name} could not be saved: {cause}. Nothing was overwritten.") from error

@@ -1,0 +1,66 @@
+"""A report as plain data. Every string is text, never markup."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from foldwise.exhibits import Figure, Tabulation
+
+SINGLE_COLUMN, DOUBLE_COLUMN = 85.0, 170.0  # millimetres
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 1  # 0 is the title
+    new_page: bool = False
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    style: Literal["body", "bullet", "note", "reference", "author"] = "body"  # "author": theirs to write
+
+
+@dataclass(frozen=True, eq=False)
+class NumberedTable:
+    label: str  # "Table 2"
+    table: Tabulation
+
+
+@dataclass(frozen=True, eq=False)
+class NumberedFigure:
+    label: str
+    figure: Figure
+
+    @property
+    def width_mm(self) -> float:
+        """Names down the side need a journal's full width."""
+        named = any(len(text) > 12 for _, text in self.figure.y.ticks or ())
+        return DOUBLE_COLUMN if named or self.figure.lines else SINGLE_COLUMN
+
+
+Block = Heading | Paragraph | NumberedTable | NumberedFigure
+Images = Callable[[NumberedFigure], bytes]  # a PNG at the figure's own width
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    title: str
+    blocks: tuple[Block, ...]
+
+    @property
+    def figures(self) -> list[NumberedFigure]:
+        return [block for block in self.blocks if isinstance(block, NumberedFigure)]
+
+    @property
+    def tables(self) -> list[NumberedTable]:
+        return [block for block in self.blocks if isinstance(block, NumberedTable)]
+
+
+@dataclass(frozen=True)
+class Renderer:
+    """The drawing that the engine cannot do without Qt."""
+
+    figure: Callable[[Figure, Literal["svg", "pdf", "png", "tiff"], float, int], bytes]  # width, dpi
+    pdf: Callable[[Document, Images], bytes]

@@ -1,0 +1,107 @@
+"""Export for paper: one file of a report, or a folder with everything."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from foldwise.errors import InputError
+from foldwise.project.writing import check_target, make_folder, write_file
+from foldwise.reporting.document import Document, Images, NumberedFigure, Renderer
+from foldwise.reporting.predictions import study_predictions
+from foldwise.reporting.report import write_report
+from foldwise.reporting.web import as_html
+from foldwise.reporting.word import as_word
+from foldwise.reporting.workbook import as_workbook
+from foldwise.validation.results import Results
+
+FILES = {".docx": "report", ".html": "report", ".pdf": "report", ".xlsx": "tables"}
+RESOLUTIONS = (300, 600)
+PATIENT_FILE = "patient-predictions.xlsx"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    model: str | None = None  # the final model to feature
+    dpi: int = RESOLUTIONS[0]  # of the PNG and TIFF files
+    patient_predictions: bool = False
+
+
+def is_folder(path: Path) -> bool:
+    return path.is_dir() or not path.suffix
+
+
+def check_export(path: Path, wishes: Wishes, inputs: Iterable[Path] = ()) -> None:
+    """What can be refused before any work is done."""
+    if wishes.dpi not in RESOLUTIONS:
+        raise InputError(f"Figures cannot have {wishes.dpi} dots an inch. Choose 300 or 600.")
+    if is_folder(path):
+        return
+    if path.suffix.lower() not in FILES:
+        raise InputError(
+            f"A report cannot be written as {path.name}. End its name in {', '.join(FILES)}, or name a folder."
+        )
+    if wishes.patient_predictions:
+        raise InputError(
+            "Each patient's predictions go in a file of their own. Export to a folder to get them."
+        )
+    check_target(path, inputs)
+
+
+def export(
+    path: Path,
+    results: Results,
+    runs: Sequence[Results],
+    renderer: Callable[[], Renderer],
+    wishes: Wishes,
+    inputs: Sequence[Path] = (),
+) -> Iterator[tuple[Path, float]]:
+    """Each file as it is written, with the share that is done. A workbook alone needs no renderer."""
+    check_export(path, wishes, inputs)
+    document = write_report(results, runs, wishes.model)
+
+    @cache
+    def png(block: NumberedFigure, dpi: int = RESOLUTIONS[0]) -> bytes:
+        return renderer().figure(block.figure, "png", block.width_mm, dpi)
+
+    def figure(block: NumberedFigure, format: str) -> bytes:
+        if format == "png":
+            return png(block) if wishes.dpi == RESOLUTIONS[0] else png(block, wishes.dpi)
+        return renderer().figure(block.figure, format, block.width_mm, wishes.dpi)  # type: ignore[arg-type]
+
+    writers = _writers(document, renderer, png)
+    if is_folder(path):
+        files = {
+            path / "figures" / f"{_file_name(block)}.{format}": partial(figure, block, format)
+            for block in document.figures
+            for format in ("svg", "pdf", "png", "tiff")
+        }
+        make_folder(path)
+        make_folder(path / "figures")
+        contents: dict[Path, Callable[[], bytes]] = {**files}
+        contents |= {path / f"{name}{suffix}": writers[suffix] for suffix, name in FILES.items()}
+        if wishes.patient_predictions:
+            contents[path / PATIENT_FILE] = partial(study_predictions, results)
+    else:
+        contents = {path: writers[path.suffix.lower()]}
+    for target in contents:
+        check_target(target, inputs)
+    for done, (target, content) in enumerate(contents.items(), 1):
+        write_file(target, content(), inputs)
+        yield target, done / len(contents)
+
+
+def _writers(
+    document: Document, renderer: Callable[[], Renderer], images: Images
+) -> dict[str, Callable[[], bytes]]:
+    return {
+        ".docx": lambda: as_word(document, images),
+        ".html": lambda: as_html(document, images),
+        ".pdf": lambda: renderer().pdf(document, images),
+        ".xlsx": lambda: as_workbook(document),
+    }
+
+
+def _file_name(block: NumberedFigure) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", f"{block.label} {block.figure.key}".lower())[:60]

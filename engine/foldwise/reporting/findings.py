@@ -1,0 +1,168 @@
+"""The Results and the limitations, written from what was found."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from foldwise.data.words import counted, listed, percent
+from foldwise.exhibits import Topic
+from foldwise.intake import Step
+from foldwise.project.studies import data_of
+from foldwise.reporting.contents import Contents
+from foldwise.reporting.document import Block, Heading, NumberedFigure, Paragraph
+from foldwise.reporting.learners import in_sentence, names
+from foldwise.reporting.methods import for_author, section
+from foldwise.validation.entries import BEST, Entry
+from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
+from foldwise.validation.results import Results
+from foldwise.validation.verdict import verdict
+
+MOST_NOTICES = 25
+
+
+def findings(contents: Contents) -> Iterator[Block]:
+    results = contents.results
+    yield Heading("Results")
+    yield from section("Patients", *_patients(contents))
+    yield from section("Performance", *_performance(contents))
+    if contents.model:
+        yield Paragraph(" ".join(_in_detail(results, contents.model)))
+    pictures = {picture.key for picture in results.plan.outcome.pictures}
+    shown = {
+        item.source: in_sentence(item.block.figure.title)
+        for item in reversed(contents.main)
+        if item.source in pictures and isinstance(item.block, NumberedFigure)
+    }
+    if shown:
+        places = [title + contents.see(key) for key, title in shown.items()]
+        order = sorted(places, key=lambda text: text.rpartition("(")[2])
+        yield Paragraph(f"The figures show the {listed(order)}.")
+    if contents.model:
+        yield from section("The final model", *_final(contents, contents.model))
+
+
+def _counts(steps: tuple[Step, ...], name: str) -> str:
+    removed = [f"{step.removed:,} {step.label.removeprefix('Left out: rows ')}" for step in steps[1:-1]]
+    if steps[0].rows == steps[-1].rows:
+        return f"All {counted(steps[0].rows, 'row')} of the {name} were analysed"
+    left_out = "; ".join(removed)
+    return f"Of {counted(steps[0].rows, 'row')} in the {name}, {steps[-1].rows:,} were analysed (left out: {left_out})"
+
+
+def _patients(contents: Contents) -> Iterator[str]:
+    data, reader = data_of(contents.results), contents.results.plan.outcome.reader
+    name = "data" if data.external is None else "development data"
+    yield f"{_counts(data.flow, name)}{contents.see('flow')}."
+    yield f"The outcome was {data.sentence}{contents.see('outcome')}."
+    if data.external is not None:
+        outcome = reader.sentence(data.external.target, data.external.y)
+        yield f"{_counts(data.external_flow, 'external data')}; there the outcome was {outcome}."
+    if (gaps := np.isnan(data.cohort.x)).any():
+        rows, worst = int(gaps.any(axis=1).sum()), int(gaps.sum(axis=0).argmax())
+        yield (
+            f"At least one predictor was missing in {counted(rows, 'row')} ({percent(rows, len(gaps))}) of the "
+            f"{name}, most often {data.cohort.predictors[worst].name} ({percent(gaps[:, worst].sum(), len(gaps))})."
+        )
+    if places := contents.where("characteristics"):
+        yield f"{places} describes the patients."
+
+
+def _figure(results: Results, model: str, column: str, at: int = 0) -> str:
+    """Empty where there is no value."""
+    measure = results.plan.outcome.main[at]
+    found = results.estimate(model, column, measure)
+    return "" if found.value is None else measure.text(found)
+
+
+def _performance(contents: Contents) -> Iterator[str]:
+    results, plan = contents.results, contents.results.plan
+    lead = in_sentence(plan.outcome.lead.label)
+    yield f"{contents.where('performance')} gives each model's performance, with 95% confidence intervals."
+    settings = {
+        APPARENT.key: "In the patients that the models were fitted to, which is too optimistic,",
+        VALIDATED: "On validation," if plan.candidates else "In these patients,",
+        EXTERNAL.key: "In the external data,",
+    }
+    for column in dict.fromkeys(key for key in (results.headline, EXTERNAL.key) if key in results.columns):
+        each = [
+            f"{text} for {_name(m)}" for m in plan.contenders if (text := _figure(results, m.key, column))
+        ]
+        if each:
+            yield f"{settings[column]} {lead} was {', '.join(each[:-1])}{' and ' * (len(each) > 1)}{each[-1]}."
+        if column == results.headline:
+            yield verdict(results).headline.removesuffix(".") + contents.see("differences") + "."
+        if len(plan.candidates) > 1 and column == VALIDATED and (text := _figure(results, BEST, column)):
+            yield f"Allowing for the choice among them, the {lead} to expect of the best model was {text}."
+
+
+def _name(model: Entry) -> str:
+    return in_sentence(model.label) if model.spec and not model.spec.name else model.label
+
+
+def _in_detail(results: Results, model: Entry) -> Iterator[str]:
+    main = results.plan.outcome.main
+    yield f"For {_name(model)}, the apparent {in_sentence(main[0].label)}, which is too optimistic, was"
+    yield f"{_figure(results, model.key, APPARENT.key) or 'not defined'}."
+    for column, opening in ((VALIDATED, "On validation"), (EXTERNAL.key, "In the external data")):
+        if column in results.columns:
+            texts = ((measure, _figure(results, model.key, column, at)) for at, measure in enumerate(main))
+            if parts := [f"{in_sentence(measure.label)} {text}" for measure, text in texts if text]:
+                yield f"{opening} it had {', '.join(parts[1:-1])}{' and ' * (len(parts) > 2)}{parts[-1]}."
+
+
+def _final(contents: Contents, model: Entry) -> Iterator[str]:
+    results, fitted = contents.results, contents.results.final(model.key)
+    several, judged = len(results.plan.candidates) > 1, verdict(results)
+    reason = ""
+    if several and judged.suggested == model.key:
+        reason = ", the best model" if judged.winner else ", the simplest of the models that led"
+    yield f"The final model presented here is {_name(model)}{reason}."
+    if fitted.tuning:
+        yield f"Tuning on all patients set “{in_sentence(fitted.tuning.label)}” to {fitted.tuning.value:.4g}."
+    if len(fitted.kept) < len(fitted.recipe.predictors):
+        kept = f": {names(fitted.kept)}" * bool(fitted.kept)
+        yield f"It kept {len(fitted.kept):,} of {counted(len(fitted.recipe.predictors), 'predictor')}{kept}."
+    if fitted.equation is None:
+        yield "It has no equation that can be worked by hand; it can be shared as a Foldwise model file."
+    else:
+        yield f"Its coefficients are in {contents.where('coefficients', model=model.key)}."
+        yield (
+            "The full equation, with what stands in for a missing value, is in "
+            f"{contents.where('equation', model=model.key)}."
+        )
+    if places := contents.where("nomogram"):
+        yield f"{places} is its nomogram."
+
+
+def limitations(contents: Contents) -> Iterator[Block]:
+    results, plan = contents.results, contents.results.plan
+    fitted, gaps = bool(plan.candidates), np.isnan(plan.cohort.x).any()
+    found = {
+        "The models were not validated, so every figure here is too optimistic.": results.headline
+        == APPARENT.key,
+        "There was no external validation. Performance in another hospital or period may be worse, calibration "
+        "above all.": fitted and plan.external is None,
+        "Validation rests on one split of the patients, so it is less precise than resampling would be.": (
+            plan.scheme.key in ("split", "temporal")
+        ),
+        f"{len(contents.runs)} analyses were run. Choosing among them by their results adds an optimism that "
+        "none of the figures allows for.": len(contents.runs) > 1,
+        "Missing predictors were filled in once, not by multiple imputation. The performance figures include "
+        "that step, but intervals for coefficients ignore its uncertainty.": fitted and gaps,
+        f"Sample size: {contents.findings.get('sample-size')}": contents.findings.get("sample-size"),
+        "Performance was not compared between groups of patients.": not contents.where(
+            *contents.on(Topic.FAIRNESS)
+        ),
+    }
+    warnings = [notice.text for notice in results.notices if notice.level == "warning"]
+    yield Heading("Limitations found by the checks")
+    for text in (*(text for text, applies in found.items() if applies), *capped(warnings)):
+        yield Paragraph(text, "bullet")
+    yield for_author(
+        "limitations that the data cannot show, such as selection of patients or errors of measurement."
+    )
+
+
+def capped(texts: list[str]) -> list[str]:
+    rest = len(texts) - MOST_NOTICES
+    return texts[:MOST_NOTICES] + [f"Foldwise shows {rest:,} more beside the results."] * (rest > 0)

@@ -1,0 +1,106 @@
+"""Files with one row a patient, which are written only when asked for."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from foldwise.data import Column
+from foldwise.data.words import folded
+from foldwise.errors import InputError
+from foldwise.measures.score import Undefined
+from foldwise.project.predicting import Predictions
+from foldwise.project.studies import data_of
+from foldwise.project.writing import write_file
+from foldwise.reporting.cells import inert
+from foldwise.reporting.workbook import Heads, Row, as_xlsx
+from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
+from foldwise.validation.results import Results
+
+SUFFIXES = (".xlsx", ".csv")
+WHOSE = {APPARENT.key: "fitted to", VALIDATED: "held out", EXTERNAL.key: "external"}
+LONGEST_NUMBER = 1e11  # a spreadsheet shows a longer one, which is an identifier, with an exponent
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"Predictions cannot be written as {path.name}. End its name in .xlsx or .csv.")
+
+
+def write_predictions(path: Path, predictions: Predictions, inputs: Iterable[Path] = ()) -> None:
+    """The patients' own columns, then the prediction and any caution."""
+    check_suffix(path)
+    table = predictions.table
+    taken = set(map(folded, table.names))
+    added = (name + " (new)" * (folded(name) in taken) for name in (*predictions.names, "Caution"))
+    columns = [*map(_values, table.columns), *predictions.values.T.tolist(), predictions.cautions]
+    rows: list[Row] = [Heads((*table.names, *added)), *zip(*columns)]
+    write_file(
+        path, as_xlsx([("Predictions", rows)]) if path.suffix.lower() == ".xlsx" else _as_csv(rows), inputs
+    )
+
+
+def _values(column: Column) -> list[str | float]:
+    values: list[str | float] = []
+    _, first, kind = np.unique(column.values, return_index=True, return_inverse=True)
+    for row in first.tolist():
+        value, text = float(column.values[row]), column.text(row)
+        padded = text[:1] == "0" and text[1:2].isdigit()
+        plain = column.storage == "number" and abs(value) < LONGEST_NUMBER and not padded
+        values.append("" if math.isnan(value) else value if plain else text)
+    values = [values[at] for at in kind.tolist()]
+    for word, rows in column.words.items():
+        for row in rows.tolist():
+            values[row] = word
+    return values
+
+
+def _as_csv(rows: Iterable[Row]) -> bytes:
+    def field(value: str | float | None) -> str:
+        if isinstance(value, str):
+            return inert(value)
+        return "" if value is None or math.isnan(value) else repr(value).removesuffix(".0")
+
+    csv.writer(text := io.StringIO()).writerows(map(field, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
+
+
+def study_predictions(results: Results) -> bytes:
+    """A workbook of what each model predicted for the study's own patients."""
+    data = data_of(results)
+    own = [key for key in (VALIDATED, APPARENT.key) if key in results.columns]
+    sheets = [("Development" if results.plan.candidates else "Patients", _patient_rows(results, own, False))]
+    return as_xlsx(
+        sheets + [("External", _patient_rows(results, [EXTERNAL.key], True))] * (data.external is not None)
+    )
+
+
+def _patient_rows(results: Results, columns: list[str], external: bool) -> Iterator[Row]:
+    """A patient who was held out several times gets the mean of those predictions."""
+    data = data_of(results)
+    cohort, table = (data.external, data.external_table) if external else (data.cohort, data.table)
+    assert cohort is not None and table is not None
+    target = cohort.target
+    heads, values = ["Row of the table"], [(cohort.rows + 1).tolist()]
+    for column in filter(
+        None, (table.find(name or "") for name in (data.choices.patient, target.column, target.time_column))
+    ):
+        heads.append(column.name)
+        values.append(np.array(_values(column), dtype=object)[cohort.rows].tolist())
+    for model in results.plan.contenders:
+        for key in columns:
+            try:
+                sample = results.sample(model.key, key, results.plan.outcome.loss)
+            except Undefined:
+                continue
+            times, each = np.bincount(sample.rows, minlength=len(cohort)), sample.p.reshape(len(sample), -1).T
+            for name, predicted in zip(target.classes if len(each) > 1 else ("",), each):
+                whose = "as given" if model.score else WHOSE[key] + ", mean" * bool(times.max() > 1)
+                heads.append(f"{model.label}{f': {name}' * bool(name)} ({whose})")
+                total = np.bincount(sample.rows, predicted, len(cohort))
+                values.append(np.where(times > 0, total / np.maximum(times, 1), np.nan).tolist())
+    yield Heads(heads)
+    yield from zip(*values)

@@ -1,0 +1,54 @@
+"""Puts the report together, in the order of a manuscript."""
+
+from collections.abc import Iterator, Sequence
+
+from foldwise.errors import InputError
+from foldwise.project.final import NOT_A_DEVICE
+from foldwise.project.studies import data_of
+from foldwise.reporting.contents import Contents, gather
+from foldwise.reporting.document import Block, Document, Heading, NumberedFigure, NumberedTable, Paragraph
+from foldwise.reporting.findings import capped, findings, limitations
+from foldwise.reporting.methods import methods
+from foldwise.reporting.references import Citations
+from foldwise.reporting.tripod import checklist
+from foldwise.validation.estimators import APPARENT
+from foldwise.validation.results import Results
+from foldwise.validation.verdict import verdict
+from foldwise.views.final.featured import featured
+
+
+def write_report(results: Results, runs: Sequence[Results] = (), model: str | None = None) -> Document:
+    """`runs` are all those of the study, this one included. `model` is the final model to feature."""
+    if not results.complete:
+        raise InputError("This run was stopped before it finished, so it cannot be reported. Run it again.")
+    contents, plan = gather(results, featured(results, model), runs or (results,)), results.plan
+    done = (
+        "Development" + " and validation" * (results.headline != APPARENT.key)
+        if plan.candidates
+        else "Evaluation"
+    )
+    title = f"{done} of {'models' if len(plan.contenders) > 1 else 'a model'} to predict {plan.cohort.target.label}"
+    return Document(title, (Heading(title, 0), *_blocks(contents)))
+
+
+def _blocks(contents: Contents) -> Iterator[Block]:
+    results, cite = contents.results, Citations()
+    yield Paragraph(f"{NOT_A_DEVICE} Highlighted passages are for the author to complete.", "note")
+    yield Heading("Summary")
+    yield Paragraph(f"The outcome was {data_of(results).sentence}. {verdict(results).text}")
+    yield from methods(contents, cite)
+    yield from findings(contents)
+    yield from limitations(contents)
+    yield Heading("References")
+    yield from (Paragraph(text, "reference") for text in cite.listing())
+    for title, items in (("Tables and figures", contents.main), ("Supplement", contents.supplement)):
+        if items:
+            yield Heading(title, new_page=True)
+            yield from sorted(
+                (item.block for item in items), key=lambda block: isinstance(block, NumberedFigure)
+            )
+    if notes := [notice.text for notice in results.notices if notice.level == "info"]:
+        yield Heading("Notes from the checks", 2)
+        yield from (Paragraph(text, "bullet") for text in capped(notes))
+    yield Heading("Reporting checklist", new_page=True)
+    yield NumberedTable("Checklist", checklist(contents))

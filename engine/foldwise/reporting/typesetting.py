@@ -1,0 +1,55 @@
+"""How a table is set on a page, the same in Word, HTML and PDF."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.exhibits import Cell, Tabulation
+from foldwise.reporting.cells import as_cell
+
+LETTERS_A_LINE = 112
+PADDING = 2.5  # letters
+NARROWEST = 0.6  # of the page
+MOST_ROWS = 120
+INTERVAL = re.compile(r" (?=\((?:[−\d][\d.,]* to |n = )[^()]*\)$)")
+
+
+@dataclass(frozen=True)
+class Setting:
+    header: tuple[Cell, ...]  # a newline in a cell breaks its line
+    rows: tuple[tuple[Cell, ...], ...]
+    shares: tuple[float, ...]  # of the page's width
+    notes: tuple[str, ...]
+
+
+def typeset(table: Tabulation) -> Setting:
+    rows = [[as_cell(entry) for entry in row] for row in (table.header, *table.rows[:MOST_ROWS])]
+    wanted, least = _needs(rows)
+    if wanted.sum() > LETTERS_A_LINE:
+        rows = [[replace(cell, text=INTERVAL.sub("\n", cell.text)) for cell in row] for row in rows]
+        wanted, least = _needs(rows)
+    if wanted.sum() <= LETTERS_A_LINE:
+        shares = wanted / wanted.sum() * np.clip(1.3 * wanted.sum() / LETTERS_A_LINE, NARROWEST, 1)
+    else:
+        spare = max(LETTERS_A_LINE - least.sum(), 0)
+        widths = least + spare * (wanted - least) / max((wanted - least).sum(), 1)
+        shares = widths / widths.sum()
+    cut = f"The first {MOST_ROWS} of {len(table.rows):,} rows are shown. The Excel workbook has them all."
+    notes = (*[cut] * (len(table.rows) > MOST_ROWS), *table.notes)
+    return Setting(tuple(rows[0]), tuple(map(tuple, rows[1:])), tuple(shares.tolist()), notes)
+
+
+def _needs(rows: list[list[Cell]]) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's width in letters: to wrap nothing, and to break no word or number."""
+
+    def whole(cell: Cell) -> int:
+        return max(map(len, cell.text.split("\n")))
+
+    def unbroken(cell: Cell) -> int:
+        return whole(cell) if cell.value is not None else min(max(map(len, cell.text.split()), default=0), 24)
+
+    columns = list(zip(*rows))
+    least = np.array([max(1.15 * unbroken(head), *map(unbroken, body), 0) for head, *body in columns])
+    wanted = np.array([max(1.1 * whole(head), *map(whole, body), 0) for head, *body in columns])
+    return np.maximum(wanted, least) + PADDING, least + PADDING

@@ -1,0 +1,148 @@
+"""Coefficients in the predictors' own units, with ratios and Wald intervals where those are valid."""
+
+import math
+from collections import Counter
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from foldwise.cohort import Cohort
+from foldwise.data.words import listed, number_text
+from foldwise.exhibits import Axis, Cell, Figure, Ink, Panel, Tabulation, Topic
+from foldwise.measures.intervals import ALPHA
+from foldwise.measures.measure import DASH, Estimate, decimals, number
+from foldwise.models.equation import Equation
+from foldwise.models.terms import Term
+from foldwise.validation.entries import Entry
+from foldwise.validation.results import Results
+from foldwise.views.final.featured import equation_view
+from foldwise.views.final.links import WORDINGS
+from foldwise.views.forest import forest_plot
+
+MOST_LINES = 40
+LARGEST_POWER = 30  # no ratio worth printing is beyond exp of this
+BENT = Cell(DASH, hint="The terms of a spline have no meaning one by one.")
+
+
+def _freedom(equation: Equation, cohort: Cohort) -> float:
+    """Student's t where a residual variance was estimated, else the normal distribution."""
+    if WORDINGS[equation.link].ratio:
+        return math.inf
+    return cohort.patients - 1 if equation.clustered else len(cohort) - equation.coefficients.shape[1]
+
+
+def _ends(value: float, margin: float, as_ratio: bool) -> Estimate:
+    ends = np.array([value, value - margin, value + margin])
+    if as_ratio and np.abs(ends).max() > LARGEST_POWER:
+        return Estimate(None)
+    return Estimate(*(np.exp(ends) if as_ratio else ends).tolist())
+
+
+def _interval_cell(found: Estimate, as_ratio: bool = False) -> Cell:
+    """With the digits that it takes to see the interval's width, and a ratio's lower end."""
+    if found.value is None or found.lower is None or found.upper is None:
+        return Cell(DASH, hint="Too extreme to print. Give this predictor a smaller unit.")
+    digits = max(2, decimals(found.upper - found.lower) - 1, (decimals(found.lower) - 1) * as_ratio)
+    value, lower, upper = (number(each, digits) for each in (found.value, found.lower, found.upper))
+    return Cell(f"{value} ({lower} to {upper})", found.value, found.lower, found.upper)
+
+
+def _p_cell(p: float) -> Cell:
+    return Cell("<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}", p)
+
+
+def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
+    """The change that a line of the forest plot stands for, so that grams and years can share it."""
+    name = term.predictors[0]
+    if term.level is not None:
+        return 1.0, f"{name}: {term.level} vs {equation.references[name]}"
+    if name in equation.curves and equation.curves[name].log_shift is not None:
+        return 1.0, f"{term.name}, per 1"
+    values = cohort.x[:, [each.name for each in cohort.predictors].index(name)]
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) == 2:
+        return float(np.ptp(distinct)), f"{name}: {number_text(distinct[1])} vs {number_text(distinct[0])}"
+    step = 10.0 ** math.floor(math.log10(2 * np.nanstd(values)))
+    step = max(step, 1.0) if np.all(distinct % 1 == 0) else step
+    return step, f"{name}, per {step:,g}"
+
+
+def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Panel:
+    cohort, wording, errors = results.plan.cohort, WORDINGS[equation.link], equation.standard_errors
+    several, as_ratio, freedom = len(equation.outputs) > 1, bool(wording.ratio), _freedom(equation, cohort)
+    quantile = float(stdtrit(freedom, 1 - ALPHA / 2))
+    bent = {name for name, curve in equation.curves.items() if curve.knots}
+    joint = {name for term in equation.terms if len(term.predictors) > 1 for name in term.predictors}
+    header = ["Term", "Coefficient"]
+    if errors is not None:
+        header = ["Term", "Coefficient (95% CI)", *[f"{wording.ratio} (95% CI)"] * as_ratio, "P"]
+    rows: list[tuple[str | Cell, ...]] = []
+    lines: list[tuple[str, Estimate, Ink]] = []
+    for k in range(wording.against_first, len(equation.outputs)):
+        if several:
+            rows.append((Cell(equation.outputs[k], tone="strong"), *[""] * (len(header) - 1)))
+        for at, term in enumerate((Term(wording.constant, ()), *equation.terms)):
+            value, error = (
+                float(equation.coefficients[k, at]),
+                0.0 if errors is None else float(errors[k, at]),
+            )
+            cells: list[str | Cell] = [term.name, Cell(number(value), value)]
+            # An intercept moved to the true prevalence no longer has the fit's standard error.
+            if error and (at or cohort.target.prevalence is None):
+                cells[1] = _interval_cell(_ends(value, quantile * error, False))
+                if at:
+                    ratio = _interval_cell(_ends(value, quantile * error, True), as_ratio=True)
+                    cells += [BENT if bent & {*term.predictors} else ratio] * as_ratio
+                    cells.append(_p_cell(2 * float(stdtr(freedom, -abs(value / error)))))
+                if at and not (bent | joint) & {*term.predictors}:
+                    step, label = _step(term, equation, cohort)
+                    label += f" ({equation.outputs[k]})" * several
+                    lines.append((label, _ends(step * value, step * quantile * error, as_ratio), model.ink))
+            rows.append((*cells, *[""] * (len(header) - len(cells))))
+    notes = _notes(equation, cohort, bent, joint)
+    table = Tabulation("coefficients", f"Coefficients: {model.label}", tuple(header), tuple(rows), notes)
+    if errors is None:
+        return Panel((table,), f"There are no intervals or P values. {equation.withheld}")
+    forest = (_forest(model, wording.ratio, lines, bent | joint),) if 0 < len(lines) <= MOST_LINES else ()
+    return Panel(
+        (*forest, table), "These are associations, given the other predictors. They do not show causes."
+    )
+
+
+def _forest(model: Entry, ratio: str, lines: list[tuple[str, Estimate, Ink]], left_out: set[str]) -> Figure:
+    name = ratio or "Difference"
+    caption = f"{name}s for the change named on each line, given the other predictors, with 95% confidence intervals."
+    if left_out:
+        caption += f" Left out for having a spline or an interaction: {listed(sorted(left_out))}."
+    axis = Axis(name, log=bool(ratio))
+    return forest_plot("forest", f"{name}s: {model.label}", axis, lines, float(bool(ratio)), caption)
+
+
+def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) -> tuple[str, ...]:
+    valid = equation.covariance is not None
+    used = Counter(name for term in equation.terms for name in term.predictors)
+    gaps = np.isnan(cohort.x[:, [each.name in used for each in cohort.predictors]]).any()
+    references = listed((f"{name} = {level}" for name, level in equation.references.items()), most=30)
+    notes = {
+        "Fitted to all patients. Numbers are per one unit of the predictor.": True,
+        f"The reference levels are {references}.": bool(references),
+        WORDINGS[equation.link].remark.format(first=equation.outputs[0]): True,
+        "Intervals and P values are Wald's"
+        + ", robust to repeated rows of a patient." * equation.clustered: valid,
+        f"Intervals and P values are withheld. {equation.withheld}": not valid,
+        "They ignore the uncertainty of filling in missing values.": valid and gaps,
+        "Terms marked ′ belong to a restricted cubic spline.": bool(bent),
+        "A predictor in an interaction has its own coefficient where the other is 0 or at its reference.": bool(
+            joint
+        ),
+    }
+    return tuple(note.removesuffix(".") + "." for note, applies in notes.items() if note and applies)
+
+
+COEFFICIENTS = equation_view(
+    "coefficients",
+    Topic.DRIVERS,
+    "Coefficients",
+    "How the prediction moves with each predictor when the others stay the same, in the model fitted to everyone.",
+    draw_coefficients,
+)

@@ -1,0 +1,125 @@
+"""The equation in full, with enough digits to give the calculator's prediction."""
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.data.words import listed
+from foldwise.exhibits import Cell, Panel, Tabulation, Topic
+from foldwise.models.equation import Equation
+from foldwise.models.terms import Curve, Term
+from foldwise.validation.entries import Entry
+from foldwise.validation.results import Results
+from foldwise.views.final.featured import equation_view
+from foldwise.views.final.links import WORDINGS
+
+DIGITS = 7
+MOST_WRITTEN_TERMS = 30
+ITERATIVE = (
+    "The calculator starts from these values and improves on them by regressions on the other predictors, so "
+    "the equation gives its prediction only for patients with nothing missing."
+)
+
+
+def exact(value: float) -> str:
+    text = np.format_float_positional(value + 0.0, DIGITS, fractional=False, trim="-")
+    return text.replace("-", "−")
+
+
+def _cell(value: float) -> Cell:
+    return Cell(exact(value), float(value))
+
+
+def _plus(value: float) -> str:
+    return f"{'−' if value < 0 else '+'} {exact(abs(value))}"
+
+
+def score_line(name: str, terms: tuple[Term, ...], coefficients: Floats) -> str:
+    parts = (f"{_plus(value)} × [{term.name}]" for term, value in zip(terms, coefficients[1:]) if value)
+    return " ".join([f"{name} = {exact(coefficients[0])}", *parts]) + "."
+
+
+def _curve_lines(name: str, curve: Curve) -> list[str]:
+    lines, line, knots = [], curve.name(name), curve.knots
+    if curve.log_shift is not None:
+        undefined = "of 0 or less" if curve.log_shift == 0 else "below 0"
+        lines.append(
+            f"In [{line}], log is the natural logarithm; for {name} {undefined}, use {exact(curve.floor)}."
+        )
+
+    def cube(knot: float) -> str:
+        return f"max([{line}] {_plus(-knot)}, 0)³"
+
+    for at, knot in enumerate(knots[:-2], 1):
+        last = (knots[-2] - knot) / (knots[-1] - knots[-2])
+        lines.append(
+            f"[{line}{'′' * at}] = ({cube(knot)} {_plus(-last - 1)} × {cube(knots[-2])} {_plus(last)} × "
+            f"{cube(knots[-1])}) / {exact((knots[-1] - knots[0]) ** 2)}."
+        )
+    return lines
+
+
+def equation_table(model: Entry, equation: Equation, label: str) -> Tabulation:
+    """Its notes are the equation written out, one formula each."""
+    wording = WORDINGS[equation.link]
+    outputs = list(zip(equation.outputs, equation.coefficients))[wording.against_first :]
+    names = [f"Score for {output}" for output, _ in outputs] if len(equation.outputs) > 1 else ["Score"]
+    notes = [wording.formula.format(label=label, first=equation.outputs[0])]
+    if len(equation.terms) <= MOST_WRITTEN_TERMS:
+        notes += [score_line(name, equation.terms, own) for name, (_, own) in zip(names, outputs)]
+    else:
+        notes.append(f"A score is the {wording.constant.lower()} plus the sum of coefficient × term.")
+    notes += [line for name, curve in equation.curves.items() for line in _curve_lines(name, curve)]
+    if level := next((term for term in equation.terms if term.level is not None), None):
+        notes.append(f"A term such as [{level.name}] is 1 if true and 0 if not.")
+    terms = (wording.constant, *(term.name for term in equation.terms))
+    return Tabulation(
+        "equation",
+        f"Equation: {model.label}",
+        ("Term", *(name.replace("Score", "Coefficient") for name in names)),
+        tuple((term, *(_cell(own[at]) for _, own in outputs)) for at, term in enumerate(terms)),
+        tuple(notes),
+    )
+
+
+def _inputs_table(model: Entry, equation: Equation) -> Tabulation:
+    def entry(name: str) -> str:
+        if name in equation.references:
+            return f"Category; the reference is {equation.references[name]}"
+        curve = equation.curves.get(name, Curve(0))
+        knots = listed(map(exact, curve.knots), most=len(curve.knots))
+        return (
+            f"Restricted cubic spline of {curve.name(name)}, knots at {knots}"
+            if knots
+            else curve.name("Number")
+        )
+
+    return Tabulation(
+        "equation-inputs",
+        f"Predictors and the values that stand in for missing ones: {model.label}",
+        ("Predictor", "Entered as", "If missing"),
+        tuple(
+            (name, entry(name), value if isinstance(value, str) else _cell(value))
+            for name, value in equation.imputation.items()
+        ),
+        (ITERATIVE,) * equation.iterative,
+    )
+
+
+def draw_equation(results: Results, model: Entry, equation: Equation) -> Panel:
+    tables = [equation_table(model, equation, results.plan.cohort.target.label)]
+    if equation.terms:
+        tables.append(_inputs_table(model, equation))
+    if equation.times is not None and equation.hazard_steps is not None:
+        header = ("Time", *(f"Step for {output}" for output in equation.outputs))
+        rows = tuple(tuple(map(_cell, row)) for row in zip(equation.times, *equation.hazard_steps))
+        tables.append(Tabulation("hazard-steps", f"Hazard steps: {model.label}", header, rows))
+    return Panel(tuple(tables))
+
+
+EQUATION = equation_view(
+    "equation",
+    Topic.USE,
+    "Equation",
+    "The model refitted on all patients. Anyone can work out a prediction from this alone.",
+    draw_equation,
+)

@@ -1,0 +1,165 @@
+"""The nomogram: an additive model as rulers. Places run from 0 to 100, as the points do."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.cohort import Cohort
+from foldwise.exhibits import Axis, Figure, Ink, Line, Mark, Panel, Text, Topic
+from foldwise.models.equation import Equation
+from foldwise.models.fitted import Fitted
+from foldwise.models.links import LINKS
+from foldwise.validation.entries import Entry
+from foldwise.validation.results import Results
+from foldwise.views.final.featured import equation_view
+
+MOST_PREDICTORS = 16
+MOST_LEVELS = 12
+LETTER = 1.3  # the width of one, in places
+TICK = 0.11  # the length of one, in rulers
+LINES_A_RULER = 2.9
+# Those that come first keep their label where there is no room for all.
+RISKS = np.array([50, 10, 90, 30, 70, 1, 99, 5, 95, 20, 80, 40, 60, 2, 0.1]) / 100
+RULER = Ink(line="solid")
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    name: str
+    ends: tuple[float, float]
+    places: Floats
+    labels: list[str]
+
+
+def round_numbers(low: float, high: float, most: float) -> Floats:
+    least = (high - low) / max(most, 2)
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    return step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1, dtype=float)
+
+
+def _labels(values: Floats) -> list[str]:
+    return [f"{value + 0.0:,.6g}".replace("-", "−") for value in values]
+
+
+def _scores(fitted: Fitted, cohort: Cohort, at: int, values: Floats) -> Floats:
+    """As one predictor moves, with the others held where they stand in for a missing value."""
+    x = np.zeros((len(values), len(cohort.predictors)))
+    x[:, fitted.recipe.columns], x[:, at] = fitted.recipe.imputer.fill, values
+    return np.asarray(fitted.model.scores(fitted.recipe.apply(x), fitted.link)[0, 0])
+
+
+def _course(cohort: Cohort, at: int) -> Floats:
+    """All the values of a category or a two-valued number; else a fine grid over the range."""
+    seen = np.unique(cohort.x[~np.isnan(cohort.x[:, at]), at])
+    return seen if cohort.predictors[at].levels or len(seen) == 2 else np.linspace(seen[0], seen[-1], 401)
+
+
+def _predictor_rulers(fitted: Fitted, cohort: Cohort, at: int, unit: float) -> list[Ruler]:
+    """A curve that turns gets one ruler for each stretch."""
+    predictor, course = cohort.predictors[at], _course(cohort, at)
+    scores = _scores(fitted, cohort, at, course)
+    points = (scores - scores.min()) / unit
+    if predictor.levels or len(course) == 2:
+        labels = [predictor.levels[int(value)] for value in course] if predictor.levels else _labels(course)
+        tied: dict[float, list[str]] = {}
+        for place, label in sorted(zip(points.round(6).tolist(), labels)):
+            tied.setdefault(place, []).append(label)
+        return [Ruler(predictor.name, (0, points.max()), np.array([*tied]), [*map(", ".join, tied.values())])]
+    rising, rulers = np.diff(points) >= 0, []
+    whole = np.all(np.nan_to_num(cohort.x[:, at]) % 1 == 0)
+    for start, end in pairwise([0, *(np.flatnonzero(rising[1:] != rising[:-1]) + 1), len(course) - 1]):
+        low, high, reach = course[start], course[end], abs(points[end] - points[start])
+        values = round_numbers(low, high, min(reach / 5, high - low) if whole else reach / 5)
+        values = values[values % 1 == 0] if whole else values
+        if len(values) < 2 or reach < 12:
+            values = (
+                np.array([float(f"{value:.3g}") for value in (low, high)])
+                if not whole
+                else np.rint([low, high])
+            )
+        places = (_scores(fitted, cohort, at, values) - scores.min()) / unit
+        rulers.append(Ruler(predictor.name, (points[start], points[end]), places, _labels(values)))
+    return rulers
+
+
+def _marks(ruler: Ruler, row: int) -> list[Mark]:
+    """Labels go above the line, below it where they would collide, and are left out if that fails too."""
+    x, y, marks = [*ruler.ends, np.nan], [row, row, np.nan], list[Mark]()
+    taken: dict[int, list[tuple[float, float]]] = {-1: [], 1: []}
+    for place, label in zip(ruler.places.tolist(), ruler.labels):
+        half = (len(label) + 0.6) * LETTER / 2
+        centre = min(max(place, half - 4), 104 - half)
+        for side, others in taken.items():
+            if all(abs(centre - other) >= half + reach for other, reach in others):
+                others.append((centre, half))
+                x, y = [*x, place, place, np.nan], [*y, row, row + side * TICK, np.nan]
+                marks.append(Text(centre, row + side * TICK, label, anchor=(0.5, float(side < 0))))
+                break
+    return [Line(np.array(x, dtype=float), np.array(y, dtype=float), RULER), *marks]
+
+
+def rulers_of(fitted: Fitted, cohort: Cohort) -> list[Ruler]:
+    columns = [at for at, predictor in enumerate(cohort.predictors) if predictor.name in fitted.kept]
+    scores = [_scores(fitted, cohort, at, _course(cohort, at)) for at in columns]
+    unit = max(map(np.ptp, scores)) / 100
+    typical = _scores(
+        fitted, cohort, columns[0], fitted.recipe.imputer.fill[fitted.recipe.columns == columns[0]]
+    )[0]
+    lowest, most = typical + sum(own.min() - typical for own in scores), sum(map(np.ptp, scores)) / unit
+    link, target = LINKS[fitted.link], fitted.target
+    shown = RISKS if target.classes else round_numbers(lowest, lowest + most * unit, 12)
+    places = (link.score(shown) - lowest) / unit * 100 / most
+    inside = (places >= 0) & (places <= 100)
+    if target.classes and inside.sum() < 3:  # a weak model spans a few percentage points at most
+        shown = round_numbers(*link.prediction(np.array([lowest, lowest + most * unit])), 8)
+        places, inside = (link.score(shown) - lowest) / unit * 100 / most, np.ones(len(shown), dtype=bool)
+    labels = _labels(shown[inside] * (100 if target.classes else 1))
+    tens, totals = round_numbers(0, 100, 10), round_numbers(0, most, 14)
+    return [
+        Ruler("Points", (0, 100), tens, _labels(tens)),
+        *(ruler for at in columns for ruler in _predictor_rulers(fitted, cohort, at, unit)),
+        Ruler("Total points", (0, 100), totals * 100 / most, _labels(totals)),
+        Ruler("Risk (%)" if target.classes else "Prediction", (0, 100), places[inside], labels),
+    ]
+
+
+def draw_nomogram(results: Results, model: Entry, equation: Equation) -> Panel:
+    cohort = results.plan.cohort
+    rulers = rulers_of(results.final(model.key), cohort)
+    names = tuple((float(row), ruler.name) for row, ruler in enumerate(rulers))
+    figure = Figure(
+        "nomogram",
+        f"Nomogram: {model.label}",
+        Axis(limits=(-3, 103), hidden=True),
+        Axis("", (-0.6, len(rulers) - 0.5), names, reverse=True),
+        tuple(mark for row, ruler in enumerate(rulers) for mark in _marks(ruler, row)),
+        f"Predicts {cohort.target.label}. Read each predictor's points off the top ruler, add them up, and read "
+        "the prediction under the total. The rulers span the values seen in development.",
+        lines=LINES_A_RULER * len(rulers),
+    )
+    return Panel((figure,))
+
+
+def _additive(equation: Equation) -> bool:
+    """One score, to which each of a few predictors adds its own points."""
+    levels = [term.predictors for term in equation.terms if term.level is not None]
+    return (
+        len(equation.outputs) == 1
+        and 0 < len(equation.imputation) <= MOST_PREDICTORS
+        and all(len(term.predictors) == 1 for term in equation.terms)
+        and all(levels.count(owner) < MOST_LEVELS for owner in levels)
+    )
+
+
+NOMOGRAM = equation_view(
+    "nomogram",
+    Topic.USE,
+    "Nomogram",
+    "The equation as rulers, for use on paper. The longer a ruler, the more that predictor can move a prediction.",
+    draw_nomogram,
+    _additive,
+)

@@ -1,0 +1,89 @@
+"""The window in which a final model is used, whether it came from a study or from a model file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QStackedWidget, QTabBar, QWidget
+
+from foldwise.project import MODEL_SUFFIX
+from foldwise.project.final import NOT_A_DEVICE, FinalModel, save_model
+from foldwise_gui.calculator.patient import PatientForm
+from foldwise_gui.calculator.tables import PredictionPage, ValidationPage
+from foldwise_gui.files.status import Status
+from foldwise_gui.widgets.dialogs import ask_to_save, confirm
+from foldwise_gui.widgets.inputs import Choice
+from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, row, rule
+from foldwise_gui.widgets.text import Button, Label
+from foldwise_gui.worker import Job
+
+
+class Calculator(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Use a model")
+        self.models, self._history, self.status = Choice("Model"), Label(role="muted"), Status()
+        self.save = Button("Save the model…", lambda: self._save(None, self.model.card.key))
+        self.patient, self.file = PatientForm(), PredictionPage(self.status)
+        self.hospital = ValidationPage(self.status, self._save)
+        self.tabs, pages = QTabBar(expanding=False), QStackedWidget()
+        self.tabs.setAccessibleName("Uses")
+        uses = {
+            "One patient": self.patient,
+            "A file of patients": self.file,
+            "Another hospital": self.hospital,
+        }
+        for name, page in uses.items():
+            self.tabs.addTab(name)
+            pages.addWidget(page)
+        top = column(row(self.models, STRETCH, self.save), self._history, self.tabs, gap=6)
+        foot = row(Label(NOT_A_DEVICE, "small", wrap=False), STRETCH, Button("Close", self.close))
+        self.setLayout(
+            column(column(top, rule(), gap=0), self.status, pages, foot, gap=12, margin=MARGIN, grow=pages)
+        )
+        self.resize(900, 620)
+        self.job = Job(self)
+        self.job.produced.connect(self._saved)
+        self.job.refused.connect(self.status.failed)
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        self.models.chosen.connect(self._turn)
+
+    @property
+    def model(self) -> FinalModel:
+        model: FinalModel = self.models.value
+        return model
+
+    def present(self, models: list[FinalModel], files: tuple[Path, ...]) -> None:
+        """`files` are those that nothing may overwrite."""
+        self._files, self.patient.fields = files, {}
+        self.models.offer({model: model.card.label for model in models}, models[0])
+        self._turn()
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def _turn(self) -> None:
+        self.status.clear()
+        self._history.setText(" ".join(self.model.card.history))
+        self.patient.present(self.model)
+        for page in (self.file, self.hospital):
+            page.present(self.model, self._files)
+
+    def _save(self, make: Callable[[], FinalModel] | None, name: str) -> None:
+        model, files = self.model, self._files
+        if model.card.holds_patient_values and not confirm(
+            self, "This model holds patient values", model.privacy, "Save it"
+        ):
+            return
+        if path := ask_to_save(
+            self, "Save the model", name + MODEL_SUFFIX, {MODEL_SUFFIX[1:]: "Foldwise model"}
+        ):
+
+            def work() -> tuple[Path, FinalModel]:
+                save_model(path, saved := make() if make else model, files)
+                return path, saved
+
+            self.job.call(work)
+
+    def _saved(self, outcome: tuple[Path, FinalModel]) -> None:
+        path, model = outcome
+        self.status.done(f"Saved as {path.name}. {model.privacy}", path.parent)

@@ -1,0 +1,117 @@
+"""The File menu's study actions. It is built before the engine has loaded, so it imports the rest late."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QBoxLayout
+
+from foldwise.project import MODEL_SUFFIX, STUDY_SUFFIX
+from foldwise_gui.files.recovery import Recovery
+from foldwise_gui.files.snapshots import Snapshot
+from foldwise_gui.files.status import Status
+from foldwise_gui.files.study_file import StudyFile
+from foldwise_gui.loading import load_engine
+from foldwise_gui.menus import add_action
+from foldwise_gui.widgets.dialogs import ask_to_open, confirm
+from foldwise_gui.worker import Job
+
+if TYPE_CHECKING:
+    from foldwise.project.final import FinalModel
+    from foldwise_gui.calculator.dialog import Calculator
+    from foldwise_gui.files.exporting import Exporter
+    from foldwise_gui.window import Window
+
+Models = tuple[list["FinalModel"], tuple[Path, ...]]  # with the files that nothing may overwrite
+
+
+class Files(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self.status = Status()
+        self.study = StudyFile(window, window.session, self.status)
+        self.recovery = Recovery(self.study, window.session)
+        self.exporter: Exporter | None = None
+        self.calculator: Calculator | None = None
+        layout = window.centralWidget().layout()
+        assert isinstance(layout, QBoxLayout)
+        for banner in (self.status, self.recovery.banner):
+            banner.setProperty("spanning", True)
+            layout.insertWidget(layout.indexOf(window.message) + 1, banner)
+        self._add("Open a saved stud&y or model…", self._choose_saved)
+        self.save = self._add("&Save study", self.study.save, "Ctrl+S")
+        self.save_as = self._add("Save study &as…", self.study.save_as, "Ctrl+Shift+S")
+        self.use = self._add("&Predict, or save a model…", self.show_calculator, "Ctrl+K")
+        self._models = Job(self)
+        self._models.produced.connect(self._present)
+        self._models.refused.connect(self.status.failed)
+        window.openers |= {STUDY_SUFFIX: self.study.open, MODEL_SUFFIX: self.open_model}
+        window.session.may_discard = self._may_discard
+        window.export_requested.connect(self.export)
+        window.loaded.connect(self.recovery.offer)
+        window.closing.connect(self.recovery.close)
+        self.study.changed.connect(self._refresh)
+        self._refresh()
+
+    def export(self) -> None:
+        from foldwise_gui.files.exporting import Exporter
+
+        run, source = self._session.run, self._session.source
+        self.exporter = self.exporter or Exporter(self._window, self.status)
+        if run and run.results and source and not self.exporter.job.running:
+            self.exporter.ask(
+                run.results, Snapshot.of(self._session).results, (self.study.path or source.path).stem
+            )
+
+    def show_calculator(self) -> None:
+        from foldwise.project.final import final_models
+
+        run, files = self._session.run, Snapshot.of(self._session).files
+        if run and (results := run.results):
+            self._models.call(lambda: (final_models(results), files))
+
+    def open_model(self, path: Path) -> None:
+        def read() -> Models:
+            load_engine()
+            from foldwise.project.final import open_model
+
+            return [open_model(path)], (path,)
+
+        self._models.call(read)
+
+    def _present(self, found: Models) -> None:
+        from foldwise_gui.calculator.dialog import Calculator
+
+        self.calculator = self.calculator or Calculator(self._window)
+        self.calculator.present(*found)
+
+    def _add(self, text: str, action: Callable[[], object], *shortcuts: str) -> QAction:
+        menus = self._window.menus
+        item = add_action(menus.file, text, action, *shortcuts)
+        menus.file.insertAction(menus.end_of_study_actions, item)
+        return item
+
+    def _choose_saved(self) -> None:
+        kinds = f"Foldwise studies and models (*{STUDY_SUFFIX} *{MODEL_SUFFIX})"
+        if path := ask_to_open(self._window, "Open a saved study or model", kinds):
+            self._window.open_path(path)
+
+    def _may_discard(self) -> bool:
+        if self.exporter and self.exporter.job.running:
+            if not confirm(self._window, "Stop the export?", "The report is still being written.", "Stop it"):
+                return False
+            self.exporter.job.stop()
+        return self.study.may_discard()
+
+    def _refresh(self) -> None:
+        session = self._session
+        results = session.run.results if session.run else None
+        for action in (self.save, self.save_as):
+            action.setEnabled(session.source is not None)
+        self.use.setEnabled(results is not None and results.complete and bool(results.plan.candidates))
+        self._window.setWindowModified(self.study.modified)

@@ -1,0 +1,93 @@
+"""Export for paper: one question, then everything goes into a new folder."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QWidget
+
+from foldwise.validation.results import Results
+from foldwise.views.final.featured import with_final
+from foldwise_gui.files.status import Status
+from foldwise_gui.widgets.dialogs import last_folder
+from foldwise_gui.widgets.inputs import Choice
+from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, row
+from foldwise_gui.widgets.text import Button, Label
+from foldwise_gui.worker import Job
+
+CONTENTS = (
+    "A new folder gets the report as Word, PDF and a web page, with its Methods, Results and TRIPOD+AI "
+    "checklist; every figure as SVG, PDF, PNG and TIFF; and an Excel workbook of all tables and curves."
+)
+
+
+class Exporter(QDialog):
+    """Stays with its parent once closed, to carry the export on."""
+
+    def __init__(self, parent: QWidget, status: Status) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export for paper")
+        self._status = status
+        self.model = Choice("Final model")
+        self.dpi = Choice("Resolution", {300: "300 dots an inch", 600: "600 dots an inch"}, 300)
+        self.patients = QCheckBox("Also each patient's predictions (patient data)")
+        self._place = Label()
+        self.change, self.start = (
+            Button("Change…", self._choose_folder),
+            Button("Export", self.accept, "primary"),
+        )
+        self.start.setDefault(True)
+        self._form = QFormLayout()
+        self._form.setHorizontalSpacing(MARGIN)
+        self._form.addRow("Final model", self.model)
+        self._form.addRow("PNG and TIFF", self.dpi)
+        self._form.addRow("Folder", row(self._place, self.change, grow=self._place))
+        self._form.addRow("", self.patients)
+        buttons = row(STRETCH, Button("Cancel", self.reject), self.start)
+        self.setLayout(column(Label(CONTENTS), self._form, buttons, gap=MARGIN, margin=20))
+        self.setMinimumWidth(560)
+        self.job = Job(self)
+        self.job.produced.connect(self._progress)
+        self.job.refused.connect(status.failed)
+        self.job.ended.connect(status.settle)
+        self.accepted.connect(self._export)
+
+    def ask(self, results: Results, runs: Sequence[Results], name: str) -> None:
+        self._results, self._runs, self._name = results, runs, name
+        models = {model.key: model.label for model in with_final(results)}
+        self.model.offer({None: "The one that the verdict suggests", **models}, None)
+        self._form.setRowVisible(self.model, len(models) > 1)
+        self.patients.setChecked(False)
+        self._aim_at(last_folder())
+        self.open()
+
+    def _aim_at(self, parent: Path) -> None:
+        """Never an earlier export, whose report the user may have edited since."""
+        names = (f"{self._name} report" + f" {number}" * (number > 1) for number in count(1))
+        self.folder = next(parent / name for name in names if not (parent / name).exists())
+        self._place.setText(str(self.folder))
+
+    def _choose_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, "Put the new folder in", str(self.folder.parent)):
+            self._aim_at(Path(chosen))
+
+    def _export(self) -> None:
+        folder, results, runs = self.folder, self._results, self._runs
+        wishes = self.model.value, self.dpi.value, self.patients.isChecked()
+
+        def work() -> Iterator[tuple[Path, float]]:
+            from foldwise.reporting.export import Wishes, export
+            from foldwise_gui.files.printing import renderer
+
+            for _, share in export(folder, results, runs, renderer, Wishes(*wishes)):
+                yield folder, share
+
+        self._status.working("Writing the report…", self.job.stop)
+        self.job.start(work)
+
+    def _progress(self, step: tuple[Path, float]) -> None:
+        folder, share = step
+        if share < 1:
+            self._status.working(f"Writing the report… {share:.0%}", self.job.stop)
+        else:
+            self._status.done(f"The report, figures and tables are in “{folder.name}”.", folder)

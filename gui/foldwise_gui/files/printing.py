@@ -1,0 +1,150 @@
+"""The report's renderer: its figures, and its pages as PDF. Lengths are in pixels of 1/96 inch."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
+from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
+
+from foldwise.reporting.document import (
+    DOUBLE_COLUMN,
+    Block,
+    Document,
+    Heading,
+    Images,
+    NumberedFigure,
+    NumberedTable,
+    Paragraph,
+    Renderer,
+)
+from foldwise.reporting.typesetting import typeset
+from foldwise.reporting.web import fragment, template_text
+from foldwise.stopping import checkpoint
+from foldwise_gui.plots.export import MM_PER_INCH, application, render_figure
+
+DPI = 96
+MM = DPI / MM_PER_INCH
+MARGIN, WIDTH = 20 * MM, DOUBLE_COLUMN * MM
+HEIGHT = 297 * MM - 2 * MARGIN
+AFTER_HEADING = 60  # the room that a heading needs below it
+SPACE = {"body": 8, "author": 8, "bullet": 4, "note": 4, "reference": 3}
+BETWEEN_EXHIBITS = 22
+
+
+def renderer() -> Renderer:
+    """Outside the window, first call it on the main thread."""
+    application()
+    return Renderer(render_figure, as_pdf)
+
+
+def as_pdf(document: Document, images: Images) -> bytes:
+    file = QBuffer()
+    file.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(file)
+    writer.setResolution(DPI)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF())
+    writer.setTitle(document.title)
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        pages = _Pages(writer, painter, images)
+        for block in document.blocks:
+            checkpoint()
+            pages.add(block)
+    return bytes(file.data().data())
+
+
+class _Pages:
+    """Sets one block after another. Qt's own pagination parts captions from figures, and splits rows."""
+
+    def __init__(self, writer: QPdfWriter, painter: QPainter, images: Images) -> None:
+        self._writer, self._painter, self._images = writer, painter, images
+        self._style = template_text("report.css")
+        self._font = QFont(["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"], 10)
+        self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self._number, self._y = 0, 0.0
+        self._turn()
+
+    def add(self, block: Block) -> None:
+        match block:
+            case Heading():
+                if block.new_page:
+                    self._turn()
+                self._set(self._text("heading", block), 22 - 5 * block.level, AFTER_HEADING)
+            case Paragraph():
+                self._set(self._text("paragraph", block), SPACE[block.style])
+            case NumberedTable():
+                self._table(block)
+            case NumberedFigure():
+                self._figure(block)
+
+    def _text(self, macro: str, *parts: object) -> QTextDocument:
+        text = QTextDocument()
+        text.documentLayout().setPaintDevice(self._writer)
+        text.setUseDesignMetrics(True)
+        text.setDefaultFont(self._font)
+        text.setDefaultStyleSheet(self._style)
+        text.setDocumentMargin(0)
+        text.setIndentWidth(22)
+        text.setHtml(fragment(macro, *parts))
+        text.setTextWidth(WIDTH)
+        return text
+
+    def _turn(self) -> None:
+        if self._number:
+            self._writer.newPage()
+        self._number, self._y = self._number + 1, 0.0
+        self._painter.setFont(QFont(self._font.families(), 8))
+        foot = QRectF(MARGIN, MARGIN + HEIGHT, WIDTH, MARGIN)
+        self._painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, str(self._number))
+
+    def _make_room(self, before: float, height: float) -> None:
+        if self._y and self._y + before + height > HEIGHT:
+            self._turn()
+        self._y += before * bool(self._y)
+
+    def _set(self, text: QTextDocument, before: float, kept_free: float = 0) -> None:
+        self._make_room(before, text.size().height() + kept_free)
+        context = text.documentLayout().PaintContext()
+        context.palette.setColor(context.palette.ColorRole.Text, Qt.GlobalColor.black)  # whatever the theme
+        self._painter.save()
+        self._painter.translate(MARGIN, MARGIN + self._y)
+        text.documentLayout().draw(self._painter, context)
+        self._painter.restore()
+        self._y += text.size().height()
+
+    def _figure(self, block: NumberedFigure) -> None:
+        image, caption = QImage.fromData(self._images(block)), self._text("caption", block)
+        below = caption.size().height() + 4
+        scale = min(block.width_mm * MM / image.width(), (HEIGHT - below) / image.height())
+        width, height = scale * image.width(), scale * image.height()
+        self._make_room(BETWEEN_EXHIBITS, height + below)
+        self._painter.drawImage(QRectF(MARGIN + (WIDTH - width) / 2, MARGIN + self._y, width, height), image)
+        self._y += height
+        self._set(caption, 3)
+
+    def _table(self, block: NumberedTable) -> None:
+        notes = [self._text("note", note) for note in typeset(block.table).notes]
+        below = sum(note.size().height() + SPACE["note"] for note in notes[:6])
+        for part in self._table_parts(block, min(below, HEIGHT / 3)):
+            self._set(part, 0)
+        for note in notes:
+            self._set(note, SPACE["note"])
+
+    def _table_parts(self, block: NumberedTable, below: float) -> Iterator[QTextDocument]:
+        """Whole if it fits on a page; else as many rows as do, each time under its header."""
+        setting, title = typeset(block.table), f"{block.label}. {block.table.title}"
+        rows = setting.rows
+
+        def first(count: int) -> QTextDocument:
+            return self._text("table", title, replace(setting, rows=rows[:count]))
+
+        height = first(len(rows)).size().height() + below
+        self._make_room(BETWEEN_EXHIBITS, height if height < 0.8 * HEIGHT else HEIGHT / 4)
+        while first(len(rows)).size().height() > HEIGHT - self._y and len(rows) > 1:
+            over = bisect_left(range(len(rows)), HEIGHT - self._y, 2, key=lambda n: first(n).size().height())
+            yield first(over - 1)
+            rows, title = rows[over - 1 :], f"{block.label}, continued"
+            self._turn()
+        yield first(len(rows))

@@ -1,0 +1,117 @@
+"""The file that the session's study belongs to, and whether it is up to date."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from foldwise.project import HOLDS_PATIENTS, STUDY_SUFFIX
+from foldwise_gui.files import snapshots
+from foldwise_gui.files.snapshots import Snapshot
+from foldwise_gui.files.status import Status
+from foldwise_gui.session import Session
+from foldwise_gui.widgets.dialogs import ask_to_save, message
+from foldwise_gui.worker import Job
+
+Answer = QMessageBox.StandardButton
+
+
+class StudyFile(QObject):
+    changed = Signal()  # `path` or `modified`, perhaps
+    recovered = Signal()
+
+    def __init__(self, window: QWidget, session: Session, status: Status) -> None:
+        super().__init__(window)
+        self._window, self._session, self._status = window, session, status
+        self.path: Path | None = None
+        self._saved: Snapshot | None = None
+        self._saver, self._opener = Job(self), Job(self)
+        self._saver.produced.connect(self._accept_save)
+        self._opener.produced.connect(self._accept_study)
+        for job in (self._saver, self._opener):
+            job.refused.connect(status.failed)
+            job.ended.connect(status.settle)
+        session.replaced.connect(self._forget)
+        session.changed.connect(self.changed)
+        session.run_changed.connect(self.changed)
+
+    @property
+    def busy(self) -> bool:
+        return self._saver.running or self._opener.running
+
+    @property
+    def modified(self) -> bool:
+        now = Snapshot.of(self._session)
+        return self._session.running or (now.holds_work if self._saved is None else now != self._saved)
+
+    def open(self, path: Path, *, recovering: bool = False) -> None:
+        """A recovery copy is not where the study is saved from then on."""
+        if self._session.may_discard():
+            self._status.working("Recovering the study…" if recovering else f"Opening {path.name}…")
+            self._opener.call(lambda: (None if recovering else path, snapshots.load(path)))
+
+    def save(self) -> None:
+        if self.path:
+            self._write(self.path)
+        else:
+            self.save_as()
+
+    def save_as(self) -> None:
+        assert self._session.source
+        name = (self.path or self._session.source.path).stem + STUDY_SUFFIX
+        kinds = {STUDY_SUFFIX[1:]: "Foldwise study, with the patient data"}
+        if path := ask_to_save(self._window, "Save the study, with its patient data", name, kinds):
+            self._write(path)
+
+    def may_discard(self) -> bool:
+        self._finish_saving()
+        if not self.modified:
+            return True
+        box = message(
+            self._window, "Save this study?", f"This study has work that is not saved.\n\n{HOLDS_PATIENTS}"
+        )
+        box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
+        box.button(Answer.Discard).setText("Don't save")
+        box.setDefaultButton(Answer.Save)
+        answer = box.exec()
+        box.deleteLater()
+        if answer != Answer.Save:
+            return answer == Answer.Discard
+        wanted = Snapshot.of(self._session)
+        self.save()
+        self._finish_saving()
+        return self._saved in (wanted, Snapshot.of(self._session))
+
+    def _write(self, path: Path) -> None:
+        self._finish_saving()  # or the older state could reach the disk last
+        snapshot = Snapshot.of(self._session)
+        self._status.working(f"Saving {path.name}…")
+        self._saver.call(lambda: (path, snapshots.save(path, snapshot)))
+
+    def _finish_saving(self) -> None:
+        if self._saver.running:
+            loop = QEventLoop()
+            self._saver.ended.connect(loop.quit)
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+
+    def _accept_save(self, outcome: tuple[Path, Snapshot]) -> None:
+        path, self._saved = outcome
+        if path != self.path:
+            self._status.done(f"Saved as {path.name}. {HOLDS_PATIENTS}", path.parent)
+        self.path = path
+        self.changed.emit()
+
+    def _accept_study(self, outcome: tuple[Path | None, Snapshot]) -> None:
+        path, snapshot = outcome
+        self._session.restore(snapshot.inputs, snapshot.runs)
+        if path:
+            self.path, self._saved = path, snapshot
+        else:
+            self.recovered.emit()
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self._saver.stop()  # its file belongs to the study that has gone
+        self.path = self._saved = None
+        self._status.clear()
+        self.changed.emit()
