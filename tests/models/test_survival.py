@@ -15,8 +15,10 @@ from tests.models.cohorts import fitted, synthetic
 COMPETING = synthetic("competing", 120, 3, seed=5)
 
 
-def test_cox_with_tied_times():
+@pytest.mark.parametrize("unit", [0.1, 1, 100])
+def test_cox_with_tied_times(unit):
     cohort = synthetic("survival", 1100)
+    cohort.y[:, 0] = np.ceil(cohort.y[:, 0] / unit)
     peer = sm.PHReg(cohort.y[:, 0], cohort.x, cohort.y[:, 1], ties="efron").fit()
     equation = fitted(cohort).equation
     assert_allclose(equation.coefficients[0, 1:], peer.params, atol=1e-7)

@@ -72,7 +72,7 @@ def boosting(family: Family) -> Learner:
         "Adds many small trees, each correcting the errors of those before it.",
         family,
         _solve,
-        lambda n, p: 0.4 + 2.5e-4 * min(n / 2, LARGEST_SAMPLE) * p**0.7 + 4e-5 * n,
+        lambda n, p: 0.1 + 2e-4 * min(n / 2, LARGEST_SAMPLE) * p**0.7 + 4e-5 * n,
         Knob("Rounds", lambda problem: ROUNDS, highest=5000),
         TUNED_STEPS,
         memorises=True,

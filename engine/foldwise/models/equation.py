@@ -54,7 +54,7 @@ def write_equation(
     rows = np.r_[True, used]
     if covariance is not None:
         change = in_original_units(np.eye(len(rows)), recipe.centre, recipe.gain)[:, rows]
-        change = np.kron(np.eye(len(beta)), change)
+        change = np.kron(np.eye(len(beta)), change).astype(float)
         covariance = change.T @ covariance @ change
         if model.link in ("cloglog", "incidence"):  # the baseline hazard is not a coefficient
             intercepts = slice(None, None, int(rows.sum()))

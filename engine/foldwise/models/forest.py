@@ -81,7 +81,11 @@ def forest(family: Family) -> Learner:
         "Averages many decision trees, each grown on a random sample of the patients.",
         family,
         _solve_forest,
-        lambda n, p: 0.04 + 8e-6 * min(n, LARGEST_BAG) * math.log2(n + 1) * math.sqrt(p) + 2e-5 * n,
+        lambda n, p: (
+            0.01
+            + 5.5e-6 * min(n, LARGEST_BAG) * math.log2(n + 1) * math.sqrt(p)
+            + 1.5e-4 * max(n - LARGEST_BAG, 0)
+        ),
         Knob("Smallest node split", _sizes, lowest=2, highest=1e9),
         TUNED_STEPS,
         memorises=True,
@@ -96,7 +100,7 @@ def tree(family: Family) -> Learner:
         "Sorts patients into groups by a series of yes-or-no questions.",
         family,
         _solve_tree,
-        lambda n, p: 4e-3 + 3e-7 * n * p * math.log2(n + 1),
+        lambda n, p: 2e-3 + 1.7e-7 * n * p * math.log2(n + 1),
         Knob("Smallest node split", _tree_sizes, lowest=2, highest=1e9),
         TUNED_STEPS,
         memorises=True,

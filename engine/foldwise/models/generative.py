@@ -69,7 +69,7 @@ def _solve_bayes(problem: Problem, grid: Floats) -> Solution:
 def _solve_discriminant(problem: Problem, grid: Floats) -> Solution:
     """The pooled covariance is shrunk by the oracle approximating rule of Chen and others (2010)."""
     members, z = _members(problem), problem.z[1:]
-    n, p = z.shape[1], max(np.count_nonzero(problem.recipe.gain), 1)
+    n, p = z.shape[1], max(int(np.count_nonzero(problem.recipe.gain)), 1)
     means = members @ z.T / np.maximum(members.sum(axis=1, keepdims=True), 1)
     directions, lengths, _ = np.linalg.svd(z - means.T @ members, full_matrices=False)
     variances = lengths**2 / n

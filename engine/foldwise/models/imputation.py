@@ -82,7 +82,7 @@ def learn_iterative(raw: Floats, simple: Imputer) -> Imputer:
     gaps = simple.complete(complete)
     terms = make_terms(np.arange(len(raw)), levels)
     guesses: dict[int, Guess] = {}
-    gapped = gaps.any(axis=1).nonzero()[0].tolist()
+    gapped = np.flatnonzero(gaps.any(axis=1)).tolist()
     for targets in [gapped] * (ROUNDS - 1) + [range(len(raw))]:
         z = terms.expand(complete)
         centre, gain = standardise(z)

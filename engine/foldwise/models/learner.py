@@ -69,7 +69,7 @@ class Learner:
     sentence: str  # what it is, in plain words
     family: Family
     solve: Callable[[Problem, Floats], Solution]  # for a whole grid; an untuned learner ignores it
-    seconds: Callable[[int, int], float]  # a rough time for one `fit`, tuning included, by rows and columns
+    seconds: Callable[[int, int], float]  # a rough time for one `fit`, tuning included, by rows and terms
     knob: Knob | None = None
     steps: frozenset[str] = UNTUNED_STEPS  # the keys of STEPS that it supports
     memorises: bool = False  # fits its training patients almost perfectly, so optimism corrections fail

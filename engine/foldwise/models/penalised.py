@@ -23,7 +23,7 @@ def _grid(alpha: float, problem: Problem) -> Floats:
     top = max(largest_penalty(problem), 1e-8 * problem.family.spread(problem.training)) * (1 + 1e-7)
     wide = len(problem.z) > len(problem.training)
     if alpha == 0:
-        first, last = (3000, 0.03) if wide else (500, 0.001)
+        first, last = (3000.0, 0.03) if wide else (500.0, 0.001)
     else:
         first, last = 1 / alpha, (0.01 if wide else 0.001) / alpha
     return np.asarray(top * first * (last / first) ** (np.arange(PENALTIES) / (PENALTIES - 1)))
@@ -53,7 +53,7 @@ def _penalised(family: Family, alpha: float, key: str, label: str, sentence: str
         sentence,
         family,
         partial(solve_penalised, alpha),
-        lambda n, p: 4e-3 + n * p * (2.5e-7 + 3e-10 * min(n, p)),
+        lambda n, p: 1e-3 + n * p * (1.7e-7 + 3e-10 * min(n, p)),
         Knob("Penalty", partial(_grid, alpha), lowest=1e-10, whole=False),
         TUNED_STEPS,
         penalised=True,

@@ -22,7 +22,8 @@ class Stored:
 
 
 def _descendants(parent: type) -> list[type]:
-    return [kind for child in parent.__subclasses__() for kind in (child, *_descendants(child))]
+    children: list[type] = parent.__subclasses__()
+    return [kind for child in children for kind in (child, *_descendants(child))]
 
 
 def flatten(value: Any, arrays: Arrays) -> Any:

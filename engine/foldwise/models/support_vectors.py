@@ -11,7 +11,7 @@ from foldwise.models.links import LINKS
 from foldwise.models.model import Model, weighted_sums, with_ones
 from foldwise.stopping import checkpoint
 
-COSTS = 4.0 ** np.arange(-2, 3)
+COSTS = np.array([1 / 16, 1 / 4, 1, 4, 16])
 ROWS_AT_ONCE = 500
 
 
@@ -46,7 +46,7 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
     from sklearn.svm import SVC, SVR
 
     family, training, points = problem.family, problem.training, np.ascontiguousarray(problem.z.T)
-    gamma, labels = 1 / max(np.count_nonzero(problem.recipe.gain), 1), family.labels(training)
+    gamma, labels = 1 / max(int(np.count_nonzero(problem.recipe.gain)), 1), family.labels(training)
     beta = np.zeros((len(grid), len(labels), 1 + len(points)))
     for k, label in enumerate(labels):
         if label.min() == label.max():
@@ -59,7 +59,7 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
             machine.set_params(C=cost).fit(points, (label - centre) / unit)
             beta[g, k, 0] = centre + unit * machine.intercept_[0]
             beta[g, k, 1 + machine.support_] = unit * machine.dual_coef_[0]
-    return Solution(SupportVectors(family.link, points, beta, float(gamma)))
+    return Solution(SupportVectors(family.link, points, beta, gamma))
 
 
 def support_vectors(family: Family) -> Learner:

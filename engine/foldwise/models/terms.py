@@ -30,7 +30,9 @@ class Curve(Stored):
         return np.asarray(np.log(np.where(defined, values, self.floor) + self.log_shift))
 
     def name(self, name: str) -> str:
-        return {None: name, 0: f"log({name})", 1: f"log({name} + 1)"}[self.log_shift]
+        if self.log_shift is None:
+            return name
+        return f"log({name} + {self.log_shift:g})" if self.log_shift else f"log({name})"
 
 
 @dataclass(frozen=True)

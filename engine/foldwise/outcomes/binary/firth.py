@@ -29,7 +29,7 @@ def solve_firth(problem: Problem, grid: Floats) -> Solution:
     deviance, risk, root = evaluate(beta)
     for _ in range(STEPS):
         checkpoint()
-        leverage = np.vecdot(np.linalg.inv(root @ root.T) @ root, root, axis=0)
+        leverage = (np.linalg.inv(root @ root.T) @ root * root).sum(axis=0)
         score = z @ (training.y - risk + leverage * (0.5 - risk))
         step = np.linalg.solve((root * (1 + leverage)) @ root.T, score)
         if step @ score < 1e-15:
