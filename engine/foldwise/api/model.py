@@ -27,7 +27,7 @@ class Model:
     inputs: tuple[Path, ...] = ()
 
     def predict(self, data: Source, answers: Answers = None, out: str | Path | None = None) -> pd.DataFrame:
-        """One row for each of `data`'s, with its caution. `out` gets them beside the patients' own columns."""
+        """One row for each of `data`'s, with its caution. `out` also gets the patients' own columns."""
         found = predict_table(self.final, table_of(data), answers or {})
         if out is not None:
             from foldwise.reporting.predictions import write_predictions

@@ -40,7 +40,8 @@ def validate(
     cohort, notices = encode_cohort(table, choices, card.predictors, target, card.percentiles)
     cohort = replace(cohort, scores={card.label: model.fitted.predict(model.widened(cohort.x))})
     doubts = [
-        f"The model was made for patients who meet “{describe_filter(rule)}”, which {table.name} does not show."
+        f"The model was made for patients who meet “{describe_filter(rule)}”, which {table.name} does not "
+        "show."
         for rule in unchecked
     ]
     if model.fitted.target.prevalence is not None and prevalence is None:

@@ -1,4 +1,4 @@
-"""A run as it is saved. Nothing is derived again on opening: a later release may check or draw differently."""
+"""A run as it is saved. Nothing is derived on opening: a later release may check or draw differently."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -129,11 +129,13 @@ class SavedFold:
     def of(cls, fold: Fold, plan: Plan) -> "SavedFold":
         final = fold.fitted if plan.splits[fold.split].role is Role.FINAL else None
         fields = {name: getattr(fold, name) for name in cls.__dataclass_fields__}
-        return cls(**fields | {"fitted": final and Plain(*to_plain(final))})
+        fields["fitted"] = final and Plain(*to_plain(final))
+        return cls(**fields)
 
     def restored(self) -> Fold:
-        fitted = self.fitted and from_plain(self.fitted.values, self.fitted.arrays)
-        return Fold(**vars(self) | {"fitted": fitted})
+        fields = vars(self).copy()
+        fields["fitted"] = self.fitted and from_plain(self.fitted.values, self.fitted.arrays)
+        return Fold(**fields)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,5 +19,5 @@ def inert(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Word refuses a whole document for one control character."""
+    """One control character makes a whole Word or SVG file unreadable."""
     return UNPRINTABLE.sub(" ", text)

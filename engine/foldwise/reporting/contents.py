@@ -1,12 +1,13 @@
-"""Chooses and numbers a report's tables and figures. They come from the views, so they are those on screen."""
+"""Chooses and numbers a report's tables and figures. They come from the views, as those on screen do."""
 
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from foldwise.data.words import counted, listed
+from foldwise.data.words import listed
 from foldwise.exhibits import Figure, Panel, Picker, Tabulation, Topic
 from foldwise.intake import characteristics, outcome_figure
+from foldwise.measures.measure import count_cell
 from foldwise.project.studies import data_of
 from foldwise.reporting.cells import as_cell
 from foldwise.reporting.document import NumberedFigure, NumberedTable
@@ -21,6 +22,7 @@ from foldwise.views.final.equation import EQUATION
 from foldwise.views.final.featured import with_final
 from foldwise.views.final.nomogram import NOMOGRAM
 from foldwise.views.performance import PERFORMANCE
+from foldwise.views.sample_size import Advice, advice
 from foldwise.views.view import View
 from foldwise.workers import Workers
 
@@ -44,15 +46,24 @@ class Contents:
     views: dict[str, View]
     main: list[Item] = field(default_factory=list)
     supplement: list[Item] = field(default_factory=list)
-    findings: dict[str, str] = field(default_factory=dict)  # by view
 
     def where(self, *sources: str, model: str | None = None) -> str:
         """Such as "Table 2 and Figure S1"; empty if there is no such exhibit."""
         items = [item for item in (*self.main, *self.supplement) if item.source in sources]
-        return listed((item.block.label for item in items if model in (None, item.model)), most=12)
+        labels = [item.block.label.split() for item in items if model in (None, item.model)]
+        numbers = {kind: [number for own, number in labels if own == kind] for kind in ("Table", "Figure")}
+        places = (
+            f"{kind}{'s' * (len(own) > 1)} {listed(own, most=12)}" for kind, own in numbers.items() if own
+        )
+        return " and ".join(places)
 
     def see(self, *sources: str, model: str | None = None) -> str:
         return f" ({places})" if (places := self.where(*sources, model=model)) else ""
+
+    @property
+    def sample_size(self) -> Advice | None:
+        plan = self.results.plan
+        return advice(plan.cohort, [model.spec for model in plan.candidates if model.spec])
 
     def on(self, topic: Topic) -> list[str]:
         return [key for key, view in self.views.items() if view.topic is topic]
@@ -75,14 +86,17 @@ class Contents:
             if isinstance(control, Picker) and (value := wanted.get(control.key)) in control.options:
                 settings[control.key] = str(value)
         panel: Panel = deque(view.panels(self.results, settings, Workers()), maxlen=1)[0]
-        self.findings.setdefault(view.key, panel.finding if panel.exhibits else "")
+        finding = panel.finding
+        about = self.results.plan.model(str(settings["model"])).label if "model" in settings else ""
         for exhibit in panel.exhibits:
+            if about not in exhibit.title:
+                exhibit = replace(exhibit, title=f"{exhibit.title}: {about}")
             if settings.get("column") == EXTERNAL.key:
                 exhibit = replace(
                     exhibit, key=f"{exhibit.key}-external", title=f"{exhibit.title}, external data"
                 )
-            if part is self.supplement and exhibit is panel.exhibits[0] and isinstance(exhibit, Figure):
-                exhibit = replace(exhibit, caption=f"{exhibit.caption} {panel.finding}".strip())
+            if isinstance(exhibit, Figure) and part is self.supplement and finding:
+                exhibit, finding = replace(exhibit, caption=f"{exhibit.caption} {finding}"), ""
             self.add(part, view.key, exhibit, str(settings.get("model", "")))
 
     def accepts(self, view: View, model: Entry | None) -> bool:
@@ -149,12 +163,16 @@ def _runs(reported: Results, runs: Sequence[Results]) -> Tabulation:
         (
             f"{number}" + " (reported)" * (run is reported) + " (stopped)" * (not run.complete),
             run.plan.cohort.target.label,
-            f"{counted(run.plan.cohort.patients, 'patient')}, {counted(len(run.plan.cohort.predictors), 'predictor')}",
+            count_cell(run.plan.cohort.patients),
+            count_cell(len(run.plan.cohort.predictors)),
             listed((model.label for model in run.plan.contenders), most=12),
             f"{run.plan.scheme.label}, seed {run.plan.study.seed}",
         )
         for number, run in enumerate(runs, 1)
     )
     return Tabulation(
-        "runs", "Analyses run in this study", ("Run", "Outcome", "Data", "Models", "Validation"), rows
+        "runs",
+        "Analyses run in this study",
+        ("Run", "Outcome", "Patients", "Predictors", "Models", "Validation"),
+        rows,
     )

@@ -8,6 +8,8 @@ from foldwise.exhibits import Figure, Tabulation
 
 SINGLE_COLUMN, DOUBLE_COLUMN = 85.0, 170.0  # millimetres
 
+Format = Literal["svg", "pdf", "png", "tiff"]
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -19,7 +21,7 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    style: Literal["body", "bullet", "note", "reference", "author"] = "body"  # "author": theirs to write
+    style: Literal["body", "bullet", "formula", "note", "reference", "author"] = "body"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,5 +64,5 @@ class Document:
 class Renderer:
     """The drawing that the engine cannot do without Qt."""
 
-    figure: Callable[[Figure, Literal["svg", "pdf", "png", "tiff"], float, int], bytes]  # width, dpi
+    figure: Callable[[Figure, Format, float, int], bytes]  # width, dpi
     pdf: Callable[[Document, Images], bytes]

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import get_args
 
 from foldwise.errors import InputError
 from foldwise.project.writing import check_target, make_folder, write_file
-from foldwise.reporting.document import Document, Images, NumberedFigure, Renderer
+from foldwise.reporting.cells import printable
+from foldwise.reporting.document import Document, Format, Images, NumberedFigure, Renderer
 from foldwise.reporting.predictions import study_predictions
 from foldwise.reporting.report import write_report
 from foldwise.reporting.web import as_html
@@ -40,7 +42,8 @@ def check_export(path: Path, wishes: Wishes, inputs: Iterable[Path] = ()) -> Non
         return
     if path.suffix.lower() not in FILES:
         raise InputError(
-            f"A report cannot be written as {path.name}. End its name in {', '.join(FILES)}, or name a folder."
+            f"A report cannot be written as {path.name}. End its name in {', '.join(FILES)}, or name a "
+            "folder."
         )
     if wishes.patient_predictions:
         raise InputError(
@@ -65,17 +68,18 @@ def export(
     def png(block: NumberedFigure, dpi: int = RESOLUTIONS[0]) -> bytes:
         return renderer().figure(block.figure, "png", block.width_mm, dpi)
 
-    def figure(block: NumberedFigure, format: str) -> bytes:
+    def figure(block: NumberedFigure, format: Format) -> bytes:
         if format == "png":
             return png(block) if wishes.dpi == RESOLUTIONS[0] else png(block, wishes.dpi)
-        return renderer().figure(block.figure, format, block.width_mm, wishes.dpi)  # type: ignore[arg-type]
+        drawn = renderer().figure(block.figure, format, block.width_mm, wishes.dpi)
+        return printable(drawn.decode()).encode() if format == "svg" else drawn
 
     writers = _writers(document, renderer, png)
     if is_folder(path):
         files = {
             path / "figures" / f"{_file_name(block)}.{format}": partial(figure, block, format)
             for block in document.figures
-            for format in ("svg", "pdf", "png", "tiff")
+            for format in get_args(Format)
         }
         make_folder(path)
         make_folder(path / "figures")

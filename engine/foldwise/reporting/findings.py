@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise.data.words import counted, listed, percent
+from foldwise.data.words import counted, percent
 from foldwise.exhibits import Topic
 from foldwise.intake import Step
 from foldwise.project.studies import data_of
@@ -16,8 +16,10 @@ from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
+from foldwise.views.final.equation import equation_table
 
 MOST_NOTICES = 25
+MOST_TERMS = 15
 
 
 def findings(contents: Contents) -> Iterator[Block]:
@@ -28,17 +30,25 @@ def findings(contents: Contents) -> Iterator[Block]:
     if contents.model:
         yield Paragraph(" ".join(_in_detail(results, contents.model)))
     pictures = {picture.key for picture in results.plan.outcome.pictures}
-    shown = {
-        item.source: in_sentence(item.block.figure.title)
-        for item in reversed(contents.main)
-        if item.source in pictures and isinstance(item.block, NumberedFigure)
-    }
-    if shown:
-        places = [title + contents.see(key) for key, title in shown.items()]
-        order = sorted(places, key=lambda text: text.rpartition("(")[2])
-        yield Paragraph(f"The figures show the {listed(order)}.")
+    titles: dict[str, str] = {}
+    for item in contents.main:
+        if item.source in pictures and isinstance(item.block, NumberedFigure):
+            titles.setdefault(item.source, in_sentence(item.block.figure.title))
+    if titles:
+        yield Paragraph(
+            f"Performance is also plotted: {_joined([title + contents.see(key) for key, title in titles.items()])}."
+        )
     if contents.model:
         yield from section("The final model", *_final(contents, contents.model))
+        yield from _formulas(results, contents.model)
+
+
+def _formulas(results: Results, model: Entry) -> Iterator[Block]:
+    """An equation that is short enough to stand in the text."""
+    equation = results.final(model.key).equation
+    if equation and len(equation.terms) <= MOST_TERMS and len(equation.outputs) == 1:
+        notes = equation_table(model, equation, results.plan.cohort.target.label).notes
+        yield from (Paragraph(note, "formula") for note in notes)
 
 
 def _counts(steps: tuple[Step, ...], name: str) -> str:
@@ -46,7 +56,10 @@ def _counts(steps: tuple[Step, ...], name: str) -> str:
     if steps[0].rows == steps[-1].rows:
         return f"All {counted(steps[0].rows, 'row')} of the {name} were analysed"
     left_out = "; ".join(removed)
-    return f"Of {counted(steps[0].rows, 'row')} in the {name}, {steps[-1].rows:,} were analysed (left out: {left_out})"
+    return (
+        f"Of {counted(steps[0].rows, 'row')} in the {name}, {steps[-1].rows:,} were analysed (left out: "
+        f"{left_out})"
+    )
 
 
 def _patients(contents: Contents) -> Iterator[str]:
@@ -60,8 +73,9 @@ def _patients(contents: Contents) -> Iterator[str]:
     if (gaps := np.isnan(data.cohort.x)).any():
         rows, worst = int(gaps.any(axis=1).sum()), int(gaps.sum(axis=0).argmax())
         yield (
-            f"At least one predictor was missing in {counted(rows, 'row')} ({percent(rows, len(gaps))}) of the "
-            f"{name}, most often {data.cohort.predictors[worst].name} ({percent(gaps[:, worst].sum(), len(gaps))})."
+            f"At least one predictor was missing in {counted(rows, 'row')} ({percent(rows, len(gaps))}) of "
+            f"the {name}, most often {data.cohort.predictors[worst].name} "
+            f"({percent(gaps[:, worst].sum(), len(gaps))})."
         )
     if places := contents.where("characteristics"):
         yield f"{places} describes the patients."
@@ -88,11 +102,16 @@ def _performance(contents: Contents) -> Iterator[str]:
             f"{text} for {_name(m)}" for m in plan.contenders if (text := _figure(results, m.key, column))
         ]
         if each:
-            yield f"{settings[column]} {lead} was {', '.join(each[:-1])}{' and ' * (len(each) > 1)}{each[-1]}."
+            yield f"{settings[column]} {lead} was {_joined(each)}."
         if column == results.headline:
             yield verdict(results).headline.removesuffix(".") + contents.see("differences") + "."
         if len(plan.candidates) > 1 and column == VALIDATED and (text := _figure(results, BEST, column)):
             yield f"Allowing for the choice among them, the {lead} to expect of the best model was {text}."
+
+
+def _joined(parts: list[str]) -> str:
+    """Unlike `listed`, it never shortens a part."""
+    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
 
 
 def _name(model: Entry) -> str:
@@ -105,9 +124,11 @@ def _in_detail(results: Results, model: Entry) -> Iterator[str]:
     yield f"{_figure(results, model.key, APPARENT.key) or 'not defined'}."
     for column, opening in ((VALIDATED, "On validation"), (EXTERNAL.key, "In the external data")):
         if column in results.columns:
-            texts = ((measure, _figure(results, model.key, column, at)) for at, measure in enumerate(main))
+            texts = (
+                (measure, _figure(results, model.key, column, at)) for at, measure in enumerate(main) if at
+            )
             if parts := [f"{in_sentence(measure.label)} {text}" for measure, text in texts if text]:
-                yield f"{opening} it had {', '.join(parts[1:-1])}{' and ' * (len(parts) > 2)}{parts[-1]}."
+                yield f"{opening} it had {_joined(parts)}."
 
 
 def _final(contents: Contents, model: Entry) -> Iterator[str]:
@@ -125,7 +146,7 @@ def _final(contents: Contents, model: Entry) -> Iterator[str]:
     if fitted.equation is None:
         yield "It has no equation that can be worked by hand; it can be shared as a Foldwise model file."
     else:
-        yield f"Its coefficients are in {contents.where('coefficients', model=model.key)}."
+        yield f"Its coefficients are given in {contents.where('coefficients', model=model.key)}."
         yield (
             "The full equation, with what stands in for a missing value, is in "
             f"{contents.where('equation', model=model.key)}."
@@ -140,27 +161,47 @@ def limitations(contents: Contents) -> Iterator[Block]:
     found = {
         "The models were not validated, so every figure here is too optimistic.": results.headline
         == APPARENT.key,
-        "There was no external validation. Performance in another hospital or period may be worse, calibration "
-        "above all.": fitted and plan.external is None,
+        "There was no external validation. Performance in another hospital or period may be worse, "
+        "calibration above all.": fitted and plan.external is None,
         "Validation rests on one split of the patients, so it is less precise than resampling would be.": (
             plan.scheme.key in ("split", "temporal")
         ),
-        f"{len(contents.runs)} analyses were run. Choosing among them by their results adds an optimism that "
+        f"We ran {len(contents.runs)} analyses. Choosing among them by their results adds an optimism that "
         "none of the figures allows for.": len(contents.runs) > 1,
         "Missing predictors were filled in once, not by multiple imputation. The performance figures include "
         "that step, but intervals for coefficients ignore its uncertainty.": fitted and gaps,
-        f"Sample size: {contents.findings.get('sample-size')}": contents.findings.get("sample-size"),
         "Performance was not compared between groups of patients.": not contents.where(
             *contents.on(Topic.FAIRNESS)
         ),
     }
-    warnings = [notice.text for notice in results.notices if notice.level == "warning"]
+    texts = [text for text, applies in found.items() if applies]
+    if (size := contents.sample_size) and not size.enough:
+        texts.append(
+            f"With {size.patients:,} patients, the sample is smaller than the {size.needed:,} that Riley's "
+            "criteria ask for, so the models may be overfitted and their predictions unstable."
+        )
+    if contents.model and results.headline != APPARENT.key:
+        texts += _miscalibration(results, contents.model)
+    texts += capped([notice.text for notice in results.notices if notice.level == "warning"])
     yield Heading("Limitations found by the checks")
-    for text in (*(text for text, applies in found.items() if applies), *capped(warnings)):
-        yield Paragraph(text, "bullet")
+    yield from (Paragraph(text, "bullet") for text in texts or ["The checks found none."])
     yield for_author(
         "limitations that the data cannot show, such as selection of patients or errors of measurement."
     )
+
+
+def _miscalibration(results: Results, model: Entry) -> Iterator[str]:
+    column = EXTERNAL.key if EXTERNAL.key in results.columns else VALIDATED
+    where = "In the external data" if column == EXTERNAL.key else "On validation"
+    for measure in results.plan.outcome.main:
+        found, ideal = results.estimate(model.key, column, measure), measure.ideal
+        if measure.better != "ideal" or ideal is None or found.lower is None or found.upper is None:
+            continue
+        if not found.lower <= ideal <= found.upper:
+            yield (
+                f"{where}, the {in_sentence(measure.label)} of {_name(model)} was {measure.text(found)}, "
+                f"which excludes the ideal of {ideal:g}. It may need recalibration before use."
+            )
 
 
 def capped(texts: list[str]) -> list[str]:

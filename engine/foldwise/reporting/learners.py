@@ -58,7 +58,8 @@ def _steps(spec: ModelSpec, cite: Citations) -> list[str]:
         f"It was given only {names(spec.predictors or ())}.": spec.predictors,
         f"Logarithms were taken of {names(spec.log)}.": spec.log,
         f"Restricted cubic splines were used for {names(splines)}{cite(*['rms'] * bool(splines))}.": splines,
-        f"It included the products {names([' × '.join(pair) for pair in spec.interactions])}.": spec.interactions,
+        "It included the products "
+        f"{names([' × '.join(pair) for pair in spec.interactions])}.": spec.interactions,
         "Missing values were filled in by chained regressions on the other predictors.": spec.imputation
         != "simple",
         f"Univariate score tests kept the strongest {counted(spec.screen or 0, 'predictor')}.": spec.screen,
@@ -91,6 +92,6 @@ def _tuning(results: Results, model: Entry) -> str:
         else "the one with the lowest"
     )
     return (
-        f"Of {len(tuning.grid)} values of “{in_sentence(knob.label)}”, {rule} {in_sentence(tuning.loss_label)} "
-        f"{how} was chosen."
+        f"Of {len(tuning.grid)} values of “{in_sentence(knob.label)}”, {rule} "
+        f"{in_sentence(tuning.loss_label)} {how} was chosen."
     )

@@ -17,8 +17,8 @@ from foldwise.reporting.references import Citations
 from foldwise.validation.plan import Plan
 
 OUT_OF_BAG = (
-    " Where a model memorises its training patients or overfits heavily, that correction is known to fail, and "
-    "the out-of-bag estimate is reported in its place."
+    " Where a model memorises its training patients or overfits heavily, that correction is known to fail, "
+    "and the out-of-bag estimate is reported in its place."
 )
 SCHEMES = {
     "cv": (
@@ -27,8 +27,8 @@ SCHEMES = {
         ("esl",),
     ),
     "loo": (
-        "Measures of ranking and the calibration slope came from a second pass in which the training sets were "
-        "rebalanced, which removes the downward bias of pooling.",
+        "Measures of ranking and the calibration slope came from a second pass in which the training sets "
+        "were rebalanced, which removes the downward bias of pooling.",
         ("esl",),
     ),
     "split": (
@@ -43,6 +43,11 @@ SCHEMES = {
     "632": (f"The .632 estimate is reported.{OUT_OF_BAG}", ("632",)),
     "632plus": (f"The .632+ estimate is reported.{OUT_OF_BAG}", ("632plus",)),
     "groups": ("The intervals also allow for the differences between centres.", ("centres",)),
+}
+SPELT_OUT = {
+    "AUC": "the area under the receiver operating characteristic curve (AUC)",
+    "MSE": "mean squared error (MSE)",
+    "MAE": "mean absolute error (MAE)",
 }
 # A word in a measure's label -> its source.
 MEASURES = {"Brier": "brier", "slope": "calibration", "Harrell": "optimism", "Uno": "uno", "Till": "hand"}
@@ -81,8 +86,7 @@ def methods(contents: Contents, cite: Citations) -> Iterator[Block]:
     tried = "This was the only analysis run in this Foldwise study."
     if len(contents.runs) > 1:
         number = contents.runs.index(results) + 1
-        tried = f"{len(contents.runs)} analyses were run in this study, and this is number {number}"
-        tried += f"{contents.see('runs')}."
+        tried = f"This is analysis {number} of {len(contents.runs)} that were run{contents.see('runs')}."
     yield from section(
         "Software",
         f"The analysis was done in {software_of(results)}{cite('sklearn')}.",
@@ -100,11 +104,13 @@ def _patients(contents: Contents, cite: Citations) -> Iterator[str]:
     yield f"{purpose} {counted(cohort.patients, 'patient')}{centres}."
     if len(cohort) > cohort.patients:
         yield (
-            f"They contributed {len(cohort):,} rows. The rows of one patient were kept together in every split "
-            "and every confidence interval."
+            f"They contributed {len(cohort):,} rows. The rows of one patient were kept together in every "
+            "split and every confidence interval."
         )
     if data.external is not None:
-        yield f"A separate set of {counted(data.external.patients, 'patient')} served for external validation."
+        yield (
+            f"A separate set of {counted(data.external.patients, 'patient')} served for external validation."
+        )
     if choices.filters:
         yield f"To be included, a row had to meet {quoted(map(describe_filter, choices.filters))}."
     if places := contents.where("decisions"):
@@ -113,17 +119,19 @@ def _patients(contents: Contents, cite: Citations) -> Iterator[str]:
 
 def _outcome(plan: Plan, cite: Citations) -> Iterator[str]:
     target = plan.cohort.target
-    yield f"The outcome was {target.label} ({plan.outcome.label.lower()})."
+    yield f"The outcome ({plan.outcome.label.lower()}) was {target.label}."
     if target.horizon is not None:
         yield (
-            f"Follow-up was recorded in {target.time_column}, and risks were predicted at {number_text(target.horizon)}. "
-            "Regression models used all follow-up; other models, and the measures at the horizon, were "
-            f"weighted by the inverse probability of remaining uncensored{cite('graf')}."
+            f"Follow-up was recorded in {target.time_column}, and risks were predicted at "
+            f"{number_text(target.horizon)}. Regression models used all follow-up; other models, and the "
+            "measures at the horizon, were weighted by the inverse probability of remaining "
+            f"uncensored{cite('graf')}."
         )
         for competing in target.classes[2:]:
             yield (
-                f"{target.column} = {competing} was a competing event: regression models were cause-specific, "
-                f"risk is the cumulative incidence, and observed risk is the Aalen–Johansen estimate{cite('aalen')}."
+                f"{target.column} = {competing} was a competing event: regression models were "
+                "cause-specific, risk is the cumulative incidence, and observed risk is the Aalen–Johansen "
+                f"estimate{cite('aalen')}."
             )
     if target.prevalence is not None:
         yield (
@@ -136,8 +144,8 @@ def _predictors(plan: Plan) -> Iterator[str]:
     predictors = plan.cohort.predictors
     if not plan.candidates:
         return
-    verb = "was" if len(predictors) == 1 else "were"
-    yield f"There {verb} {counted(len(predictors), 'candidate predictor')}: {names([p.name for p in predictors])}."
+    each = names([predictor.name for predictor in predictors])
+    yield f"We considered {counted(len(predictors), 'predictor')}: {each}."
     if any(predictor.levels for predictor in predictors):
         yield "Categories were entered as indicators against a reference level."
     if not all(predictor.levels for predictor in predictors):
@@ -152,19 +160,22 @@ def _gaps(contents: Contents, cite: Citations) -> Iterator[str]:
     else:
         iterative = any(model.spec and model.spec.imputation != "simple" for model in plan.candidates)
         yield (
-            "A missing predictor was replaced by the median, or the commonest level, of the patients that the "
-            f"model was being fitted to{', unless stated below' * iterative}. The outcome played no part in "
-            "this, and no patient was left out for a missing predictor."
+            "A missing predictor was replaced by the median, or the commonest level, of the patients that "
+            f"the model was being fitted to{', unless stated below' * iterative}. The outcome played no "
+            "part in this, and no patient was left out for a missing predictor."
         )
-    if places := contents.where("sample-size"):
-        yield f"The sample size was set against the criteria of Riley and colleagues{cite('riley')} ({places})."
+    if size := contents.sample_size:
+        yield (
+            f"By the criteria of Riley and colleagues{cite('riley')}, a regression with "
+            f"{counted(size.parameters, 'parameter')} needs {size.needed:,} patients, taking a cautious "
+            f"{size.r2_label} of {size.r2:.3f}; there were {size.patients:,}{contents.see('sample-size')}."
+        )
 
 
 def _models(plan: Plan) -> Iterator[str]:
     count = len(plan.contenders)
-    action = "evaluated" if count == 1 else "compared"
     baseline = ", beside a baseline without predictors" * bool(plan.candidates)
-    yield f"{'One model was' if count == 1 else f'{count} models were'} {action}{baseline}."
+    yield f"We {'evaluated one model' if count == 1 else f'compared {count} models'}{baseline}."
     if plan.candidates and plan.cohort.target.classes:
         yield "No over-sampling or class weighting was used."
 
@@ -182,9 +193,9 @@ def _validation(plan: Plan, cite: Citations) -> Iterator[str]:
         yield detail
     if len(plan.candidates) > 1 and plan.scheme.key != "split":
         yield (
-            "Because the best of several scores is optimistic, the choice of model was validated too: “Best of "
-            "these” picks, within each training set, the model with the lowest loss on patients held out "
-            f"inside that set ({INNER_FOLDS}-fold or out of bag)."
+            "Because the best of several scores is optimistic, the choice of model was validated too: "
+            "“Best of these” picks, within each training set, the model with the lowest loss on patients "
+            f"held out inside that set ({INNER_FOLDS}-fold or out of bag)."
         )
     yield "Each final model was then fitted to all development patients."
     if plan.external is not None:
@@ -195,7 +206,8 @@ def _measures(contents: Contents, cite: Citations) -> Iterator[str]:
     plan = contents.results.plan
     overview = cite("framework")
     labels = [
-        in_sentence(measure.label) + cite(*(key for word, key in MEASURES.items() if word in measure.label))
+        SPELT_OUT.get(measure.label, in_sentence(measure.label))
+        + cite(*(key for word, key in MEASURES.items() if word in measure.label))
         for measure in plan.outcome.main
     ]
     yield f"Performance{overview} was summarised by {listed(labels, most=10)}."
@@ -209,6 +221,6 @@ def _measures(contents: Contents, cite: Citations) -> Iterator[str]:
         )
     if len(plan.contenders) > 1:
         yield (
-            "Differences between models were paired by patient, and one was called clear only if its interval "
-            "excluded zero after Bonferroni's correction for the number of pairs."
+            "Differences between models were paired by patient, and one was called clear only if its "
+            "interval excluded zero after Bonferroni's correction for the number of pairs."
         )

@@ -6,7 +6,7 @@ from foldwise.errors import InputError
 from foldwise.project.final import NOT_A_DEVICE
 from foldwise.project.studies import data_of
 from foldwise.reporting.contents import Contents, gather
-from foldwise.reporting.document import Block, Document, Heading, NumberedFigure, NumberedTable, Paragraph
+from foldwise.reporting.document import Block, Document, Heading, NumberedTable, Paragraph
 from foldwise.reporting.findings import capped, findings, limitations
 from foldwise.reporting.methods import methods
 from foldwise.reporting.references import Citations
@@ -22,12 +22,9 @@ def write_report(results: Results, runs: Sequence[Results] = (), model: str | No
     if not results.complete:
         raise InputError("This run was stopped before it finished, so it cannot be reported. Run it again.")
     contents, plan = gather(results, featured(results, model), runs or (results,)), results.plan
-    done = (
-        "Development" + " and validation" * (results.headline != APPARENT.key)
-        if plan.candidates
-        else "Evaluation"
-    )
-    title = f"{done} of {'models' if len(plan.contenders) > 1 else 'a model'} to predict {plan.cohort.target.label}"
+    done = "Development" + " and validation" * (results.headline != APPARENT.key)
+    what = "models" if len(plan.contenders) > 1 else "a model"
+    title = f"{done if plan.candidates else 'Evaluation'} of {what} to predict {plan.cohort.target.label}"
     return Document(title, (Heading(title, 0), *_blocks(contents)))
 
 
@@ -44,11 +41,9 @@ def _blocks(contents: Contents) -> Iterator[Block]:
     for title, items in (("Tables and figures", contents.main), ("Supplement", contents.supplement)):
         if items:
             yield Heading(title, new_page=True)
-            yield from sorted(
-                (item.block for item in items), key=lambda block: isinstance(block, NumberedFigure)
-            )
+            yield from (item.block for item in items)
     if notes := [notice.text for notice in results.notices if notice.level == "info"]:
         yield Heading("Notes from the checks", 2)
         yield from (Paragraph(text, "bullet") for text in capped(notes))
     yield Heading("Reporting checklist", new_page=True)
-    yield NumberedTable("Checklist", checklist(contents))
+    yield NumberedTable("Table C1", checklist(contents))

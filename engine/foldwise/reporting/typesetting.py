@@ -1,5 +1,6 @@
 """How a table is set on a page, the same in Word, HTML and PDF."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 
@@ -26,8 +27,13 @@ class Setting:
 def typeset(table: Tabulation) -> Setting:
     rows = [[as_cell(entry) for entry in row] for row in (table.header, *table.rows[:MOST_ROWS])]
     wanted, least = _needs(rows)
-    if wanted.sum() > LETTERS_A_LINE:
-        rows = [[replace(cell, text=INTERVAL.sub("\n", cell.text)) for cell in row] for row in rows]
+    for part in (rows[:1], rows[1:]):  # brackets move to a second line, in the header first
+        if wanted.sum() > LETTERS_A_LINE:
+            for row in part:
+                row[:] = [replace(cell, text=INTERVAL.sub("\n", cell.text)) for cell in row]
+            wanted, least = _needs(rows)
+    if least.sum() > LETTERS_A_LINE:
+        rows = _stacked(rows, least)
         wanted, least = _needs(rows)
     if wanted.sum() <= LETTERS_A_LINE:
         shares = wanted / wanted.sum() * np.clip(1.3 * wanted.sum() / LETTERS_A_LINE, NARROWEST, 1)
@@ -38,6 +44,20 @@ def typeset(table: Tabulation) -> Setting:
     cut = f"The first {MOST_ROWS} of {len(table.rows):,} rows are shown. The Excel workbook has them all."
     notes = (*[cut] * (len(table.rows) > MOST_ROWS), *table.notes)
     return Setting(tuple(rows[0]), tuple(map(tuple, rows[1:])), tuple(shares.tolist()), notes)
+
+
+def _stacked(rows: list[list[Cell]], least: np.ndarray) -> list[list[Cell]]:
+    """Too many columns for a page go below the others, beside the same names and under their own header."""
+    columns = list(zip(*rows))
+    names = max(1, next((at for at, own in enumerate(columns) if any(c.value is not None for c in own)), 1))
+    if not (count := len(columns) - names):
+        return rows
+    parts = math.ceil(count / max(1, (LETTERS_A_LINE - least[:names].sum()) // least[names:].max()))
+    across, stacked = math.ceil(count / parts), []
+    for start in range(names, len(columns), across):
+        header, *body = ([*row[:names], *[*row[start:], *[Cell("")] * across][:across]] for row in rows)
+        stacked += [[replace(cell, tone="strong") for cell in header], *body]
+    return stacked
 
 
 def _needs(rows: list[list[Cell]]) -> tuple[np.ndarray, np.ndarray]:

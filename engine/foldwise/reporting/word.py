@@ -35,7 +35,8 @@ STYLES = {
     "Heading 2": (10.5, 10, 3),
     "Caption": (9, 4, 14),
     "List Bullet": (10, 0, 3),
-    "Table Title": (9, 14, 4),
+    "Formula": (9, 0, 4),
+    "Table Title": (9, 18, 4),
     "Table Text": (8.5, 1.5, 1.5),
     "Note": (8.5, 3, 0),
     "Reference": (9, 0, 2),
@@ -45,6 +46,7 @@ PARAGRAPHS = {
     "author": "Normal",
     "bullet": "List Bullet",
     "note": "Note",
+    "formula": "Formula",
     "reference": "Reference",
 }
 TONES = {"plain": "", "strong": "<w:b/>", "muted": '<w:color w:val="595959"/>'}
@@ -92,10 +94,11 @@ def _blank(title: str) -> WordFile:
         layout.space_before, layout.space_after = Pt(before), Pt(after)
         layout.line_spacing = 1.15 if size == 10 else 1.0
         layout.keep_together = size < 10
+    file.styles["Formula"].paragraph_format.left_indent = Mm(6)
     for language in file.styles.element.xpath(".//w:lang"):
         language.set(f"{{{language.nsmap['w']}}}val", "en-GB")
     footer = page.footer.paragraphs[0]
-    footer.style, footer.alignment = file.styles["Note"], WD_ALIGN_PARAGRAPH.CENTER  # type: ignore[assignment]
+    footer.style, footer.alignment = file.styles["Note"], WD_ALIGN_PARAGRAPH.CENTER
     footer._p.append(
         parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>')
     )
@@ -105,7 +108,7 @@ def _blank(title: str) -> WordFile:
 def _add_figure(file: WordFile, block: NumberedFigure, image: bytes) -> None:
     holder, title = file.add_paragraph(), printable(block.figure.title)
     holder.alignment, holder.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
-    holder.paragraph_format.space_before, holder.paragraph_format.space_after = Pt(10), Pt(0)
+    holder.paragraph_format.space_before, holder.paragraph_format.space_after = Pt(18), Pt(2)
     holder.paragraph_format.line_spacing = 1.0
     picture = holder.add_run().add_picture(BytesIO(image), width=Mm(block.width_mm))
     picture._inline.docPr.set("descr", title)
@@ -151,5 +154,6 @@ def _table_xml(setting: Setting) -> str:
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
         '<w:tblBorders><w:top w:val="single" w:sz="8"/><w:bottom w:val="single" w:sz="8"/></w:tblBorders>'
         '<w:tblLayout w:type="fixed"/><w:tblCellMar><w:left w:w="0" w:type="dxa"/>'
-        f'<w:right w:w="110" w:type="dxa"/></w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>'
+        f'<w:right w:w="110" w:type="dxa"/></w:tblCellMar></w:tblPr>'
+        f"<w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>"
     )

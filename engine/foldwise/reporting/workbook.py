@@ -64,7 +64,7 @@ def _table_rows(table: Tabulation) -> Iterator[Row]:
     """An estimate with an interval is given as printed, then as three numbers in full."""
     rows = [[as_cell(entry) for entry in row] for row in table.rows]
     spread = [any(cell.lower is not None for cell in column) for column in zip(*rows)]
-    numeric = re.compile(r"[−\d.,]+")
+    numeric = re.compile(r"[<−\d.,]+")
     heads = [as_cell(entry).text for entry in table.header]
     ends = ("", ": value", ": lower", ": upper")
     yield Heads(head + end for head, wide in zip(heads, spread) for end in ends[: 4 if wide else 1])

@@ -22,7 +22,8 @@ from foldwise_gui.widgets.notices import Notices
 from foldwise_gui.widgets.text import Button, Label, literal
 from foldwise_gui.worker import Job
 
-TABLES = f"Patient tables ({' '.join(f'*{ending}' for each in FORMATS.values() for ending in each)});;All files (*)"
+ENDINGS = " ".join(f"*{ending}" for each in FORMATS.values() for ending in each)
+TABLES = f"Patient tables ({ENDINGS});;All files (*)"
 Work = Callable[[Table, dict[str, str]], Any]
 
 
@@ -119,7 +120,8 @@ class ValidationPage(TablePage):
     def __init__(self, status: Status, save: Callable[[Callable[[], FinalModel], str], None]) -> None:
         """`save` takes what makes a model, and a name for its file."""
         super().__init__(status, self._accept)
-        self._save, self.results = save, None
+        self._save = save
+        self.results: Results | None = None
         self.exporter = Exporter(self, status)
         self.start = Button("Choose the file…", self._choose, "primary")
         self.export = Button("Export for paper…", self._export)
@@ -127,7 +129,8 @@ class ValidationPage(TablePage):
         self.verdict, self.gallery = Label(role="strong"), Gallery()
         about = Label(
             "Test this model, unchanged, on patients with a known outcome whom it was not made from. If its "
-            "predictions are too high, too low or too extreme there, recalibrating gives it a new intercept and slope."
+            "predictions are too high, too low or too extreme there, recalibrating gives it a new "
+            "intercept and slope."
         )
         buttons = row(self.start, self.export, self.recalibrate, STRETCH)
         self.setLayout(
@@ -155,7 +158,7 @@ class ValidationPage(TablePage):
         self.results, found = outcome or (None, None)
         self.verdict.say(found.verdict.text if found and found.verdict else "")
         self.notices.show_notices(found.notices if found else ())
-        self.gallery.present((*found.figures, found.table) if found else ())
+        self.gallery.present((*found.figures, found.table) if found else (), provisional=False)
         for button in (self.export, self.recalibrate):
             button.setEnabled(found is not None)
 

@@ -38,7 +38,7 @@ class Files(QObject):
         self.recovery = Recovery(self.study, window.session)
         self.exporter: Exporter | None = None
         self.calculator: Calculator | None = None
-        layout = window.centralWidget().layout()
+        layout = (page := window.centralWidget()) and page.layout()
         assert isinstance(layout, QBoxLayout)
         for banner in (self.status, self.recovery.banner):
             banner.setProperty("spanning", True)

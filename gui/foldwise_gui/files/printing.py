@@ -28,7 +28,7 @@ MM = DPI / MM_PER_INCH
 MARGIN, WIDTH = 20 * MM, DOUBLE_COLUMN * MM
 HEIGHT = 297 * MM - 2 * MARGIN
 AFTER_HEADING = 60  # the room that a heading needs below it
-SPACE = {"body": 8, "author": 8, "bullet": 4, "note": 4, "reference": 3}
+SPACE = {"body": 8, "author": 8, "bullet": 4, "formula": 5, "note": 3, "reference": 3}
 BETWEEN_EXHIBITS = 22
 
 

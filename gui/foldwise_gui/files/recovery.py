@@ -65,7 +65,7 @@ class Recovery(QObject):
         study.recovered.connect(self._adopt)
 
     def offer(self) -> None:
-        """The newest abandoned copy. One that is neither restored nor discarded is offered again next time."""
+        """The newest abandoned copy. If it is neither restored nor discarded, it is offered next time."""
         self.banner.say("")
         with suppress(OSError):
             folders = [path for path in recovery_folder().iterdir() if path.is_dir()]
@@ -75,7 +75,8 @@ class Recovery(QObject):
                 if slot.file.is_file():
                     self._offered, when = slot, datetime.fromtimestamp(slot.file.stat().st_mtime)
                     self.banner.say(
-                        f"Foldwise did not close normally, and kept your unsaved work of {when.day} {when:%B at %H:%M}."
+                        f"Foldwise did not close normally, and kept your unsaved work of {when.day} "
+                        f"{when:%B at %H:%M}."
                     )
                     return
                 slot.remove()

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Snapshot:
-    inputs: Inputs = Inputs()
-    runs: tuple[Run, ...] = ()
+    inputs: Inputs
+    runs: tuple[Run, ...]
 
     @classmethod
     def of(cls, session: Session) -> Snapshot:

@@ -20,6 +20,7 @@ from foldwise.views.final.links import WORDINGS
 from foldwise.views.forest import forest_plot
 
 MOST_LINES = 40
+RATIO_TICKS = (0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0)
 LARGEST_POWER = 30  # no ratio worth printing is beyond exp of this
 BENT = Cell(DASH, hint="The terms of a spline have no meaning one by one.")
 
@@ -110,11 +111,16 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
 
 
 def _forest(model: Entry, ratio: str, lines: list[tuple[str, Estimate, Ink]], left_out: set[str]) -> Figure:
-    name = ratio or "Difference"
-    caption = f"{name}s for the change named on each line, given the other predictors, with 95% confidence intervals."
+    name = ratio or "Coefficient"
+    caption = (
+        f"{name}s for the change named on each line, given the other predictors, with 95% confidence "
+        "intervals."
+    )
     if left_out:
         caption += f" Left out for having a spline or an interaction: {listed(sorted(left_out))}."
-    axis = Axis(name, log=bool(ratio))
+    ends = [1.0, *(end for _, found, _ in lines for end in (found.lower, found.upper) if end)]
+    ticks = tuple((tick, f"{tick:g}") for tick in RATIO_TICKS) if 2.5 < max(ends) / min(ends) < 12 else None
+    axis = Axis(name, ticks=ticks, log=True) if ratio else Axis("Change in the prediction")
     return forest_plot("forest", f"{name}s: {model.label}", axis, lines, float(bool(ratio)), caption)
 
 
@@ -123,18 +129,18 @@ def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) 
     used = Counter(name for term in equation.terms for name in term.predictors)
     gaps = np.isnan(cohort.x[:, [each.name in used for each in cohort.predictors]]).any()
     references = listed((f"{name} = {level}" for name, level in equation.references.items()), most=30)
+    tests = "Wald tests" if WORDINGS[equation.link].ratio else "Student's t"
     notes = {
-        "Fitted to all patients. Numbers are per one unit of the predictor.": True,
+        "Fitted to all patients. A numeric predictor's figures are for a rise of one unit.": True,
         f"The reference levels are {references}.": bool(references),
         WORDINGS[equation.link].remark.format(first=equation.outputs[0]): True,
-        "Intervals and P values are Wald's"
+        f"Intervals and P values come from {tests}"
         + ", robust to repeated rows of a patient." * equation.clustered: valid,
         f"Intervals and P values are withheld. {equation.withheld}": not valid,
         "They ignore the uncertainty of filling in missing values.": valid and gaps,
         "Terms marked ′ belong to a restricted cubic spline.": bool(bent),
-        "A predictor in an interaction has its own coefficient where the other is 0 or at its reference.": bool(
-            joint
-        ),
+        "A predictor in an interaction has its own coefficient where the other is 0 or "
+        "at its reference.": bool(joint),
     }
     return tuple(note.removesuffix(".") + "." for note, applies in notes.items() if note and applies)
 
@@ -143,6 +149,7 @@ COEFFICIENTS = equation_view(
     "coefficients",
     Topic.DRIVERS,
     "Coefficients",
-    "How the prediction moves with each predictor when the others stay the same, in the model fitted to everyone.",
+    "How the prediction moves with each predictor when the others stay the same, in the model fitted to "
+    "everyone.",
     draw_coefficients,
 )

@@ -16,7 +16,8 @@ WORDINGS = {
     "identity": Wording("Predicted {label} = score."),
     "logit": Wording("Risk of {label} = 1 / (1 + exp(−score)).", "Odds ratio"),
     "softmax": Wording(
-        "Risk of a class = exp(its score) / the sum of exp(score) over all classes. The score of {first} is 0.",
+        "Risk of a class = exp(its score) / the sum of exp(score) over all classes. The score of {first} "
+        "is 0.",
         "Odds ratio",
         remark="Each class is compared with {first}.",
         against_first=True,

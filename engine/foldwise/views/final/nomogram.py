@@ -115,7 +115,8 @@ def rulers_of(fitted: Fitted, cohort: Cohort) -> list[Ruler]:
     places = (link.score(shown) - lowest) / unit * 100 / most
     inside = (places >= 0) & (places <= 100)
     if target.classes and inside.sum() < 3:  # a weak model spans a few percentage points at most
-        shown = round_numbers(*link.prediction(np.array([lowest, lowest + most * unit])), 8)
+        low, high = link.prediction(np.array([lowest, lowest + most * unit]))
+        shown = round_numbers(low, high, 8)
         places, inside = (link.score(shown) - lowest) / unit * 100 / most, np.ones(len(shown), dtype=bool)
     labels = _labels(shown[inside] * (100 if target.classes else 1))
     tens, totals = round_numbers(0, 100, 10), round_numbers(0, most, 14)
@@ -137,8 +138,8 @@ def draw_nomogram(results: Results, model: Entry, equation: Equation) -> Panel:
         Axis(limits=(-3, 103), hidden=True),
         Axis("", (-0.6, len(rulers) - 0.5), names, reverse=True),
         tuple(mark for row, ruler in enumerate(rulers) for mark in _marks(ruler, row)),
-        f"Predicts {cohort.target.label}. Read each predictor's points off the top ruler, add them up, and read "
-        "the prediction under the total. The rulers span the values seen in development.",
+        f"Predicts {cohort.target.label}. Read each predictor's points off the top ruler, add them up, and "
+        "read the prediction under the total. The rulers span the values seen in development.",
         lines=LINES_A_RULER * len(rulers),
     )
     return Panel((figure,))
@@ -159,7 +160,8 @@ NOMOGRAM = equation_view(
     "nomogram",
     Topic.USE,
     "Nomogram",
-    "The equation as rulers, for use on paper. The longer a ruler, the more that predictor can move a prediction.",
+    "The equation as rulers, for use on paper. The longer a ruler, the more that predictor can move a "
+    "prediction.",
     draw_nomogram,
     _additive,
 )
