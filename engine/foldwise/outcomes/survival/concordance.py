@@ -33,34 +33,33 @@ def _concordance(sample: Sample, until: float, inverse: Floats) -> Score:
     `inverse` is each row's censoring weight at its own time. For one fold the influences give the
     infinitesimal jackknife's variance.
     """
-    time, status = sample.y.T
-    # Dividing by a fold's size makes it count by its patients, not by their square.
-    size = np.bincount(sample.fold, sample.sampling)[sample.fold]
-    event = ((status == 1) & (time <= until)) * sample.sampling * inverse / size
     # Whoever leaves on the day of an event without having it has outlasted it.
-    turn = np.where(status == 1, time, np.nextafter(time, np.inf))
-    earliest_first = np.argsort(turn)
-    latest_first = earliest_first[::-1].copy()
+    turn = np.nextafter(sample.y[:, 0], np.inf, where=sample.y[:, 1] != 1, out=sample.y[:, 0].copy())
+    order = np.argsort(turn)
     rank, start = _rank_within_folds(sample.p, sample.fold, sample.order)
-
-    def against(others: Floats, order: Ints) -> Floats:
-        return _tally(others, order, turn, rank, sample.fold, start)
-
-    rivals = [(event * inverse, sample.sampling, latest_first, earliest_first)]
+    turn, rank, fold = turn[order], rank[order], sample.fold[order]
+    sampling, inverse = sample.sampling[order], inverse[order]
+    status, earliest_first = sample.y[order, 1], np.arange(len(order))
+    latest_first = earliest_first[::-1].copy()
+    # Dividing by a fold's size makes it count by its patients, not by their square.
+    event = ((status == 1) & (turn <= until)) * sampling * inverse / np.bincount(fold, sampling)[fold]
+    rivals = [(event * inverse, sampling, latest_first, earliest_first)]
     if (status == 2).any():
-        rivals.append((event, (status == 2) * sample.sampling * inverse, earliest_first, latest_first))
+        rivals.append((event, (status == 2) * sampling * inverse, earliest_first, latest_first))
     lead, pairs = np.zeros((2, len(sample)))  # concordant less discordant, and all, that a row is in
     for cases, controls, controls_first, cases_first in rivals:
-        as_case = cases * against(controls, controls_first)
-        as_control = controls * against(cases, cases_first)
+        as_case = cases * _tally(controls, controls_first, turn, rank, fold, start)
+        as_control = controls * _tally(cases, cases_first, turn, rank, fold, start)
         lead += as_case[0] - as_control[0]
         pairs += as_case[1] + as_control[1]
     total = float(pairs.sum())
     if total == 0:
         raise Undefined(NO_PAIRS)
     somers_d = float(lead.sum()) / total
-    events = float(sample.share @ (event > 0)) * sample.patients / float(sample.share.sum())
-    return Score(0.5 + somers_d / 2, (lead - somers_d * pairs) / total, events)
+    influence = np.empty(len(sample))
+    influence[order] = (lead - somers_d * pairs) / total
+    events = float(sample.share[order] @ (event > 0)) * sample.patients / float(sample.share.sum())
+    return Score(0.5 + somers_d / 2, influence, events)
 
 
 @kernel
