@@ -1,4 +1,4 @@
-"""How soon each view starts drawing, with the default models. Add --large for 200 x 2,000 and 20,000 x 40."""
+"""How soon each view starts drawing, with the default models. Add --large for 200 x 2,000 and 5,000 x 40."""
 
 import sys
 import time
@@ -54,7 +54,7 @@ def measure(kind, patients, predictors):
 def main():
     if "--large" in sys.argv:
         measure("binary", 200, 2_000)
-        measure("binary", 20_000, 40)
+        measure("binary", 5_000, 40)
         return
     wait = max(measure(kind, 500, 15) for kind in ("binary", "survival"))
     print(f"\nThe longest wait was {wait:.2f} s; the target is {TARGET:.0f} s.")

@@ -44,7 +44,7 @@ def test_the_decomposition_by_hand():
 
 def test_bootstrap_refits_find_the_noise_and_the_variance_of_least_squares():
     cohort = synthetic("continuous", 400, 10)
-    [figure] = compared(cohort, "ridge").view("bias-variance").exhibits
+    figure, _ = compared(cohort, "ridge").view("bias-variance").exhibits
     variance, rest = mark(figure, "Variance").y, mark(figure, "Noise + squared bias").y
     assert variance[-1] == pytest.approx(100 * 11 / 400, rel=0.25)
     assert rest[-1] == pytest.approx(100, rel=0.15)

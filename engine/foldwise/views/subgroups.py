@@ -59,8 +59,8 @@ SUBGROUPS = View(
     "subgroups",
     Topic.FAIRNESS,
     "Subgroups",
-    "Look for a group whose interval lies apart from the others. Patients within a group are more alike, so "
-    "they are often harder to rank, and among many groups one will stand out by chance.",
+    "Look for a group whose interval lies apart from the others. Among many groups, one will "
+    "stand out by chance.",
     at_once(_draw),
     _controls,
     lambda results: bool(_columns(results)),

@@ -87,9 +87,7 @@ def _figure(plane: Plane, place: int, name: str, surface: Floats, settings: Sett
         reading += "the ground is orange, and below it where it is blue."
     across, up = (predictor.name for predictor in cohort.predictors)
     caption = f"{name}, fitted afresh to {across} and {up} alone, so not a validated model. {reading}"
-    return Figure(
-        f"boundary-{place}", name, plane.across.axis, plane.up.axis, tuple(marks), caption, square=True
-    )
+    return Figure(f"boundary-{place}", name, plane.across.axis, plane.up.axis, tuple(marks), caption)
 
 
 def _scores(results: Results, job: Job, key: str, done: dict[Task, Predictions]) -> str:
@@ -158,7 +156,7 @@ BOUNDARIES = View(
     Topic.DRIVERS,
     "Decision boundaries",
     "A straight boundary may miss a real bend. A ragged one, with islands round single patients, has learnt "
-    "noise: it is right about these patients and wrong about the next.",
+    "noise.",
     as_they_end(_refits),
     _controls,
     lambda results: bool(results.plan.candidates) and len(results.plan.cohort.predictors) > 1,

@@ -1,11 +1,15 @@
 """How each model's prediction changes with one predictor: partial dependence."""
 
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
 from foldwise.exhibits import Axis, Control, Figure, Ink, Line, Mark, Panel, Points, Settings, Topic
 from foldwise.measures.picture import histogram
+from foldwise.models.fitting import Fitted
 from foldwise.stopping import checkpoint
 from foldwise.validation.results import Results
 from foldwise.views.drivers.choosing import (
@@ -17,8 +21,8 @@ from foldwise.views.drivers.choosing import (
 )
 from foldwise.views.fitted_models import Final, finals
 from foldwise.views.predicted import Quantity, brief, chosen_quantity, class_picker, sampling_of
-from foldwise.views.refitting import some_of
-from foldwise.views.view import View, at_once
+from foldwise.views.refitting import Refits, as_they_end, finite, some_of
+from foldwise.views.view import View
 
 STEPS = 25
 TAILS = (0.025, 0.975)  # beyond these the curve would rest on a handful of patients
@@ -28,6 +32,15 @@ CELLS_A_STEP = 60_000
 Curves = dict[Final, Floats]
 
 
+@dataclass(frozen=True, eq=False)
+class Job:
+    models: dict[str, Fitted]
+    x: Floats
+    weight: Floats
+    column: int
+    steps: dict[float, str]  # with their labels
+
+
 def _steps(known: Floats) -> dict[float, str]:
     distinct, (low, high) = np.unique(known), np.quantile(known, TAILS, method="nearest")
     common = distinct if low == high else distinct[(distinct >= low) & (distinct <= high)]
@@ -35,15 +48,13 @@ def _steps(known: Floats) -> dict[float, str]:
     return {value: brief(value) for value in steps.tolist()}
 
 
-def _dependence(
-    model: Final, quantity: Quantity, x: Floats, weight: Floats, column: int, steps: Floats
-) -> Floats:
-    """The average prediction if every row of `x` had each value in turn."""
-    altered, averages = x.copy(), []
-    for value in steps:
+def _dependence(job: Job, model: str) -> Floats:
+    """The average prediction if every row had each value in turn."""
+    altered, averages = job.x.copy(), []
+    for value in job.steps:
         checkpoint()
-        altered[:, column] = value
-        averages.append(np.average(quantity.among(model.fitted.predict(altered)), weights=weight))
+        altered[:, job.column] = value
+        averages.append(np.average(finite(job.models[model].predict(altered)), axis=0, weights=job.weight))
     return np.array(averages)
 
 
@@ -57,7 +68,10 @@ def _limits(cohort: Cohort, quantity: Quantity, curves: Curves) -> tuple[float, 
 
 
 def _lines(curves: Curves, steps: Floats, known: Floats, limits: tuple[float, float]) -> list[Mark]:
-    edges, (low, high) = np.linspace(steps[0], steps[-1], 2 * STEPS + 1), limits
+    # Bars a whole number of recorded units wide, or rounded values would comb the histogram.
+    unit, (low, high) = np.diff(np.unique(known)).min(), limits
+    width = unit * np.ceil(np.ptp(steps) / (2 * STEPS * unit))
+    edges = np.arange(steps[0] - unit / 2, steps[-1] + width, width)
     patients = histogram(known, np.ones(len(known)), edges, low, 0.08 * (high - low), Ink(faint=True))
     return [patients, *(Line(steps, curve, model.ink, model.label) for model, curve in curves.items())]
 
@@ -70,34 +84,27 @@ def _dots(curves: Curves) -> list[Mark]:
     ]
 
 
-def _draw(results: Results, settings: Settings) -> Panel:
-    cohort, quantity = results.plan.cohort, chosen_quantity(results.plan.cohort.target, settings)
-    column = chosen_predictor(cohort, settings, "predictor")
-    predictor, known, named = (
-        cohort.predictors[column],
-        known_values(cohort, column),
-        named_values(cohort, column),
-    )
-    labels = named or _steps(known)
-    most = np.clip(CELLS_A_STEP // cohort.x.shape[1], *ROWS)
-    rows, steps = some_of(np.arange(len(cohort)), most, results.plan.study.seed), np.array(list(labels))
-    x, weight = cohort.x[rows], sampling_of(cohort)[rows]
-    models = [model for model in finals(results) if predictor in model.fitted.recipe.predictors]
-    curves = {model: _dependence(model, quantity, x, weight, column, steps) for model in models}
+def _draw(results: Results, job: Job, quantity: Quantity, done: dict[str, Floats]) -> Panel:
+    cohort, steps = results.plan.cohort, np.array(list(job.steps))
+    predictor, named = cohort.predictors[job.column], named_values(cohort, job.column)
+    curves = {model: quantity.among(done[model.key]) for model in finals(results) if model.key in done}
     limits = _limits(cohort, quantity, curves)
     predicted = Axis(f"Average predicted {quantity.noun}", limits)
     caption = (
         f"Partial dependence: the final models' predicted {quantity.noun} of {quantity.of}, averaged over "
-        f"{len(rows):,} patients, with {predictor.name} set to each value and all else unchanged."
+        f"{len(job.x):,} patients, with {predictor.name} set to each value and all else unchanged."
     )
     if named:
         ticks = tuple((float(line), label) for line, label in enumerate(named.values()))
         axes, marks = (predicted, Axis("", (-0.6, len(steps) - 0.4), ticks, reverse=True)), _dots(curves)
     else:
-        axes, marks = (Axis(predictor.name), predicted), _lines(curves, steps, known, limits)
+        axes, marks = (
+            (Axis(predictor.name), predicted),
+            _lines(curves, steps, known_values(cohort, job.column), limits),
+        )
         caption += " The histogram shows where the patients are."
     figure = Figure("effects", f"Predicted {quantity.noun} by {predictor.name}", *axes, tuple(marks), caption)
-    return Panel((figure,), _finding(predictor.name, list(labels.values()), quantity, curves))
+    return Panel((figure,), _finding(predictor.name, list(job.steps.values()), quantity, curves))
 
 
 def _finding(name: str, labels: list[str], quantity: Quantity, curves: Curves) -> str:
@@ -109,6 +116,22 @@ def _finding(name: str, labels: list[str], quantity: Quantity, curves: Curves) -
             )
             return f"{model.label}: the predicted {quantity.noun} of {quantity.of} runs from {low} to {high}."
     return f"No model's average prediction changes noticeably with {name}."
+
+
+def _refits(results: Results, settings: Settings) -> Refits[str, Floats]:
+    cohort = results.plan.cohort
+    column, most = (
+        chosen_predictor(cohort, settings, "predictor"),
+        np.clip(CELLS_A_STEP // cohort.x.shape[1], *ROWS),
+    )
+    steps = named_values(cohort, column) or _steps(known_values(cohort, column))
+    rows = some_of(np.arange(len(cohort)), most, results.plan.study.seed)
+    models = {
+        m.key: m.fitted for m in finals(results) if cohort.predictors[column] in m.fitted.recipe.predictors
+    }
+    job = Job(models, cohort.x[rows], sampling_of(cohort)[rows], column, steps)
+    draw = partial(_draw, results, job, chosen_quantity(cohort.target, settings))
+    return Refits(column, _dependence, job, list(models), draw)
 
 
 def _controls(results: Results) -> tuple[Control, ...]:
@@ -123,9 +146,9 @@ EFFECTS = View(
     "effects",
     Topic.DRIVERS,
     "Effect of each predictor",
-    "What each model does as one predictor changes and the others stay, even those that go with it in real "
-    "patients. It describes the model, not what a treatment would do.",
-    at_once(_draw),
+    "What each model does as one predictor changes and all others are held still. It describes the model, "
+    "not what a treatment would do.",
+    as_they_end(_refits),
     _controls,
     lambda results: bool(finals(results)),
 )

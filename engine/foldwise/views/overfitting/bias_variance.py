@@ -77,26 +77,40 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
     tuning, name = tuning_of(model), error_name(cohort.target)
     error, variance = decompose(observed, list(fits.values()))
     parts = {"Held-out error": error, "Variance": variance, "Noise + squared bias": error - variance}
+    chosen = Rule(x=tuning.value, label=f"Chosen: {brief(tuning.value)}")
     figure = Figure(
         "bias-variance",
         f"Bias and variance: {model.label}",
         complexity_axis(tuning.label, tuning.grid, tuning.log),
         Axis(name, (0, 1.12 * float(error.max()))),
-        (
-            *part_lines(tuning.grid, model.ink, parts),
-            Rule(x=tuning.value, label=f"Chosen: {brief(tuning.value)}"),
-        ),
+        (*part_lines(tuning.grid, model.ink, parts), chosen),
         f"{name} of {model.label} on the patients left out of {len(fits)} bootstrap refits, divided into the "
         "variance of the predictions and the remainder. Noise and squared bias cannot be told apart without "
         "knowing the truth. A resample holds about 63% of the patients, so the error is somewhat higher than "
         "the final model's.",
+    )
+    floor = float((error - variance).min())
+    excess = dict(
+        zip(
+            ("Their sum", "Variance", "Added squared bias"),
+            (error - floor, variance, error - variance - floor),
+        )
+    )
+    closer = Figure(
+        "bias-variance-closer",
+        "The trade-off, magnified",
+        figure.x,
+        Axis(f"{name} above the floor"),
+        (*part_lines(tuning.grid, model.ink, excess), chosen),
+        f"The parts of the {name} of {model.label}, less the lowest noise + squared bias on the grid "
+        f"({brief(floor)}). Noise is the same at every complexity, so what remains is bias and variance.",
     )
     share = variance / np.maximum(error, np.finfo(float).tiny)
     finding = (
         f"{model.label}: variance makes up {share[tuning.chosen]:.0%} of the error at the chosen complexity"
     )
     end, which = (0, "simplest") if tuning.chosen == len(share) - 1 else (-1, "most complex")
-    return Panel((figure,), f"{finding}, and {share[end]:.0%} in the {which} model.")
+    return Panel((figure, closer), f"{finding}, and {share[end]:.0%} in the {which} model.")
 
 
 def _refits(results: Results, settings: Settings) -> Refits[int, OutOfBag]:

@@ -121,7 +121,7 @@ INSTABILITY = View(
     Topic.OVERFITTING,
     "Stability of predictions",
     "Each refit is a model that you might have got from other patients like yours. The wider the band, the "
-    "less one patient's prediction can be relied on, however good the model is on average.",
+    "less one prediction can be relied on.",
     as_they_end(_refits),
     _controls,
     lambda results: bool(finals(results)),
