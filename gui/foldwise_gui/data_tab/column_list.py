@@ -37,6 +37,7 @@ HEADINGS = {
     "Role": "What the column is for, or why it is not used.",
 }
 USE, NAME, TYPE, MISSING, VALUES, ROLE = range(len(HEADINGS))
+BARS = 12
 BATCH = 24  # lines; after a long scroll, only the last are still on screen
 
 
@@ -52,8 +53,12 @@ def _thumbnails(prepared: Prepared | None, lines: Sequence[ColumnRole]) -> dict[
         checkpoint()
         gaps = line.column.missing
         missing = f"{gaps:,} ({percent(gaps, len(line.column))})" if gaps else "–"
-        found[line.name] = Thumbnail(missing, histogram_by_outcome(prepared, line.column))
+        found[line.name] = Thumbnail(missing, histogram_by_outcome(prepared, line.column, BARS))
     return found
+
+
+def _drawable(line: ColumnRole) -> bool:
+    return len(line.column.levels) <= BARS
 
 
 def switchable(line: ColumnRole) -> bool:
@@ -141,9 +146,10 @@ class ColumnList(QAbstractTableModel):
             thumbnail = self.thumbnail(line)
             return thumbnail.missing if thumbnail else ""
         if place == ROLE:
-            return line.reason or ROLES[line.role] + f", one of the checkboxes of {line.group}" * bool(
-                line.group
-            )
+            remark = line.reason or (line.group and f"A checkbox of {line.group}.")
+            return f"{ROLES[line.role]}. {remark}" if remark else ROLES[line.role]
+        if place == VALUES and not _drawable(line):
+            return f"{len(line.column.levels):,} different"
         return TYPES[line.type] if place == TYPE else ""
 
 
@@ -162,7 +168,7 @@ class LinePainter(QStyledItemDelegate):
         box.adjust(8, 0, -8, -1)
         if place == USE and switchable(line):
             _paint_switch(painter, box, self._model.used(line))
-        elif place == VALUES and (thumbnail := self._model.thumbnail(line)):
+        elif place == VALUES and _drawable(line) and (thumbnail := self._model.thumbnail(line)):
             painter.setOpacity(0.35 if line.role == "unused" else 1)
             _paint_histogram(painter, box.adjusted(0, 5, -8, -4), thumbnail.counts)
         elif text := self._model.text(line, place):

@@ -76,7 +76,7 @@ class Columns(Pane):
             self._list()
 
     def _list(self) -> None:
-        roles, wanted = self.review.columns if self.review else (), self.search.text().strip().casefold()
+        roles, wanted = self.roles, self.search.text().strip().casefold()
         found = (
             [each for each in roles if wanted in f"{each.name} {each.column.label}".casefold()]
             if wanted

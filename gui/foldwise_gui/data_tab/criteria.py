@@ -53,9 +53,7 @@ class Criteria(Pane):
 
     def redraw(self) -> None:
         names, choices = self.table.names, self.choices
-        used = (
-            each.name for each in (self.review.columns if self.review else ()) if each.role == "predictor"
-        )
+        used = (each.name for each in self.roles if each.role == "predictor")
         self.column.offer(names, self.column.value if self.column.value in names else next(used, names[0]))
         self._offer_tests()
         clear(self._rules)

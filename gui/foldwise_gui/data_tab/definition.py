@@ -1,62 +1,86 @@
 """The rest of what can be said about the outcome. The engine works out the kind from what is filled in."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import isfinite
-from typing import TYPE_CHECKING
-
-from PySide6.QtWidgets import QWidget
 
 from foldwise.choices import Cutoff
 from foldwise.data.numbers import decimal_mark, parse_number
+from foldwise.data.target import MAX_CLASSES, OR
 from foldwise.data.words import number_text
-from foldwise.intake import ColumnRole
+from foldwise.intake import ColumnRole, Prepared
 from foldwise.intake.filters import COMPARE, SIGNS
 from foldwise.outcomes import OUTCOMES
 from foldwise_gui.data_tab import edits
+from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import ColumnPicker, Entry, narrow
+from foldwise_gui.session import Session
 from foldwise_gui.widgets.inputs import Checklist, Choice
 from foldwise_gui.widgets.layout import column, form, row
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.text import Label, explain
 
-if TYPE_CHECKING:
-    from foldwise_gui.data_tab.outcome import Outcome
+
+class OutcomePane(Pane):
+    @property
+    def in_question(self) -> bool:
+        questions = self.review.questions if self.review else ()
+        return any(question.column == self.choices.outcome for question in questions)
+
+    @property
+    def settled(self) -> Prepared | None:
+        """None while the outcome rests on an answer that nobody gave."""
+        return None if self.in_question else self.prepared
+
+    @property
+    def outcome(self) -> ColumnRole | None:
+        return next((each for each in self.roles if each.role == "outcome"), None)
+
+    @property
+    def levels(self) -> list[str]:
+        outcome = self.outcome
+        return outcome.column.occurring() if outcome and outcome.column.distinct <= MAX_CLASSES else []
+
+    @property
+    def event_levels(self) -> tuple[str, ...]:
+        prepared, levels = self.settled, self.levels
+        if not prepared or prepared.events is None or self.choices.cutoff:
+            return self.choices.event
+        joined = OR + prepared.cohort.target.classes[1] + OR
+        exact = tuple(level for level in levels if OR + level + OR == joined)
+        return exact or tuple(level for level in levels if OR + level + OR in joined)
+
+    def choose_event(self, levels: tuple[str, ...]) -> None:
+        self.take(replace(self.choices, event=levels, cutoff=None, kind=None))
 
 
 def _text(value: float | None) -> str:
     return "" if value is None else number_text(value)
 
 
-class Definition(QWidget):
-    def __init__(self, pane: Outcome) -> None:
-        super().__init__()
-        self._pane = pane
+class Definition(OutcomePane):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.kind = Choice("Kind of outcome", {key: each.reader.meaning for key, each in OUTCOMES.items()})
         narrow(self.kind)
-        self.levels = Checklist("The values that count as the event")
-        self.levels.list.setFixedHeight(96)
+        self.ticks = Checklist("The values that count as the event")
+        self.ticks.list.setFixedHeight(100)
         self.test = Choice("The event lies", {test: SIGNS.get(test, test) for test in COMPARE}, ">=")
         self.cutoff = Entry("Cut-off", "None")
         self.time = ColumnPicker("Follow-up time", "None")
         self.horizon = Entry("Horizon", "In the units of the time")
         self.prevalence = Entry("True prevalence in per cent", "As in these data")
-        explain(
-            self.cutoff, "Turns a number into yes or no: the event is a value on this side of the cut-off."
-        )
+        explain(self.cutoff, "Turns a number into yes or no: the event is a value on this side of it.")
         explain(self.time, "The time from the start until the event, or until the patient was last seen.")
         explain(self.horizon, "The time by which the risk is predicted, such as 365 for one year in days.")
-        explain(
-            self.prevalence,
-            "For a case-control sample: how common the event is where the model will be used.",
-        )
+        explain(self.prevalence, "For a case-control sample: how common the event is in practice.")
         self._cut = row(self.test, self.cutoff)
         self._per_cent = row(self.prevalence, Label("%", wrap=False))
         self._form = form(
             {
                 "Kind": self.kind,
-                "Event": self.levels,
+                "Event": self.ticks,
                 "Cut-off": self._cut,
                 "Follow-up time": self.time,
                 "Horizon": self.horizon,
@@ -66,74 +90,82 @@ class Definition(QWidget):
         self.problem = Banner("", "error")
         self.setLayout(column(self._form, self.problem))
         self.kind.chosen.connect(self._choose_kind)
-        self.levels.changed.connect(self._choose_levels)
-        self.test.chosen.connect(self._choose_cutoff)
-        self.cutoff.entered.connect(self._choose_cutoff)
+        self.ticks.changed.connect(self._choose_levels)
         self.time.chosen.connect(self._choose_time)
-        self.horizon.entered.connect(self._choose_horizon)
-        self.prevalence.entered.connect(self._choose_prevalence)
+        self.test.chosen.connect(self._choose_test)
+        for entry, choose in (
+            (self.cutoff, self._choose_cutoff),
+            (self.horizon, self._choose_horizon),
+            (self.prevalence, self._choose_prevalence),
+        ):
+            entry.entered.connect(partial(self._read_number, entry, choose))
 
-    def present(self, outcome: ColumnRole, levels: list[str], event: tuple[str, ...]) -> None:
-        choices, prepared, table = self._pane.choices, self._pane.prepared, self._pane.table
+    def redraw(self) -> None:
+        choices, prepared, outcome, event = self.choices, self.settled, self.outcome, self.event_levels
+        if not outcome:
+            return
         self.problem.say("")
         self.kind.select(choices.kind or (prepared.cohort.target.kind if prepared else None))
-        self.levels.offer(levels, event)
+        self.ticks.offer(self.levels, event)
         self.test.select(choices.cutoff.test if choices.cutoff else self.test.value)
         self.cutoff.show_text(_text(choices.cutoff.value if choices.cutoff else None))
-        numbers = (
-            each.name for each in table.columns if each.storage == "number" or each.name == choices.time
-        )
-        self.time.offer([name for name in numbers if name != outcome.name], choices.time)
+        times = (each for each in self.roles if each.type == "number" or each.role == "time")
+        self.time.offer([each.name for each in times if each is not outcome], choices.time)
         self.horizon.show_text(_text(choices.horizon))
         self.prevalence.show_text(_text(choices.prevalence and 100 * choices.prevalence))
-        has_event = bool(event or choices.cutoff)
-        self._form.setRowVisible(self.levels, len(levels) > 2)
-        self._form.setRowVisible(self._cut, outcome.type == "number" and outcome.column.distinct > 2)
+        yes_or_no = bool(event or choices.cutoff) and not choices.time
+        many_numbers = outcome.type == "number" and outcome.column.distinct > 2
+        self._form.setRowVisible(self.ticks, len(self.levels) > 2)
+        self._form.setRowVisible(self._cut, many_numbers or choices.cutoff is not None)
         self._form.setRowVisible(self.horizon, bool(choices.time) or choices.horizon is not None)
-        self._form.setRowVisible(
-            self._per_cent, choices.prevalence is not None or (has_event and not choices.time)
-        )
-        if choices.time and choices.horizon is None:
-            self._pane.more.button.setChecked(True)
+        self._form.setRowVisible(self._per_cent, yes_or_no or choices.prevalence is not None)
 
-    def _number(self, entry: Entry) -> float | None:
-        """None for an empty box; NaN, with a message, for what is no number."""
+    def _read_number(self, entry: Entry, choose: Callable[[float | None], None]) -> None:
+        """1,500 is refused: to one user it is a thousand times what it is to another."""
         text = entry.text().strip().removesuffix("%").strip()
-        value = parse_number(text, decimal_mark([text]) or ".")
-        wrong = bool(text) and not isfinite(value)
-        self.problem.say(f"“{text}” was not taken. Write a plain number, such as 1825 or 7.5." * wrong)
-        return value if text else None
+        mark = decimal_mark([text])
+        value = parse_number(text, mark or ".")
+        self.problem.say("")
+        if not text:
+            choose(None)
+        elif isfinite(value) and (mark or "," not in text):
+            choose(value)
+        else:
+            self._refuse(f"“{text}” was not taken. Write a plain number, such as 1825 or 7.5.")
+
+    def _refuse(self, text: str) -> None:
+        self.redraw()  # a box must never show what is not in force
+        self.problem.say(text)
 
     def _choose_kind(self, kind: str) -> None:
-        self._pane.take(replace(edits.undefined(self._pane.choices), kind=kind))
+        self.take(replace(edits.undefined(self.choices), kind=kind))
 
     def _choose_levels(self) -> None:
-        self._pane.choose_event(self.levels.ticked)
+        self.choose_event(self.ticks.ticked)
 
-    def _choose_cutoff(self) -> None:
-        value, choices = self._number(self.cutoff), self._pane.choices
-        if value is None and choices.cutoff:
-            self._pane.take(edits.undefined(choices))
-        elif value is not None and isfinite(value):
-            self._pane.take(replace(choices, cutoff=Cutoff(self.test.value, value), event=(), kind=None))
+    def _choose_test(self) -> None:
+        if self.choices.cutoff:
+            self._choose_cutoff(self.choices.cutoff.value)
+
+    def _choose_cutoff(self, value: float | None) -> None:
+        if value is not None:
+            self.take(replace(self.choices, cutoff=Cutoff(self.test.value, value), event=(), kind=None))
+        elif self.choices.cutoff:
+            self.take(edits.undefined(self.choices))
 
     def _choose_time(self, name: str | None) -> None:
-        choices, prepared = self._pane.choices, self._pane.prepared
-        suggested = (
-            {each.choices.time: each.choices.horizon for each in prepared.suggestions} if prepared else {}
-        )
+        choices, suggestions = self.choices, self.prepared.suggestions if self.prepared else ()
+        horizons = {each.choices.time: each.choices.horizon for each in suggestions}
         if name:
-            self._pane.take(replace(edits.with_role(choices, name, "time"), horizon=suggested.get(name)))
+            self.take(replace(edits.with_role(choices, name, "time"), horizon=horizons.get(name)))
         elif choices.time:
-            self._pane.take(edits.with_role(choices, choices.time, "unused"))
+            self.take(edits.with_role(choices, choices.time, "unused"))
 
-    def _choose_horizon(self) -> None:
-        if (value := self._number(self.horizon)) is None or isfinite(value):
-            self._pane.take(replace(self._pane.choices, horizon=value))
+    def _choose_horizon(self, value: float | None) -> None:
+        self.session.choose_data(horizon=value)
 
-    def _choose_prevalence(self) -> None:
-        value = self._number(self.prevalence)
+    def _choose_prevalence(self, value: float | None) -> None:
         if value is None or 0 < value < 100:
-            self._pane.take(replace(self._pane.choices, prevalence=value and value / 100))
-        elif isfinite(value):
-            self.problem.say(f"{_text(value)}% was not taken. Write a percentage between 0 and 100.")
+            self.session.choose_data(prevalence=value and value / 100)
+        else:
+            self._refuse(f"{_text(value)}% was not taken. Write a percentage between 0 and 100.")

@@ -108,7 +108,7 @@ class External(Pane):
             return
         self.summary.setText(f"{external.table.name}: {external.table.summary}")
         self.how.setText(reading_link(external.table))
-        find, current, roles = matcher(self), self._current, review.columns if review else ()
+        find, current, roles = matcher(self), self._current, self.roles
         needed = {each.question.column for each in review.answered} if review else set()
         needed |= {rule.column for rule in self.choices.filters}
         found = {each.name: find(each.name) for each in roles if each.role != "unused" or each.name in needed}

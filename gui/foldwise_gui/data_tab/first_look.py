@@ -1,30 +1,33 @@
 """The patients by outcome, and what is missing."""
 
 from functools import partial
+from typing import cast
+
+from PySide6.QtWidgets import QVBoxLayout
 
 from foldwise.exhibits import Figure, Tabulation
-from foldwise.intake import Prepared, characteristics, missingness, outcome_figure
+from foldwise.intake import Prepared, characteristics, missingness
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.results_tab.cards import FigureCard, TableCard
 from foldwise_gui.session import Session
-from foldwise_gui.widgets.layout import STRETCH, column, framed, row, scrolling
+from foldwise_gui.widgets.layout import STRETCH, column, framed, scrolling
 from foldwise_gui.widgets.text import Label
 from foldwise_gui.worker import Job
 
-Look = tuple[Tabulation, Figure, Figure]
+Look = tuple[Tabulation, Figure]
 
 
 def _look(prepared: Prepared) -> Look:
-    return characteristics(prepared), missingness(prepared), outcome_figure(prepared)
+    return characteristics(prepared), missingness(prepared)
 
 
 class FirstLook(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.patients, self.missing, self.outcome = TableCard(), FigureCard(), FigureCard()
-        self.status, self._complete = Label(role="muted"), Label(role="muted")
-        figures = row(self.missing, self.outcome, gap=10)
-        self._cards = framed(column(figures, self._complete, self.patients, gap=10))
+        self.patients, self.missing = TableCard(), FigureCard()
+        self.status, self._complete = Label(role="muted"), Label(role="small")
+        cast(QVBoxLayout, self.missing.layout()).insertWidget(1, self._complete)
+        self._cards = framed(column(self.missing, self.patients, gap=10))
         self._cards.hide()
         self.setLayout(column(scrolling(column(self.status, self._cards, STRETCH))))
         self._job = Job(self)
@@ -41,14 +44,13 @@ class FirstLook(Pane):
             self.status.say("Once the outcome is settled, the patients are described here.")
 
     def _present(self, look: Look) -> None:
-        table, missing, outcome = look
+        table, missing = look
         waiting = bool(self.review and self.review.questions)
         self.status.say("This may change with your answers to the open questions." * waiting)
         self.patients.present(table)
         self._complete.setText(missing.caption)
-        height = max(len(missing.y.ticks or ()) * self.fontMetrics().height() + 90, 170)
-        for card, figure in ((self.missing, missing), (self.outcome, outcome)):
-            card.view.setFixedHeight(height)
-            card.present(figure, False)
+        self.missing.view.setVisible(bool(missing.y.ticks))
+        self.missing.view.setFixedHeight(len(missing.y.ticks or ()) * (self.fontMetrics().height() + 4) + 90)
+        self.missing.present(missing, False)
         self._cards.setEnabled(True)
         self._cards.show()

@@ -43,7 +43,8 @@ class Levels(QWidget):
         place = {name: at for at, name in enumerate(chosen.order)}
         self._levels = sorted(merged.values(), key=lambda level: place.get(level.name, len(place)))
         self._before = self._fields()
-        self.list = QListWidget(selectionMode=QListWidget.SelectionMode.ExtendedSelection)
+        self.list = QListWidget()
+        self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setProperty("role", "boxed")
         self.list.setAccessibleName("Levels")
         self.reference = Button("Make reference", partial(self._move, -len(merged)))

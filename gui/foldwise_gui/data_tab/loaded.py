@@ -12,7 +12,7 @@ from foldwise_gui.data_tab.criteria import Criteria
 from foldwise_gui.data_tab.external import External
 from foldwise_gui.data_tab.first_look import FirstLook
 from foldwise_gui.data_tab.opening import Opener
-from foldwise_gui.data_tab.outcome import Outcome
+from foldwise_gui.data_tab.outcome import Curve, Outcome
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.rows import Rows
 from foldwise_gui.session import Session
@@ -32,13 +32,13 @@ class Loaded(QWidget):
     def __init__(self, session: Session, opener: Opener) -> None:
         super().__init__()
         self._session = session
-        self.outcome, self.checks = Outcome(session), Checks(session)
+        self.outcome, self.checks, self.curve = Outcome(session), Checks(session), Curve(session)
         self.rows, self.columns = Rows(session), Columns(session)
         self.panes: dict[int, Pane] = {}  # built when first shown
         split = QSplitter(Qt.Orientation.Vertical, handleWidth=10, childrenCollapsible=False)
         split.addWidget(self.rows)
         split.addWidget(self.columns)
-        split.setSizes([370, 630])
+        split.setSizes([385, 615])
         self.tabs = QTabWidget()
         self.tabs.setProperty("role", "inner")
         self.tabs.tabBar().setAccessibleName("Views of the data")
@@ -50,9 +50,8 @@ class Loaded(QWidget):
         menu = QMenu(self.another)
         menu.aboutToShow.connect(partial(opener.fill, menu))
         self.another.setMenu(menu)
-        self.another.setProperty("opens", True)
         self.tabs.setCornerWidget(self.another)
-        cards = column(self.outcome, self.checks, STRETCH, gap=10)
+        cards = column(self.outcome, self.checks, self.curve, STRETCH, gap=10)
         cards.setContentsMargins(MARGIN, 12, 4, 12)
         side = scrolling(cards)
         side.setFixedWidth(SIDE_WIDTH)

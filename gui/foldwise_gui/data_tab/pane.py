@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from foldwise.choices import DataChoices
 from foldwise.data import Table
-from foldwise.intake import Prepared, Review
+from foldwise.intake import ColumnRole, Prepared, Review
 from foldwise_gui.session import Session
 
 
@@ -41,6 +41,10 @@ class Pane(QWidget):
     @property
     def prepared(self) -> Prepared | None:
         return self.review.prepared if self.review else None
+
+    @property
+    def roles(self) -> tuple[ColumnRole, ...]:
+        return self.review.columns if self.review else ()
 
     def take(self, choices: DataChoices) -> None:
         self.session.choose(data=choices)

@@ -1,9 +1,12 @@
 """Small widgets that only the Data tab needs."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from PySide6.QtCore import (
+    QEvent,
     QModelIndex,
+    QObject,
     QPersistentModelIndex,
     QSignalBlocker,
     QSize,
@@ -13,6 +16,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QComboBox,
     QCompleter,
     QDialog,
@@ -130,20 +134,35 @@ class Grid(QTableView):
 
 
 class Entry(QLineEdit):
-    """`entered` follows Return or leaving the box, and only if the user changed the text."""
+    """`entered` follows Return, leaving the box, or any click or shortcut, if the text was changed."""
 
     entered = Signal()
 
     def __init__(self, name: str, placeholder: str = "") -> None:
         super().__init__(placeholderText=placeholder)
+        self._application = cast(QApplication, QApplication.instance())
         self.setAccessibleName(name)
         self.editingFinished.connect(self._finish)
+        self.textEdited.connect(self._watch)
 
     def show_text(self, text: str) -> None:
-        if not (self.hasFocus() and self.isModified()):
+        if not self.isModified():
             self.setText(text)
 
+    def _watch(self) -> None:
+        """Buttons do not take the focus, so Compare would otherwise run without what was just typed."""
+        self._application.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        pressed = (
+            event.type() == QEvent.Type.MouseButtonPress and watched.isWidgetType() and watched is not self
+        )
+        if pressed or event.type() == QEvent.Type.Shortcut:
+            self._finish()
+        return False
+
     def _finish(self) -> None:
+        self._application.removeEventFilter(self)
         if self.isModified():
             self.setModified(False)
             self.entered.emit()

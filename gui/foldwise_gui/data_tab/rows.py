@@ -73,6 +73,7 @@ class _Painter(QStyledItemDelegate):
         colours, shown, box = theme.colours(), self._cells.columns[index.column()], option.rect
         if shown.name == self.outcome:
             painter.fillRect(box, QColor(colours.tint))
+        painter.fillRect(box.right(), box.top(), 1, box.height(), QColor(colours.grid))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(colours.accent_text))
             painter.drawRect(box.adjusted(0, 0, -1, -1))
@@ -93,6 +94,7 @@ class Rows(Pane):
         self.cells = Cells(self)
         self._painter = _Painter(self.cells)
         self.view = Grid("Rows", padding=6)
+        self.view.setProperty("role", "rows")
         self.view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.view.setModel(self.cells)
         self.view.setItemDelegate(self._painter)
@@ -111,8 +113,7 @@ class Rows(Pane):
             self.how.setText(reading_link(table))
             self.cells.replace(table.columns)
             self._fit()
-        roles = self.review.columns if self.review else ()
-        self._painter.unused = {each.name for each in roles if each.role == "unused"}
+        self._painter.unused = {each.name for each in self.roles if each.role == "unused"}
         self._painter.outcome = self.choices.outcome
         self.view.viewport().update()
 
