@@ -97,3 +97,9 @@ def test_a_model_that_fits_the_patients_but_not_their_resamples_says_so():
     cohort = synthetic("continuous", 50, 31)
     panel = compared(cohort, "linear").view("instability", refits="50")
     assert "of 50 fits failed and are left out" in panel.finding
+
+
+def test_variance_that_the_bootstrap_hides_is_not_passed_off_as_bias():
+    comparison = compared(synthetic("continuous", 300), "knn", "ridge")
+    assert "probably variance too" in comparison.view("bias-variance", model="knn").finding
+    assert "probably variance too" not in comparison.view("bias-variance", model="ridge").finding

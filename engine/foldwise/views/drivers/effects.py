@@ -96,7 +96,10 @@ def _draw(results: Results, job: Job, quantity: Quantity, done: dict[str, Floats
     )
     if named:
         ticks = tuple((float(line), label) for line, label in enumerate(named.values()))
-        axes, marks = (predicted, Axis("", (-0.6, len(steps) - 0.4), ticks, reverse=True)), _dots(curves)
+        axes, marks = (
+            (predicted, Axis(predictor.name, (-0.6, len(steps) - 0.4), ticks, reverse=True)),
+            _dots(curves),
+        )
     else:
         axes, marks = (
             (Axis(predictor.name), predicted),

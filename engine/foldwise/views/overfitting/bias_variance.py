@@ -23,12 +23,18 @@ from foldwise.views.refitting import (
     Refits,
     as_they_end,
     bootstrap_split,
+    confessing,
     finite,
     some_of,
 )
 from foldwise.views.view import View
 
 REFITS, REFITS_IF_LARGE = 60, 20
+NOTICEABLE_RISE = 1.03
+HIDDEN_VARIANCE = (
+    "Resamples share patients, which hides some variance: the rise in the dotted line towards the complex "
+    "end is probably variance too."
+)
 OutOfBag = tuple[Ints, Floats]  # rows, and their predictions by grid value, row and output
 
 
@@ -92,7 +98,7 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
     floor = float((error - variance).min())
     excess = dict(
         zip(
-            ("Their sum", "Variance", "Added squared bias"),
+            ("Their sum", "Variance", "Noise + squared bias"),
             (error - floor, variance, error - variance - floor),
         )
     )
@@ -103,14 +109,15 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
         Axis(f"{name} above the floor"),
         (*part_lines(tuning.grid, model.ink, excess), chosen),
         f"The parts of the {name} of {model.label}, less the lowest noise + squared bias on the grid "
-        f"({brief(floor)}). Noise is the same at every complexity, so what remains is bias and variance.",
+        f"({brief(floor)}), which takes off the noise.",
     )
     share = variance / np.maximum(error, np.finfo(float).tiny)
     finding = (
         f"{model.label}: variance makes up {share[tuning.chosen]:.0%} of the error at the chosen complexity"
     )
     end, which = (0, "simplest") if tuning.chosen == len(share) - 1 else (-1, "most complex")
-    return Panel((figure, closer), f"{finding}, and {share[end]:.0%} in the {which} model.")
+    panel = Panel((figure, closer), f"{finding}, and {share[end]:.0%} in the {which} model.")
+    return confessing(panel, HIDDEN_VARIANCE) if (error - variance)[-1] > NOTICEABLE_RISE * floor else panel
 
 
 def _refits(results: Results, settings: Settings) -> Refits[int, OutOfBag]:
