@@ -90,6 +90,7 @@ def test_an_ambiguous_number_keeps_both_readings(mark, point, comma):
     [
         ("07/01/2023", "26/12/2022"),
         ("1/7/2023", "12/26/2022"),
+        ("7/1/2023 00:00", "26/12/2022 12:00 AM"),
         ("07.01.2023", "26.12.22"),
         ("2023/01/07", "2022-12-26T00:00:00"),
         ("7 Jan 2023", "26-Dec-2022"),
@@ -132,6 +133,16 @@ def test_names_with_digits_and_hashes_survive():
     )
 
 
+def test_a_nul_left_by_a_fixed_width_export_is_ignored():
+    table = table_from_text("\n".join(CLEAN).replace("Süd", "Süd\0", 1))
+    assert cells(table.column("centre")) == clean_frame().centre.tolist()
+
+
+def test_an_identifier_keeps_its_leading_zeros_and_an_amount_does_not():
+    table = table_from_text("patient_id,age\n007,054\n0012345,061\n88,101\n")
+    assert [cells(column) for column in table.columns] == [["007", "0012345", "88"], ["54", "61", "101"]]
+
+
 def test_spaces_may_separate():
     table = table_from_text('age sex   weight\n54 "Male" 70.5\n61 "Female"  64.1\n70 "Male" 81.0\n')
     assert table.column("weight").values.tolist() == [70.5, 64.1, 81.0]
@@ -156,6 +167,8 @@ def test_row_names_written_by_r_do_not_shift_the_names():
     ("at", "line", "why"),
     [
         (1, ",years,,µg/L,,,,", "units"),
+        (1, "-,-,-,µg/L,-,-,-,-", "units"),
+        (1, ",-,,-,,,,", "units"),
         (60, CLEAN[0], "header again"),
         (4, f"Subtotal,{clean_frame().age[:3].sum()},,,,,,", "totals"),
         (151, ",9269,,55891.3,,,,", "totals"),

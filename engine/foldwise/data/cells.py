@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column, recode
+from foldwise.data.guessing import padded_identifier
 from foldwise.data.numbers import (
     DATE,
     LIMIT,
@@ -82,6 +83,8 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
     for text, count in zip(texts[:SAMPLE], distinct.counts.tolist()):
         if text and text.casefold() not in MISSING:
             sample[text] += count
+    if padded_identifier(name, sample):
+        return _category(distinct, options.merge_spellings)
     if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > 0.6 * sample.total():
         return _dates(distinct, options.day_first)
     if unit := _shared_unit(list(sample)):

@@ -27,7 +27,7 @@ def find_encoding(raw: bytes) -> str:
 def find_separator(lines: Sequence[str]) -> str:
     from clevercsv import Detector
 
-    filled = [line.rstrip("\r\n")[:SAMPLE_WIDTH] for line in lines if line.strip()]
+    filled = [line[:SAMPLE_WIDTH].rstrip("\r\n").replace("\0", "") for line in lines if line.strip()]
     marks = [mark for mark in SEPARATORS if mark != " " or all(" " in line for line in filled)]
     dialect = Detector().detect("\n".join(filled[:SAMPLE_LINES]) or ",", delimiters=marks)
     return str(dialect.delimiter) if dialect and dialect.delimiter else ","

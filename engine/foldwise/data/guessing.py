@@ -1,6 +1,7 @@
 """What a column probably is, from its name and its values alone."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -110,6 +111,13 @@ def _dates_as_numbers(column: Column, name: str) -> bool:
     if re.search(r"\b(?:date|datum|dob)\b", name):
         return bool(values[-1] > 10_000)
     return bool(values[0] > 36_500 and values[-1] < 50_000 and column.whole and column.distinct > 20)
+
+
+def padded_identifier(name: str, texts: Iterable[str]) -> bool:
+    """A hospital number such as 007 stays text, so that it is handed back as it was written."""
+    if not any(len(text) > 2 and text[0] == "0" and text.isdigit() for text in texts):
+        return False
+    return bool(IDENTIFIER.fullmatch(tokens(name)) or MAYBE_IDENTIFIER.fullmatch(tokens(name)))
 
 
 def from_redcap(table: Table) -> bool:

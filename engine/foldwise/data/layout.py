@@ -50,11 +50,17 @@ def _columns(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
 
 
 def all_names(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether this row has words, and only words, where the rows below have numbers."""
+    """Whether this row has no values, but words of its own where the rows below have numbers."""
     if any(map(is_value, row)):
         return False
-    over = [text for text, column in zip(row, _columns(below, len(row))) if text and _holds_values(column)]
-    return len(over) > 1 and not any(text.casefold() in MISSING or LIMIT.fullmatch(text) for text in over)
+    pairs = [pair for pair in zip(row, _columns(below, len(row))) if pair[0]]
+    words = [
+        (text, column)
+        for text, column in pairs
+        if text.casefold() not in MISSING and not LIMIT.fullmatch(text)
+    ]
+    over_numbers = any(_holds_values(column) for _, column in words)
+    return len(pairs) > 1 and over_numbers and not any(text in column for text, column in words)
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

@@ -31,7 +31,7 @@ def note_rows(named: dict[str, Cells], blank: Flags) -> dict[int, str]:
 
     notes = {}
     top = [texts(row) for row in rows[:FOOT]]
-    if len(top) > 2 and all_names(top[0], top[1:]):
+    if len(top) > 2 and (all_names(top[0], top[1:]) or set(top[0]) <= {"", "-", "–"}):
         notes[int(rows[0])] = "units or labels"
     usual = np.median([sum(map(bool, row)) for row in top])
 

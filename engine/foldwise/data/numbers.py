@@ -10,6 +10,7 @@ import pandas as pd
 
 from foldwise.arrays import Floats
 from foldwise.data.column import SECONDS_A_DAY
+from foldwise.stopping import checkpoint
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "\u202f": " ", "\xa0": " ", "\u2009": " "})
 _BARE = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
@@ -27,6 +28,7 @@ UNIT = re.compile(r"([$€£]?) ?([-+−]?[\d.,' ]*\d)( ?[%€]| [^\W\d][\w/²]{
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)\b")
+_YEAR_LAST = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4})(.*)")
 DATE = re.compile(
     rf"(?:{_DAY_AND_MONTH.pattern}|\d{{4}}[./-]\d\d?[./-]\d\d?|(?:19|20)\d\d-[01]\d"
     rf"|(?:[a-z]+day, )?(?:\d\d?(?:st|nd|rd|th|\.)?[ /-]?{_MONTH}[ /,-]*\d{{2,4}}"
@@ -56,22 +58,35 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     return None if votes == 0 else "." if votes > 0 else ","
 
 
-def day_comes_first(texts: Iterable[str]) -> bool | None:
+def day_comes_first(texts: Sequence[str]) -> bool | None:
     """None if the cells read as dates either way round."""
-    parts = [found.groups() for text in texts if (found := _DAY_AND_MONTH.match(text))]
-    votes = sum((int(first) > 12) - (int(second) > 12) for first, _, second in parts)
-    if votes:
+    told = (
+        (int(found[1]) > 12) - (int(found[3]) > 12) for found in map(_DAY_AND_MONTH.match, texts) if found
+    )
+    if votes := sum(islice(filter(None, told), 200)):
         return votes > 0
-    return True if all(mark == "." or int(first) == int(second) for first, mark, second in parts) else None
+    parts = (found for found in map(_DAY_AND_MONTH.match, texts) if found)
+    return True if all(found[2] == "." or int(found[1]) == int(found[3]) for found in parts) else None
 
 
 def parse_dates(texts: Sequence[str], day_first: bool) -> Floats:
-    cells = pd.Series(texts, dtype=object)
+    def year_first(text: str) -> str:
+        if found := _YEAR_LAST.match(text):
+            first, second, year, time = found.groups()
+            return f"{year}-{second}-{first}{time}" if day_first else f"{year}-{first}-{second}{time}"
+        return "" if len(text) < 7 or text.isdigit() else text
+
+    # The parser of ISO dates is a hundred times quicker than the general one, which gets only what is left.
+    cells = pd.Series([year_first(text) for text in texts], dtype=object)
     days = days_since_1970(pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True))
-    days[[len(text) < 7 or text.isdigit() for text in texts]] = np.nan
     rest = [at for at in np.flatnonzero(np.isnan(days)).tolist() if DATE.fullmatch(texts[at])]
-    moments = pd.to_datetime(cells.iloc[rest], format="mixed", dayfirst=day_first, errors="coerce", utc=True)
-    days[rest] = days_since_1970(moments)
+    for start in range(0, len(rest), 2000):
+        checkpoint()
+        some = rest[start : start + 2000]
+        cells = pd.Series([texts[at] for at in some], dtype=object)
+        days[some] = days_since_1970(
+            pd.to_datetime(cells, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+        )
     return days
 
 

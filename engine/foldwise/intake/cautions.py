@@ -75,8 +75,8 @@ def _mention_levels(
     if (counts < RARE).any():
         interview.tell(
             f"{name} is rarely {quoted(levels[counts < RARE], 'or')} (under {RARE} rows). "
-            "Those rows stay in. A model "
-            "fitted without seeing a level gives it no effect of its own. Consider merging rare levels.",
+            "Those rows stay in. A model fitted without seeing a level treats it as missing. "
+            "Consider merging rare levels.",
             name,
         )
     for label, flag in flags.items() if len(flags) == 1 else ():
