@@ -1,5 +1,6 @@
 """Saving, opening and exporting the Steyerberg case, and the longest pause of the window meanwhile."""
 
+import gc
 import tempfile
 import time
 from itertools import pairwise
@@ -37,6 +38,7 @@ def main():
     if not REFERENCE.is_dir():
         print("This benchmark needs ../shared/reference.")
         return
+    gc.disable()  # as in the window, which collects on its own thread only
     set_up(application())
     study = foldwise.compare(
         REFERENCE / "data" / "testis_development.csv",

@@ -36,6 +36,13 @@ def test_recalibration_mends_a_sicker_population(kind, tmp_path):
     assert after < 0.97 * before
 
 
+def test_validating_on_the_development_patients_is_noticed():
+    model = usual("binary").model()
+    same, other = (str(model.validate(patients(seed)).results.notices) for seed in (0, 1))
+    assert "too optimistic to report" in same
+    assert "too optimistic to report" not in other
+
+
 def test_recalibration_is_the_logistic_regression_on_the_score():
     model, there = usual("binary").model("logistic"), patients(3, 600, shift=1.0)
     score = sm.add_constant(logit(model.predict(there).iloc[:, 0]))

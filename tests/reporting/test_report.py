@@ -11,10 +11,11 @@ from PIL import Image
 
 import foldwise
 from foldwise.errors import InputError
-from foldwise.exhibits import Tabulation
+from foldwise.exhibits import Cell, Tabulation
 from foldwise.reporting.cells import as_cell
 from foldwise.reporting.document import Document, NumberedTable, Paragraph
 from foldwise.reporting.report import write_report
+from foldwise.reporting.typesetting import typeset
 from foldwise.validation.results import Results
 from foldwise_gui.files.printing import renderer
 from tests.project.synthetic import KINDS, REGRESSION, compare, patients, usual
@@ -135,6 +136,14 @@ def test_a_long_table_runs_over_pages_in_the_pdf(qapp):
     assert pages(120) in (3, 4)
 
 
+def test_a_wide_table_is_stacked_and_loses_no_cell():
+    cells = [Cell(f"0.{n}00 (0.100 to 0.900)", n / 10, 0.1, 0.9) for n in range(9)]
+    setting = typeset(Tabulation("t", "Wide", ("Model", *"ABCDEFGHI"), (("Lasso", *cells),)))
+    rows = [[cell.text.split("\n")[0] for cell in row] for row in (setting.header, *setting.rows)]
+    assert rows[0] == ["Model", *"ABCDE"]
+    assert rows[2:] == [["Model", *"FGHI", ""], ["Lasso", "0.500", "0.600", "0.700", "0.800", ""]]
+
+
 def test_patients_leave_only_on_request(folder, qapp, tmp_path):
     assert {file.name for file in folder.iterdir()} == {
         "figures",
@@ -154,10 +163,9 @@ def test_patients_leave_only_on_request(folder, qapp, tmp_path):
     )
     assert [row[1] for row in own[1:]] == patients().weight.tolist()
     assert [row[3] for row in own[1:]] == pytest.approx(study.predict(patients()).iloc[:, 0].tolist())
-    shared = {
-        v for sheet in openpyxl.load_workbook(tmp_path / "tables.xlsx") for row in sheet.values for v in row
-    }
-    assert len(shared & set(patients().weight[patients().weight % 1 != 0])) < 10
+    book = openpyxl.load_workbook(tmp_path / "tables.xlsx")
+    shared = {value for sheet in book for row in sheet.values for value in row}
+    assert not any({weight, held_out} <= shared for _, weight, held_out, _ in own[1:])
 
 
 @pytest.mark.parametrize("kind", KINDS)

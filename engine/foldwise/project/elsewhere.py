@@ -14,7 +14,7 @@ from foldwise.models.calibration import recalibration, shift
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
 from foldwise.outcomes import OUTCOMES
-from foldwise.project.final import FinalModel
+from foldwise.project.final import FinalModel, percentiles
 from foldwise.project.studies import data_of
 from foldwise.study import Study, Validation
 from foldwise.validation.entries import Entry
@@ -46,7 +46,16 @@ def validate(
     ]
     if model.fitted.target.prevalence is not None and prevalence is None:
         doubts.append(f"The model came from a case-control sample, but {table.name} is taken as a cohort.")
-    notices += tuple(Notice("warning", text) for text in doubts)
+    measured = any(len(np.unique(own)) > len(own) / 2 for own in card.percentiles.T)
+    if measured and np.array_equal(percentiles(cohort.x), card.percentiles):
+        doubts.append(
+            f"{table.name} seems to hold the very patients that the model was made from. If so, these "
+            "figures are too optimistic to report."
+        )
+    notices += (
+        *(Notice("warning", text) for text in doubts),
+        Notice("info", f"{card.label}. {' '.join(card.history)}"),
+    )
     left_out = Step(
         "Left out: rows without an outcome, or not eligible", len(cohort), len(table) - len(cohort)
     )

@@ -113,7 +113,7 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         fitted.predict(cohort.x[:1]).size,
         columns,
         tuple(cohort.predictors[at] for at in columns),
-        _percentiles(cohort.x[:, columns]),
+        percentiles(cohort.x[:, columns]),
         entry.learner is not None and entry.learner.holds_patient_values,
         tuple(history),
     )
@@ -129,7 +129,7 @@ def final_models(results: Results) -> list[FinalModel]:
     ]
 
 
-def _percentiles(x: Floats) -> Floats:
+def percentiles(x: Floats) -> Floats:
     ranked, known = np.sort(x, axis=0), np.count_nonzero(~np.isnan(x), axis=0)
     return np.take_along_axis(ranked, np.rint(np.outer(PERCENTILES, known - 1)).astype(int), axis=0)
 

@@ -30,9 +30,13 @@ class Predictions:
         )
 
 
+def _brief(value: float) -> str:
+    return (f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}").replace("-", "−")
+
+
 def span(card: Card, at: int) -> str:
     """The range of a number in the development data."""
-    low, high = (f"{end:.6g}".replace("-", "−") for end in card.percentiles[[0, -1], at])
+    low, high = (_brief(end) for end in card.percentiles[[0, -1], at])
     return f"{low} to {high}"
 
 

@@ -47,6 +47,8 @@ class Contents:
     main: list[Item] = field(default_factory=list)
     supplement: list[Item] = field(default_factory=list)
 
+    _tables: list[Tabulation] = field(default_factory=list)  # two views may share one
+
     def where(self, *sources: str, model: str | None = None) -> str:
         """Such as "Table 2 and Figure S1"; empty if there is no such exhibit."""
         items = [item for item in (*self.main, *self.supplement) if item.source in sources]
@@ -89,6 +91,10 @@ class Contents:
         finding = panel.finding
         about = self.results.plan.model(str(settings["model"])).label if "model" in settings else ""
         for exhibit in panel.exhibits:
+            if isinstance(exhibit, Tabulation):
+                if exhibit in self._tables:
+                    continue
+                self._tables.append(exhibit)
             if about not in exhibit.title:
                 exhibit = replace(exhibit, title=f"{exhibit.title}: {about}")
             if settings.get("column") == EXTERNAL.key:

@@ -10,7 +10,7 @@ from foldwise.intake import Step
 from foldwise.project.studies import data_of
 from foldwise.reporting.contents import Contents
 from foldwise.reporting.document import Block, Heading, NumberedFigure, Paragraph
-from foldwise.reporting.learners import in_sentence, names
+from foldwise.reporting.learners import in_sentence, joined, names
 from foldwise.reporting.methods import for_author, section
 from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
@@ -35,9 +35,8 @@ def findings(contents: Contents) -> Iterator[Block]:
         if item.source in pictures and isinstance(item.block, NumberedFigure):
             titles.setdefault(item.source, in_sentence(item.block.figure.title))
     if titles:
-        yield Paragraph(
-            f"Performance is also plotted: {_joined([title + contents.see(key) for key, title in titles.items()])}."
-        )
+        plots = joined([title + contents.see(key) for key, title in titles.items()])
+        yield Paragraph(f"Performance is also plotted: {plots}.")
     if contents.model:
         yield from section("The final model", *_final(contents, contents.model))
         yield from _formulas(results, contents.model)
@@ -102,16 +101,11 @@ def _performance(contents: Contents) -> Iterator[str]:
             f"{text} for {_name(m)}" for m in plan.contenders if (text := _figure(results, m.key, column))
         ]
         if each:
-            yield f"{settings[column]} {lead} was {_joined(each)}."
+            yield f"{settings[column]} {lead} was {joined(each)}."
         if column == results.headline:
             yield verdict(results).headline.removesuffix(".") + contents.see("differences") + "."
         if len(plan.candidates) > 1 and column == VALIDATED and (text := _figure(results, BEST, column)):
-            yield f"Allowing for the choice among them, the {lead} to expect of the best model was {text}."
-
-
-def _joined(parts: list[str]) -> str:
-    """Unlike `listed`, it never shortens a part."""
-    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+            yield f"Allowing for the choice among them, the best model's expected {lead} was {text}."
 
 
 def _name(model: Entry) -> str:
@@ -120,7 +114,7 @@ def _name(model: Entry) -> str:
 
 def _in_detail(results: Results, model: Entry) -> Iterator[str]:
     main = results.plan.outcome.main
-    yield f"For {_name(model)}, the apparent {in_sentence(main[0].label)}, which is too optimistic, was"
+    yield f"For {_name(model)}, apparent {in_sentence(main[0].label)}, which is too optimistic, was"
     yield f"{_figure(results, model.key, APPARENT.key) or 'not defined'}."
     for column, opening in ((VALIDATED, "On validation"), (EXTERNAL.key, "In the external data")):
         if column in results.columns:
@@ -128,7 +122,7 @@ def _in_detail(results: Results, model: Entry) -> Iterator[str]:
                 (measure, _figure(results, model.key, column, at)) for at, measure in enumerate(main) if at
             )
             if parts := [f"{in_sentence(measure.label)} {text}" for measure, text in texts if text]:
-                yield f"{opening} it had {_joined(parts)}."
+                yield f"{opening} it had {joined(parts)}."
 
 
 def _final(contents: Contents, model: Entry) -> Iterator[str]:

@@ -36,6 +36,11 @@ def in_sentence(label: str) -> str:
     return label if named else label[0].lower() + label[1:]
 
 
+def joined(parts: list[str]) -> str:
+    """Unlike `listed`, it never shortens a part."""
+    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+
+
 def names(items: tuple[str, ...] | list[str]) -> str:
     return listed(items, most=MOST_NAMES)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise.data.words import counted, listed, number_text, quoted
+from foldwise.data.words import counted, number_text, quoted
 from foldwise.exhibits import Topic
 from foldwise.intake import describe_filter
 from foldwise.models.learner import INNER_FOLDS
@@ -12,7 +12,7 @@ from foldwise.project.runs import software_of
 from foldwise.project.studies import data_of
 from foldwise.reporting.contents import Contents
 from foldwise.reporting.document import Block, Heading, Paragraph
-from foldwise.reporting.learners import describe_model, in_sentence, names
+from foldwise.reporting.learners import describe_model, in_sentence, joined, names
 from foldwise.reporting.references import Citations
 from foldwise.validation.plan import Plan
 
@@ -46,11 +46,12 @@ SCHEMES = {
 }
 SPELT_OUT = {
     "AUC": "the area under the receiver operating characteristic curve (AUC)",
+    "Observed : expected": "the ratio of observed to expected risk",
     "MSE": "mean squared error (MSE)",
     "MAE": "mean absolute error (MAE)",
 }
 # A word in a measure's label -> its source.
-MEASURES = {"Brier": "brier", "slope": "calibration", "Harrell": "optimism", "Uno": "uno", "Till": "hand"}
+MEASURES = {"Brier": "brier", "slope": "calibration", "Harrell": "optimism"}
 
 
 def section(title: str, *sentences: str) -> Iterator[Block]:
@@ -122,16 +123,15 @@ def _outcome(plan: Plan, cite: Citations) -> Iterator[str]:
     yield f"The outcome ({plan.outcome.label.lower()}) was {target.label}."
     if target.horizon is not None:
         yield (
-            f"Follow-up was recorded in {target.time_column}, and risks were predicted at "
+            f"Follow-up time was taken from the column “{target.time_column}”, with a horizon of "
             f"{number_text(target.horizon)}. Regression models used all follow-up; other models, and the "
-            "measures at the horizon, were weighted by the inverse probability of remaining "
-            f"uncensored{cite('graf')}."
+            f"measures at the horizon, used inverse probability of censoring weights{cite('graf')}."
         )
         for competing in target.classes[2:]:
             yield (
-                f"{target.column} = {competing} was a competing event: regression models were "
-                "cause-specific, risk is the cumulative incidence, and observed risk is the Aalen–Johansen "
-                f"estimate{cite('aalen')}."
+                f"The outcome {target.column} = {competing} was a competing event: regression models were "
+                "cause-specific, predicted risk was the cumulative incidence, and observed risk was the "
+                f"Aalen–Johansen estimate{cite('aalen')}."
             )
     if target.prevalence is not None:
         yield (
@@ -210,7 +210,13 @@ def _measures(contents: Contents, cite: Citations) -> Iterator[str]:
         + cite(*(key for word, key in MEASURES.items() if word in measure.label))
         for measure in plan.outcome.main
     ]
-    yield f"Performance{overview} was summarised by {listed(labels, most=10)}."
+    yield f"Performance{overview} was summarised by {joined(labels)}."
+    if any("Till" in measure.meaning for measure in plan.outcome.main):
+        yield f"The AUC is the mean over all pairs of classes{cite('hand')}."
+    if places := contents.where("all-measures"):
+        uno = any("Uno" in measure.label for measure in plan.outcome.measures)
+        more = f", Uno's C{cite('uno')} among them," if uno else ""
+        yield f"Further measures{more} are in {places}."
     if contents.where(*contents.on(Topic.DECISIONS)):
         yield f"Clinical usefulness was judged by net benefit{cite('decisions')}."
     yield "The 95% confidence intervals come from each patient's influence on the measure (the delta method)."

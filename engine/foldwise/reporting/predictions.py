@@ -48,8 +48,7 @@ def _values(column: Column) -> list[str | float]:
     _, first, kind = np.unique(column.values, return_index=True, return_inverse=True)
     for row in first.tolist():
         value, text = float(column.values[row]), column.text(row)
-        padded = text[:1] == "0" and text[1:2].isdigit()
-        plain = column.storage == "number" and abs(value) < LONGEST_NUMBER and not padded
+        plain = column.storage == "number" and abs(value) < LONGEST_NUMBER
         values.append("" if math.isnan(value) else value if plain else text)
     values = [values[at] for at in kind.tolist()]
     for word, rows in column.words.items():

@@ -12,7 +12,8 @@ from foldwise.reporting.cells import as_cell
 LETTERS_A_LINE = 112
 PADDING = 2.5  # letters
 NARROWEST = 0.6  # of the page
-MOST_ROWS = 120
+MOST_ROWS, MOST_BARE_ROWS = 250, 45  # with names, and of numbers alone
+FIRST_ROWS = 15  # of a table too long to print
 INTERVAL = re.compile(r" (?=\((?:[−\d][\d.,]* to |n = )[^()]*\)$)")
 
 
@@ -25,7 +26,10 @@ class Setting:
 
 
 def typeset(table: Tabulation) -> Setting:
-    rows = [[as_cell(entry) for entry in row] for row in (table.header, *table.rows[:MOST_ROWS])]
+    bare = all(as_cell(row[0]).value is not None for row in table.rows)
+    too_long = len(table.rows) > (MOST_BARE_ROWS if bare else MOST_ROWS)
+    shown = table.rows[:FIRST_ROWS] if too_long else table.rows
+    rows = [[as_cell(entry) for entry in row] for row in (table.header, *shown)]
     wanted, least = _needs(rows)
     for part in (rows[:1], rows[1:]):  # brackets move to a second line, in the header first
         if wanted.sum() > LETTERS_A_LINE:
@@ -41,8 +45,8 @@ def typeset(table: Tabulation) -> Setting:
         spare = max(LETTERS_A_LINE - least.sum(), 0)
         widths = least + spare * (wanted - least) / max((wanted - least).sum(), 1)
         shares = widths / widths.sum()
-    cut = f"The first {MOST_ROWS} of {len(table.rows):,} rows are shown. The Excel workbook has them all."
-    notes = (*[cut] * (len(table.rows) > MOST_ROWS), *table.notes)
+    cut = f"The first {FIRST_ROWS} of {len(table.rows):,} rows are shown. The Excel workbook has them all."
+    notes = (*[cut] * too_long, *table.notes)
     return Setting(tuple(rows[0]), tuple(map(tuple, rows[1:])), tuple(shares.tolist()), notes)
 
 

@@ -104,18 +104,24 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
     table = Tabulation("coefficients", f"Coefficients: {model.label}", tuple(header), tuple(rows), notes)
     if errors is None:
         return Panel((table,), f"There are no intervals or P values. {equation.withheld}")
-    forest = (_forest(model, wording.ratio, lines, bent | joint),) if 0 < len(lines) <= MOST_LINES else ()
+    forest = (_forest(model, equation, lines, bent | joint),) if 0 < len(lines) <= MOST_LINES else ()
     return Panel(
         (*forest, table), "These are associations, given the other predictors. They do not show causes."
     )
 
 
-def _forest(model: Entry, ratio: str, lines: list[tuple[str, Estimate, Ink]], left_out: set[str]) -> Figure:
+def _forest(
+    model: Entry, equation: Equation, lines: list[tuple[str, Estimate, Ink]], left_out: set[str]
+) -> Figure:
+    wording = WORDINGS[equation.link]
+    ratio = wording.ratio
     name = ratio or "Coefficient"
     caption = (
         f"{name}s for the change named on each line, given the other predictors, with 95% confidence "
         "intervals."
     )
+    if wording.against_first:
+        caption += f" {wording.remark.format(first=equation.outputs[0])}"
     if left_out:
         caption += f" Left out for having a spline or an interaction: {listed(sorted(left_out))}."
     ends = [1.0, *(end for _, found, _ in lines for end in (found.lower, found.upper) if end)]

@@ -13,8 +13,8 @@ class Wording:
 
 
 WORDINGS = {
-    "identity": Wording("Predicted {label} = score."),
-    "logit": Wording("Risk of {label} = 1 / (1 + exp(−score)).", "Odds ratio"),
+    "identity": Wording("Predicted “{label}” = score."),
+    "logit": Wording("Risk of “{label}” = 1 / (1 + exp(−score)).", "Odds ratio"),
     "softmax": Wording(
         "Risk of a class = exp(its score) / the sum of exp(score) over all classes. The score of {first} "
         "is 0.",
@@ -23,15 +23,16 @@ WORDINGS = {
         against_first=True,
     ),
     "cloglog": Wording(
-        "Risk of {label} = 1 − exp(−exp(score)).",
+        "Risk of “{label}” = 1 − exp(−exp(score)).",
         "Hazard ratio",
         "Constant",
         "The constant is the logarithm of the baseline cumulative hazard at the horizon.",
     ),
     "incidence": Wording(
-        "Risk of {label}: start with free = 1 and risk = 0. At each time in the table of hazard steps, each "
-        "cause has the hazard step × exp(its score). Add free × the hazard of {first} to the risk, then "
-        "multiply free by (1 − the sum of both hazards). If that sum is above 1, first divide both by it.",
+        "Risk of “{label}”: start with free = 1 and risk = 0. At each time in the table of hazard steps, "
+        "each cause has the hazard step × exp(its score). Add free × the hazard of {first} to the risk, "
+        "then multiply free by (1 − the sum of both hazards). If that sum is above 1, first divide both by "
+        "it.",
         "Hazard ratio",
         "Constant",
         "The models are cause-specific. A constant is the logarithm of that cause's baseline cumulative "
