@@ -78,6 +78,12 @@ class HelpViewer(QDialog):
             if isinstance(frame, QTextTable):
                 style = frame.format()
                 style.setCellPadding(5)
+                style.setBorderCollapse(False)
+                style.setBorder(0.5)
+                style.setCellSpacing(0)
+                style.setBorderStyle(style.BorderStyle.BorderStyle_Solid)
+                style.setTopMargin(6)
+                style.setBottomMargin(10)
                 style.setBorderBrush(QColor(theme.colours().border))
                 frame.setFormat(style)
         for number in range(document.blockCount()):
@@ -88,6 +94,7 @@ class HelpViewer(QDialog):
 def _typeset(cursor: QTextCursor, folder: Path) -> None:
     """Qt's Markdown is cramped, and shows pictures at their full size."""
     style = cursor.blockFormat()
+    style.setNonBreakableLines(False)
     if style.headingLevel():
         style.setTopMargin(18 * (cursor.blockNumber() > 0))
         style.setBottomMargin(6)

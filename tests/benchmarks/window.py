@@ -16,7 +16,7 @@ from statistics import median
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from foldwise.exhibits import Line
@@ -96,12 +96,14 @@ def main():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     shown = [launch() for _ in range(REPEATS)]
     gc.disable()
+    QStandardPaths.setTestModeEnabled(True)  # away from the user's own recovery copies
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         write_patients(path := Path(folder) / "patients.csv")
         set_up(QApplication([]))
         window = open_window(path)
+        window.session.may_discard = lambda: True
         wait_until(lambda: window.session.source and hasattr(window, "results_tab"))
         window.session.choose_data(outcome="died")
         wait_until(lambda: is_idle(window))

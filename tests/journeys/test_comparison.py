@@ -4,14 +4,12 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
 
 from foldwise.exhibits import Line
 from foldwise.validation import designs, running
 from foldwise_gui import faults, records
-from foldwise_gui.data_tab.column_list import USE
-from foldwise_gui.data_tab.loaded import EXTERNAL
 from foldwise_gui.worker import Worker
+from tests.gui.data_tab import driving
 from tests.gui.fixtures import PATIENCE, click, click_row, click_tab, pick, settle
 from tests.shared import REFERENCE, needs_reference, reference_csv
 
@@ -39,18 +37,11 @@ class User:
             self.wait()
 
     def switch_off(self, name):
-        columns = self.data.columns
-        [(row, line)] = [(row, line) for row, line in enumerate(columns.model.lines) if line.name == name]
-        if columns.model.used(line):
-            columns.view.scrollTo(index := columns.model.index(row, USE))
-            place = columns.view.visualRect(index).center()
-            self.qtbot.mouseClick(columns.view.viewport(), Qt.MouseButton.LeftButton, pos=place)
-            self.wait()
+        if name in driving.predictors(self.window):
+            driving.switch(self.qtbot, self.window, name)
 
     def add_external(self, path):
-        self.pick_file(path)
-        click_tab(self.qtbot, self.data.tabs.tabBar(), "External file")
-        self.click(self.data.panes[EXTERNAL].add)
+        driving.add_external(self.qtbot, self.window, self.pick_file, path)
 
     def untick(self, *learners):
         click_tab(self.qtbot, self.window.tabs, "Models")
@@ -93,7 +84,7 @@ def test_four_actions_lead_to_live_curves_and_a_verdict(user, window, patients, 
                 seen.add(curves(card))
 
     monkeypatch.setattr(designs, "REPEATS", ())  # one deal of the folds is enough here
-    monkeypatch.setattr(running, "UPDATE_INTERVAL", 0.05)  # so that a fast computer also sees several
+    monkeypatch.setattr(running, "UPDATE_INTERVAL", 0.1)  # so that a fast computer also sees several
     provisional = [set(), set(), set()]
     window.session.run_changed.connect(watch)
     user.open(patients, "died")
@@ -200,8 +191,4 @@ def test_prostate_case(user, window, tmp_path):
     user.untick("lasso", "knn", "forest")
     user.click(window.compare_bar.button)
     user.look_at("External")
-    assert "0.521".startswith(shown := user.reads("Linear regression", "MSE, external"))
-    assert len(shown) >= 4
-    assert window.session.run.results.estimate("linear", "external", "mse").value == pytest.approx(
-        0.521, abs=5e-4
-    )
+    assert user.reads("Linear regression", "MSE, external") == "0.521"

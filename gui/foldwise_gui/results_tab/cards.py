@@ -49,7 +49,7 @@ class TableCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.view = TabulationView(most_rows=40)
+        self.view = TabulationView()
         self._title, self._notes = Label(role="strong"), Label(role="small")
         heading = row(self._title, self.view.menu.button(), grow=self._title)
         layout = column(heading, self.view, self._notes, STRETCH, gap=4)
@@ -60,6 +60,10 @@ class TableCard(QFrame):
         self._title.setText(table.title)
         self._notes.say(" ".join(filter(None, table.notes)))
         self.view.show_table(table)
+
+    def keep_within(self, width: int, height: int) -> None:
+        notes = self._notes.heightForWidth((self.minimumWidth() or width) - 24)
+        self.view.keep_within(height - notes - 2 * self._title.sizeHint().height() - 28)
 
 
 class Gallery(QWidget):
@@ -77,7 +81,8 @@ class Gallery(QWidget):
         self._all = column(self._top, self._below, STRETCH, gap=SPACE)
         self.setLayout(self._all)
 
-    def present(self, exhibits: tuple[Figure | Tabulation, ...], provisional: bool) -> None:
+    def present(self, exhibits: tuple[Figure | Tabulation, ...], provisional: bool, room: int = 1000) -> None:
+        """No table is taller than `room`, or than the figure beside it."""
         figures = [exhibit for exhibit in exhibits if isinstance(exhibit, Figure)]
         tables = [exhibit for exhibit in exhibits if isinstance(exhibit, Tabulation)]
         self.figures += [FigureCard() for _ in figures[len(self.figures) :]]
@@ -94,6 +99,9 @@ class Gallery(QWidget):
             card.present(figure, provisional)
             rows = round((figure.lines or len(figure.y.ticks or ())) * self.fontMetrics().height()) + 90
             card.view.setMinimumHeight(max(rows, SHORTEST_FIGURE))
+            room = max(room, rows) if beside else room
+        for table_card in self.tables[: len(tables)]:
+            table_card.keep_within(self.width(), room)
 
     def _arrange(self, figures: int, tables: int, beside: bool, across: int) -> None:
         """Cards are kept and used again: making them is slow enough to be seen."""
@@ -101,8 +109,8 @@ class Gallery(QWidget):
             return
         self._arrangement = figures, tables, beside
         for layout in (self._grid, self._beside, self._below):
-            while layout.takeAt(0):
-                pass
+            for each in (*self.figures, *self.tables):
+                layout.removeWidget(each)
         for index in range(3):
             self._grid.setColumnStretch(index, int(index < across))
         for index, card in enumerate(self.figures[:figures]):

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from foldwise.data.words import counted
@@ -23,6 +23,7 @@ from foldwise_gui.widgets.text import Button, Label, explain
 from foldwise_gui.worker import Job
 
 LIVE_FIGURES = 3
+STAGGER = 25  # milliseconds between the redraws of live figures, so that the window answers in between
 
 
 class VerdictCard(QFrame):
@@ -110,6 +111,9 @@ class OverviewPage(QWidget):
         page = column(self.verdict, self._measures, curves, gap=SPACE, grow=curves)
         page.addStretch(0)
         self.setLayout(column(scrolling(page)))
+        self._waiting: list[tuple[FigureCard, Figure]] = []
+        self._turn = QTimer(self, singleShot=True, interval=STAGGER)
+        self._turn.timeout.connect(self._draw_next)
         self._redrawer = Job(self)
         self._redrawer.produced.connect(self._draw)
 
@@ -129,7 +133,7 @@ class OverviewPage(QWidget):
 
     def _draw(self, shown: Overview | None) -> None:
         self._measures.setVisible(shown is not None)
-        figures = shown.figures if shown else ()
+        figures, self._waiting = shown.figures if shown else (), []
         if shown:
             provisional = shown.verdict is None
             self.table.show_table(marked(shown.table) if provisional else shown.table)
@@ -138,9 +142,19 @@ class OverviewPage(QWidget):
             self.patients.setVisible(len(shown.columns) > 1)
             for card, figure in zip(self.cards, figures):
                 card.view.omitted = _named_in(shown.table, figure)
-                card.present(figure, provisional)
+                if provisional and card.badge.isVisible():
+                    self._waiting.append((card, figure))
+                else:
+                    card.present(figure, provisional)
         for index, card in enumerate(self.cards):
             card.setVisible(index < len(figures))
+        self._turn.start()
+
+    def _draw_next(self) -> None:
+        if self._waiting:
+            card, figure = self._waiting.pop(0)
+            card.present(figure, provisional=True)
+            self._turn.start()
 
 
 def _named_in(table: Tabulation, figure: Figure) -> set[str]:

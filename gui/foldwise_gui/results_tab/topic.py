@@ -1,6 +1,7 @@
 """The page of any topic: its views, their controls, and what they find. It knows no view by name."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from foldwise.exhibits import Control, Panel, Settings
@@ -42,10 +43,13 @@ class TopicPage(QWidget):
         self._invitation = Label(role="muted", wrap=False)
         self._offer = framed(row(self.start, self._invitation, STRETCH, gap=12))
         lower = column(self.how_to_read, self.controls, self._offer, self.progress, margin=12)
-        head = framed(column(self.tabs, rule(), lower, gap=0), "card")
+        self._working = Label("Working it out…", "muted", wrap=False)
+        self._working.setContentsMargins(0, 0, 12, 0)
+        head = framed(column(row(self.tabs, self._working, grow=self.tabs), rule(), lower, gap=0), "card")
         self._area = scrolling(column(self.gallery))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(column(head, self.finding, self._area, gap=SPACE, grow=self._area))
+        self._layout = column(head, self.finding, self._area, gap=SPACE, grow=self._area)
+        self.setLayout(self._layout)
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_INTERVAL)
         self._redraw.timeout.connect(self._draw)
         self.tabs.currentChanged.connect(self._open)
@@ -117,7 +121,7 @@ class TopicPage(QWidget):
         assert view and results
         self._superseded = self._heard = False
         self.job.start(lambda: ((settings, panel) for panel in view.panels(results, settings, Workers())))
-        self._redraw.start()  # shows the progress bar, if the answer is slow
+        self._redraw.start()  # says that it is working, if the answer is slow
 
     def _receive(self, item: tuple[Settings, Panel]) -> None:
         assert self.view
@@ -144,10 +148,10 @@ class TopicPage(QWidget):
     def _draw(self, ready: bool = False) -> None:
         panel, working = self.panel, self.job.running
         unfinished = panel.progress < 1
-        self.gallery.present(panel.exhibits, unfinished)
         self.finding.say(panel.finding)
         refits = self.view is not None and self.view.refits
         self.progress.setVisible(working and refits and (unfinished or not self._heard))
+        self._working.setVisible(working and not (refits or self._heard or ready))
         self.progress.present(panel.progress if self._heard else 0)
         self._offer.setVisible(refits and unfinished and not working and (ready or not self.busy))
         self._invitation.setText(
@@ -155,3 +159,8 @@ class TopicPage(QWidget):
             if panel.progress
             else "This refits the models. It draws as it goes, and you can stop it."
         )
+        self._layout.activate()  # the gallery gets the room that is left
+        self.gallery.present(panel.exhibits, unfinished, self._area.height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._redraw.start()

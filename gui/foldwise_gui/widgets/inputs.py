@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QSpinBox, QStyl
 from foldwise_gui.widgets.layout import STRETCH, column, row
 from foldwise_gui.widgets.text import Button
 
+MEASURED_OPTIONS = 200  # finding the widest of more than this is slow enough to be seen
+
 
 class Choice(QComboBox):
     """One of several values. `chosen` carries the value, and never follows `offer` or `select`."""
@@ -35,6 +37,9 @@ class Choice(QComboBox):
         if list(options.items()) != list(self._options.items()):
             self._options = dict(options)
             with QSignalBlocker(self):
+                if len(options) > MEASURED_OPTIONS:
+                    self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+                    self.setMinimumContentsLength(16)
                 self.clear()
                 self.addItems(list(options.values()))
         self.select(value)

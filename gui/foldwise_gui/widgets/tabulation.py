@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QMimeData, QSize, Qt
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QTableWidget, QTableWidgetItem
 
@@ -46,7 +46,7 @@ class TabulationView(QTableWidget):
         super().__init__()
         self.table = Tabulation("", "", (), ())
         self._filled: set[int] = set()
-        self.most_rows = most_rows  # more than this scroll
+        self._most_rows = most_rows  # more than this scroll
         self._wanted: list[tuple[int, int]] = []  # each column's least and full width
         self._height = 0
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -80,6 +80,13 @@ class TabulationView(QTableWidget):
             self._fill()
             self._wanted = [self._widths(index) for index in range(len(table.header))]
             self._fit()
+
+    def keep_within(self, height: int) -> None:
+        """Shows as many rows as fit, and scrolls to the rest."""
+        self._most_rows = max(
+            4, (height - self.horizontalHeader().height()) // self.verticalHeader().defaultSectionSize()
+        )
+        self._fit()
 
     def _fill(self) -> None:
         first = max(0, self.rowAt(0))
@@ -135,11 +142,12 @@ class TabulationView(QTableWidget):
         if any(narrow > WIDEST_COLUMN for narrow, _ in self._wanted) or any("\n" in text for text in entries):
             for index in range(min(len(self.table.rows), MEASURED_ROWS)):
                 self.resizeRowToContents(index)
-        shown = sum(self.rowHeight(index) for index in range(min(len(self.table.rows), self.most_rows)))
+        shown = sum(self.rowHeight(index) for index in range(min(len(self.table.rows), self._most_rows)))
         height = header_height + shown + (least > room) * self.horizontalScrollBar().sizeHint().height()
         if height != self._height:
             self._height = height
             self.updateGeometry()
+            QTimer.singleShot(0, self, self.updateGeometry)  # a layout that is resizing this hears nothing
 
     def sizeHint(self) -> QSize:
         return QSize(sum(narrow for narrow, _ in self._wanted), self._height)
