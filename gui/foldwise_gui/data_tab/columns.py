@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QShortcut
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit
 
 from foldwise.data import Table
@@ -29,6 +29,7 @@ from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import STRETCH, column, row
 from foldwise_gui.widgets.text import Button, Label, explain
 
+NARROW = 720  # pixels
 WIDTHS = {USE: 46, NAME: 210, TYPE: 86, MISSING: 112, VALUES: 120}  # pixels
 
 
@@ -52,6 +53,8 @@ class Columns(Pane):
         self.view = view = Grid("Columns", padding=12)
         view.setAccessibleDescription("Space switches the selected columns on or off. Enter edits one.")
         view.setModel(self.model)
+        # Otherwise the header asks, at each repaint, whether every one of the lines is selected.
+        view.horizontalHeader().setSelectionModel(QItemSelectionModel(self.model, view))
         view.setItemDelegate(LinePainter(self.model))
         view.setSelectionMode(view.SelectionMode.ExtendedSelection)
         view.horizontalHeader().setSectionResizeMode(ROLE, QHeaderView.ResizeMode.Stretch)
@@ -74,6 +77,11 @@ class Columns(Pane):
             self.search.clear()
         if self.review or other_table:
             self._list()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window, why a column is off matters more than its histogram."""
+        for place in (VALUES, MISSING):
+            self.view.setColumnHidden(place, self.width() < NARROW)
 
     def _list(self) -> None:
         roles, wanted = self.roles, self.search.text().strip().casefold()
@@ -117,7 +125,8 @@ class Columns(Pane):
     def _switch_many(self, used: bool) -> None:
         selected = self._selected()
         lines = selected if len(selected) > 1 else self.model.lines
-        aside = edits.set_aside(self.table, lines) if used else set()
+        off = (line for line in lines if used and line.role == "unused")
+        aside = edits.set_aside(self.table, off)
         self._switch([line for line in lines if line.name not in aside], used)
 
     def _flip_selected(self) -> None:

@@ -78,7 +78,7 @@ class External(Pane):
         self.view = Grid("Matched columns")
         self.view.setModel(self.matches)
         self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.match = ColumnPicker("The matching column of the external file", "Match by name")
+        self.match = ColumnPicker("The matching column of the external file", "The column of the same name")
         self.figure, self._no_figure = FigureCard(), Label(role="muted")
         self._no_figure.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._blank = panel(self._no_figure, margin=24)

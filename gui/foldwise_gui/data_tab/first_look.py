@@ -14,6 +14,7 @@ from foldwise_gui.widgets.layout import STRETCH, column, framed, scrolling
 from foldwise_gui.widgets.text import Label
 from foldwise_gui.worker import Job
 
+UNSCROLLED_ROWS = 60  # up to here the page scrolls, and not the table within it
 Look = tuple[Tabulation, Figure]
 
 
@@ -25,6 +26,7 @@ class FirstLook(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.patients, self.missing = TableCard(), FigureCard()
+        self.patients.view.most_rows = UNSCROLLED_ROWS
         self.status, self._complete = Label(role="muted"), Label(role="small")
         cast(QVBoxLayout, self.missing.layout()).insertWidget(1, self._complete)
         self._cards = framed(column(self.missing, self.patients, gap=10))

@@ -46,6 +46,7 @@ class Levels(QWidget):
         self.list = QListWidget()
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setProperty("role", "boxed")
+        self.list.setSpacing(2)
         self.list.setAccessibleName("Levels")
         self.reference = Button("Make reference", partial(self._move, -len(merged)))
         self.up, self.down = (

@@ -101,7 +101,7 @@ class ReadingDialog(Sheet):
         self._asked = self._source.asked or table.options
         self.problem.say("")
         self.summary.setText(f"{table.name}: {table.summary}")
-        lines = "\n".join(f"•  {notice.text}" for notice in table.notices)
+        lines = "\n\n".join(notice.text for notice in table.notices)
         self.notes.setPlainText(lines or "Nothing was skipped, merged or converted.")
         for key, choice in self.picked.items():
             options = PICKED[key][1] or dict(zip(table.sheets, table.sheets))
