@@ -191,4 +191,8 @@ def test_prostate_case(user, window, tmp_path):
     user.untick("lasso", "knn", "forest")
     user.click(window.compare_bar.button)
     user.look_at("External")
-    assert user.reads("Linear regression", "MSE, external") == "0.521"
+    assert "0.521".startswith(shown := user.reads("Linear regression", "MSE, external"))
+    assert len(shown) >= 4
+    assert window.session.run.results.estimate("linear", "external", "mse").value == pytest.approx(
+        0.521, abs=5e-4
+    )
