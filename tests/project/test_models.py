@@ -104,6 +104,13 @@ def test_text_stays_text_in_a_file_of_predictions(tmp_path):
     assert {cell.data_type for cell in cells if cell.value in ("=1+1", "=2+2")} == {"s"}
 
 
+def test_a_hospital_number_keeps_its_zeros(tmp_path):
+    numbers = [f"{n:07}" for n in range(5, 45)]
+    patients(2).head(40).assign(id=numbers).to_csv(tmp_path / "new.csv", index=False)
+    usual("binary").predict(tmp_path / "new.csv", out=tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv", dtype=str).id.tolist() == numbers
+
+
 def test_from_comparison_to_another_hospital_on_the_command_line(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for seed, name in enumerate(("here.csv", "there.csv")):

@@ -131,6 +131,15 @@ def test_the_nomogram_gives_the_calculators_prediction(kind, tolerance):
     np.testing.assert_allclose(read, usual(kind).predict(new, REGRESSION[kind]).iloc[:, 0], atol=tolerance)
 
 
+def test_the_nomogram_names_every_level_however_close():
+    wards = [f"surgical ward {letter}" for letter in "ABCDEFGH"]
+    data = patients(count=400).assign(ward=wards * 50)
+    [figure] = compare("binary", ["logistic"], data, predictors=["age", "ward"]).view("nomogram").exhibits
+    assert (
+        sorted(mark.text for mark in figure.marks if isinstance(mark, Text) and "ward" in mark.text) == wards
+    )
+
+
 def test_a_view_without_meaning_is_not_offered():
     assert "nomogram" not in offered(usual("multiclass").results)
     assert "nomogram" not in offered(compare("binary", [ModelSpec("logistic", **BENT)]).results)

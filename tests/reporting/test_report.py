@@ -15,7 +15,7 @@ from foldwise.exhibits import Cell, Tabulation
 from foldwise.reporting.cells import as_cell
 from foldwise.reporting.document import Document, NumberedTable, Paragraph
 from foldwise.reporting.report import write_report
-from foldwise.reporting.typesetting import typeset
+from foldwise.reporting.typesetting import in_parts
 from foldwise.validation.results import Results
 from foldwise_gui.files.printing import renderer
 from tests.project.synthetic import KINDS, REGRESSION, compare, patients, usual
@@ -136,12 +136,11 @@ def test_a_long_table_runs_over_pages_in_the_pdf(qapp):
     assert pages(120) in (3, 4)
 
 
-def test_a_wide_table_is_stacked_and_loses_no_cell():
-    cells = [Cell(f"0.{n}00 (0.100 to 0.900)", n / 10, 0.1, 0.9) for n in range(9)]
-    setting = typeset(Tabulation("t", "Wide", ("Model", *"ABCDEFGHI"), (("Lasso", *cells),)))
-    rows = [[cell.text.split("\n")[0] for cell in row] for row in (setting.header, *setting.rows)]
-    assert rows[0] == ["Model", *"ABCDE"]
-    assert rows[2:] == [["Model", *"FGHI", ""], ["Lasso", "0.500", "0.600", "0.700", "0.800", ""]]
+def test_a_wide_table_is_divided_and_loses_no_cell():
+    cells = tuple(Cell(f"0.{n}00 (0.100 to 0.900)", n / 10, 0.1, 0.9) for n in range(9))
+    first, second = in_parts(Tabulation("t", "Wide", ("Model", *"ABCDEFGHI"), (("Lasso", *cells),)))
+    assert (first.header, first.rows) == (("Model", *"ABCDE"), (("Lasso", *cells[:5]),))
+    assert (second.header, second.rows) == (("Model", *"FGHI"), (("Lasso", *cells[5:]),))
 
 
 def test_patients_leave_only_on_request(folder, qapp, tmp_path):
@@ -164,8 +163,9 @@ def test_patients_leave_only_on_request(folder, qapp, tmp_path):
     assert [row[1] for row in own[1:]] == patients().weight.tolist()
     assert [row[3] for row in own[1:]] == pytest.approx(study.predict(patients()).iloc[:, 0].tolist())
     book = openpyxl.load_workbook(tmp_path / "tables.xlsx")
-    shared = {value for sheet in book for row in sheet.values for value in row}
-    assert not any({weight, held_out} <= shared for _, weight, held_out, _ in own[1:])
+    points = {row[3:5] for sheet in book for row in sheet.values}
+    assert len(points) > 100
+    assert not points & {(held_out, weight) for _, weight, held_out, _ in own[1:]}
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -12,6 +12,7 @@ from foldwise.project.studies import data_of
 from foldwise.reporting.cells import as_cell
 from foldwise.reporting.document import NumberedFigure, NumberedTable
 from foldwise.reporting.flow import flow_diagram
+from foldwise.reporting.typesetting import in_parts
 from foldwise.stopping import checkpoint
 from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import EXTERNAL
@@ -47,6 +48,7 @@ class Contents:
     main: list[Item] = field(default_factory=list)
     supplement: list[Item] = field(default_factory=list)
 
+    findings: dict[str, str] = field(default_factory=dict)  # by view
     _tables: list[Tabulation] = field(default_factory=list)  # two views may share one
 
     def where(self, *sources: str, model: str | None = None) -> str:
@@ -71,12 +73,16 @@ class Contents:
         return [key for key, view in self.views.items() if view.topic is topic]
 
     def add(self, part: list[Item], source: str, exhibit: Figure | Tabulation, model: str = "") -> None:
-        kind = NumberedFigure if isinstance(exhibit, Figure) else NumberedTable
-        number = "S" * (part is self.supplement) + str(1 + sum(isinstance(item.block, kind) for item in part))
+        def number(kind: type) -> str:
+            return "S" * (part is self.supplement) + str(
+                1 + sum(isinstance(each.block, kind) for each in part)
+            )
+
         if isinstance(exhibit, Figure):
-            part.append(Item(source, model, NumberedFigure(f"Figure {number}", exhibit)))
+            part.append(Item(source, model, NumberedFigure(f"Figure {number(NumberedFigure)}", exhibit)))
         elif exhibit.rows:
-            part.append(Item(source, model, NumberedTable(f"Table {number}", _with_reasons(exhibit))))
+            for table in map(_with_reasons, in_parts(exhibit)):
+                part.append(Item(source, model, NumberedTable(f"Table {number(NumberedTable)}", table)))
 
     def show(self, part: list[Item], view: View, model: Entry | None, column: str | None = None) -> None:
         """With its default settings, but for this model and these patients where the view allows."""
@@ -88,7 +94,7 @@ class Contents:
             if isinstance(control, Picker) and (value := wanted.get(control.key)) in control.options:
                 settings[control.key] = str(value)
         panel: Panel = deque(view.panels(self.results, settings, Workers()), maxlen=1)[0]
-        finding = panel.finding
+        self.findings[view.key] = finding = panel.finding
         about = self.results.plan.model(str(settings["model"])).label if "model" in settings else ""
         for exhibit in panel.exhibits:
             if isinstance(exhibit, Tabulation):

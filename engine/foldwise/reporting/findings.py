@@ -17,6 +17,7 @@ from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
 from foldwise.views.final.equation import equation_table
+from foldwise.views.hazards import HAZARDS
 
 MOST_NOTICES = 25
 MOST_TERMS = 15
@@ -77,7 +78,7 @@ def _patients(contents: Contents) -> Iterator[str]:
             f"({percent(gaps[:, worst].sum(), len(gaps))})."
         )
     if places := contents.where("characteristics"):
-        yield f"{places} describes the patients."
+        yield f"The patients are described in {places}."
 
 
 def _figure(results: Results, model: str, column: str, at: int = 0) -> str:
@@ -90,7 +91,7 @@ def _figure(results: Results, model: str, column: str, at: int = 0) -> str:
 def _performance(contents: Contents) -> Iterator[str]:
     results, plan = contents.results, contents.results.plan
     lead = in_sentence(plan.outcome.lead.label)
-    yield f"{contents.where('performance')} gives each model's performance, with 95% confidence intervals."
+    yield f"Each model's performance, with 95% confidence intervals, is in {contents.where('performance')}."
     settings = {
         APPARENT.key: "In the patients that the models were fitted to, which is too optimistic,",
         VALIDATED: "On validation," if plan.candidates else "In these patients,",
@@ -147,6 +148,8 @@ def _final(contents: Contents, model: Entry) -> Iterator[str]:
         )
     if places := contents.where("nomogram"):
         yield f"{places} is its nomogram."
+    if places := contents.see(HAZARDS.key, model=model.key):
+        yield f"Proportional hazards were tested{places}. {contents.findings[HAZARDS.key]}"
 
 
 def limitations(contents: Contents) -> Iterator[Block]:

@@ -209,6 +209,7 @@ def _measures(contents: Contents, cite: Citations) -> Iterator[str]:
         SPELT_OUT.get(measure.label, in_sentence(measure.label))
         + cite(*(key for word, key in MEASURES.items() if word in measure.label))
         for measure in plan.outcome.main
+        if measure.ranks_only or not all(model.is_marker for model in plan.models)
     ]
     yield f"Performance{overview} was summarised by {joined(labels)}."
     if any("Till" in measure.meaning for measure in plan.outcome.main):

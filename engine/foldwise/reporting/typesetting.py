@@ -36,9 +36,6 @@ def typeset(table: Tabulation) -> Setting:
             for row in part:
                 row[:] = [replace(cell, text=INTERVAL.sub("\n", cell.text)) for cell in row]
             wanted, least = _needs(rows)
-    if least.sum() > LETTERS_A_LINE:
-        rows = _stacked(rows, least)
-        wanted, least = _needs(rows)
     if wanted.sum() <= LETTERS_A_LINE:
         shares = wanted / wanted.sum() * np.clip(1.3 * wanted.sum() / LETTERS_A_LINE, NARROWEST, 1)
     else:
@@ -50,18 +47,21 @@ def typeset(table: Tabulation) -> Setting:
     return Setting(tuple(rows[0]), tuple(map(tuple, rows[1:])), tuple(shares.tolist()), notes)
 
 
-def _stacked(rows: list[list[Cell]], least: np.ndarray) -> list[list[Cell]]:
-    """Too many columns for a page go below the others, beside the same names and under their own header."""
-    columns = list(zip(*rows))
-    names = max(1, next((at for at, own in enumerate(columns) if any(c.value is not None for c in own)), 1))
-    if not (count := len(columns) - names):
-        return rows
-    parts = math.ceil(count / max(1, (LETTERS_A_LINE - least[:names].sum()) // least[names:].max()))
-    across, stacked = math.ceil(count / parts), []
-    for start in range(names, len(columns), across):
-        header, *body = ([*row[:names], *[*row[start:], *[Cell("")] * across][:across]] for row in rows)
-        stacked += [[replace(cell, tone="strong") for cell in header], *body]
-    return stacked
+def in_parts(table: Tabulation) -> list[Tabulation]:
+    """A table with too many columns for a page becomes several, each with the names of the rows."""
+    setting = typeset(table)
+    _, least = _needs([list(row) for row in (setting.header, *setting.rows)])
+    numeric = (at for at, own in enumerate(zip(*setting.rows)) if any(cell.value is not None for cell in own))
+    names = next(numeric, 1) or 1
+    if least.sum() <= LETTERS_A_LINE or not (count := len(least) - names):
+        return [table]
+    fitting = max(1, (LETTERS_A_LINE - least[:names].sum()) // least[names:].max())
+    across, parts = math.ceil(count / math.ceil(count / fitting)), []
+    for start in range(names, len(least), across):
+        header, *rows = (row[:names] + row[start : start + across] for row in (table.header, *table.rows))
+        title = table.title + ", further columns" * (start > names)
+        parts.append(replace(table, title=title, header=header, rows=tuple(rows)))
+    return parts
 
 
 def _needs(rows: list[list[Cell]]) -> tuple[np.ndarray, np.ndarray]:

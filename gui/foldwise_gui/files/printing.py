@@ -63,6 +63,7 @@ class _Pages:
         self._style = template_text("report.css")
         self._font = QFont(["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"], 10)
         self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self._font.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)  # ligatures defeat a search
         self._number, self._y = 0, 0.0
         self._turn()
 

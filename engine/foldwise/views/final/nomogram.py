@@ -55,7 +55,19 @@ def _scores(fitted: Fitted, cohort: Cohort, at: int, values: Floats) -> Floats:
 def _course(cohort: Cohort, at: int) -> Floats:
     """All the values of a category or a two-valued number; else a fine grid over the range."""
     seen = np.unique(cohort.x[~np.isnan(cohort.x[:, at]), at])
-    return seen if cohort.predictors[at].levels or len(seen) == 2 else np.linspace(seen[0], seen[-1], 401)
+    if cohort.predictors[at].levels or len(seen) == 2:
+        return seen
+    return np.asarray(np.quantile(seen, np.linspace(0, 1, 401)))
+
+
+def _level_rulers(name: str, places: dict[str, float]) -> list[Ruler]:
+    """Every level must be readable, so those that find no room go on a further ruler."""
+    rulers, ends = [], (0, max(places.values()))
+    while places:
+        rulers.append(Ruler(name, ends, np.array([*places.values()]), [*places]))
+        shown = {mark.text for mark in _marks(rulers[-1], 0) if isinstance(mark, Text)}
+        places = {label: place for label, place in places.items() if label not in shown}
+    return rulers
 
 
 def _predictor_rulers(fitted: Fitted, cohort: Cohort, at: int, unit: float) -> list[Ruler]:
@@ -65,15 +77,17 @@ def _predictor_rulers(fitted: Fitted, cohort: Cohort, at: int, unit: float) -> l
     points = (scores - scores.min()) / unit
     if predictor.levels or len(course) == 2:
         labels = [predictor.levels[int(value)] for value in course] if predictor.levels else _labels(course)
-        tied: dict[float, list[str]] = {}
-        for place, label in sorted(zip(points.round(6).tolist(), labels)):
-            tied.setdefault(place, []).append(label)
-        return [Ruler(predictor.name, (0, points.max()), np.array([*tied]), [*map(", ".join, tied.values())])]
+        return _level_rulers(predictor.name, dict(zip(labels, points.tolist())))
     rising, rulers = np.diff(points) >= 0, []
+    curve = fitted.equation.curves.get(predictor.name) if fitted.equation else None
+    logged = curve is not None and curve.log_shift is not None
     whole = np.all(np.nan_to_num(cohort.x[:, at]) % 1 == 0)
     for start, end in pairwise([0, *(np.flatnonzero(rising[1:] != rising[:-1]) + 1), len(course) - 1]):
         low, high, reach = course[start], course[end], abs(points[end] - points[start])
         values = round_numbers(low, high, min(reach / 5, high - low) if whole else reach / 5)
+        if logged and high > 10 * low:
+            values = np.outer(10.0 ** np.floor(np.log10(high) - np.arange(4)), (1, 2, 5)).ravel()
+            values = np.sort(values[(values >= low) & (values <= high)])
         values = values[values % 1 == 0] if whole else values
         if len(values) < 2 or reach < 12:
             values = (
