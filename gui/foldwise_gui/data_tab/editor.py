@@ -8,9 +8,11 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
 from foldwise.data import Column
+from foldwise.data.interview import Interview
 from foldwise.data.words import counted, number_text
 from foldwise.intake import ColumnRole
 from foldwise.intake.roles import MOST_LEVELS
+from foldwise.intake.settling import Settler
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.column_list import TYPES
 from foldwise_gui.data_tab.external import matcher
@@ -75,7 +77,9 @@ class ColumnEditor(Sheet):
 
     def _counted_missing(self, raw: Column) -> list[str]:
         """Codes that were settled by an answer, which a list of codes would otherwise overrule unseen."""
-        settled = self._line.column
+        choices = self._pane.choices
+        settler = Settler(self._pane.table, choices, Interview(choices.answers, lenient=True))
+        settled = settler.settled(raw.name) if raw.storage == "number" else raw  # even if it is not in use
         if settled is raw or not raw.storage == settled.storage == "number":
             return []
         return [number_text(code) for code in np.unique(raw.values[np.isnan(settled.values)]) if code == code]

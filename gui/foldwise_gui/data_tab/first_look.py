@@ -14,7 +14,7 @@ from foldwise_gui.widgets.layout import STRETCH, column, framed, scrolling
 from foldwise_gui.widgets.text import Label
 from foldwise_gui.worker import Job
 
-UNSCROLLED_ROWS = 60  # up to here the page scrolls, and not the table within it
+TALLEST_TABLE = 1400  # pixels; up to here the page scrolls, and not the table within it
 Look = tuple[Tabulation, Figure]
 
 
@@ -26,7 +26,6 @@ class FirstLook(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.patients, self.missing = TableCard(), FigureCard()
-        self.patients.view.most_rows = UNSCROLLED_ROWS
         self.status, self._complete = Label(role="muted"), Label(role="small")
         cast(QVBoxLayout, self.missing.layout()).insertWidget(1, self._complete)
         self._cards = framed(column(self.missing, self.patients, gap=10))
@@ -50,6 +49,7 @@ class FirstLook(Pane):
         waiting = bool(self.review and self.review.questions)
         self.status.say("This may change with your answers to the open questions." * waiting)
         self.patients.present(table)
+        self.patients.view.keep_within(TALLEST_TABLE)
         self._complete.setText(missing.caption)
         self.missing.view.setVisible(bool(missing.y.ticks))
         self.missing.view.setFixedHeight(len(missing.y.ticks or ()) * (self.fontMetrics().height() + 4) + 90)

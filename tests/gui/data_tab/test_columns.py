@@ -139,8 +139,10 @@ def test_an_editor_left_alone_changes_nothing(qtbot, window, columns):
 def test_a_further_missing_code_keeps_the_answered_one(qtbot, window, pick_file):
     open_file(qtbot, window, pick_file, "trap_999.csv")
     answer(qtbot, window, "code999:age", "missing")
+    switch(qtbot, window, "age")
     codes = edit(qtbot, window, "age").codes
     enter(qtbot, window, codes, f"{codes.text()}, 92")
+    switch(qtbot, window, "age")
     ages = pd.read_csv(FILES / "trap_999.csv").age
     assert np.isnan(predictor(window, "age")[1]).tolist() == ages.isin([92, 999]).tolist()
 
