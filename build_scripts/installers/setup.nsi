@@ -99,6 +99,12 @@ Section
   WriteRegDWORD HKCU "${LISTING}" "EstimatedSize" ${KIB}
   WriteRegDWORD HKCU "${LISTING}" "NoModify" 1
   WriteRegDWORD HKCU "${LISTING}" "NoRepair" 1
+
+  ; Compiled code suits one kind of processor, so it cannot be shipped. If this fails, the window does it.
+  DetailPrint "Preparing the calculations for this computer. This takes about a minute."
+  SetDetailsPrint none
+  ExecWait '"$INSTDIR\Foldwise.exe" --prepare'
+  ClearErrors
 SectionEnd
 
 Section Uninstall

@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+from foldwise_gui.self_test import prepare, self_test
+
 NO_DISPLAY = (
     "Foldwise found no display to open its window on.\n"
     "The same comparison runs without one: foldwise compare DATA --outcome COLUMN"
@@ -12,6 +14,8 @@ NO_DISPLAY = (
 
 
 def main() -> int:
+    if sys.argv[1:] == ["--prepare"]:
+        return prepare()
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         print(NO_DISPLAY, file=sys.stderr)
@@ -24,6 +28,8 @@ def main() -> int:
 
     app = QApplication(sys.argv)
     files = app.arguments()[1:]
+    if files[:1] == ["--self-test"]:
+        return self_test(Path(files[1] if files[1:] else "foldwise-self-test.json"))
     set_up(app)
     _window = open_window(Path(files[0]) if files else None)
     return app.exec()

@@ -32,6 +32,10 @@ END
 update-mime-database "$data/mime" 2>/dev/null || true
 update-desktop-database "$data/applications" 2>/dev/null || true
 
+# Compiled code suits one kind of processor, so it cannot be shipped. If this fails, the window does it.
+echo "Preparing the calculations for this computer. This takes about half a minute."
+"$app/Foldwise" --prepare || true
+
 echo "Foldwise is installed. Open it from the applications menu."
 echo "Command line: $HOME/.local/bin/foldwise"
 echo "To remove it: $app/uninstall.sh"

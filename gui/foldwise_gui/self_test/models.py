@@ -1,0 +1,61 @@
+"""Every model of every kind of outcome: validated, reported, saved, reopened and used."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.api import Comparison, compare, open_model, open_study, read_table
+from foldwise.outcomes import OUTCOMES
+from foldwise.reporting.predictions import SUFFIXES
+from foldwise_gui.self_test.checks import expect
+from foldwise_resources.catalogue import EXAMPLES
+
+PATIENTS, NEW_PATIENTS = 150, 3
+PREDICTORS = ("age", "sex", "smoking", "creatinine", "nt_probnp")
+QUESTIONS: dict[str, dict[str, Any]] = {
+    "binary": {"outcome": "died"},
+    "continuous": {"outcome": "ejection_fraction"},
+    "multiclass": {"outcome": "centre"},
+    "survival": {"outcome": "died", "time": "followup_days", "horizon": 730},
+}
+
+
+def _follow_up() -> pd.DataFrame:
+    return pd.read_csv(next(example.path for example in EXAMPLES if example.time), keep_default_na=False)
+
+
+def comparisons() -> Iterator[tuple[str, Comparison]]:
+    patients = _follow_up().head(PATIENTS)
+    for kind, outcome in OUTCOMES.items():
+        choices = QUESTIONS[kind] | {"kind": kind, "predictors": PREDICTORS}
+        yield kind, compare(patients, models=list(outcome.learners), folds=2, repeats=1, **choices)
+
+
+def every_model(folder: Path) -> dict[str, object]:
+    new = _follow_up().tail(NEW_PATIENTS)
+    found: dict[str, object] = {}
+    for kind, comparison in comparisons():
+        plan, study = comparison.results.plan, folder / f"{kind}.foldwise"
+        estimates = comparison.to_dict()["models"]
+        comparison.save(study)
+        expect(open_study(study).to_dict()["models"] == estimates, f"a {kind} study reopens unchanged")
+        comparison.report(folder / f"{kind}.xlsx")
+        predictions = {
+            model.key: _predictions(comparison, model.key, new, folder) for model in plan.candidates
+        }
+        found[kind] = {"estimates": estimates, "predictions": predictions}
+        for file in (folder / f"predictions{suffix}" for suffix in SUFFIXES):
+            comparison.predict(new, out=file)
+            expect(read_table(file).names[-1] == "Caution", f"{file.name} can be read")
+    return found
+
+
+def _predictions(comparison: Comparison, key: str, new: pd.DataFrame, folder: Path) -> object:
+    model, file = comparison.model(key), folder / "saved.foldwise-model"
+    model.save(file)
+    before, after = (each.predict(new).select_dtypes("number") for each in (model, open_model(file)))
+    expect(before.equals(after) and np.isfinite(after).all(axis=None), f"a saved {key} predicts as before")
+    return after.to_numpy().tolist()
