@@ -1,6 +1,6 @@
 """Synthetic populations whose truth is known, so that any number of new patients can be drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -77,3 +77,8 @@ class Population:
         risks = softmax(np.column_stack([np.full(len(x), 0.5), x @ self.effects, x @ turned - 0.5]), axis=1)
         y = (luck[:, None] > risks.cumsum(axis=1)[:, :-1]).sum(axis=1)
         return Target("multiclass", "y", "y", CLASSES), y.astype(float)
+
+
+def with_centres_and_dates(cohort):
+    """Three centres and an order of arrival that mean nothing, so that every scheme applies."""
+    return replace(cohort, centre=cohort.patient % 3, centre_names=("A", "B", "C"), date=cohort.patient * 1.0)

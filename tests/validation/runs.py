@@ -1,20 +1,17 @@
 """Small synthetic runs."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from foldwise.study import ModelSpec, Study, Validation
 from foldwise.validation.plan import plan_for
 from foldwise.validation.running import finish
 from foldwise.workers import Workers
-from tests.simulations.populations import Population
+from tests.simulations.populations import Population, with_centres_and_dates
 
 
 def cohort(patients=90, signal="strong", seed=0, kind="binary", predictors=6, rows_each=1):
-    """With three centres and a date, so that every scheme applies."""
-    drawn = Population(kind, predictors, signal, 0.4, rows_each).draw(patients, np.random.default_rng(seed))
-    return replace(drawn, centre=drawn.patient % 3, centre_names=("A", "B", "C"), date=drawn.patient * 1.0)
+    population = Population(kind, predictors, signal, 0.4, rows_each)
+    return with_centres_and_dates(population.draw(patients, np.random.default_rng(seed)))
 
 
 def planned(patients, models=("logistic",), scheme="cv", seed=1, external=None, **settings):

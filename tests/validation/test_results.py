@@ -15,7 +15,7 @@ from foldwise.validation import running
 from foldwise.validation.schemes import SCHEMES, recommend
 from foldwise.validation.splits import Role
 from foldwise.validation.verdict import verdict
-from foldwise.views.learning_curve import learning_curve
+from foldwise.views.learning_curve import draw_learning_curve, learning_curve
 from foldwise.views.overview import overview
 from foldwise.workers import Workers
 from tests.validation.runs import cohort, planned, ran
@@ -29,19 +29,15 @@ def risks(patients, train, test):
 def test_repeated_cross_validation_against_scikit_learn():
     patients = cohort(150, "weak")
     results = ran(patients, repeats=2, folds=5)
-    aucs, losses = [], np.zeros(150)
+    aucs, losses, repeats = [], np.zeros(150), np.zeros((2, 150))
     for split in results.plan.design.splits:
         p = risks(patients, split.training(150), split.test)
         aucs.append(roc_auc_score(patients.y[split.test], p))
+        repeats[split.level, split.test] = p
         losses[split.test] += (patients.y[split.test] - p) ** 2 / 2
     assert results.estimate("logistic", "validated", "auc").value == pytest.approx(np.mean(aucs))
-    brier, apparent = (
-        results.estimate("logistic", "validated", "brier"),
-        roc_auc_score(patients.y, risks(patients, ..., ...)),
-    )
-    inflation = 1 + results.plan.outcome.measure("brier").instability * (apparent - np.mean(aucs)) / (
-        apparent - 0.5
-    )
+    brier = results.estimate("logistic", "validated", "brier")
+    inflation = 1 + 5 * repeats.var(axis=0, ddof=1).mean() / repeats.var()
     error = losses.std() * np.sqrt(inflation / 150) / losses.mean()
     assert [brier.value, brier.upper] == pytest.approx(
         losses.mean() * np.exp([0, t.ppf(0.975, patients.y.sum() - 1) * error]), rel=1e-6
@@ -205,3 +201,14 @@ def test_centres_are_recommended_only_when_there_are_enough_to_learn_from():
     large = replace(large, centre=large.patient % 6)
     outcome = planned(cohort()).outcome
     assert [recommend(patients, outcome)[0] for patients in (cohort(), large)] == ["cv", "groups"]
+
+
+def test_the_learning_curve_claims_a_gain_only_where_there_is_one():
+    def finding(*arguments, **options):
+        results = ran(cohort(*arguments, **options), ["logistic", "ridge"], learning_curve=True, folds=3)
+        return draw_learning_curve(results, {}).finding
+
+    assert not any("probably help" in finding(150, "none", seed) for seed in range(5))
+    assert "levelled off" in finding(4000)
+    assert "probably help" in finding(600, predictors=120)
+    assert "too pessimistic" in finding(600, predictors=120)

@@ -23,6 +23,21 @@ class Estimate:
     note: str = ""
 
 
+@dataclass(frozen=True)
+class Widening:
+    """How a model's instability raises the variance of a resampled estimate. Set by simulation."""
+
+    rate: float = 1.0
+    most: float = 1.0
+
+    def factor(self, instability: float) -> float:
+        return 1 + min(self.rate * instability, self.most)
+
+
+RANK_WIDENING = Widening(1, 2)
+SLOPE_WIDENING = Widening(2, 8)
+
+
 @dataclass(frozen=True, eq=False)
 class Measure:
     key: str
@@ -39,7 +54,7 @@ class Measure:
     ranks_only: bool = False  # so it also means something for a marker that is not a risk
     needs_spread: bool = False  # undefined for the baseline, which predicts the same for everyone
     correctable: bool = True  # bootstrap optimism can be subtracted from it
-    instability: float = 1.0  # how much of the overfitting rate goes into its variance: see docs/methods.md
+    widening: Widening = Widening()
     digits: int | None = 3  # None for a measure in the outcome's own units
 
     def number(self, value: float) -> str:
@@ -48,9 +63,10 @@ class Measure:
     def text(self, estimate: Estimate) -> str:
         if estimate.value is None:
             return DASH
-        if estimate.lower is None or estimate.upper is None:
+        if estimate.lower is None or estimate.upper is None or estimate.lower == estimate.upper:
             return self.number(estimate.value)
-        digits = self.digits if self.digits is not None else decimals(max(-estimate.lower, estimate.upper))
+        size = max(abs(estimate.value), (estimate.upper - estimate.lower) / 2)
+        digits = decimals(size) if self.digits is None else self.digits
         value, lower, upper = (number(v, digits) for v in (estimate.value, estimate.lower, estimate.upper))
         return f"{value} ({lower} to {upper})"
 

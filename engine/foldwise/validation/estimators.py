@@ -25,13 +25,13 @@ def as_it_is(assessment: Assessment, evidence: Evidence, measure: Measure) -> As
 def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
     """Each patient is both scored and part of the others' training sets.
 
-    To the extent that a model fits noise, that counts twice in the variance: docs/methods.md.
+    The part of the predictions that changes with the training set so counts again: docs/methods.md.
     """
     if evidence.model.score:
         return assessment
     return replace(
         assessment,
-        inflation=1 + measure.instability * evidence.overfitting,
+        inflation=measure.widening.factor(evidence.instability),
         freedom=max(1, evidence.plan.scarcest - 1),
     )
 

@@ -14,7 +14,7 @@ from foldwise.cohort import Cohort
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.outcomes import OUTCOMES
-from foldwise.validation.entries import BEST, Entry
+from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.folds import Fold
 from foldwise.validation.splits import Role
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from foldwise.validation.plan import Plan
 
 NOT_YET = "It has not been fitted yet."
+INSTABILITY_PER_OVERFITTING = 1.5
 
 
 def sample_of(cohort: Cohort, parts: Sequence[tuple[Ints, Floats]]) -> Sample:
@@ -124,3 +125,23 @@ class Evidence:
         if held_out <= lead.chance:
             return 1.0
         return max(0.0, (apparent - held_out) / (apparent - lead.chance)) if apparent > lead.chance else 0.0
+
+    @cached_property
+    def instability(self) -> float:
+        """The variance of a patient's prediction from one data set to another, over that between patients.
+
+        It is read from the repeats. Without any, it is guessed from the overfitting, on the high side.
+        """
+        if self.model.score or self.model.key == BASELINE:
+            return 0.0
+        sample = self.held_out()
+        times = np.bincount(sample.rows)
+        spare = len(sample) - np.count_nonzero(times)
+        if spare < np.count_nonzero(times) / 2:
+            return INSTABILITY_PER_OVERFITTING * self.overfitting
+        columns = (sample.p - sample.p.mean(axis=0)).reshape(len(sample), -1).T
+        own = [np.bincount(sample.rows, column) / np.maximum(times, 1) for column in columns]
+        within = float(sum(np.sum((column - means[sample.rows]) ** 2) for column, means in zip(columns, own)))
+        between = float(np.sum(columns**2))
+        # Two training sets of K-fold differ 1/K as much as two data sets do; two bootstrap samples, fully.
+        return (self.plan.design.folds or 1) * (within / spare) / (between / len(sample)) if between else 0.0

@@ -8,6 +8,7 @@ import numpy as np
 from foldwise import models
 from foldwise.cohort import Target
 from foldwise.measures.sample import Sample
+from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.binary.measures import AUC, ICI, SLOPE
 from foldwise.validation.folds import Fold, Patients, fit_fold
 from foldwise.validation.plan import Plan
@@ -48,4 +49,8 @@ def warm_up() -> None:
     rng = np.random.default_rng(0)
     sample = Sample.of(Target("binary", "", "", ("", "")), np.arange(20.0) % 2, rng.random(20))
     for measure in (AUC, SLOPE, ICI):
+        measure.score(sample)
+    timed = Target("survival", "", "", ("", ""), horizon=10.0)
+    sample = Sample.of(timed, np.column_stack([np.arange(1.0, 21), sample.y]), sample.p)
+    for measure in OUTCOMES[timed.kind].main:
         measure.score(sample)

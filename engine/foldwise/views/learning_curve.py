@@ -8,16 +8,19 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.exhibits import Axis, Figure, Ink, Line, Mark, Panel, Points, Rule, Settings, Topic
+from foldwise.measures.intervals import Assessment
 from foldwise.measures.score import Undefined
 from foldwise.validation.entries import Entry
+from foldwise.validation.estimators import VALIDATED
 from foldwise.validation.evidence import sample_of
 from foldwise.validation.folds import Fold
 from foldwise.validation.results import Results
 from foldwise.validation.splits import Role
+from foldwise.validation.verdict import verdict
 from foldwise.views.view import View, at_once
 
 NOTICEABLE = 0.01  # in the leading measure
-STEPS_FOR_SLOPE = 3
+CLEAR = 2  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +28,21 @@ class LearningCurve:
     patients: Floats
     held_out: Floats  # NaN at a size that the model could not be fitted to
     training: Floats
+    assessed: tuple[Assessment | None, ...]  # the held-out figures again, for paired differences
 
-    @property
-    def gain_per_doubling(self) -> float:
-        """From the last steps, so as not to follow the noise of one."""
-        known = np.isfinite(self.held_out)
-        size, value = self.patients[known][-STEPS_FOR_SLOPE:], self.held_out[known][-STEPS_FOR_SLOPE:]
-        return float(np.polyfit(np.log2(size), value, 1)[0]) if len(np.unique(size)) > 1 else math.nan
+    def last_doubling(self) -> tuple[float, float] | None:
+        """The gain from half the patients to all of them, and its standard error."""
+        half = int(np.argmin(np.abs(self.patients - self.patients[-1] / 2)))
+        last, earlier = self.assessed[-1], self.assessed[half]
+        if (
+            last is None
+            or earlier is None
+            or last is earlier
+            or (gain := last.minus(earlier, 1)).influence is None
+        ):
+            return None
+        doublings = math.log2(self.patients[-1] / self.patients[half])
+        return gain.value / doublings, gain.margin()[0] / doublings
 
 
 def learning_curve(results: Results, model: Entry) -> LearningCurve:
@@ -40,21 +51,26 @@ def learning_curve(results: Results, model: Entry) -> LearningCurve:
         if plan.splits[fold.split].role is Role.LEARNING:
             steps[plan.splits[fold.split].level].append(fold)
     points = [_point(results, steps[step]) for step in sorted(steps)]
-    return LearningCurve(*np.array(points, dtype=float).reshape(-1, 3).T)
+    return LearningCurve(
+        np.array([size for size, _, _ in points], dtype=float),
+        np.array([held_out.value if held_out else math.nan for _, held_out, _ in points]),
+        np.array([training for _, _, training in points]),
+        tuple(held_out for _, held_out, _ in points),
+    )
 
 
-def _point(results: Results, folds: list[Fold]) -> tuple[float, float, float]:
+def _point(results: Results, folds: list[Fold]) -> tuple[int, Assessment | None, float]:
     cohort, lead = results.plan.cohort, results.plan.outcome.lead
     splits = [results.plan.splits[fold.split] for fold in folds]
-    size = float(np.count_nonzero(np.bincount(cohort.patient[splits[0].training(len(cohort))])))
+    size = int(np.count_nonzero(np.bincount(cohort.patient[splits[0].training(len(cohort))])))
     if any(fold.failure for fold in folds):
-        return size, math.nan, math.nan
+        return size, None, math.nan
     held_out = sample_of(cohort, [(split.test, fold.held_out) for split, fold in zip(splits, folds)])
     training = sample_of(cohort, [(split.probe, fold.in_sample) for split, fold in zip(splits, folds)])
     try:
-        return size, lead.score(held_out).value, lead.score(training).value
+        return size, Assessment.of(lead.score(held_out), held_out), lead.score(training).value
     except Undefined:
-        return size, math.nan, math.nan
+        return size, None, math.nan
 
 
 def training_size(results: Results) -> int | None:
@@ -75,6 +91,7 @@ def draw_learning_curve(results: Results, settings: Settings) -> Panel:
             Line(curve.patients, curve.held_out, model.ink, model.label),
             Points(curve.patients, curve.held_out, model.ink),
         ]
+    marks.append(Line(np.empty(0), np.empty(0), Ink(faint=True), "Pale: on training patients"))
     size = training_size(results)
     if size is not None:
         marks.append(
@@ -97,22 +114,35 @@ def draw_learning_curve(results: Results, settings: Settings) -> Panel:
 
 
 def _finding(results: Results, curves: dict[Entry, LearningCurve], size: int | None) -> str:
-    gains = {model: gain for model, curve in curves.items() if math.isfinite(gain := curve.gain_per_doubling)}
-    if not gains:
+    """About one model, fixed beforehand: the steepest of several noisy curves nearly always climbs."""
+    model, lead = results.chosen, results.plan.outcome.lead
+    if model is None or (doubling := curves[model].last_doubling()) is None:
         return "There are too few patients to see how the curve runs."
-    model, lead = max(gains, key=gains.__getitem__), results.plan.outcome.lead
-    if gains[model] < NOTICEABLE:
-        return "The curves have levelled off: more patients would add little, though better predictors might."
-    finding = (
-        f"More patients would probably help: {model.label} gained about {gains[model]:.2f} in {lead.label} "
-        "from the last doubling."
-    )
-    bias = gains[model] * math.log2(results.plan.cohort.patients / size) if size else 0
+    if results.headline == VALIDATED and verdict(results).suggested is None:
+        return "No model beats chance, so these curves cannot say whether more patients would help."
+    (gain, error), curve = doubling, curves[model]
+    # Held-out and training performance meet in the end, about halfway.
+    room = max(0.0, float(curve.training[-1] - curve.held_out[-1])) / 2
+    if min(gain + CLEAR * error, room) < NOTICEABLE:
+        finding = (
+            f"{model.label} has levelled off: more patients would add little, though better predictors might."
+        )
+    elif gain > CLEAR * error:
+        finding = (
+            f"More patients would probably help: {model.label} gained about {lead.number(gain)} in "
+            f"{lead.label} from the last doubling."
+        )
+    else:
+        finding = (
+            f"It is unclear whether more patients would help: the last doubling changed the {lead.label} of "
+            f"{model.label} by {lead.number(gain)}, give or take {lead.number(CLEAR * error)}."
+        )
+    patients = results.plan.cohort.patients
+    bias = min(gain * math.log2(patients / size), room) if size and gain > CLEAR * error else 0
     if bias >= NOTICEABLE / 2:
         finding += (
-            f" Validation trained on {size:,} of the {results.plan.cohort.patients:,} patients, so its "
-            "held-out "
-            f"figure may be about {bias:.2f} too pessimistic."
+            f" Validation trained on only {size:,} of the {patients:,} patients, so its held-out "
+            f"{lead.label} may be about {lead.number(bias)} too pessimistic."
         )
     return finding
 

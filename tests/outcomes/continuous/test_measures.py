@@ -38,10 +38,12 @@ def test_against_scikit_learn_and_statsmodels_in_any_unit(unit):
     assert [slope.lower, slope.upper] == pytest.approx(line.conf_int()[1])
 
 
-def test_slope_has_one_intercept_a_fold():
+def test_slope_over_folds_has_one_intercept_and_the_same_spread_in_each():
     sample = replace(draw(1), fold=np.arange(120) % 4)
-    line = sm.OLS(sample.y, np.column_stack([sample.p, np.eye(4)[sample.fold]])).fit()
-    assert of("calibration_slope", sample).value == pytest.approx(line.params[0])
+    spread = sample.p.reshape(30, 4).std(axis=0)
+    evened = sample.p * (spread.mean() / spread)[sample.fold]
+    line = sm.OLS(sample.y, np.column_stack([evened, np.eye(4)[sample.fold]])).fit()
+    assert of("calibration_slope", sample).value == pytest.approx(line.params[0] + 2 * line.bse[0] ** 2)
     assert of("calibration_slope", replace(sample, p=sample.fold * 0.1 + 3)).value is None
 
 

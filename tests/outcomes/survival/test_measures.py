@@ -92,6 +92,8 @@ def test_weights_and_curves_agree_with_the_unweighted_estimators(competing):
 def test_slope_against_statsmodels(folds):
     sample = replace(sample_of(follow_up(grain=0.2)), fold=np.arange(200) % folds)
     x = np.log(-np.log(1 - sample.p))
+    spread = x.reshape(-1, folds).std(axis=0)
+    x *= (spread.mean() / spread)[sample.fold]
     fit = sm.PHReg(sample.y[:, 0], x[:, None], sample.y[:, 1], strata=sample.fold, ties="efron").fit()
     found = score("calibration_slope", sample)
     assert [found.value, error(found)] == pytest.approx([fit.params[0], fit.bse[0]], rel=1e-6)

@@ -10,6 +10,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.compiled import kernel
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, with_variance
+from foldwise.measures.slopes import evened, less_biased
 from foldwise.measures.smoothing import smooth_curve
 from foldwise.outcomes.binary.accuracy import prevalence
 
@@ -29,8 +30,7 @@ def calibration_slope(sample: Sample) -> Score:
     events = np.bincount(sample.fold, sample.y * sample.weight)
     others = np.bincount(sample.fold, (1 - sample.y) * sample.weight)
     informative = (events > 0) & (others > 0)
-    weight, x = sample.weight * informative[sample.fold], log_odds(sample)
-    x = x - (np.bincount(sample.fold, x * sample.weight) / np.maximum(events + others, 1e-300))[sample.fold]
+    weight, x = sample.weight * informative[sample.fold], evened(log_odds(sample), sample)
     if float(weight @ x**2) <= 1e-16 * weight.sum():
         raise Undefined(NO_SPREAD)
     start = np.log(np.where(informative, events, 1) / np.where(informative, others, 1))
@@ -39,7 +39,7 @@ def calibration_slope(sample: Sample) -> Score:
         raise Undefined(SEPARATED)
     score = with_variance(Score(slope, residual / information), 1 / information, sample)
     # Estimating an intercept from each few patients inflates the slope by about m / (m - 1).
-    return score * (1 - (np.count_nonzero(informative) - 1) / np.count_nonzero(weight))
+    return less_biased(score * (1 - (np.count_nonzero(informative) - 1) / np.count_nonzero(weight)), sample)
 
 
 def calibration_intercept(sample: Sample) -> Score:

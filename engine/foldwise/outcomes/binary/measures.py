@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from foldwise.measures.measure import Measure
+from foldwise.measures.measure import RANK_WIDENING, SLOPE_WIDENING, Measure
 from foldwise.outcomes.binary import accuracy, calibration, challenge, discrimination, thresholds
 
 AUC = Measure(
@@ -17,6 +17,7 @@ AUC = Measure(
     chance=0.5,
     scale="proportion",
     fixed_scale="linear",
+    widening=RANK_WIDENING,
     bounds=(0, 1),
     within_folds=True,
     ranks_only=True,
@@ -40,6 +41,7 @@ SLOPE = Measure(
     ideal=1,
     within_folds=True,
     needs_spread=True,
+    widening=SLOPE_WIDENING,
     digits=2,
 )
 INTERCEPT = Measure(

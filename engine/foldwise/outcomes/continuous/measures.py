@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from foldwise.measures.measure import Measure
+from foldwise.measures.measure import SLOPE_WIDENING, Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, with_variance
+from foldwise.measures.slopes import evened, less_biased, within_folds
 
 
 def mse(sample: Sample) -> Score:
@@ -34,10 +35,7 @@ def mean_error(sample: Sample) -> Score:
 
 def calibration_slope(sample: Sample) -> Score:
     """Least squares of the outcome on the prediction, with one intercept a fold."""
-    totals = np.maximum(np.bincount(sample.fold, sample.weight), 1e-300)
-    x, y = (
-        v - (np.bincount(sample.fold, v * sample.weight) / totals)[sample.fold] for v in (sample.p, sample.y)
-    )
+    x, y = evened(sample.p, sample), within_folds(sample.y, sample)
     squares = float(sample.weight @ x**2)
     if squares <= 1e-22 * float(sample.weight @ sample.p**2):
         raise Undefined("Everyone is given the same prediction.")
@@ -47,7 +45,8 @@ def calibration_slope(sample: Sample) -> Score:
     if freedom <= 0:
         return Score(slope)
     variance = float(sample.weight @ residual**2) / freedom / squares
-    return with_variance(Score(slope, sample.weight * x * residual / squares), variance, sample)
+    score = with_variance(Score(slope, sample.weight * x * residual / squares), variance, sample)
+    return less_biased(score, sample)
 
 
 R2 = Measure(
@@ -91,6 +90,7 @@ SLOPE = Measure(
     ideal=1,
     within_folds=True,
     needs_spread=True,
+    widening=SLOPE_WIDENING,
     digits=2,
 )
 RMSE = Measure(

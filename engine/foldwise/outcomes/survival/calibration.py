@@ -9,6 +9,7 @@ from foldwise.arrays import Flags, Floats, Ints
 from foldwise.compiled import kernel
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, proportion, with_variance
+from foldwise.measures.slopes import evened, less_biased
 from foldwise.models.links import EDGE, LINKS
 from foldwise.outcomes.binary import calibration as binary
 from foldwise.outcomes.survival.censoring import Censoring, as_yes_or_no, at_horizon, competes, horizon_of
@@ -76,14 +77,16 @@ def _cox_slope(sample: Sample) -> Score:
     lost = _beyond_scale(sample)
     order = np.lexsort((-time, sample.fold))
     order = order[~lost[order]]
-    x = LINKS["cloglog"].score(np.maximum(sample.p[order], binary.RISK_LIMIT))
-    fold, weight = sample.fold[order], sample.weight[order]
-    x = x - np.bincount(fold, x)[fold] / np.bincount(fold)[fold]
+    if not len(order):
+        raise Undefined(binary.NO_SPREAD)
+    kept = replace(sample.take(order), equal_folds=sample.equal_folds)
+    x = evened(LINKS["cloglog"].score(np.maximum(kept.p, binary.RISK_LIMIT)), kept)
+    fold, weight = kept.fold, kept.weight
     slope, information, residual = _maximise(x, time[order], status[order] == 1, weight, fold)
     influence = np.zeros(len(sample))
     influence[order] = residual / information
     note = "Patients whose risk rounds to 1 are left out of it." if lost.any() else ""
-    return with_variance(Score(slope, influence, note=note), 1 / information, sample)
+    return less_biased(with_variance(Score(slope, influence, note=note), 1 / information, sample), sample)
 
 
 def _maximise(
