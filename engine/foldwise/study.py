@@ -41,3 +41,4 @@ class Study:
     models: tuple[ModelSpec, ...] | None = None
     validation: Validation = Validation()
     seed: int = DEFAULT_SEED
+    anticipated_r2: float | None = None  # for the advice on sample size alone: no fit depends on it

@@ -212,3 +212,16 @@ def test_the_learning_curve_claims_a_gain_only_where_there_is_one():
     assert "levelled off" in finding(4000)
     assert "probably help" in finding(600, predictors=120)
     assert "too pessimistic" in finding(600, predictors=120)
+
+
+def test_the_interval_across_centres_is_a_t_interval_when_centres_differ():
+    patients = cohort(900)
+    patients = patients.with_y(np.where(patients.centre == 2, patients.y[::-1], patients.y))  # useless there
+    results = ran(patients, scheme="groups")
+    by_centre = [
+        results.estimate("logistic", "validated", "brier", patients.centre == k).value for k in range(3)
+    ]
+    found = results.estimate("logistic", "validated", "brier")
+    error = np.std(by_centre, ddof=1) / np.sqrt(3) / np.mean(by_centre)
+    assert found.upper == pytest.approx(np.mean(by_centre) * np.exp(t.ppf(0.975, 2) * error))
+    assert "better than chance" in verdict(results).headline

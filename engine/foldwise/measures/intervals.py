@@ -26,7 +26,9 @@ class Assessment:
     note: str = ""
     inflation: float = 1.0  # multiplies the variance
     freedom: float = math.inf  # degrees of freedom; infinite for the predictions of one fixed model
-    centre: np.ndarray | None = None  # each patient's, where the interval is for centres, not only patients
+    without_centre: Floats | None = (
+        None  # the value with each centre left out, if the interval is for centres
+    )
 
     @classmethod
     def of(cls, score: Score, sample: Sample, patients: int = 0) -> "Assessment":
@@ -39,21 +41,22 @@ class Assessment:
         """The standard error and the quantile that it is multiplied by."""
         assert self.influence is not None
         margins = [(math.sqrt(self.inflation * float(self.influence @ self.influence)), self.freedom)]
-        if self.centre is not None:
-            totals = np.bincount(self.centre, self.influence)
-            centres = len(totals)
-            margins.append((math.sqrt(float(totals @ totals) * centres / (centres - 1)), centres - 1))
+        if self.without_centre is not None:
+            freedom = len(self.without_centre) - 1
+            margins.append((math.sqrt(freedom * float(self.without_centre.var())), freedom))  # the jackknife
         return max(((error, _quantile(alpha, freedom)) for error, freedom in margins), key=math.prod)
 
     def minus(self, other: "Assessment", inflation: float) -> "Assessment":
         """The paired difference: both were measured on the same patients."""
         if self.influence is None or other.influence is None:
             return Assessment(self.value - other.value, None)
+        ours, theirs = self.without_centre, other.without_centre
         return replace(
             self if self.freedom <= other.freedom else other,
             value=self.value - other.value,
             influence=self.influence - other.influence,
             inflation=inflation,
+            without_centre=None if ours is None or theirs is None else ours - theirs,
             note="",
         )
 

@@ -55,6 +55,7 @@ class Measure:
     needs_spread: bool = False  # undefined for the baseline, which predicts the same for everyone
     correctable: bool = True  # bootstrap optimism can be subtracted from it
     widening: Widening = Widening()
+    gloss: str = ""  # for a leading measure: its value in everyday words, with {} for it in hundredths
     digits: int | None = 3  # None for a measure in the outcome's own units
 
     def number(self, value: float) -> str:

@@ -111,10 +111,10 @@ def headline(wanted: Estimator) -> Estimator:
             return replace(assessment, note=f"Out of bag, because {reason}. {assessment.note}".strip())
         for estimator in (wanted, OPTIMISM):
             try:
-                return estimator.correct(assessment, evidence, measure)
+                return estimator.finish(assessment, evidence, measure)
             except Undefined as undefined:
                 reason = str(undefined)
         return replace(assessment, note=f"Out of bag. {reason} {assessment.note}".strip())
 
     meaning = f"{wanted.label}, or out of bag where that correction is known to fail."
-    return replace(wanted, key=VALIDATED, label="Validated", meaning=meaning, correct=correct)
+    return replace(wanted, key=VALIDATED, label="Validated", meaning=meaning, finish=correct)

@@ -14,8 +14,9 @@ from foldwise.validation.evidence import Evidence
 from foldwise.validation.splits import Role
 
 VALIDATED = "validated"
+MOST_JACKKNIFE_GROUPS = 40
 
-Widen = Callable[[Assessment, Evidence, Measure], Assessment]
+Step = Callable[[Assessment, Evidence, Measure], Assessment]
 
 
 def as_it_is(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
@@ -38,11 +39,15 @@ def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) 
 
 def for_centres(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
     """The interval also covers the differences between centres."""
-    cohort = evidence.plan.cohort
-    assert cohort.centre is not None
-    centre = np.zeros(cohort.patient.max() + 1, dtype=np.int64)
-    centre[cohort.patient] = np.unique(cohort.centre, return_inverse=True)[1]
-    return replace(for_refitting(assessment, evidence, measure), centre=centre)
+    sample = _by_centre(evidence, measure)
+    group = np.unique(sample.fold, return_inverse=True)[1] % MOST_JACKKNIFE_GROUPS
+    if assessment.influence is None or not group.any():
+        return assessment
+    try:
+        values = [measure.score(sample.take(group != each)).value for each in range(group.max() + 1)]
+    except Undefined:  # it rests on a single centre
+        return assessment
+    return replace(assessment, without_centre=np.array(values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +56,15 @@ class Estimator:
     label: str
     meaning: str
     sample: Callable[[Evidence, Measure], Sample]
-    widen: Widen = as_it_is
-    correct: Widen = as_it_is  # moves the value, as the bootstrap's corrections do
+    widen: Step = as_it_is
+    finish: Step = as_it_is  # for the whole sample only, such as the bootstrap's corrections
 
     def assess(self, evidence: Evidence, measure: Measure, part: Sample | None = None) -> Assessment:
-        """A `part` of the sample, such as a subgroup, is left uncorrected, and stands for its own centres."""
-        patients = int(evidence.plan.cohort.patient.max()) + 1
+        """A `part` of the sample, such as a subgroup, is left uncorrected and stands for its own centres."""
         scored = self.sample(evidence, measure) if part is None else part
-        assessment = self.widen(Assessment.of(measure.score(scored), scored, patients), evidence, measure)
-        return (
-            self.correct(assessment, evidence, measure) if part is None else replace(assessment, centre=None)
-        )
+        plain = Assessment.of(measure.score(scored), scored, int(evidence.plan.cohort.patient.max()) + 1)
+        widened = self.widen(plain, evidence, measure)
+        return self.finish(widened, evidence, measure) if part is None else widened
 
 
 def held_out(evidence: Evidence, measure: Measure) -> Sample:
@@ -130,6 +133,7 @@ ACROSS_CENTRES = Estimator(
     "Validated",
     "In centres that were left out from fitting: what to expect, on average, in a new centre.",
     _by_centre,
+    for_refitting,
     for_centres,
 )
 LATER_PATIENTS = Estimator(

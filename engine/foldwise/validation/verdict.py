@@ -1,6 +1,6 @@
 """The answer in plain words. It claims only what an interval supports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import comb
 from typing import Literal
 
@@ -8,10 +8,11 @@ from foldwise.data.words import listed
 from foldwise.measures.intervals import ALPHA, estimate
 from foldwise.measures.picture import slope_fault
 from foldwise.validation.entries import BEST, Entry
-from foldwise.validation.estimators import APPARENT, EXTERNAL, SELECTION_SET, VALIDATED
+from foldwise.validation.estimators import ACROSS_CENTRES, APPARENT, EXTERNAL, SELECTION_SET, VALIDATED
 from foldwise.validation.results import Results
 
 SLOPE = "calibration_slope"
+PROMISING = 0.1  # above chance: an estimate that, though not proven, is no reason to give up
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,22 @@ def verdict(results: Results) -> Verdict:
         headline = f"{top.label} predicts better than chance."
     elif len(level) == 1:
         headline = f"{top.label} has clearly the highest {lead.label}."
-    elif behind:
-        headline = f"{listed([model.label for model in level])} cannot be told apart."
-        did = "does" if len(behind) == 1 else "do"
-        sentences.append(f"{listed([model.label for model in behind])} {did} clearly worse than {top.label}.")
     else:
-        headline = f"These {len(scored)} models cannot be told apart."
-    if len(level) > 1:
-        sentences.append(f"The simplest of those that lead is {suggested.label}.")
+        headline = f"{_named(level, everyone=not behind)} cannot be told apart."
+        if behind:
+            does = "does" if len(behind) == 1 else "do"
+            sentences.append(f"{_named(behind)} {does} clearly worse than {top.label}.")
+        sentences.append(f"With no clear winner, the simplest is a fair choice: {suggested.label}.")
     sentences += _cautions(results, suggested)
     winner = top.key if len(level) == 1 and len(scored) > 1 else None
     return Verdict(headline, tuple(sentences), "good", winner, suggested.key)
+
+
+def _named(models: list[Entry], everyone: bool = False) -> str:
+    fitted = [model.label for model in models if not model.score]
+    if everyone and len(fitted) > 2:
+        fitted = [f"These {len(fitted)} models"]
+    return listed([*fitted, *(model.label for model in models if model.score)])
 
 
 def _complexity(results: Results, model: Entry) -> tuple[int, int]:
@@ -76,18 +82,22 @@ def _complexity(results: Results, model: Entry) -> tuple[int, int]:
 
 def _no_better_than_chance(results: Results, scored: dict[Entry, float]) -> Verdict:
     lead, first = results.plan.outcome.lead, next(iter(scored))
-    sentences = [*_expectation(results, first), f"Guessing scores {lead.chance:g}."]
+    sentences = [*_expectation(results, first, gloss=False), f"Guessing scores {lead.chance:g}."]
     for model in scored:
         upper = results.estimate(model.key, results.headline, lead).upper
         if model.score and upper is not None and lead.chance is not None and upper < lead.chance:
             sentences.append(f"{model.label} does worse than guessing: its scale may run the other way.")
     headline = "No model beats chance." if len(scored) > 1 else f"{first.label} does not beat chance."
+    if max(scored.values()) > (lead.chance or 0) + PROMISING:
+        sentences.append("The estimates are too uncertain to rule chance out; more patients might.")
     return Verdict(headline, tuple(sentences), "warning")
 
 
 def _beats_chance(results: Results, model: Entry, comparisons: int) -> bool:
+    """Among these patients: a few centres say little about all centres, but that is another question."""
     lead = results.plan.outcome.lead
-    lower = estimate(lead, results.assess(model.key, results.headline, lead), ALPHA / comparisons).lower
+    assessed = replace(results.assess(model.key, results.headline, lead), without_centre=None)
+    lower = estimate(lead, assessed, ALPHA / comparisons).lower
     return lower is not None and lead.chance is not None and lower > lead.chance
 
 
@@ -100,18 +110,26 @@ def _clearly_better(results: Results, model: Entry, other: Entry, comparisons: i
     return lower is not None and lower > 0
 
 
-def _expectation(results: Results, suggested: Entry) -> list[str]:
+def _expectation(results: Results, suggested: Entry, gloss: bool = True) -> list[str]:
     """The best of several scores is optimistic, so it is "Best of these" that is quoted."""
     lead, candidates = results.plan.outcome.lead, len(results.plan.candidates)
     several = candidates > 1
     quoted = BEST if several else suggested.key
-    subject = f"Picking the best of these {candidates} models" if several else suggested.label
+    subject = f"Picking the best of the {candidates} fitted models" if several else suggested.label
     sentences = []
     if VALIDATED in results.columns:
-        where = "in these patients" if suggested.score and not several else "in new, similar patients"
-        sentences.append(
-            f"{subject} gives {lead.label} {lead.text(results.estimate(quoted, VALIDATED, lead))} {where}."
+        found = results.estimate(quoted, VALIDATED, lead)
+        where = (
+            "in these patients" if quoted == suggested.key and suggested.score else "in new, similar patients"
         )
+        if results.columns[VALIDATED] is ACROSS_CENTRES:
+            where = "on average in centres left out"
+        words = (
+            f": {lead.gloss.format(round(100 * found.value))}"
+            if gloss and found.value and found.value > 0
+            else ""
+        )
+        sentences.append(f"{subject} gives {lead.label} {lead.text(found)} {where}{words}.")
     if (
         EXTERNAL.key in results.columns
         and (found := results.estimate(quoted, EXTERNAL.key, lead)).value is not None
@@ -122,6 +140,9 @@ def _expectation(results: Results, suggested: Entry) -> list[str]:
             if sentences
             else f"{subject}{picked} gives {lead.label} {lead.text(found)} in the external file."
         )
+    if several and suggested.score:
+        own = results.estimate(suggested.key, results.headline, lead)
+        sentences.append(f"{suggested.label} alone gives {lead.text(own)}.")
     return sentences
 
 

@@ -18,6 +18,7 @@ AUC = Measure(
     scale="proportion",
     fixed_scale="linear",
     widening=RANK_WIDENING,
+    gloss="it ranks {} of 100 pairs of patients with different outcomes correctly; guessing gets 50",
     bounds=(0, 1),
     within_folds=True,
     ranks_only=True,

@@ -57,6 +57,7 @@ R2 = Measure(
     "higher",
     ideal=1,
     chance=0,
+    gloss="it explains {}% of the differences between patients",
     bounds=(-math.inf, 1),
 )
 MSE = Measure(
