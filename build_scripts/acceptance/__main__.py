@@ -2,24 +2,24 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import docx
-import numpy as np
-import pandas as pd
 from PIL import ImageGrab
 
 from build_scripts.acceptance import on_linux, on_windows
 from build_scripts.acceptance.computer import Computer
 from build_scripts.installers.self_test import self_test
 from build_scripts.installers.tools import BUILD, emptied, need
+from foldwise_resources.catalogue import EXAMPLES
 
 COMPUTERS = {"windows": on_windows.computer, "linux": on_linux.computer}
 PATIENCE = 120
-SETTLING = 8
+SETTLING = 15
 
 Checks = Iterator[tuple[str, bool]]
 
@@ -45,29 +45,23 @@ def seconds_to_window(computer: Computer, study: Path | None = None, picture: Pa
     return seconds
 
 
-def write_synthetic_patients(file: Path) -> None:
-    random = np.random.default_rng(1)
-    age, pressure = random.normal([65, 130], [10, 15], (300, 2)).round().T
-    died = np.where((age - 68) / 10 + random.logistic(size=300) > 0, "yes", "no")
-    pd.DataFrame({"age": age, "pressure": pressure, "died": died}).to_csv(file, index=False)
-
-
 def files_in(folder: Path) -> dict[Path, int]:
     return {file: file.stat().st_mtime_ns for file in folder.rglob("*") if not file.is_dir()}
 
 
 def use(computer: Computer, evidence: Path) -> Checks:
+    prepared = files_in(computer.kernels)
     seconds_to_window(computer, picture=evidence / "first-start.png")
     seconds = min(seconds_to_window(computer) for _ in range(3))
     yield f"the shortcut shows the window in {seconds:.2f} s (best of 3)", seconds <= computer.start_limit
 
     self_test(computer.run, computer.program, computer.documents)
     compiled = files_in(computer.kernels)
-    yield "compiled code is kept", bool(compiled)
+    yield "installing compiled all that the self-test needs", bool(prepared) and prepared == compiled
 
     data, study, report = (computer.documents / name for name in ("a.csv", "a.foldwise", "a.docx"))
-    write_synthetic_patients(data)
-    compare = ["compare", "--outcome", "died", "--event", "yes", "--jobs", "2"]
+    shutil.copyfile(EXAMPLES[0].path, data)
+    compare = ["compare", "--outcome", EXAMPLES[0].outcome, "--jobs", "2", "--learning-curve"]
     computer.run(computer.command_line, *compare, data, "--save", study, "--report", report)
     yield "the command line writes a Word report with tables", bool(docx.Document(str(report)).tables)
     seconds_to_window(computer, study, evidence / "saved-study.png")

@@ -15,23 +15,26 @@ from foldwise_resources.catalogue import EXAMPLES
 
 PATIENTS, NEW_PATIENTS = 150, 3
 PREDICTORS = ("age", "sex", "smoking", "creatinine", "nt_probnp")
+OVER_TIME = {"kind": "survival", "time": "followup_days", "horizon": 730, "event": "Yes"}
 QUESTIONS: dict[str, dict[str, Any]] = {
-    "binary": {"outcome": "died"},
-    "continuous": {"outcome": "ejection_fraction"},
-    "multiclass": {"outcome": "centre"},
-    "survival": {"outcome": "died", "time": "followup_days", "horizon": 730},
+    "binary": {"kind": "binary", "outcome": "died"},
+    "continuous": {"kind": "continuous", "outcome": "ejection_fraction"},
+    "multiclass": {"kind": "multiclass", "outcome": "centre"},
+    "survival": OVER_TIME | {"outcome": "died"},
+    "competing": OVER_TIME | {"outcome": "ending", "answers": {"status:Transplant": "competing"}},
 }
 
 
 def _follow_up() -> pd.DataFrame:
-    return pd.read_csv(next(example.path for example in EXAMPLES if example.time), keep_default_na=False)
+    patients = pd.read_csv(next(example.path for example in EXAMPLES if example.time))
+    return patients.assign(ending=patients["died"].mask(patients.index % 6 == 0, "Transplant"))
 
 
 def comparisons() -> Iterator[tuple[str, Comparison]]:
     patients = _follow_up().head(PATIENTS)
-    for kind, outcome in OUTCOMES.items():
-        choices = QUESTIONS[kind] | {"kind": kind, "predictors": PREDICTORS}
-        yield kind, compare(patients, models=list(outcome.learners), folds=2, repeats=1, **choices)
+    for name, choices in QUESTIONS.items():
+        models = list(OUTCOMES[choices["kind"]].learners)
+        yield name, compare(patients, models=models, predictors=PREDICTORS, folds=2, repeats=1, **choices)
 
 
 def every_model(folder: Path) -> dict[str, object]:
