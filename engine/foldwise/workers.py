@@ -1,10 +1,14 @@
 """Spreads fits over the cores, or over any other Executor, without changing a digit."""
 
+import atexit
 import os
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from functools import partial
 from itertools import islice
-from threading import Event
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -18,6 +22,47 @@ Done = TypeVar("Done")
 
 STOP_LATENCY = 0.05
 MOST_JOBS = 256
+GRACE = 0.5  # seconds that abandoned fits get to notice, when the program ends
+THREAD = "foldwise-fit"
+
+
+class _Daemons(Executor):
+    """Threads that the program can end without.
+
+    Python waits for a ThreadPoolExecutor, and one call to a library can take minutes with no way to stop it.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._queue: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._most, self._started = threads, 0
+
+    def submit(self, work: Callable[..., Done], /, *arguments: Any, **keywords: Any) -> Future[Done]:
+        future: Future[Done] = Future()
+        self._queue.put((future, partial(work, *arguments, **keywords)))
+        if self._started < self._most:
+            self._started += 1
+            threading.Thread(target=self._serve, name=THREAD, daemon=True).start()
+        return future
+
+    def dismiss(self) -> None:
+        for _ in range(self._started):
+            self._queue.put(None)
+
+    def _serve(self) -> None:
+        for future, work in iter(self._queue.get, None):
+            try:
+                future.set_result(work())
+            except BaseException as raised:
+                future.set_exception(raised)
+
+
+@atexit.register
+def _let_fits_end() -> None:
+    """So that libraries are seldom unloaded under a running fit."""
+    deadline = time.monotonic() + GRACE
+    for thread in threading.enumerate():
+        if thread.name == THREAD:
+            thread.join(max(deadline - time.monotonic(), 0))
 
 
 class Workers:
@@ -32,20 +77,21 @@ class Workers:
         self, work: Callable[[Shared, Task], Done], shared: Shared, tasks: Iterable[Task]
     ) -> Iterator[tuple[Task, Done]]:
         """Each task with `work(shared, task)`, as they end. Closing the iterator abandons the rest."""
-        abandoned = Event()
+        abandoned = threading.Event()
 
         def attempt(task: Task) -> Done:
             with stoppable(abandoned):
+                checkpoint()
                 return work(shared, task)
 
-        pool = ThreadPoolExecutor(self.jobs, "foldwise-fit")
+        pool = _Daemons(self.jobs)
         # One BLAS thread a fit: more would fight the other workers and change the order of sums.
         with ThreadpoolController().limit(limits=1, user_api="blas"):
             try:
                 yield from completed(pool, attempt, tasks, 2 * self.jobs)
             finally:
                 abandoned.set()
-                pool.shutdown(wait=False, cancel_futures=True)
+                pool.dismiss()
 
     def close(self) -> None:
         """Threads last only as long as their tasks, so there is nothing to release."""

@@ -30,9 +30,9 @@ def raw_scores(cohort, key, grid=None):
     return path.model.scores(path.recipe.apply(cohort.x), path.link)[0, 0]
 
 
-@pytest.mark.parametrize("p", [2, 300])
-def test_neighbours_for_every_k(p):
-    cohort, new = synthetic("continuous", 300, p), synthetic("continuous", 50, p, seed=1).x
+@pytest.mark.parametrize(("n", "p"), [(300, 2), (300, 300), (17_001, 3)])
+def test_neighbours_for_every_k(n, p):
+    cohort, new = synthetic("continuous", n, p), synthetic("continuous", 70, p, seed=1).x
     new[0] *= 100
     path, mean, sd = path_of(cohort, "knn"), cohort.x.mean(axis=0), cohort.x.std(axis=0)
     for k, predicted in zip(path.grid, path.predict(new)):
@@ -59,7 +59,7 @@ def test_stopping_the_walk_equals_growing_a_smaller_tree():
     path = path_of(cohort, "tree")
     for size, predicted in zip(path.grid, path.predict(cohort.x)):
         peer = DecisionTreeRegressor(min_samples_split=int(size), min_samples_leaf=5, random_state=0)
-        assert_allclose(predicted, peer.fit(cohort.x, cohort.y).predict(cohort.x))
+        assert_allclose(predicted, peer.fit(cohort.x, cohort.y).predict(cohort.x), rtol=1e-6)
 
 
 def test_the_forest_and_its_out_of_bag_loss():

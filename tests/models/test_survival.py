@@ -8,9 +8,11 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from foldwise.errors import FitError
+from foldwise.models.fitting import fit_path
 from foldwise.outcomes.survival import family
 from foldwise.outcomes.survival.estimators import aalen_johansen, censoring_weights, kaplan_meier
-from tests.models.cohorts import fitted, synthetic
+from foldwise.study import ModelSpec
+from tests.models.cohorts import fitted, learner_of, synthetic
 
 COMPETING = synthetic("competing", 120, 3, seed=5)
 
@@ -91,3 +93,15 @@ def test_risks_allow_for_censoring_and_competition(key):
 def test_no_events_by_the_horizon():
     with pytest.raises(FitError, match="by the horizon"):
         fitted(replace(COMPETING, target=replace(COMPETING.target, horizon=0.01)))
+
+
+def test_a_wide_lasso_path_meets_the_conditions_for_an_optimum():
+    cohort = synthetic("survival", 80, 600)
+    path = fit_path(learner_of(cohort, "lasso"), ModelSpec("lasso"), cohort, 0)
+    z, (time, event) = (cohort.x - cohort.x.mean(axis=0)) / cohort.x.std(axis=0), cohort.y.T
+    at_risk = time >= time[:, None]
+    for penalty, beta in zip(path.grid, path.coefficients(standardised=True)[:, 0, 1:]):
+        share = np.exp(z @ beta)
+        slope = z.T @ (event - share * ((event / (at_risk @ share)) @ at_risk)) / len(z)
+        excess = np.where(beta != 0, np.abs(slope - penalty * np.sign(beta)), np.abs(slope) - penalty)
+        assert excess.max() < 0.01 * penalty

@@ -29,7 +29,7 @@ class Boosted(Model):
 
     def predict(self, z: Floats) -> Floats:
         rows, ends = as_rows(z), self.rounds.tolist()
-        stages = [self.trees.sums(rows, TO_THE_LEAF, slice(*span)) for span in zip([0, *ends], ends)]
+        stages = [self.trees.sums(rows, TO_THE_LEAF, *span) for span in zip([0, *ends], ends)]
         return LINKS[self.link].prediction(self.start + np.concatenate(stages).cumsum(axis=0))
 
     def at(self, index: int) -> "Boosted":

@@ -9,7 +9,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
 from foldwise.models.model import Model
-from foldwise.models.trees import Bags, Grower, Trees, as_rows
+from foldwise.models.trees import Grower, Trees, as_rows, bags
 
 TREES = 200
 LARGEST_BAG = 20_000
@@ -37,18 +37,29 @@ def _sizes(problem: Problem) -> Floats:
     return smallest * 2.0 ** np.arange(max(int(math.log2(bag / 2 / smallest)), 0), -1, -1)
 
 
+def _unit_free(problem: Problem) -> tuple[Floats, Floats, float]:
+    """The labels, one row a patient, less a centre and over a unit; then those two.
+
+    scikit-learn takes any variance under 2e-16 for none, and loses a small one beside a large mean.
+    """
+    labels, unit = problem.family.labels(problem.training), problem.family.spread(problem.training)
+    centre = np.sort(labels)[:, labels.shape[1] // 2]
+    # Single precision makes the sums exact, so that rounding does not choose between equally good splits.
+    return np.array(((labels.T - centre) / unit).astype(np.float32), dtype=float, order="C"), centre, unit
+
+
 def _solve_forest(problem: Problem, grid: Floats) -> Solution:
     family, training, sizes = problem.family, problem.training, grid.astype(np.int64)
-    labels, weights = np.ascontiguousarray(family.labels(training).T), family.weights(training)
+    labels, centre, unit = _unit_free(problem)
     tried = max(round(math.sqrt(len(problem.z) - 1)), 1)
     grower = Grower(problem.z, labels.shape[1], problem.seed, tried=tried, smallest_split=int(sizes[-1]))
-    bags = Bags(training.patient, weights, problem.seed)
     in_bag, grown = np.empty((TREES, len(training)), dtype=bool), []
+    drawn = bags(training.patient, family.weights(training), LARGEST_BAG, problem.seed)
     for t in range(TREES):
-        counts = bags.draw(LARGEST_BAG)
-        in_bag[t] = counts > 0
-        grown.append(grower.grow(labels, counts * weights))
+        in_bag[t], weights = next(drawn)
+        grown.append(grower.grow(labels, weights))
     trees = Trees.copy_of(grown, [tree.value[:, :, 0] for tree in grown])
+    trees = replace(trees, value=centre + unit * trees.value)
     model = Forest(trees, sizes, family.average(training), family.prior_weight)
     votes = TREES - in_bag.sum(axis=0)
     extra = np.where(votes > 0, family.prior_weight, 1)
@@ -58,13 +69,14 @@ def _solve_forest(problem: Problem, grid: Floats) -> Solution:
 
 def _solve_tree(problem: Problem, grid: Floats) -> Solution:
     family, training, sizes = problem.family, problem.training, grid.astype(np.int64)
-    labels = np.ascontiguousarray(family.labels(training).T)
+    labels, centre, unit = _unit_free(problem)
     grower = Grower(
         problem.z, labels.shape[1], problem.seed, smallest_split=int(sizes[-1]), smallest_leaf=SMALLEST_LEAF
     )
     tree = grower.grow(labels, family.weights(training))
     prior, members = family.average(training), tree.n_node_samples[:, None]
-    value = (members * tree.value[:, :, 0] + family.prior_weight * prior) / (members + family.prior_weight)
+    means = centre + unit * tree.value[:, :, 0]
+    value = (members * means + family.prior_weight * prior) / (members + family.prior_weight)
     return Solution(Forest(Trees.copy_of([tree], [value]), sizes, prior, 0.0))
 
 

@@ -1,59 +1,70 @@
 """Nearest neighbours: one search serves every k."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from foldwise.arrays import Floats, Ints
 from foldwise.compiled import kernel
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
 from foldwise.models.model import Model
+from foldwise.models.trees import Singles
 from foldwise.stopping import checkpoint
 
 SIZES = np.array([250.0, 160, 100, 65, 40, 25, 15, 9, 5, 3, 1])
-PAIRS_AT_ONCE = 4_000_000
+PAIRS_AT_ONCE = 2_500_000
+MOST_QUERIES = 64  # at once
+GROUPS_EACH = 16  # groups of training patients for each neighbour wanted
 FAR = 1e6  # standard deviations; keeps single precision from overflowing
+NEVER = 1e30  # the rough distance of the padding that fills the groups
 
 
 @kernel
-def _shortlist(rough: NDArray[np.float32], limit: Floats) -> tuple[Ints, Ints]:
-    """The candidates of all queries in one array, and where each query's candidates end."""
-    ends, total = np.empty(len(rough), np.int64), 0
+def _shortlist(
+    rough: Singles, nearest: Singles, limit: Singles, points: Floats, queries: Floats
+) -> tuple[Ints, Floats]:
+    """Each query's candidates and their squared distances, padded with infinite ones."""
+    (_, members, groups), widest = rough.shape, 0
+    found, close = np.empty((len(rough), members * groups + 1), np.uint32), np.empty(groups + 1, np.uint64)
+    counts = np.empty(len(rough), np.int64)
     for q in range(len(rough)):
-        bar = np.float32(limit[q])
-        for i in range(rough.shape[1]):
-            total += rough[q, i] <= bar
-        ends[q] = total
-    found, total = np.empty(total + 1, np.int64), 0
+        searched, count = 0, 0
+        for g in range(groups):
+            close[searched] = g
+            searched += nearest[q, g] <= limit[q]
+        for m in range(members):
+            for s in range(searched):
+                found[q, count] = m * groups + np.int64(close[s])
+                count += rough[q, m, close[s]] <= limit[q]
+        counts[q], widest = count, max(widest, count)
+    near, distance = np.zeros((len(rough), widest), np.int64), np.zeros((len(rough), widest))
     for q in range(len(rough)):
-        bar = np.float32(limit[q])
-        for i in range(rough.shape[1]):
-            found[total] = i
-            total += rough[q, i] <= bar
-    return found, ends
+        own, total = found[q], distance[q]
+        for j in range(1, points.shape[1]):  # term by term, so that many patients are fetched at once
+            value = queries[q, j]
+            for c in range(counts[q]):
+                total[c] += (points[own[c], j] - value) ** 2
+        for c in range(widest):
+            if c < counts[q]:
+                near[q, c] = own[c]
+            else:
+                total[c] = np.inf
+    return near, distance
 
 
 @kernel
-def _sums(points: Floats, labels: Floats, queries: Floats, found: Ints, ends: Ints, sizes: Ints) -> Floats:
+def _sums(labels: Floats, near: Ints, distance: Floats, order: Ints, sizes: Ints) -> Floats:
     """Sums of the k nearest labels. Patients tied for the last places share them equally."""
-    sums = np.zeros((len(sizes), len(labels), len(queries)))
-    for q in range(len(queries)):
-        near = found[ends[q - 1] if q else 0 : ends[q]]
-        distance = np.empty(len(near))
-        for c in range(len(near)):
-            total, i = 0.0, near[c]
-            for j in range(points.shape[1]):
-                total += (points[i, j] - queries[q, j]) ** 2
-            distance[c] = total
-        order = np.argsort(distance)
+    sums, width = np.zeros((len(sizes), len(labels), len(near))), near.shape[1]
+    for q in range(len(near)):
         for k in range(len(labels)):
             start, before, g = 0, 0.0, len(sizes) - 1
-            while g >= 0 and start < len(near):
-                end, tied = start, 0.0
-                while end < len(near) and distance[order[end]] <= distance[order[start]] * (1 + 1e-9):
-                    tied += labels[k, near[order[end]]]
+            while g >= 0 and start < width:
+                end, tied, reach = start, 0.0, distance[q, order[q, start]] * (1 + 1e-9)
+                while end < width and not distance[q, order[q, end]] > reach:
+                    tied += labels[k, near[q, order[q, end]]]
                     end += 1
                 while g >= 0 and sizes[g] <= end:
                     sums[g, k, q] = before + tied * (sizes[g] - start) / (end - start)
@@ -71,21 +82,32 @@ class Neighbours(Model):
     prior_weights: Floats  # for each size
 
     def predict(self, z: Floats) -> Floats:
-        queries = np.ascontiguousarray(z.T).clip(-FAR, FAR)
+        """A quick, rough product finds the candidates; exact distances then rank them.
+
+        The k-th nearest patient is no further than the k-th nearest group, and groups are far fewer.
+        """
+        queries, (n, terms), k = np.ascontiguousarray(z.T).clip(-FAR, FAR), self.points.shape, self.sizes[0]
+        members = max(min(n // (GROUPS_EACH * k), math.isqrt(n // k)), 1)
+        groups = -(-n // members)
         # Against a query's leading 1, the first row adds each point's squared length.
-        table = (-2 * self.points.T).astype(np.float32)
-        table[0] = np.vecdot(self.points[:, 1:], self.points[:, 1:])
+        table = np.zeros((terms, members * groups), dtype=np.float32)
+        table[:, :n], table[0, n:] = -2 * self.points.T, NEVER
+        table[0, :n] = np.vecdot(self.points[:, 1:], self.points[:, 1:])
         sums = np.empty((len(self.sizes), len(self.labels), len(queries)))
-        step, last = max(PAIRS_AT_ONCE // len(self.points), 1), int(self.sizes[0]) - 1
+        step = max(min(PAIRS_AT_ONCE // n, MOST_QUERIES), 1)
+        room = np.empty((step, members * groups), dtype=np.float32)
         for start in range(0, len(queries), step):
             checkpoint()
             block = queries[start : start + step]
-            # A quick, rough product finds the candidates; exact distances then rank them.
-            rough = block.astype(np.float32) @ table
-            edge = np.partition(rough, last, axis=1)[:, last]
-            limit = edge + 1e-4 * (np.abs(edge) + 2 * np.vecdot(block, block))
-            found, ends = _shortlist(rough, limit)
-            sums[..., start : start + step] = _sums(self.points, self.labels, block, found, ends, self.sizes)
+            rough = np.matmul(block.astype(np.float32), table, out=room[: len(block)])
+            rough = rough.reshape(len(block), members, groups)
+            nearest = rough.min(axis=1)
+            edge = np.partition(nearest, k - 1, axis=1)[:, k - 1]
+            limit = (edge + 1e-4 * (np.abs(edge) + 2 * np.vecdot(block, block))).astype(np.float32)
+            near, distance = _shortlist(rough, nearest, limit, self.points, block)
+            sums[..., start : start + step] = _sums(
+                self.labels, near, distance, distance.argsort(), self.sizes
+            )
         weight = self.prior_weights[:, None, None]
         return np.asarray((sums + weight * self.prior[:, None]) / (self.sizes[:, None, None] + weight))
 

@@ -73,8 +73,8 @@ def _leap(gram: Floats, slope: Floats, beta: Floats, term: Ints, l1: float, l2: 
     factor, wanted, values = np.empty((m, m)), np.empty(m), np.empty(m)
     for a in range(m):
         at = active[a]
-        for b in range(a, m):
-            factor[a, b] = gram[at, active[b]]
+        for b in range(np.uint64(a), np.uint64(m)):
+            factor[a, b] = gram[at, np.uint64(active[b])]
         wanted[a], values[a] = slope[at], beta[at]
         if term[at] > 0:
             factor[a, a] += l2

@@ -21,10 +21,10 @@ FEW = 100  # so few coefficients that all of them stay in the working set
 
 
 @kernel
-def _evaluate(
+def _move(
     likelihood: int, z: Floats, y: Floats, parts: Floats, output: Ints, term: Ints, beta: Floats
-) -> Floats:
-    """Brings `parts` to these coefficients, and returns the slope of the mean log likelihood."""
+) -> None:
+    """Brings `parts` to these coefficients."""
     n = z.shape[1]
     eta = np.zeros((parts.shape[1], n))
     for a in range(len(term)):
@@ -33,9 +33,17 @@ def _evaluate(
             for i in range(n):
                 eta[k, i] += b * z[j, i]
     differentiate(likelihood, eta, y, parts)
+
+
+@kernel
+def _evaluate(
+    likelihood: int, z: Floats, y: Floats, parts: Floats, output: Ints, term: Ints, beta: Floats
+) -> Floats:
+    """Moves there, and returns the slope of the mean log likelihood."""
+    _move(likelihood, z, y, parts, output, term, beta)
     slope = np.empty(len(term))
     for a in range(len(term)):
-        slope[a] = np.dot(z[term[a]], parts[RESIDUAL, output[a]]) / n
+        slope[a] = np.dot(z[term[a]], parts[RESIDUAL, output[a]]) / z.shape[1]
     return slope
 
 
@@ -138,6 +146,11 @@ def solve_path(
     )
     pull, worked = np.zeros((outputs, terms)), np.zeros((outputs, terms), np.bool_)
     together = start.size <= FEW or l1[0] == 0 or (likelihood == GAUSSIAN and terms < n)
+    # Checking the coefficients that were left out is bound by memory, and single precision is enough for it.
+    rough, residuals = np.empty((0 if together else terms, n), np.float32), np.empty(n, np.float32)
+    for j in range(len(rough)):
+        for i in range(n):
+            rough[j, i] = z[j, i]
     g, seen_at, retries = 0, np.inf, 0
     while g < len(l1):
         end = g + 1
@@ -156,16 +169,18 @@ def solve_path(
                 worked[output[a], term[a]] = True
             missed = False
             if not together:  # check that nothing outside the working set should have entered
-                _evaluate(likelihood, z, y, parts, output, term, coefficients)
+                _move(likelihood, z, y, parts, output, term, coefficients)
                 bar, moved = l1[g] + 0.01 * tolerance**0.5, l1[g] - seen_at
                 for k in range(outputs):
-                    sums = np.dot(z, parts[RESIDUAL, k])
+                    for i in range(n):
+                        residuals[i] = parts[RESIDUAL, k, i] / n
+                    found = np.dot(rough, residuals)
+                    if moved != 0:
+                        for j in range(terms):
+                            trend[k, j] = (found[j] - slopes[k, j]) * (1 / moved)
                     for j in range(terms):
-                        slope = sums[j] * (1 / n)
-                        if moved != 0:
-                            trend[k, j] = (slope - slopes[k, j]) / moved
-                        slopes[k, j] = slope
-                        missed |= (abs(slope) > bar) & free[k, j] & (not worked[k, j])
+                        slopes[k, j] = found[j]
+                        missed |= (abs(found[j]) > bar) & free[k, j] & (not worked[k, j])
                 seen_at = l1[g]
             if missed and retries < STEPS:
                 retries += 1

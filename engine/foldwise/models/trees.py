@@ -1,6 +1,6 @@
 """Trees grown by scikit-learn, kept as plain arrays, and walked to any node size."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,6 +14,9 @@ from foldwise.models.storage import Stored
 from foldwise.stopping import checkpoint
 
 FEATURE, LEFT, RIGHT, SIZE = range(4)
+LANES = 16  # patients walked down a tree side by side, which hides the wait for each node
+ROWS_AT_ONCE = 10_000
+COUNTS_AT_ONCE = 100_000
 Singles = NDArray[np.float32]
 
 
@@ -61,21 +64,47 @@ class Grower:
 
 
 @kernel
+def _ancestors(nodes: Ints, sizes: Ints) -> Ints:
+    """For each node of one tree and each size, the first node smaller than that on the way to it."""
+    found = np.zeros((len(nodes), len(sizes)), np.int64)
+    for at in range(len(nodes)):
+        if nodes[at, SIZE] >= sizes[-1]:
+            for side in (LEFT, RIGHT):
+                child = nodes[at, side]
+                for g in range(len(sizes)):
+                    found[child, g] = child if nodes[at, SIZE] >= sizes[g] else found[at, g]
+    return found
+
+
+@kernel
 def _walk(
-    rows: Singles, roots: Ints, nodes: Ints, threshold: Floats, value: Floats, sizes: Ints, skip: Flags
+    rows: Singles, bounds: Ints, nodes: Ints, threshold: Floats, value: Floats, sizes: Ints, skip: Flags
 ) -> Floats:
     sums = np.zeros((len(rows), len(sizes), value.shape[1]))
-    for t in range(len(roots)):
-        root = roots[t]
+    wanted, reached, smallest = np.empty(len(rows), np.uint64), np.empty(LANES, np.uint64), sizes[-1]
+    for t in range(len(bounds) - 1):
+        tree, cut, own = nodes[bounds[t] : bounds[t + 1]], threshold[bounds[t] :], value[bounds[t] :]
+        ancestors, count = _ancestors(tree, sizes), 0
         for i in range(len(rows)):
-            if len(skip) and skip[t, i]:
-                continue
-            at = root
-            for g in range(len(sizes)):
-                while nodes[at, SIZE] >= sizes[g]:
-                    at = root + nodes[at, LEFT + (rows[i, nodes[at, FEATURE]] > threshold[at])]
+            wanted[count] = i
+            count += len(skip) == 0 or not skip[t, i]
+        for start in range(0, count, LANES):
+            lanes, moving = min(LANES, count - start), True
+            for lane in range(lanes):
+                reached[lane] = 0
+            while moving:
+                moving = False
+                for lane in range(lanes):  # without a branch, as nothing could predict one
+                    i, at = wanted[np.uint64(start + lane)], reached[lane]
+                    child = tree[at, LEFT + (rows[i, np.uint64(tree[at, FEATURE])] > cut[at])]
+                    splits = tree[at, SIZE] >= smallest
+                    reached[lane] = np.int64(at) + splits * (child - np.int64(at))
+                    moving |= splits
+            for lane in range(lanes):
+                i, at = wanted[start + lane], reached[lane]
                 for k in range(value.shape[1]):
-                    sums[i, g, k] += value[at, k]
+                    for g in range(len(sizes)):
+                        sums[i, g, k] += own[np.uint64(ancestors[at, g]), k]
     return sums
 
 
@@ -96,27 +125,32 @@ class Trees(Stored):
         return cls(roots, nodes.astype(np.int64, copy=False), threshold, np.concatenate(values))
 
     def sums(
-        self, rows: Singles, sizes: Ints, which: slice = slice(None), skip: Flags | None = None
+        self, rows: Singles, sizes: Ints, first: int = 0, end: int | None = None, skip: Flags | None = None
     ) -> Floats:
         """Over trees, by size, output and patient: the value of the first node smaller than that size."""
         skip = np.zeros((0, 0), dtype=bool) if skip is None else skip
-        sums = _walk(rows, self.roots[which], self.nodes, self.threshold, self.value, sizes, skip)
-        return np.ascontiguousarray(sums.transpose(1, 2, 0))
+        bounds = np.append(self.roots, len(self.nodes))[first : None if end is None else end + 1]
+        sums = np.empty((len(sizes), self.value.shape[1], len(rows)))
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            checkpoint()
+            block = slice(start, start + ROWS_AT_ONCE)
+            skipped = np.ascontiguousarray(skip[:, block])
+            found = _walk(rows[block], bounds, self.nodes, self.threshold, self.value, sizes, skipped)
+            sums[..., block] = found.transpose(1, 2, 0)
+        return sums
 
 
-class Bags:
-    """Draws patients, not rows, so that a patient's visits or bootstrap copies are in or out together."""
+def bags(patient: Ints, weights: Floats, most_rows: int, seed: int) -> Iterator[tuple[Flags, Floats]]:
+    """Endless bootstrap samples of about `most_rows` rows at most: the rows in each, and their weights.
 
-    def __init__(self, patient: Ints, weights: Floats, seed: int) -> None:
-        self._number = np.unique(patient, return_inverse=True)[1]
-        self._weights, self._rng = weights, np.random.default_rng(seed)
-        self._patients = int(self._number.max()) + 1
-
-    def draw(self, most_rows: int) -> Floats:
-        """How often each row is in a bootstrap sample of patients, of about `most_rows` rows at most."""
-        draws = max(round(self._patients * min(1, most_rows / len(self._number))), 1)
-        while True:
-            drawn = self._rng.integers(self._patients, size=draws)
-            counts = np.bincount(drawn, minlength=self._patients)[self._number].astype(float)
-            if counts @ self._weights > 0:  # a tree needs a patient whose outcome is known
-                return counts
+    It draws patients, not rows, so that a patient's visits or bootstrap copies are in or out together.
+    """
+    number, rng = np.unique(patient, return_inverse=True)[1], np.random.default_rng(seed)
+    patients, batch = int(number.max()) + 1, min(max(COUNTS_AT_ONCE // len(number), 1), 100)
+    draws = max(round(patients * min(1, most_rows / len(number))), 1)
+    while True:
+        drawn = rng.integers(patients, size=(batch, draws)) + patients * np.arange(batch)[:, None]
+        counts = np.bincount(drawn.ravel(), minlength=batch * patients).reshape(batch, -1).take(number, 1)
+        weighted = counts * weights
+        known = weighted.any(axis=1)  # a tree needs a patient whose outcome is known
+        yield from zip(counts[known] > 0, weighted[known])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise.arrays import Floats, Ints
+from foldwise.arrays import Flags, Floats, Ints
 from foldwise.compiled import kernel
 from foldwise.models.likelihoods import BRESLOW, EFRON, JUMP, PARTS, RESIDUAL, SHARE, differentiate
 from foldwise.models.links import inside
@@ -51,13 +51,17 @@ class Cause:
     def efron_deviance(self, eta: Floats) -> float:
         return 2 * float(np.log(self.efron_sums(np.exp(eta.clip(-300, 300)))).sum() - eta @ self.y[0])
 
-    def breslow_deviance(self, eta: Floats) -> Floats:
-        """For each row of `eta`, against the saturated model."""
+    def added_deviance(self, eta: Floats, held: Flags) -> Floats:
+        """For each row of `eta`, what the held patients add to Breslow's deviance of the others."""
+        shares, kept = np.exp(eta.clip(-300, 300)), (~held).nonzero()[0]
+        others = Cause(self.y[:, kept])._log_risk_sets(shares.take(kept, axis=1))
+        return np.asarray(2 * (self._log_risk_sets(shares) - others - eta @ (self.y[0] * held)))
+
+    def _log_risk_sets(self, shares: Floats) -> Floats:
+        """Summed over the events, against the saturated model."""
         _, last_at_risk, first, last = self.ties()
-        at_risk = np.exp(eta.clip(-300, 300)).cumsum(axis=-1)[:, last_at_risk]
-        return np.asarray(
-            2 * (np.log(at_risk).sum(axis=1) - eta @ self.y[0] - np.log(last - first + 1).sum())
-        )
+        at_risk = shares.cumsum(axis=-1).take(last_at_risk, axis=-1)
+        return np.asarray(np.log(at_risk).sum(axis=1) - np.log(last - first + 1).sum())
 
     def information_and_scores(self, eta: Floats, z: Floats) -> tuple[Floats, Floats]:
         """Efron's, with a column of score residuals for each patient."""

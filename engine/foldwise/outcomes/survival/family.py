@@ -77,7 +77,7 @@ class Cox(Family):
         order, causes = causes_of(training.y)
         time, status = training.y[order].T
         eta = beta @ z.take(order, axis=1)
-        counted = (time <= _horizon(training)).nonzero()[0][::-1]
+        counted = slice(-1, -1 - np.count_nonzero(time <= _horizon(training)), -1)
         steps = np.array(
             [
                 [cause.hazard_steps(self.likelihood, own)[counted] for cause, own in zip(causes, each)]
@@ -97,12 +97,10 @@ class Cox(Family):
     def criterion(self, model: Model, z: Floats, cohort: Cohort, held: Flags) -> tuple[Floats, float]:
         """Verweij and van Houwelingen's: the deviance of all rows less that of the others, an event."""
         assert isinstance(model, Weighted)
-        deviance = np.zeros(len(model.beta))
-        for sign, rows in ((1, np.arange(len(held))), (-1, (~held).nonzero()[0])):
-            order, causes = causes_of(cohort.y[rows])
-            terms = z[1:].take(rows[order], axis=1)
-            for cause, beta in zip(causes, model.beta.transpose(1, 0, 2)):
-                deviance += sign * cause.breslow_deviance(beta[:, 1:] @ terms)
+        order, causes = causes_of(cohort.y)
+        deviance, terms = np.zeros(len(model.beta)), z[1:].take(order, axis=1)
+        for cause, beta in zip(causes, model.beta.transpose(1, 0, 2)):
+            deviance += cause.added_deviance(beta[:, 1:] @ terms, held[order])
         events = float(np.count_nonzero(cohort.y[held, 1]))
         return deviance / max(events, 1), events
 

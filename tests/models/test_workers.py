@@ -1,0 +1,54 @@
+import subprocess
+import sys
+from threading import Event, current_thread
+
+import pytest
+
+from foldwise.workers import Workers
+
+STUCK = """
+import threading
+from foldwise.workers import Workers
+
+begun = threading.Event()
+
+def work(shared, task):
+    if task:
+        begun.set()
+        threading.Event().wait()
+    begun.wait()
+
+each = Workers(2).each(work, None, [1, 0])
+next(each)
+each.close()
+"""
+
+
+def test_every_task_is_done_once():
+    assert sorted(Workers(3).each(pow, 2, range(20))) == [(task, 2**task) for task in range(20)]
+
+
+def test_a_fault_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        list(Workers(2).each(divmod, 1, [1, 0]))
+
+
+def test_waiting_tasks_never_start_after_closing():
+    release, begun, threads = Event(), [], set()
+
+    def work(shared, task):
+        begun.append(task)
+        threads.add(current_thread())
+        return task == 0 or release.wait()
+
+    each = Workers(2).each(work, None, range(100))
+    next(each)
+    each.close()
+    release.set()
+    for thread in list(threads):
+        thread.join()
+    assert set(begun) <= {0, 1, 2}
+
+
+def test_the_program_can_end_during_a_call_that_never_returns():
+    subprocess.run([sys.executable, "-c", STUCK], check=True, timeout=60)
