@@ -135,7 +135,7 @@ def test_use_switches():
         ),
         (FRAME.assign(died="No"), {}, "never varies"),
         (FRAME.assign(died=np.nan), {}, "without an outcome"),
-        (FRAME.assign(died=["Lost", *FRAME.died[1:]]), {}, "Only 1 patient has died = Lost"),
+        (FRAME.assign(died=["Moved", *FRAME.died[1:]]), {}, "Only 1 patient has died = Moved"),
     ],
 )
 def test_refusals(source, choices, message):
@@ -191,3 +191,42 @@ def test_subgroups():
     assert np.ptp(np.bincount(index)[:3]) < 5
     index, labels = grouping(result, "admitted", external=True)
     assert [labels[at] for at in index] == clean_frame("external_clean.csv").admitted.str[:4].tolist()
+
+
+def test_naming_one_missing_code_leaves_the_others_in_doubt():
+    columns = {"age": ColumnChoices(missing=("888",))}
+    assert "code999:age" in asked(prepared("trap_999.csv", columns=columns))
+    answered = prepared("trap_999.csv", columns=columns, answers={"code999:age": "missing"})
+    assert np.isnan(values(answered.cohort, "age")).sum() == 6
+
+
+def test_naming_one_missing_level_leaves_the_usual_ones_missing_unless_they_are_listed():
+    frame = FRAME.assign(sex=["Refused", "n/a", *FRAME.sex[2:]])
+    for order, gaps in (((), 2), (("n/a",), 1)):
+        result = prepared(frame, columns={"sex": ColumnChoices(missing=("Refused",), order=order)})
+        assert np.isnan(values(result.cohort, "sex")).sum() == gaps
+
+
+def test_patients_lost_to_follow_up_do_not_silently_count_as_survivors():
+    frame = FRAME.assign(died=FRAME.died.mask(FRAME.index < 8, "Lost to follow-up"))
+    assert asked(prepared(frame, event=("Yes",))) == ["unknown:Lost to follow-up"]
+    assert len(prepared(frame, answers={"unknown:Lost to follow-up": "missing"}).cohort) == 142
+    kept = prepared(frame, event=("Yes",), answers={"unknown:Lost to follow-up": "keep"})
+    assert "“Lost to follow-up” and “No” all count as no event" in said(kept)
+
+
+@pytest.mark.parametrize(
+    ("other", "event", "obvious"),
+    [
+        ("Discharged", "Died", True),
+        ("lebend", "verstorben", True),
+        ("nie", "tak", True),
+        ("нет", "да", True),
+        ("Disease", "Severe disease", False),
+        ("1", "2", False),
+    ],
+)
+def test_the_event_is_asked_for_only_if_it_is_not_obvious(other, event, obvious):
+    result = prepared(FRAME.assign(died=FRAME.died.map({"No": other, "Yes": event})))
+    assert asked(result) == ["event:died"] * (not obvious)
+    assert result.events == 45 or not obvious

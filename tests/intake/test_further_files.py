@@ -113,3 +113,44 @@ def test_new_patients_are_not_scored_on_doubtful_columns():
         encode_patients(table_from_frame(NEW.drop(columns=["age", "sex"])), DataChoices(), cohort.predictors)
     with pytest.raises(Unanswered, match="units:ferritin"):
         encode_patients(sample("external_other_units.csv"), DataChoices(), cohort.predictors, cohort.x)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [("Yes", "No", "Unknown"), ("+", "-"), ("01", "02", "03a"), ("NA", "EU", "AS"), ("1", "9", "2a")],
+    ids="/".join,
+)
+def test_a_level_stays_a_level_whatever_else_the_new_file_holds(levels):
+    frame = FRAME.assign(own=np.resize(levels, len(FRAME)))
+    result = prepared(
+        frame, predictors=("ferritin", "own"), answers={"na:own": "keep"} if "NA" in levels else {}
+    )
+    for level in levels:
+        table = table_from_text(f"own,ferritin\n{level},unknown\n{level},200")
+        x, _ = encode_patients(table, result.choices, result.cohort.predictors)
+        assert x[:, 1].tolist() == [result.cohort.predictors[1].levels.index(level)] * 2
+
+
+def test_levels_that_are_equal_as_numbers_are_not_guessed():
+    result = prepared(FRAME.assign(own=np.resize(["1.1", "1.10", "2a"], len(FRAME))), predictors=("own",))
+    with pytest.raises(Unanswered, match="levels:own"):
+        encode_patients(table_from_text("age,own\n50,1.10"), result.choices, result.cohort.predictors)
+
+
+def test_an_outcome_or_a_score_in_other_units_is_asked_about():
+    grams, kilograms = FRAME.assign(weight=FRAME.age * 50), NEW.assign(weight=NEW.age / 20)
+    choices = {"outcome": "weight", "predictors": ("sex",)}
+    assert asked(prepared(grams, kilograms, **choices)) == ["units:weight"]
+    mended = prepared(grams, kilograms, **choices, answers={"units:weight": "x1000"})
+    np.testing.assert_allclose(mended.external.y, NEW.age * 50)
+    scored = prepared(FRAME.assign(risk=FRAME.age / 100), NEW.assign(risk=NEW.age), scores=("risk",))
+    assert asked(scored) == ["units:risk"]
+
+
+def test_follow_up_in_other_units_is_asked_about_but_never_multiplied_by_ten():
+    years, timed = np.random.default_rng(0).uniform(0.05, 6, 150), {"time": "time", "horizon": 3}
+    developed = FRAME.assign(time=years)
+    assert asked(prepared(developed, NEW.assign(time=years[:100] * 2), **timed)) == []
+    with pytest.raises(Unanswered) as raised:
+        prepared(developed, NEW.assign(time=3 + years[:100] * 12), **timed)
+    assert [(each.id, list(each.choices)) for each in raised.value.questions] == [("units:time", ["same"])]

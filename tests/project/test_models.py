@@ -141,3 +141,25 @@ def test_from_comparison_to_another_hospital_on_the_command_line(tmp_path, monke
     }.items():
         assert words in run(command, 2).err
     assert (tmp_path / "here.csv").read_bytes() == original
+
+
+def test_an_outcome_in_other_units_elsewhere_is_asked_about(tmp_path):
+    usual("continuous").model("linear").save(path := tmp_path / "weight.foldwise-model")
+    there = patients()
+    with pytest.raises(foldwise.Unanswered, match="units:weight"):
+        foldwise.open_model(path).validate(there.assign(weight=there.weight * 1000))
+
+
+def test_text_that_meant_zero_does_not_speak_for_other_text():
+    data = patients()
+    data["dose"] = ["none", *map(str, np.arange(1, len(data)) % 20 + 1)]
+    study = foldwise.compare(
+        data,
+        "died",
+        models="logistic",
+        predictors="dose",
+        validation="apparent",
+        answers={"text:dose": "zero"},
+    )
+    with pytest.raises(foldwise.Unanswered, match="pending"):
+        study.predict(data.replace({"dose": {"none": "pending"}}))

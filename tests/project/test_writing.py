@@ -30,6 +30,19 @@ def test_being_killed_half_way_loses_nothing(earlier):
         assert writer.stdout.readline()
         writer.kill()
     assert earlier.read_bytes() == b"earlier"
+    (draft,) = set(earlier.parent.iterdir()) - {earlier}
+    write_file(other := earlier.with_name("other.docx"), b"")
+    assert draft.exists()  # for all that this save knows, it is still being written
+    write_file(earlier, b"later")
+    assert set(earlier.parent.iterdir()) == {earlier, other}
+
+
+def test_any_save_clears_old_drafts_and_nothing_else(tmp_path):
+    for name in ("~study.0.foldwise-draft", "~letter.tmp"):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (0, 0))
+    write_file(tmp_path / "report.docx", b"")
+    assert {path.name for path in tmp_path.iterdir()} == {"~letter.tmp", "report.docx"}
 
 
 @pytest.mark.parametrize(

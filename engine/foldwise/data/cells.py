@@ -159,7 +159,7 @@ def missing_words(column: Column) -> list[Notice]:
     words = {word: len(rows) for word, rows in column.words.items() if word.casefold() in MISSING}
     cells = f"{counted(sum(words.values()), 'cell')} of {quoted(words, 'or')}"
     text = f"In {column.name}, {cells} counted as missing."
-    return [Notice("info", text, column.name)] if words else []
+    return [Notice("info", text, column.name)] if words and column.distinct else []
 
 
 def _category(cells: Distinct, merge: bool) -> Typed:

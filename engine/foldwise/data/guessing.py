@@ -13,16 +13,21 @@ from foldwise.data.words import tokens
 
 MAX_LEVELS = 100  # a category with more is set aside
 ROW_NUMBER = "It is a row number, which says nothing about a new patient."
-_PERSON = r"(?:patient|subject|participant|person|record)"
+_PERSON = r"(?:patient|subject|participant|person|record|pacien?te?|paziente|pacjent|patiënt|proband)"
 _NUMBERED = (
     r"(?:patient|patienten|pat|pt|subject|subj|participant|person|record|case|study|sample|nhs|chart|fall)"
 )
 IDENTIFIER = re.compile(
-    rf"(?:.* )?(?:id|uid|uuid|mrn|identifier|pseudonym)|id .*|[pe]id|usubjid|seqn|ssn|{_PERSON}"
+    rf"(?:.* )?(?:id|uid|uuid|mrn|identifier|pseudonym)|id .*|[pe]id|usubjid|seqn|ssn|nhc|{_PERSON}"
     rf"|{_NUMBERED} ?(?:id|key|no|nr|num|number|nummer|code|name)|(?:first |last |sur|full )?name"
 )
 # PT is also the prothrombin time, so these names count only if no value repeats.
-MAYBE_IDENTIFIER = re.compile(rf"{_NUMBERED}|key|nr|no|number|index|row|obs|code|unnamed 0")
+MAYBE_IDENTIFIER = re.compile(
+    rf"{_NUMBERED}|key|nr|no|number|index|row|obs|code|unnamed 0|dossier|n[uú]m[eé]ro|.*nummer"
+)
+NOT_A_PATIENT = re.compile(
+    r"(?:surgeon|doctor|physician|provider|operator|ward|unit|practice|batch|plate) id"
+)
 CENTRE = re.compile(
     r"(?:study |trial |treating |recruiting )?"
     r"(?:cent(?:re|er)|site|hospital|hosp(?=.)|clinic|country|zentrum)"
@@ -67,10 +72,15 @@ def guess(column: Column) -> Guess:
 def _guess(column: Column) -> Guess:
     name, present = tokens(column.name), len(column) - column.missing
     if column.distinct < 2:
+        if column.distinct and column.missing and column.storage != "date":
+            only = column.occurring()[0]
+            return Guess(f"It never varies: it is “{only}” or empty. If empty means no, fill that in.")
         return Guess("It never varies." if column.distinct else "It is empty.")
     if column.storage == "date" or _dates_as_numbers(column, name):
         return Guess("It holds dates.")
     centre = column.whole and bool(CENTRE.fullmatch(name))
+    if centre and column.storage == "number" and column.distinct > max(20, 0.6 * present):
+        return Guess("It is an identifier.", identifier=True)  # the patient's number at the hospital
     if (
         column.storage == "number"
         and column.tally[0][0] <= 1
@@ -81,7 +91,7 @@ def _guess(column: Column) -> Guess:
     unique = column.distinct == present
     named = IDENTIFIER.fullmatch(name) or (unique and MAYBE_IDENTIFIER.fullmatch(name))
     if named and column.whole and (unique or column.distinct > 9) and not centre:
-        return Guess("It is an identifier.", identifier=True)
+        return Guess("It is an identifier.", identifier=not NOT_A_PATIENT.fullmatch(name))
     if column.storage == "category" or (centre and column.distinct < present / 4):
         if column.distinct > MAX_LEVELS or column.distinct > max(12, present / 3):
             codes = not centre and all(
@@ -97,6 +107,9 @@ def _guess(column: Column) -> Guess:
             return Guess(ROW_NUMBER, identifier=True)
         if values[0] >= 100_000 and values[-1] < 10 * values[0] and np.mean(values % 10 == 0) < 0.5:
             return Guess("It has a different long number in each row, like an identifier.", identifier=True)
+    # A measurement that filled its whole range would have to repeat far more often.
+    if column.whole and column.distinct > max(30, 0.7 * present, np.ptp(column.tally[0]) / 1.1):
+        return Guess("It counts upwards, like an identifier.", identifier=True)
     follow_up = column.distinct > 5 and column.tally[0][-1] > 0 and bool(FOLLOW_UP.search(name))
     return Guess(follow_up=follow_up, nominal=bool(NOMINAL.fullmatch(name)))
 

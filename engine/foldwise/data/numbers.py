@@ -24,7 +24,7 @@ _NUMBER = {
 }
 _PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 LIMIT = re.compile(r"([<>≤≥])=? ?(.+)")
-UNIT = re.compile(r"([$€£]?) ?([-+−]?[\d.,' ]*\d)( ?[%€]| [^\W\d][\w/²]{0,9}|)")
+UNIT = re.compile(r"([$€£]?) ?([-+−]?[\d.,' ]*\d)( ?[%€]| [^\W\d][\w/²]{0,9}|[a-zµ][a-zA-Z/²]{0,9}|)")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)\b")
@@ -44,6 +44,11 @@ def parse_number(text: str, decimal: str = ".") -> float:
         return float(text)
     text = text.translate(_SIGNS).removeprefix("'")
     return float(text.translate(_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(text) else np.nan
+
+
+def typed_number(text: str) -> float:
+    """One number on its own, with either decimal mark."""
+    return parse_number(text, decimal_mark([text]) or ".")
 
 
 def is_number(text: str) -> bool:

@@ -91,6 +91,13 @@ def event_levels(
     worded = len(levels) == 2 and all(len(level) > 1 and not level.lstrip("-").isdigit() for level in levels)
     if guess and len(others) == 1 and (events == others or worded):
         return others
+    if (
+        guess
+        and worded
+        and len(events) == 1
+        and not all(folded(events[0]) in folded(each) for each in levels)
+    ):
+        return events
     counts = dict(zip(levels, outcome.tally[1].tolist()))
     question = Question(
         f"event:{outcome.name}",
@@ -129,6 +136,13 @@ def _place(level: str, category: Column, classes: Sequence[str]) -> int | None:
     return next(
         (at for at, name in enumerate(classes) if category.codes and category.level_for(name) == level), None
     )
+
+
+def check_prevalence(prevalence: float | None) -> None:
+    if prevalence is not None and not 0 < prevalence < 1:
+        raise InputError(
+            f"The true prevalence must lie between 0 and 1, not at {prevalence:g}. Write 5% as 0.05."
+        )
 
 
 def patients_in(rows: Flags, patient: Ints) -> int:

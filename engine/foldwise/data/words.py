@@ -11,8 +11,11 @@ YES = frozenset(
 NO = frozenset(
     {"0", "no", "n", "false", "f", "nein", "nee", "nej", "non", "não", "falsch", "faux", "unchecked"}
 )
+YES |= {"j", "tak", "evet", "igen", "kyllä", "да", "是", "vero", "verdadero", "verdadeiro", "waar"}
+NO |= {"nie", "hayır", "nem", "нет", "否", "falso", "onwaar", "nei", "nao"}
 EVENT = YES | {"dead", "died", "death", "deceased", "expired", "event", "case", "positive", "pos", "present"}
 EVENT |= {"malignant", "disease", "relapse", "recurrence", "+"}
+EVENT |= {"verstorben", "tot", "décédé", "fallecido", "muerto", "deceduto", "overleden", "óbito"}
 NO_EVENT = NO | {
     "alive",
     "survived",
@@ -24,7 +27,7 @@ NO_EVENT = NO | {
     "neg",
     "absent",
 }
-NO_EVENT |= {"benign", "healthy", "none", "-"}
+NO_EVENT |= {"benign", "healthy", "none", "-", "lebend", "vivant", "vivo", "levend"}
 
 # What programs write for an empty cell, and what people write, which among text may be a true level.
 BLANKS = frozenset(

@@ -14,7 +14,7 @@ from foldwise.data.table import Table
 from foldwise.data.words import counted, listed
 from foldwise.errors import Question
 from foldwise.intake.matching import EXCLUDE_CHOICE, matched, rescaled
-from foldwise.intake.outcome import outcome_cohort
+from foldwise.intake.outcome import amounts, outcome_cohort
 from foldwise.intake.repeats import agreement_by_chance, first_alike, patient_column
 from foldwise.intake.rows import Selection, Step, select_rows
 from foldwise.intake.settling import Settler
@@ -44,7 +44,8 @@ def prepare_external(
     fresh = _not_in_both(selection, table, cohort, pairs)
     selection.keep(fresh, "of patients who are also in the development file")
     rows = selection.rows
-    external = outcome_cohort(source, choices, cohort.target, rows, further_patients(source, choices, rows))
+    patient = further_patients(source, choices, rows)
+    external = outcome_cohort(source, choices, cohort.target, rows, patient, amounts(cohort))
     x = side_by_side([values[fresh] for values in kept.values()], len(rows))
     return replace(external, predictors=tuple(kept), x=x), selection.flow()
 

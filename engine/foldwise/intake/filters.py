@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.arrays import Flags
 from foldwise.choices import Cutoff, Filter, Test
 from foldwise.data.column import Column
-from foldwise.data.numbers import day_comes_first, decimal_mark, parse_dates, parse_number
+from foldwise.data.numbers import day_comes_first, parse_dates, typed_number
 from foldwise.data.words import listed, number_text, quoted
 from foldwise.errors import InputError
 
@@ -70,7 +70,7 @@ def _value(column: Column, text: str, strict: bool) -> float:
             "a date, as 2024-12-31",
         )
     else:
-        value, form = parse_number(text, decimal_mark([text]) or "."), "a number"
+        value, form = typed_number(text), "a number"
     if np.isnan(value):
         raise InputError(f"The filter compares {column.name} with “{text}”. Write {form}.")
     return float(value)

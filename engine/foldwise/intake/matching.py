@@ -6,6 +6,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Predictor
 from foldwise.data.column import Column, recode, same_level
 from foldwise.data.guessing import guess
+from foldwise.data.numbers import is_number, typed_number
 from foldwise.data.words import MISSING, counted, folded, listed, number_text, quoted
 from foldwise.errors import Question
 from foldwise.intake.conversion import as_number
@@ -19,7 +20,7 @@ EXCLUDE_CHOICE = {"exclude": "Leave it out of the models"}
 def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool) -> Floats | None:
     """The predictor's values in these rows, or None if the user would rather do without it."""
     name, interview = predictor.name, source.interview
-    column = source.settled(name, numeric=not predictor.levels).take(rows)
+    column = source.settled(name, predictor).take(rows)
     if (found := source.raw(name).name) != name:
         interview.tell(f"{found}{source.where} was matched with {name}.", name)
     values = _as_levels(column, predictor, source) if predictor.levels else as_number(column).values
@@ -35,9 +36,8 @@ def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool
     )
     # New centres are the very point of an external file.
     if (share > 0.5 or (share > UNMATCHED and (unused or not predictor.levels))) and not guess(column).centre:
-        asked = (
-            f"{text}, but the development data have {known}. Merge its levels to match, or say what to do."
-        )
+        remedy = "Merge its levels to match" if predictor.levels else "Write plain numbers in the file"
+        asked = f"{text}, but the development data have {known}. {remedy}, or say what to do."
         question = Question(
             f"levels:{name}", asked, (EXCLUDE_CHOICE if may_exclude else {}) | MISSING_CHOICE, name
         )
@@ -50,10 +50,15 @@ def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool
 def _as_levels(column: Column, predictor: Predictor, source: Settler) -> Floats:
     category, levels = column.as_category(), predictor.levels
     codes = dict(zip(category.levels, map(number_text, category.codes)))
+    numbers: dict[float, list[str]] = {}
+    for level in filter(is_number, levels):
+        numbers.setdefault(typed_number(level), []).append(level)
     places = []
     for level in category.levels:
         same = level if level in levels else same_level(level, levels) or _by_initial(level, category, levels)
         same = same or (codes[level] if codes.get(level) in levels else None)
+        if source.raw(column.name).storage == "number" and (equal := numbers.get(typed_number(level))):
+            same = equal[0] if len(equal) == 1 else None  # read as a number, 02 is 2 and 1.10 is 1.1
         if same and folded(same) != folded(level):
             source.interview.tell(
                 f"In {column.name}{source.where}, “{level}” was matched with “{same}”.", column.name
@@ -77,10 +82,13 @@ def _by_initial(level: str, category: Column, levels: tuple[str, ...]) -> str | 
 
 
 def rescaled(
-    name: str, values: Floats, developed: Floats, source: Settler, may_exclude: bool
+    name: str, values: Floats, developed: Floats, source: Settler, may_exclude: bool, metric: bool = True
 ) -> Floats | None:
-    """Asks about a number that seems to be in other units. None if the user would rather do without it."""
-    finding, factor = _difference(developed, values)
+    """Asks about a number that seems to be in other units. None if the user would rather do without it.
+
+    Time is not `metric`: twelve months would pass for ten, and follow-up may well be twice as long.
+    """
+    finding, factor = _difference(developed, values, metric)
     if not finding:
         return values
     choices = {f"x{number_text(factor)}": f"Other units: multiply by {factor:,g}"} if factor else {}
@@ -88,6 +96,7 @@ def rescaled(
         EXCLUDE_CHOICE if may_exclude else {}
     )
     text = f"{name}{source.where} {finding}. Is it in the same units, and coded the same way?"
+    text += "" if factor else " If not, convert it in the file."
     answer = source.interview.ask(Question(f"units:{name}", text, choices, name), "same")
     if factor and answer.startswith("x"):
         source.interview.tell(f"{name}{source.where} was multiplied by {factor:,g}.", name)
@@ -97,7 +106,7 @@ def rescaled(
     return None if answer == "exclude" else values
 
 
-def _difference(developed: Floats, further: Floats) -> tuple[str, float | None]:
+def _difference(developed: Floats, further: Floats, metric: bool) -> tuple[str, float | None]:
     """What is odd about the further values, if anything, and the power of ten that would mend it."""
     old, new = (np.sort(values[~np.isnan(values)]) for values in (developed, further))
     if len(new) < 5:
@@ -112,10 +121,10 @@ def _difference(developed: Floats, further: Floats) -> tuple[str, float | None]:
     above = np.mean(np.searchsorted(old, new) + np.searchsorted(old, new, "right")) / (2 * len(old))
     ratio = float(np.median(old) / np.median(new))
     times, apart = max(ratio, 1 / ratio), max(above, 1 - above)
-    if not ((times >= 7 and apart >= 0.85) or (times >= 1.7 and apart >= 0.97)):
+    if not ((times >= 7 and apart >= 0.85) or (metric and times >= 1.7 and apart >= 0.97)):
         return "", None
     power = 10.0 ** round(np.log10(ratio))
-    factor = power if power != 1 and 0.6 < ratio / power < 1.6 else None
+    factor = power if metric and power != 1 and 0.6 < ratio / power < 1.6 else None
     about = max(power, 1 / power) if factor else float(f"{times:.2g}")
     medians = f"median {np.nanmedian(further):.5g} against {np.nanmedian(developed):.5g}"
     return (

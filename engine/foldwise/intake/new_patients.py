@@ -1,6 +1,6 @@
 """Codes a file for a model that was fitted earlier. Every answer comes from the saved choices."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -44,13 +44,19 @@ def encode_cohort(
     predictors: Sequence[Predictor],
     target: Target,
     developed: Floats | None = None,
+    amounts: Mapping[str, Floats] | None = None,
 ) -> tuple[Cohort, tuple[Notice, ...]]:
     """The rows that meet the filters and have an outcome, for validating a saved model."""
     choices = replace(choices, outcome=target.column, scores=())
     source = _source(table, choices)
     rows = select_rows(source, choices).rows
     x = _x(source, predictors, rows, developed)
-    cohort = outcome_cohort(source, choices, target, rows, further_patients(source, choices, rows))
+    patient = further_patients(source, choices, rows)
+    try:
+        cohort = outcome_cohort(source, choices, target, rows, patient, amounts or {})
+    except InputError:
+        _notices(source)  # the refusal may only follow from a question that is still open
+        raise
     return replace(cohort, predictors=tuple(predictors), x=x), _notices(source)
 
 

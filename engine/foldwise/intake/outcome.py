@@ -1,5 +1,6 @@
 """Recognises the outcome, and builds a Cohort round it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from foldwise.data.column import Column
 from foldwise.data.words import listed
 from foldwise.errors import InputError, Question
 from foldwise.intake.conversion import as_number
+from foldwise.intake.matching import rescaled
 from foldwise.intake.repeats import number_patients
 from foldwise.intake.rows import outcome_column
 from foldwise.intake.settling import Settler
@@ -61,23 +63,42 @@ def _kind(outcome: Column, choices: DataChoices, source: Settler) -> str:
     )
 
 
+def amounts(cohort: Cohort) -> dict[str, Floats]:
+    """By column, the numbers besides the predictors that a further file must give in the same units."""
+    target = cohort.target
+    signals = OUTCOMES[target.kind].reader.signals(target, cohort.y)
+    return {
+        name: signals[name] for name in (target.column, target.time_column) if name in signals
+    } | cohort.scores
+
+
 def outcome_cohort(
-    source: Settler, choices: DataChoices, target: Target, rows: Ints, patient: Column | None
+    source: Settler,
+    choices: DataChoices,
+    target: Target,
+    rows: Ints,
+    patient: Column | None,
+    developed: Mapping[str, Floats],
 ) -> Cohort:
-    """A Cohort that has everything but its predictors."""
+    """A Cohort that has everything but its predictors. `developed` has the development file's `amounts`."""
+
+    def in_units(column: Column) -> Column:
+        if column.name not in developed or column.storage != "number":
+            return column
+        metric = column.name != target.time_column
+        values = rescaled(column.name, column.values, developed[column.name], source, False, metric)
+        return column if values is None else replace(column, values=values)
+
     reader = OUTCOMES[target.kind].reader
-    time = source.settled(target.time_column).take(rows) if target.time_column else None
-    y = reader.encode(target, outcome_column(source, choices).take(rows), time)
+    time = in_units(source.settled(target.time_column).take(rows)) if target.time_column else None
+    y = reader.encode(target, in_units(outcome_column(source, choices).take(rows)), time)
     patients = np.arange(len(rows)) if patient is None else number_patients(patient, rows)
     if (count := int(patients.max()) + 1) < len(rows):
         source.interview.tell(
             f"{len(rows):,} rows, {count:,} patients{source.where}. A patient's rows stay together."
         )
-    try:
-        reader.check(target, y, patients, fitting=not source.further)
-    except InputError as error:
-        raise InputError(f"{source.table.name}: {error}" if source.further else str(error)) from None
-    scores = {column.name: _score(column, rows) for column in map(source.settled, choices.scores)}
+    _check_enough(source, target, y, patients, fitting=not source.further and choices.predictors != ())
+    scores = {name: _score(in_units(source.settled(name).take(rows))) for name in choices.scores}
     cohort = Cohort(target, (), np.empty((len(rows), 0)), y, patients, rows, scores=scores)
     if choices.centre and source.find(choices.centre) is not None:
         centre, names = level_index(source.settled(choices.centre).take(rows))
@@ -85,8 +106,24 @@ def outcome_cohort(
     return cohort if source.further else _with_splitting(cohort, source, choices)
 
 
-def _score(column: Column, rows: Ints) -> Floats:
-    values = (column if column.ordered else as_number(column)).values[rows]
+def _check_enough(source: Settler, target: Target, y: Floats, patients: Ints, fitting: bool) -> None:
+    reader = OUTCOMES[target.kind].reader
+    try:
+        reader.check(target, y, patients, fitting)
+    except InputError as error:
+        raise InputError(f"{source.table.name}: {error}" if source.further else str(error)) from None
+    try:
+        if not fitting:
+            reader.check(target, y, patients, fitting=True)
+    except InputError:
+        source.interview.warn(
+            f"{source.table.name} has very few patients with one of the outcomes "
+            f"({reader.sentence(target, y)}). Its figures are rough, and their intervals cannot be relied on."
+        )
+
+
+def _score(column: Column) -> Floats:
+    values = (column if column.ordered else as_number(column)).values
     if np.isnan(values).any():
         raise InputError(
             f"{column.name} must hold numbers to be ranked as a score. Choose another column, "

@@ -12,7 +12,7 @@ from foldwise.data.column import Column
 from foldwise.data.guessing import from_redcap, guess
 from foldwise.data.interview import Answered, Interview, WrongAnswer
 from foldwise.data.table import Table
-from foldwise.data.words import folded, natural
+from foldwise.data.words import folded, listed, natural
 from foldwise.errors import InputError, Notice, Question, Unanswered
 from foldwise.intake.cautions import mention_missing, mention_predictors, mention_roles
 from foldwise.intake.external import prepare_external, side_by_side
@@ -104,7 +104,7 @@ class _Preparation:
         selection = select_rows(source, choices)
         target = define_target(source, choices, selection.rows)
         patient = table.column(choices.patient) if choices.patient else self._patient(selection.rows)
-        cohort = self._with_predictors(outcome_cohort(source, choices, target, selection.rows, patient))
+        cohort = self._with_predictors(outcome_cohort(source, choices, target, selection.rows, patient, {}))
         external, external_flow = None, tuple[Step, ...]()
         if self.external is not None:
             further = Settler(self.external, choices, interview, further=True)
@@ -191,16 +191,17 @@ class _Preparation:
             for c in self.table.columns
             if guess(c).follow_up and self.roles[c.name].role in ("predictor", "unused")
         ]
+        text = (
+            f"{listed(column.name for column in times[:3])} {'look' if times[1:] else 'looks'} like "
+            "follow-up time. If patients were followed for different lengths of time, a yes/no analysis is "
+            "biased: predict the time to the event instead."
+        )
+        if times:
+            self.interview.tell(text, None if times[1:] else times[0].name)
         suggestions = []
         for column in times[:3]:
             usual = float(np.nanquantile(column.values, 0.6))
             horizon = max((each for each in USUAL_HORIZONS if each <= usual), default=usual)
-            text = (
-                f"{column.name} looks like follow-up time. "
-                "If patients were followed for different lengths of time, "
-                "a yes/no analysis is biased: predict the time to the event instead."
-            )
-            self.interview.tell(text, column.name)
             predictors = self.choices.predictors and tuple(
                 p for p in self.choices.predictors if folded(p) != folded(column.name)
             )

@@ -102,7 +102,7 @@ def _unnamed_identifiers(columns: Sequence[Column], among: Sequence[Column]) -> 
     candidates = [
         c
         for c in among
-        if c.storage != "date" and max(20, count / 30) <= c.distinct <= 0.9 * count and c.whole
+        if c.storage != "date" and 20 <= c.distinct <= 0.9 * count and c.whole and not guess(c).centre
     ]
     if not candidates:
         return []
@@ -121,6 +121,7 @@ def _unnamed_identifiers(columns: Sequence[Column], among: Sequence[Column]) -> 
             fixed = head[(np.mean(again == before, axis=1) > 0.95) & (unrelated < 0.75)]
             # Age fixes the age group and the year of birth without identifying anybody.
             kinship = pd.DataFrame([values, *fixed]).T.corr("spearman").iloc[0, 1:].abs()
-            if (kinship < 0.4).sum() >= 2:
+            # With very many rows for each value it takes more, since a hospital fixes its country and size.
+            if (kinship < 0.4).sum() >= 2 + (count > 30 * column.distinct):
                 found.append(column)
     return sorted(found, key=lambda column: (-column.distinct, natural(column.name)))[:1]

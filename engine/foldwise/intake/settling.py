@@ -1,14 +1,16 @@
 """Applies the user's choices and answers to a column, the same way in every file."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from foldwise.choices import ColumnChoices, DataChoices
+from foldwise.cohort import Predictor
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
-from foldwise.data.numbers import LIMIT, decimal_mark, is_number, parse_number
+from foldwise.data.numbers import LIMIT, decimal_mark, is_number, parse_number, typed_number
 from foldwise.data.table import Table
 from foldwise.data.words import BLANKS, EVENT, MISSING, NO_EVENT, counted, folded, number_text, quoted
 from foldwise.errors import InputError, Question
@@ -25,6 +27,7 @@ READINGS = {
 LIMITS = {"limit": "The limit itself", "half": "Half of a lower limit", "missing": "Missing"}
 TEXT = {"missing": "They mean missing", "zero": "They mean 0", "category": "The column holds categories"}
 MISSING_OR_TRUE = {"missing": "It means missing", "keep": "It is a true value"}
+UNSETTLED = re.compile(r"\b(?:lost|ltfu|withdr\w+|pending|unclear|uncertain|indeterminate)\b", re.IGNORECASE)
 
 
 class Settler:
@@ -38,7 +41,8 @@ class Settler:
         self.where = f" in {table.name}" if further else ""
         self._choices = {folded(name): chosen for name, chosen in choices.columns.items()}
         self._outcome, self._time = folded(choices.outcome), folded(choices.time or "")
-        self._settled: dict[tuple[str, bool], Column] = {}
+        self._scores = set(map(folded, choices.scores))
+        self._settled: dict[tuple[str, Predictor | None], Column] = {}
         self._codes = answered_codes(choices.answers)
         self._gap_words = {word.casefold() for column in table.columns for word in column.words} & MISSING
 
@@ -54,18 +58,18 @@ class Settler:
         found = self.find(name)
         return self.table.column(name) if found is None else found
 
-    def settled(self, name: str, numeric: bool = False) -> Column:
-        """`numeric` says that numbers are expected, which a few rows such as "<0.5" and "3" do not show."""
-        if (name, numeric) not in self._settled:
+    def settled(self, name: str, like: Predictor | None = None) -> Column:
+        """`like` is what the development file made of the column, which a few rows may not show."""
+        if (name, like) not in self._settled:
             column, chosen = self.raw(name), self.chosen(name)
             if self.further and column.name != name:
                 column = replace(column, name=name)
-            if numeric and column.levels and all(map(_numeric, column.levels)):
+            if like and not like.levels and column.levels and all(map(_numeric, column.levels)):
                 chosen = replace(chosen, type="number")
-            self._settled[name, numeric] = self._settle(column, chosen)
-        return self._settled[name, numeric]
+            self._settled[name, like] = self._settle(column, chosen, like.levels if like else ())
+        return self._settled[name, like]
 
-    def _settle(self, column: Column, chosen: ColumnChoices) -> Column:
+    def _settle(self, column: Column, chosen: ColumnChoices, known: tuple[str, ...]) -> Column:
         if column.readings:
             text = f"has cells such as “{column.example}”, which can be read two ways. Which is right?"
             reading = self._ask("reading", column, text, {key: READINGS[key] for key in column.readings})
@@ -76,11 +80,13 @@ class Settler:
             raise InputError(f"{column.name} does not hold dates that can be read. Write them as 2024-12-31.")
         coded = chosen.type is None and bool(chosen.merge or guess(column).centre)
         as_levels = coded or chosen.type in ("category", "ordered")
+        if known and not any(map(LIMIT.fullmatch, column.words.keys() - set(known))):
+            as_levels = True
         if column.words and not as_levels:
             column = self._without_words(column, chosen)
         if column.storage == "number":
-            column = self._without_codes(column, chosen)
-        return self._levels(column.as_category(), chosen) if as_levels or column.levels else column
+            column = self._without_codes(column, chosen, known)
+        return self._levels(column.as_category(), chosen, known) if as_levels or column.levels else column
 
     def _ask(self, kind: str, column: Column, text: str, choices: dict[str, str]) -> str:
         question = Question(
@@ -115,19 +121,22 @@ class Settler:
             becomes = self._ask("text", column, text, choices)
             if becomes == "category":
                 return column.as_category()
-            for word in others if becomes == "zero" else ():
-                values[words[word]] = 0
+            if becomes == "zero":
+                values[np.concatenate([words[word] for word in others])] = 0
+                self.interview.tell(
+                    f"In {column.name}{self.where}, {found(others)} counted as 0.", column.name
+                )
         return replace(column, values=values, words={})
 
-    def _without_codes(self, column: Column, chosen: ColumnChoices) -> Column:
-        if chosen.missing is not None:
-            codes = [parse_number(text, decimal_mark([text]) or ".") for text in chosen.missing]
-        else:
-            # An answer holds in every file, even one with too few rows for the code to stand out.
-            suspects = sorted({*suspect_codes(column), *self._codes.get(folded(column.name), ())})
-            if folded(column.name) == self._time:  # a negative time gets a refusal of its own
-                suspects = [code for code in suspects if code > 0]
-            codes = [code for code in suspects if self._means_missing(column, code)]
+    def _without_codes(self, column: Column, chosen: ColumnChoices, known: tuple[str, ...]) -> Column:
+        """Naming some codes says nothing of the others; only an empty list says that there are none."""
+        name, codes = folded(column.name), [typed_number(text) for text in chosen.missing or ()]
+        # An answer holds in every file, even one with too few rows for the code to stand out.
+        suspects = {*suspect_codes(column), *self._codes.get(name, ())} if chosen.missing != () else set()
+        suspects -= {*codes, *map(typed_number, known), *[0.0] * (name in self._scores)}
+        if name == self._time:  # a negative time gets a refusal of its own
+            suspects = {code for code in suspects if code > 0}
+        codes += [code for code in sorted(suspects) if self._means_missing(column, code)]
         if not codes or not (coded := np.isin(column.values, codes)).any():
             return column
         shown = quoted(map(number_text, np.unique(column.values[coded])), "or")
@@ -142,18 +151,35 @@ class Settler:
         text = f"is {number_text(code)} in {rows}, which stands out. Does it mean missing?"
         return self._ask(code_question(code), column, text, MISSING_OR_TRUE) == "missing"
 
-    def _levels(self, column: Column, chosen: ColumnChoices) -> Column:
-        if chosen.missing is None:
-            lost = [
-                level
-                for level in column.levels
-                if level.casefold() in MISSING and self._is_gap(column, level)
-            ]
-        else:
-            lost = [level for text in chosen.missing if (level := column.level_for(text))]
+    def _levels(self, column: Column, chosen: ColumnChoices, known: tuple[str, ...]) -> Column:
+        lost = [level for text in chosen.missing or () if (level := column.level_for(text))]
+        named = set(map(folded, (*lost, *known, *chosen.merge, *chosen.order)))
+        for level in column.levels if known or chosen.missing != () else ():
+            if folded(level) in named:
+                continue
+            if level.casefold() in MISSING:
+                lost += [level] * (bool(known) or self._is_gap(column, level))
+            elif self._is_unsettled(column, level):
+                lost.append(level)
         if lost:
             self._tell_missing(column, quoted(lost))
         return rearranged(column, chosen, lost) if lost or chosen is not AS_FOUND else column
+
+    def _is_unsettled(self, column: Column, level: str) -> bool:
+        """Whether an outcome such as "Lost to follow-up" is unknown. With a time, it is merely censored."""
+        if (
+            folded(column.name) != self._outcome
+            or self._time
+            or column.distinct < 3
+            or not UNSETTLED.search(level)
+        ):
+            return False
+        text = f"{column.name}{self.where} is “{level}” for some patients. Is their outcome known?"
+        choices = {"missing": "No: leave them out", "keep": "Yes: it is an outcome like the others"}
+        return (
+            self.interview.ask(Question(f"unknown:{level}", text, choices, column.name), "missing")
+            == "missing"
+        )
 
     def _is_gap(self, column: Column, level: str) -> bool:
         """Whether a level such as NA or Unknown is a missing value."""

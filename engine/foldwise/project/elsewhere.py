@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.data import Table
+from foldwise.data.target import check_prevalence
 from foldwise.data.words import counted
 from foldwise.errors import FitError, InputError, Notice
 from foldwise.exhibits import Ink
@@ -32,12 +33,11 @@ def validate(
 ) -> Results:
     """The model as it is, scored like any existing score. `prevalence` is for a case-control sample."""
     card, choices = model.card, model.choices(answers)
-    if prevalence is not None and not 0 < prevalence < 1:
-        raise InputError(f"The true prevalence must lie between 0 and 1, not at {prevalence:g}.")
+    check_prevalence(prevalence)
     unchecked = [rule for rule in choices.filters if table.find(rule.column) is None]
     choices = replace(choices, filters=tuple(rule for rule in choices.filters if rule not in unchecked))
     target = replace(model.fitted.target, prevalence=prevalence)
-    cohort, notices = encode_cohort(table, choices, card.predictors, target, card.percentiles)
+    cohort, notices = encode_cohort(table, choices, card.predictors, target, card.percentiles, card.amounts)
     cohort = replace(cohort, scores={card.label: model.fitted.predict(model.widened(cohort.x))})
     doubts = [
         f"The model was made for patients who meet “{describe_filter(rule)}”, which {table.name} does not "

@@ -1,7 +1,7 @@
 """A final model with all that it needs to be used elsewhere, and without the patient table."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from foldwise.data.guessing import guess
 from foldwise.data.words import counted, folded, listed
 from foldwise.errors import InputError
 from foldwise.intake import Prepared
+from foldwise.intake.outcome import amounts
 from foldwise.models.fitted import Fitted, from_plain, to_plain
 from foldwise.project.archive import Plain, reading, write_archive
 from foldwise.project.studies import data_of
@@ -41,6 +42,7 @@ class Card:
     percentiles: Floats  # every fifth, one column a predictor, for the checks of range and units
     holds_patient_values: bool
     history: tuple[str, ...]
+    amounts: dict[str, Floats] = field(default_factory=dict)  # percentiles of a numeric outcome or time
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +69,7 @@ class FinalModel:
                 f"{self.card.label} predicts from stored patients, so the model file holds patient values. "
                 "Keep it as safe as the table itself."
             )
-        return (
-            "The model file holds no patient rows, only the model and each predictor's range and percentiles."
-        )
+        return "The model file holds no patient rows, only the model and each column's range and percentiles."
 
     @property
     def needs(self) -> str:
@@ -116,6 +116,7 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         percentiles(cohort.x[:, columns]),
         entry.learner is not None and entry.learner.holds_patient_values,
         tuple(history),
+        {name: percentiles(own[:, None])[:, 0] for name, own in amounts(replace(cohort, scores={})).items()},
     )
     return FinalModel(card, fitted)
 
@@ -157,7 +158,9 @@ def _lasting(data: Prepared, predictors: set[str]) -> DataChoices:
         answers={
             id: answer
             for id, answer in choices.answers.items()
-            if folded(id).startswith(LASTING_ANSWERS) and folded(id.partition(":")[2]) in used
+            if folded(id).startswith(LASTING_ANSWERS)
+            and folded(id.partition(":")[2]) in used
+            and folded(answer) != "zero"  # that "none" meant 0 says nothing of another file's "haemolysed"
         },
     )
 

@@ -4,6 +4,8 @@ import errno
 import os
 import secrets
 import shutil
+import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +14,8 @@ from typing import BinaryIO
 from foldwise.errors import InputError
 
 PRIVATE, ORDINARY = 0o600, 0o666
+DRAFT = ".foldwise-draft"
+ABANDONED = 3600  # seconds without a write, after which another file's draft has surely lost its writer
 REMEDIES = {
     errno.ENOSPC: "the disk is full. Free some space, or choose another drive",
     errno.ENOENT: "its folder does not exist. Choose another folder",
@@ -38,7 +42,8 @@ def replacing(path: Path, inputs: Iterable[Path] = (), mode: int = ORDINARY) -> 
     """What stands at `path` gives way only once the new file is safely on disk."""
     check_target(path, inputs)
     target = path.resolve()  # a link is followed, not replaced
-    draft = target.with_name(f"~{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    stem = f"~{target.name[:24]}.{zlib.crc32(os.fsencode(target.name)):08x}"
+    draft = target.with_name(f"{stem}{secrets.token_hex(2)}{DRAFT}")
     try:
         with _explained(path):
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
@@ -48,9 +53,19 @@ def replacing(path: Path, inputs: Iterable[Path] = (), mode: int = ORDINARY) -> 
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
+        _clear_drafts(target.parent, stem)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _clear_drafts(folder: Path, stem: str) -> None:
+    """A writer that was killed leaves its draft, which may hold patient data."""
+    with suppress(OSError):
+        for draft in folder.glob(f"~*{DRAFT}"):
+            with suppress(OSError):
+                if draft.name.startswith(stem) or time.time() - draft.stat().st_mtime > ABANDONED:
+                    draft.unlink()
 
 
 def write_file(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:

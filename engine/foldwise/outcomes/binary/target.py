@@ -13,13 +13,14 @@ from foldwise.data.target import (
     Claim,
     TargetReader,
     as_classes,
+    check_prevalence,
     class_index,
     event_label,
     event_levels,
     patients_in,
     require_patients,
 )
-from foldwise.data.words import percent
+from foldwise.data.words import percent, quoted
 from foldwise.errors import InputError
 from foldwise.exhibits import Figure
 
@@ -36,11 +37,9 @@ class BinaryReader:
         rest = [level for level in category.levels if level not in event]
         if not rest:
             raise InputError(f"Every value of {outcome.name} counts as the event. Leave at least one out.")
-        if choices.prevalence is not None and not 0 < choices.prevalence < 1:
-            raise InputError(
-                f"The true prevalence must lie between 0 and 1, not at {choices.prevalence:g}. "
-                "Write 5% as 0.05."
-            )
+        check_prevalence(choices.prevalence)
+        if len(rest) > 1:
+            interview.tell(f"In {outcome.name}, {quoted(rest)} all count as no event.", outcome.name)
         classes = (OR.join(rest), OR.join(event))
         return Target(
             "binary",

@@ -23,6 +23,7 @@ from foldwise.data.target import (
 from foldwise.data.words import NO_EVENT, counted, folded, number_text, percent, tokens
 from foldwise.errors import InputError, Question
 from foldwise.exhibits import Axis, Figure, Ink, Line, Rule
+from foldwise.outcomes.survival.estimators import aalen_johansen
 
 MEANINGS = {
     "competing": "A competing event: after it, the event can no longer happen",
@@ -131,15 +132,15 @@ class SurvivalReader:
         return y[:, 1].astype(np.int64), ("Censored", "Event", "Competing event")[: len(target.classes)]
 
     def sentence(self, target: Target, y: Floats) -> str:
-        times, risk = _incidence(y)
-        by_horizon = risk[np.searchsorted(times, target.horizon or 0.0, side="right") - 1]
+        by_horizon = float(aalen_johansen(*y.T).at(target.horizon or 0.0))
         return (
             f"{target.label}, risk {percent(by_horizon, 1)}; {self.events(y):,} "
             f"events in all among {len(y):,}"
         )
 
     def figure(self, target: Target, y: Floats) -> Figure:
-        times, risk = _incidence(y)
+        incidence = aalen_johansen(*y.T)
+        times, risk = np.append(0.0, incidence.times), incidence.values
         shown = np.unique(np.linspace(0, len(times) - 1, CURVE_STEPS).astype(int))
         if len(target.classes) > 2:
             title, axis, height = "Cumulative incidence (Aalen-Johansen)", "Risk of the event", risk
@@ -148,15 +149,6 @@ class SurvivalReader:
         curve = Line(np.repeat(times[shown], 2)[1:], np.repeat(height[shown], 2)[:-1], Ink(0, line="solid"))
         marks = (curve, Rule(x=target.horizon, label="Horizon"))
         return Figure("outcome", title, Axis(str(target.time_column)), Axis(axis, (0, 1)), marks)
-
-
-def _incidence(y: Floats) -> tuple[Floats, Floats]:
-    """Aalen-Johansen risk from time 0; without competing events it is 1 - Kaplan-Meier."""
-    times, index = np.unique(y[:, 0], return_inverse=True)
-    at_risk = np.cumsum(np.bincount(index)[::-1])[::-1]
-    free = np.cumprod(1 - np.bincount(index, y[:, 1] > 0) / at_risk)
-    steps = np.append(1.0, free[:-1]) * np.bincount(index, y[:, 1] == 1) / at_risk
-    return np.append(0.0, times), np.append(0.0, np.cumsum(steps))
 
 
 READER: TargetReader = SurvivalReader()

@@ -1,0 +1,36 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.data.tables import asked, clean_frame, names, prepared, said, values
+
+FRAME = clean_frame()
+RNG = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize("name", ["hospital_number", "Dossier", "Aufnahmenummer", "NHC"])
+def test_a_patients_number_is_no_predictor(name):
+    result = prepared(FRAME.assign(**{name: RNG.choice(90_000, 150, replace=False)}))
+    assert (asked(result), name in names(result.cohort)) == ([], False)
+
+
+@pytest.mark.parametrize(
+    "rows", [np.r_[:150, :8], np.tile(np.arange(60), 40)], ids=["a few second visits", "forty rows each"]
+)
+def test_repeats_are_found_under_any_name(rows):
+    frame = FRAME.iloc[rows].assign(ferritin=RNG.gamma(2, 100, len(rows))).rename(columns={"id": "hasta"})
+    assert asked(prepared(frame)) == ["repeats:hasta"]
+
+
+def test_a_surgeon_is_not_taken_for_a_patient():
+    assert asked(prepared(FRAME.assign(surgeon_id=RNG.integers(1, 15, 150)))) == []
+
+
+def test_a_unit_may_touch_its_number():
+    weight = RNG.integers(50, 99, 150)
+    result = prepared(FRAME.assign(weight=pd.Series(weight).astype(str) + "kg"))
+    np.testing.assert_array_equal(values(result.cohort, "weight"), weight)
+
+
+def test_a_column_of_ticks_says_how_to_use_it():
+    assert "“x” or empty. If empty means no" in said(prepared(FRAME.assign(diabetes=["x", "", ""] * 50)))
