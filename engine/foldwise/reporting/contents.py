@@ -23,7 +23,7 @@ from foldwise.views.final.equation import EQUATION
 from foldwise.views.final.featured import with_final
 from foldwise.views.final.nomogram import NOMOGRAM
 from foldwise.views.performance import PERFORMANCE
-from foldwise.views.sample_size import Advice, advice
+from foldwise.views.sample_size import Advice, advice_for
 from foldwise.views.view import View
 from foldwise.workers import Workers
 
@@ -66,8 +66,7 @@ class Contents:
 
     @property
     def sample_size(self) -> Advice | None:
-        plan = self.results.plan
-        return advice(plan.cohort, [model.spec for model in plan.candidates if model.spec])
+        return advice_for(self.results.plan)
 
     def on(self, topic: Topic) -> list[str]:
         return [key for key, view in self.views.items() if view.topic is topic]

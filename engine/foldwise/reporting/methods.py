@@ -42,8 +42,22 @@ SCHEMES = {
     ),
     "632": (f"The .632 estimate is reported.{OUT_OF_BAG}", ("632",)),
     "632plus": (f"The .632+ estimate is reported.{OUT_OF_BAG}", ("632plus",)),
-    "groups": ("The intervals also allow for the differences between centres.", ("centres",)),
+    "groups": (
+        "Measures of ranking were worked out within centres, larger centres counting more. Each interval is "
+        "the wider of that over patients and a jackknife over centres.",
+        ("centres",),
+    ),
 }
+EVENED = (
+    "predictions were centred and given the same spread within each {0}, one intercept was fitted for each "
+    "{0}, and the slope was corrected for small-sample bias."
+)
+SLOPES = {
+    "cv": f"For the validated calibration slope, {EVENED.format('fold')}",
+    "groups": "The validated calibration slope was fitted with one intercept for each centre.",
+} | dict.fromkeys(
+    ("bootstrap", "632", "632plus"), f"For an out-of-bag calibration slope, {EVENED.format('resample')}"
+)
 SPELT_OUT = {
     "AUC": "the area under the receiver operating characteristic curve (AUC)",
     "Observed : expected": "the ratio of observed to expected risk",
@@ -165,9 +179,10 @@ def _gaps(contents: Contents, cite: Citations) -> Iterator[str]:
             "part in this, and no patient was left out for a missing predictor."
         )
     if size := contents.sample_size:
+        whose = "an anticipated" if size.r2 == plan.study.anticipated_r2 else "a cautious"
         yield (
             f"By the criteria of Riley and colleagues{cite('riley')}, a regression with "
-            f"{counted(size.parameters, 'parameter')} needs {size.needed:,} patients, taking a cautious "
+            f"{counted(size.parameters, 'parameter')} needs {size.needed:,} patients, taking {whose} "
             f"{size.r2_label} of {size.r2:.3f}; there were {size.patients:,}{contents.see('sample-size')}."
         )
 
@@ -220,14 +235,27 @@ def _measures(contents: Contents, cite: Citations) -> Iterator[str]:
         yield f"Further measures{more} are in {places}."
     if contents.where(*contents.on(Topic.DECISIONS)):
         yield f"Clinical usefulness was judged by net benefit{cite('decisions')}."
+    yield from _intervals(plan)
+
+
+def _intervals(plan: Plan) -> Iterator[str]:
     yield "The 95% confidence intervals come from each patient's influence on the measure (the delta method)."
-    if plan.scheme.key in SCHEMES.keys() - {"split"}:
+    resampled = plan.scheme.key in SCHEMES.keys() - {"split"}
+    if resampled:
         yield (
-            "Repeated predictions for one patient were not counted as further patients, and the intervals of "
-            "validated figures were widened in proportion to the model's overfitting."
+            "Repeated predictions for one patient were not counted as further patients. Because held-out "
+            "patients also train the other models, the variance of a validated figure was multiplied by a "
+            "factor that grows with the instability of the model's predictions."
+        )
+        if slope := SLOPES.get(plan.scheme.key):
+            yield slope
+        yield (
+            f"{'These adjustments are' if slope else 'This adjustment is'} Foldwise's own, set by "
+            "simulation, and not a published method."
         )
     if len(plan.contenders) > 1:
+        doubled = ", with their variance doubled under resampling" * resampled
         yield (
-            "Differences between models were paired by patient, and one was called clear only if its "
-            "interval excluded zero after Bonferroni's correction for the number of pairs."
+            f"Differences between models were paired by patient{doubled}, and one was called clear only if "
+            "its interval excluded zero after Bonferroni's correction for the number of pairs."
         )
