@@ -1,8 +1,11 @@
 """The command line: see docs/command-line.md."""
 
+import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from foldwise.cli.arguments import parser
 from foldwise.errors import InputError, Unanswered
@@ -16,14 +19,34 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")
-    from foldwise.cli import commands  # slow to import, and not needed for --help
-
     try:
-        getattr(commands, arguments.command)(arguments)
+        getattr(_module_of(arguments.command), arguments.command)(arguments)
     except InputError as reason:
         remedy = "\n\nRun again with --answer ID=CHOICE for each question." * isinstance(reason, Unanswered)
         print(f"{reason}{remedy}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
+    except BrokenPipeError:  # such as from `head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     return 0
+
+
+def _module_of(command: str) -> ModuleType:
+    """Imports take most of a small run. They leave no garbage, so the collector is spared looking."""
+    first = "pandas" not in sys.modules
+    if first:
+        gc.disable()
+    try:
+        if command == "inspect":
+            from foldwise.cli import inspecting
+
+            return inspecting
+        from foldwise.cli import commands
+
+        return commands
+    finally:
+        if first:
+            gc.freeze()
+            gc.enable()

@@ -8,19 +8,27 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from tqdm import tqdm
 
 from foldwise.api import Comparison, Model, open_model, open_study
 from foldwise.api.sources import files_among
 from foldwise.choices import DataChoices
+from foldwise.cli.inspecting import read_data
 from foldwise.cli.saving import check_files, save_model, tell, write_files
-from foldwise.cli.text import notices_text, panel_text, panel_values, paragraph, plain_number, table_text
+from foldwise.cli.text import (
+    notices_text,
+    panel_text,
+    panel_values,
+    paragraph,
+    print_json,
+    print_parts,
+    table_text,
+)
 from foldwise.cluster import Cluster
-from foldwise.data import ReadOptions, Table, describe, read_table
+from foldwise.data import read_table
 from foldwise.data.words import counted, listed
 from foldwise.errors import InputError
-from foldwise.exhibits import Panel, Tabulation
+from foldwise.exhibits import Panel
 from foldwise.intake import prepare
 from foldwise.intake.filters import parse_filter
 from foldwise.project import elsewhere
@@ -53,7 +61,8 @@ def compare(arguments: Namespace) -> None:
     )
     study = Study(choices, arguments.models, settings, arguments.seed)
     external = read_table(arguments.external) if arguments.external else None
-    plan = make_plan(prepare(_read(arguments), choices, external), study)
+    plan = make_plan(prepare(read_data(arguments), choices, external), study)
+    _mention_unused(arguments)
     if arguments.final_model:
         plan.model(arguments.final_model)
     if arguments.learning_curve and plan.candidates:
@@ -62,11 +71,23 @@ def compare(arguments: Namespace) -> None:
         _show(_carry_out(plan, workers, inputs), arguments)
 
 
+def _mention_unused(arguments: Namespace) -> None:
+    drawn = arguments.validation == "cv" and not arguments.fold_column
+    used = {
+        "folds": drawn,
+        "repeats": drawn,
+        "fold_column": arguments.validation == "cv",
+        "resamples": arguments.validation in ("bootstrap", "632", "632plus"),
+    }
+    for name in [name for name in used if getattr(arguments, name) is not None and not used[name]]:
+        tell(f"--{name.replace('_', '-')} has no effect on this validation.")
+
+
 def score(arguments: Namespace) -> None:
     check_files(arguments, inputs := files_among(arguments.data))
     choices = replace(_choices(arguments), predictors=(), scores=arguments.predictions)
     comparison = _carry_out(
-        make_plan(prepare(_read(arguments), choices), Study(choices, ())), Workers(), inputs
+        make_plan(prepare(read_data(arguments), choices), Study(choices, ())), Workers(), inputs
     )
     if arguments.resamples is not None:
         for model in comparison.models:
@@ -88,20 +109,20 @@ def report(arguments: Namespace) -> None:
 
 def predict(arguments: Namespace) -> None:
     model = _saved_model(arguments)
-    found = model.predict(_read(arguments), dict(arguments.answer), arguments.out)
+    found = model.predict(read_data(arguments), dict(arguments.answer), arguments.out)
     notices, cautioned = found.attrs["notices"], int((found["Caution"] != "").sum())
     if arguments.json:
         counts = {"model": model.final.card.key, "rows": len(found), "cautions": cautioned}
-        _print_json(counts | {"notices": [asdict(notice) for notice in notices]})
+        print_json(counts | {"notices": [asdict(notice) for notice in notices]})
         return
     done = f"{model.final.card.label}: wrote {counted(len(found), 'row')} to {arguments.out}"
-    _print(f"{done}, {cautioned:,} with a caution.", notices_text(notices), NOT_A_DEVICE)
+    print_parts(f"{done}, {cautioned:,} with a caution.", notices_text(notices), NOT_A_DEVICE)
 
 
 def validate(arguments: Namespace) -> None:
     model = _saved_model(arguments)
     check_files(arguments, model.inputs)
-    comparison = model.validate(_read(arguments), dict(arguments.answer), arguments.prevalence)
+    comparison = model.validate(read_data(arguments), dict(arguments.answer), arguments.prevalence)
     _show(comparison, arguments, _as_external)
     if arguments.recalibrate:
         adjusted = elsewhere.recalibrate(model.final, comparison.results)
@@ -117,36 +138,6 @@ def _saved_model(arguments: Namespace) -> Model:
     else:
         model = open_study(arguments.study, arguments.run).model(arguments.model)
     return replace(model, inputs=(*model.inputs, *files_among(arguments.study, arguments.data)))
-
-
-def inspect(arguments: Namespace) -> None:
-    table = _read(arguments)
-    found = describe(table)
-    if arguments.json:
-        _print_json(found)
-        return
-    rows = tuple(
-        (column["name"], column["type"], column["role"], f"{column['missing']:,}", _contents(column))
-        for column in found["columns"]
-    )
-    columns = Tabulation(
-        "columns", f"{table.name}: {table.summary}", ("Column", "Type", "Role", "Missing", ""), rows
-    )
-    _print(table_text(columns), notices_text(table.notices))
-
-
-def _contents(column: dict[str, Any]) -> str:
-    if column["reason"] or "min" not in column:
-        return str(column["reason"] or listed(column["levels"]))
-    return " to ".join(end if isinstance(end, str) else f"{end:g}" for end in (column["min"], column["max"]))
-
-
-def _read(arguments: Namespace) -> Table:
-    separator = "\t" if arguments.separator in ("tab", "\\t") else arguments.separator
-    options = ReadOptions(
-        arguments.sheet, arguments.encoding, separator, arguments.decimal, arguments.header_row
-    )
-    return read_table(arguments.data, options)
 
 
 def _choices(arguments: Namespace) -> DataChoices:
@@ -196,7 +187,7 @@ def _print_results(
     panels: dict[str, Panel] = {key: comparison.view(key, **settings) for key, settings in arguments.view}
     if arguments.json:
         views = {"views": {key: panel_values(panel) for key, panel in panels.items()}} if panels else {}
-        _print_json(reshape(comparison.to_dict(also)) | views)
+        print_json(reshape(comparison.to_dict(also)) | views)
         return
     assert plan.prepared is not None
     size = counted(plan.cohort.patients, "patient")
@@ -218,19 +209,10 @@ def _print_results(
                 performance_table(results, also), title=f"At a threshold of {arguments.threshold:g}", notes=()
             )
         )
-    _print(
+    print_parts(
         paragraph(summary),
         paragraph(comparison.verdict),
         *map(table_text, tables),
         *map(panel_text, panels.values()),
         notices_text(results.notices),
     )
-
-
-def _print(*parts: str) -> None:
-    print("\n\n".join(part for part in parts if part))
-
-
-def _print_json(values: dict[str, Any]) -> None:
-    """Whatever is not finite becomes null."""
-    print(msgspec.json.format(msgspec.json.encode(values, enc_hook=plain_number)).decode())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from foldwise.errors import Notice
@@ -59,5 +60,14 @@ def panel_values(panel: Panel) -> dict[str, Any]:
     }
 
 
-def plain_number(value: Any) -> Any:
-    return np.asarray(value).tolist()
+def print_parts(*parts: str) -> None:
+    print("\n\n".join(part for part in parts if part))
+
+
+def print_json(values: dict[str, Any]) -> None:
+    """Whatever is not finite becomes null."""
+    print(
+        msgspec.json.format(
+            msgspec.json.encode(values, enc_hook=lambda value: np.asarray(value).tolist())
+        ).decode()
+    )
