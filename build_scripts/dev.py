@@ -94,7 +94,7 @@ def set_up(libraries: dict[str, str], *requirements: Path) -> None:
         wanted = digest(project + (ROOT / listing).read_bytes())
         if not stamp.exists() or stamp.read_text() != wanted:
             print(f"Installing {listing} into .venv. The first time takes a few minutes.", flush=True)
-            pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
+            pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
             call(PYTHON, *pip, "-r", listing, *(["-e", "."] if listing == SHIPPED else []))
             stamp.write_text(wanted)
 
