@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QColor, QImageReader, QTextBlockFormat, QTextCursor, QTextTable
+from PySide6.QtGui import QColor, QImage, QTextBlockFormat, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from foldwise.version import VERSION
@@ -87,12 +87,12 @@ class HelpViewer(QDialog):
                 style.setBorderBrush(QColor(theme.colours().border))
                 frame.setFormat(style)
         for number in range(document.blockCount()):
-            _typeset(QTextCursor(document.findBlockByNumber(number)), path.parent)
+            _typeset(QTextCursor(document.findBlockByNumber(number)), path.parent, self.devicePixelRatioF())
         self.page.find(self.search.text())
 
 
-def _typeset(cursor: QTextCursor, folder: Path) -> None:
-    """Qt's Markdown is cramped, and shows pictures at their full size."""
+def _typeset(cursor: QTextCursor, folder: Path, density: float) -> None:
+    """Qt's Markdown is cramped, and shows pictures at their full size or scales them coarsely."""
     style = cursor.blockFormat()
     style.setNonBreakableLines(False)
     if style.headingLevel():
@@ -101,7 +101,10 @@ def _typeset(cursor: QTextCursor, folder: Path) -> None:
     for piece in cursor.block().textFormats():
         if piece.format.isImageFormat():
             picture = piece.format.toImageFormat()
-            picture.setWidth(min(QImageReader(str(folder / picture.name())).size().width(), WIDEST_PICTURE))
+            image = QImage(str(folder / picture.name()))
+            picture.setWidth(width := min(image.width(), WIDEST_PICTURE))
+            image = image.scaledToWidth(round(width * density), Qt.TransformationMode.SmoothTransformation)
+            cursor.document().addResource(QTextDocument.ResourceType.ImageResource, picture.name(), image)
             cursor.setPosition(cursor.block().position() + piece.start)
             cursor.movePosition(QTextCursor.MoveOperation.Right, QTextCursor.MoveMode.KeepAnchor)
             cursor.setCharFormat(picture)

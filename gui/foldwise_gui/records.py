@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foldwise.choices import DataChoices
 from foldwise.errors import InputError, Unanswered
 from foldwise.study import Study
 from foldwise_gui.loading import load_engine
@@ -41,6 +42,11 @@ class Inputs:
     def data(self) -> tuple[object, ...]:
         return self.source, self.external, self.study.data
 
+    @property
+    def holds_choices(self) -> bool:
+        """More than the outcome."""
+        return self.study != Study(DataChoices(self.study.data.outcome))
+
 
 @dataclass(frozen=True, eq=False)
 class Check:
@@ -64,6 +70,23 @@ class Run:
     inputs: Inputs
     results: Results | None = None
     overview: Overview | None = None
+
+    def anticipating(self, inputs: Inputs) -> Run:
+        """With their anticipated R², if they are about the same data. It needs no refitting."""
+        study = replace(self.inputs.study, anticipated_r2=inputs.study.anticipated_r2)
+        if inputs.data != self.inputs.data or study == self.inputs.study:
+            return self
+        results = self.results and replace(self.results, plan=replace(self.results.plan, study=study))
+        return replace(self, inputs=replace(self.inputs, study=study), results=results)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """At reading a file, which `again` repeats with other options."""
+
+    path: Path
+    options: ReadOptions | None
+    again: Callable[[ReadOptions], None]
 
 
 def read(path: Path, options: ReadOptions | None, progress: Progress, pasted: str | None = None) -> Source:

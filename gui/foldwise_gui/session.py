@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,10 +13,11 @@ from PySide6.QtCore import QObject, Signal
 from foldwise.choices import DataChoices
 from foldwise.study import Study
 from foldwise_gui import records
-from foldwise_gui.records import Check, Inputs, Run, Source
+from foldwise_gui.records import Attempt, Check, Inputs, Run, Source
 from foldwise_gui.worker import Job
 
 if TYPE_CHECKING:
+    from foldwise.cohort import Target
     from foldwise.data import ReadOptions
 
 Read = TypeVar("Read", Source, Inputs)
@@ -32,6 +34,7 @@ class Session(QObject):
     run_started = Signal()
     run_is_long = Signal()  # nothing has started: ask, then call `compare(confirmed=True)`
     refused = Signal(str)  # a file or a run; the study is as it was
+    unreadable = Signal(object)  # the Attempt at a new file, after `refused`
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -40,8 +43,10 @@ class Session(QObject):
         self.runs: tuple[Run, ...] = ()
         self.run: Run | None = None  # the one on show
         self.may_discard: Callable[[], bool] = lambda: True  # asked before the study is replaced or closed
+        self.may_forget_choices: Callable[[], bool] = lambda: True
         self._compare_once_checked = False
-        self._kind: str | None = None
+        self._target: Target | None = None
+        self._attempt: Attempt | None = None
         self._reader, self._checker, self._runner = Job(self), Job(self), Job(self)
         self._reader.produced.connect(self._accept_table)
         self._checker.produced.connect(self._accept_check)
@@ -51,6 +56,7 @@ class Session(QObject):
         for job in (self._reader, self._checker, self._runner):
             job.refused.connect(self._refuse)
             job.ended.connect(self.busy_changed)
+        self._reader.refused.connect(self._offer_again)
 
     @property
     def source(self) -> Source | None:
@@ -80,15 +86,23 @@ class Session(QObject):
     def out_of_date(self) -> bool:
         return self.run is not None and self.run.inputs != self.inputs
 
-    def open(self, path: Path, external: Path | None = None, choices: DataChoices | None = None) -> None:
+    def open(
+        self,
+        path: Path,
+        external: Path | None = None,
+        choices: DataChoices | None = None,
+        options: ReadOptions | None = None,
+    ) -> None:
         """Starts a new study, if the files can be read."""
 
         def read() -> Inputs:
             further = self._source(external) if external else None
-            return Inputs(self._source(path), further, Study(choices or DataChoices()))
+            return Inputs(self._source(path, options), further, Study(choices or DataChoices()))
 
         if self.may_discard():
-            self._read(read, self.restore)
+            self._read(
+                read, self.restore, Attempt(path, options, partial(self.open, path, external, choices))
+            )
 
     def paste(self, text: str) -> None:
         if self.may_discard():
@@ -99,7 +113,10 @@ class Session(QObject):
 
         def accept(source: Source) -> None:
             same = self.source is not None and source.table.names == self.source.table.names
-            self._set(replace(self.inputs, source=source, study=self.study if same else Study()))
+            if same or not self.inputs.holds_choices or self.may_forget_choices():
+                self._set(replace(self.inputs, source=source, study=self.study if same else Study()))
+            else:
+                self.tables_changed.emit()  # so that the options in force are shown again
 
         if before := self.source:
             self._read(lambda: self._source(before.path, options, before.pasted), accept)
@@ -108,6 +125,7 @@ class Session(QObject):
         self._read(
             lambda: self._source(path, options),
             lambda source: self._set(replace(self.inputs, external=source)),
+            Attempt(path, options, partial(self.open_external, path)),
         )
 
     def stop_reading(self) -> None:
@@ -119,7 +137,7 @@ class Session(QObject):
     def restore(self, inputs: Inputs, runs: tuple[Run, ...] = ()) -> None:
         """Replaces the whole study."""
         self.stop()
-        self.check, self._kind = Check(), None
+        self.check, self._target = Check(), None
         self.runs, self.run = runs, runs[-1] if runs else None
         self._set(inputs)
         self.run_changed.emit()
@@ -158,13 +176,20 @@ class Session(QObject):
     def _source(self, path: Path, options: ReadOptions | None = None, pasted: str | None = None) -> Source:
         return records.read(path, options, self.read_progress.emit, pasted)
 
-    def _read(self, read: Callable[[], Read], accept: Callable[[Read], None]) -> None:
+    def _read(
+        self, read: Callable[[], Read], accept: Callable[[Read], None], attempt: Attempt | None = None
+    ) -> None:
+        self._attempt = attempt
         self._reader.call(lambda: (accept, read()))
         self.busy_changed.emit()
 
     def _accept_table(self, outcome: tuple[Callable[[Read], None], Read]) -> None:
         accept, read = outcome
         accept(read)
+
+    def _offer_again(self) -> None:
+        if self._attempt:
+            self.unreadable.emit(self._attempt)
 
     def _set(self, inputs: Inputs) -> None:
         before, self.inputs, last = self.inputs, inputs, self.check
@@ -178,10 +203,17 @@ class Session(QObject):
             self._checker.stop()
         if (inputs.source, inputs.external) != (before.source, before.external):
             self.tables_changed.emit()
+        self._share_anticipated_r2()
         self.changed.emit()
         self.busy_changed.emit()
         if not self.checking:
             self.checked.emit()
+
+    def _share_anticipated_r2(self) -> None:
+        runs = tuple(run.anticipating(self.inputs) for run in self.runs)
+        if self.run and runs != self.runs:
+            self.runs = runs
+            self.show_run(self.run.number)
 
     def _accept_check(self, check: Check) -> None:
         self.check, self.inputs = check, check.inputs
@@ -190,17 +222,20 @@ class Session(QObject):
         if self.check.inputs != self.inputs:
             self.check = Check(self.inputs)  # after a fault, the plan of other inputs must not be run
         if prepared := self.check.prepared:
-            before, self._kind = self._kind, prepared.cohort.target.kind
-            if before not in (None, self._kind) and self.study.models is not None:
-                self.choose(models=None)  # each kind of outcome has its own learners
-                return
+            before, self._target = self._target, prepared.cohort.target
+            if before and before != self._target:
+                # An R² belongs to its outcome, and each kind of outcome has its own learners.
+                models = self.study.models if before.kind == self._target.kind else None
+                if (models, None) != (self.study.models, self.study.anticipated_r2):
+                    self.choose(models=models, anticipated_r2=None)
+                    return
         self.checked.emit()
         if self._compare_once_checked and not self.checking:
             self._compare_once_checked = False
             self.compare()
 
     def _accept_progress(self, run: Run) -> None:
-        watched = self.run is self.runs[-1]
+        watched, run = self.run is self.runs[-1], run.anticipating(self.inputs)
         self.runs = (*self.runs[:-1], run)
         if watched:
             self.run = run

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QBoxLayout
 
 from foldwise.version import VERSION
 from foldwise_gui import theme
@@ -32,6 +32,7 @@ def open_window(path: Path | None = None) -> Window:
     faults.happened.connect(window.complain)
     faults.install()
     window.loaded.connect(_collect_on_gui_thread)
+    window.loaded.connect(lambda: _explain_compiling(window))
     room = window.screen().availableSize()
     if room.width() < window.width() or room.height() < window.height() + 40:
         window.showMaximized()
@@ -41,6 +42,15 @@ def open_window(path: Path | None = None) -> Window:
     if path:
         QTimer.singleShot(30, window, lambda: window.open_path(path))
     return window
+
+
+def _explain_compiling(window: Window) -> None:
+    from foldwise_gui.compiling import Compiling
+
+    banner, layout = Compiling(), (page := window.centralWidget()) and page.layout()
+    assert isinstance(layout, QBoxLayout)
+    layout.insertWidget(layout.indexOf(window.compare_bar), banner)  # there, its going moves no button
+    window.closing.connect(banner.stop_listening)
 
 
 @cache

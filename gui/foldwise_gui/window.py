@@ -50,7 +50,8 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.data_tab)
         self._subject = Label(role="muted", wrap=False)
-        self.message = Banner("", "error", IconButton("close", "Dismiss", self._dismiss))
+        dismiss = IconButton("close", "Dismiss", self._dismiss)
+        self.message = Banner("", "error", self.data_tab.opener.another_way, dismiss)
         self.message.setProperty("spanning", True)
         header = row(self.tabs, STRETCH, self._subject)
         header.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
@@ -60,7 +61,7 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         self.files = Files(self)
         self.setAcceptDrops(True)
-        self.setMinimumSize(960, 560)
+        self.setMinimumSize(940, 470)  # a full-HD screen at 200%
         self.resize(1340, 740)
         self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
 
@@ -85,6 +86,7 @@ class Window(QMainWindow):
         self.openers.get(path.suffix.lower(), self.session.open)(path)
 
     def complain(self, text: str) -> None:
+        self.data_tab.opener.another_way.hide()
         self.message.say(text)
 
     def _dismiss(self) -> None:
@@ -126,8 +128,10 @@ class Window(QMainWindow):
         self.compare_bar.setVisible(session.source is not None and tabs.currentIndex() != RESULTS)
         name = session.source.path.name if session.source else ""
         prepared = session.check.prepared
+        if tabs.currentIndex() == RESULTS and session.run and session.run.results:
+            prepared = session.run.results.plan.prepared  # what they are about, even when out of date
         self._subject.setText(
-            f"{name}  ·  predicting {prepared.cohort.target.label}"[:110] if prepared else name
+            f"{prepared.table.name}  ·  predicting {prepared.cohort.target.label}"[:110] if prepared else name
         )
         title = self.files.study.path.name if self.files.study.path else name
         self.setWindowTitle(f"{title}[*] – Foldwise" if title else "Foldwise[*]")

@@ -1,1 +1,1 @@
-from tests.gui.fixtures import app, nothing_leaks, patients, pick_file, session, window  # noqa: F401
+from tests.gui.fixtures import answer, app, nothing_leaks, patients, pick_file, session, window  # noqa: F401

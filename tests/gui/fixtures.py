@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QSettings, QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from foldwise.study import ModelSpec, Validation
 from foldwise_gui.session import Session
@@ -78,6 +78,26 @@ def pick_file(monkeypatch):
             monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
 
     return pick
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """`answer(text)` presses that button of the next message boxes, whose texts it returns."""
+
+    def press(text):
+        asked = []
+
+        def run(box):
+            asked.append(box.text())
+            next(
+                button for button in box.buttons() if button.text().replace("&", "").startswith(text)
+            ).click()
+            return box.standardButton(box.clickedButton())
+
+        monkeypatch.setattr(QMessageBox, "exec", run)
+        return asked
+
+    return press
 
 
 def settle(qtbot, session):

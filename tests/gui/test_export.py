@@ -155,3 +155,12 @@ def test_export_needs_no_window_and_no_display(monkeypatch):
         "print(render_figure(Figure('f', '', Axis(), Axis(), ()), 'pdf')[:4])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "b'%PDF'"
+
+
+def test_a_long_name_on_an_axis_is_drawn():
+    names = ((0, "age"), (1, "chest pain: atypical angina vs asymptomatic, on exertion"))
+    figure = Figure(
+        "forest", "", axis(0, 1, 2), Axis("", ticks=names), (Points(array(1, 1), array(0, 1), Ink(0)),)
+    )
+    drawing = render_figure(figure, "svg", 180, 300).decode()
+    assert all(name[:10] in drawing for _, name in names)

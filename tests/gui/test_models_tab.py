@@ -121,3 +121,20 @@ def test_a_long_run_is_confirmed_first(tab, window, qtbot, answer, runs):
     window.compare_bar.button.click()
     assert "about 2 hours" in asked[0]
     assert len(window.session.runs) == runs
+
+
+@pytest.mark.parametrize("by_shortcut", [False, True])
+def test_a_number_that_was_only_just_typed_is_in_the_run(by_shortcut, tab, window, qtbot):
+    click(qtbot, tab.scheme.settings.button)
+    window.activateWindow()
+    folds = tab.scheme.counts["folds"]
+    folds.setFocus()
+    qtbot.waitUntil(folds.hasFocus)
+    folds.selectAll()
+    qtbot.keyClicks(folds, "3")
+    if by_shortcut:
+        qtbot.keyClick(folds, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    else:
+        click(qtbot, window.compare_bar.button)
+    settle(qtbot, window.session)
+    assert "3-fold" in window.session.run.results.plan.design.description

@@ -14,6 +14,7 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.riley import Criterion
 from foldwise.study import ModelSpec
 from foldwise.validation.entries import BASELINE
+from foldwise.validation.plan import Plan
 from foldwise.validation.results import Results
 from foldwise.views.view import View, at_once
 
@@ -103,24 +104,27 @@ def advice(
     return Advice(cohort.patients, count, method.r2_label, r2, max_r2, method.criteria(cohort, count, r2))
 
 
-def _advice(results: Results, r2: float | None = None) -> Advice:
-    found = advice(results.plan.cohort, [model.spec for model in results.plan.candidates if model.spec], r2)
-    assert found is not None
-    return found
+def advice_for(plan: Plan, r2: float | None = None) -> Advice | None:
+    """At `r2`, or else at the study's own, unless that is impossible for these patients."""
+    specs = [model.spec for model in plan.candidates if model.spec]
+    try:
+        return advice(plan.cohort, specs, r2 or plan.study.anticipated_r2)
+    except InputError:
+        return advice(plan.cohort, specs)
 
 
 def _draw(results: Results, settings: Settings) -> Panel:
-    found = _advice(results, float(settings["r2"]))
+    found = advice_for(results.plan, float(settings["r2"]))
+    assert found is not None
     return Panel((found.table,), found.sentence)
 
 
 def _controls(results: Results) -> tuple[Control, ...]:
-    method = results.plan.outcome.sample_size
-    assert method is not None
-    most = method.max_r2(results.plan.cohort)
-    values = tuple(percent / 100 * most for percent in range(1, 96))
+    found = advice_for(results.plan)
+    assert found is not None
+    values = tuple(sorted({found.r2, *(percent / 100 * found.max_r2 for percent in range(1, 96))}))
     labels = tuple(f"{value:.3f}" for value in values)
-    return (Slider("r2", f"Anticipated {method.r2_label}", values, labels, CAUTIOUS_SHARE * most),)
+    return (Slider("r2", f"Anticipated {found.r2_label}", values, labels, found.r2),)
 
 
 SAMPLE_SIZE = View(

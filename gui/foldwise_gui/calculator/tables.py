@@ -15,7 +15,7 @@ from foldwise.validation.results import Results
 from foldwise.views.overview import Overview, overview
 from foldwise_gui.files.exporting import Exporter
 from foldwise_gui.files.status import Status
-from foldwise_gui.results_tab.cards import Gallery
+from foldwise_gui.widgets.cards import Gallery
 from foldwise_gui.widgets.dialogs import ask_to_open, ask_to_save, message
 from foldwise_gui.widgets.layout import STRETCH, column, row, scrolling
 from foldwise_gui.widgets.notices import Notices

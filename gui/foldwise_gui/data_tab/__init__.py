@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from foldwise_gui.data_tab.opening import Opener, ReadingBar
 from foldwise_gui.data_tab.welcome import Welcome
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.dialogs import confirm
 from foldwise_gui.widgets.layout import column
 
 if TYPE_CHECKING:
@@ -28,6 +29,16 @@ class DataTab(QWidget):
         self._pages.addWidget(self.welcome)
         self.setLayout(column(self.reading, self._pages, gap=0, grow=self._pages))
         session.tables_changed.connect(self._turn_page)
+        session.may_forget_choices = self._may_forget_choices
+
+    def _may_forget_choices(self) -> bool:
+        return confirm(
+            self,
+            "Start the choices again?",
+            "Read this way, the file has other column names. The outcome, your answers and your choices of "
+            "columns and models would be lost. Earlier runs are kept.",
+            "Read it this way",
+        )
 
     def _turn_page(self) -> None:
         if self._session.source and self._pages.count() == 1:

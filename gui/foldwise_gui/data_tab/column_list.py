@@ -12,13 +12,12 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from foldwise.arrays import Floats
 from foldwise.choices import ColumnType
 from foldwise.data.words import percent
-from foldwise.exhibits import Ink
 from foldwise.intake import ColumnRole, Prepared, histogram_by_outcome
 from foldwise.stopping import checkpoint
 from foldwise_gui import theme
 from foldwise_gui.data_tab.edits import ROLES
+from foldwise_gui.data_tab.key import group_colour
 from foldwise_gui.data_tab.parts import ROOT, Index, Role
-from foldwise_gui.theme import inks
 from foldwise_gui.widgets.text import tooltip
 from foldwise_gui.worker import Job
 
@@ -195,9 +194,7 @@ def _paint_switch(painter: QPainter, box: QRectF, on: bool) -> None:
 def _paint_histogram(painter: QPainter, box: QRectF, counts: Floats) -> None:
     unit = box.height() / max(counts.sum(axis=0).max(), 1)
     step = min(box.width() / counts.shape[1], 18)
-    shades = [
-        inks.colour(Ink(group if len(counts) > 1 else None), theme.colours()) for group in range(len(counts))
-    ]
+    shades = [group_colour(group, len(counts)) for group in range(len(counts))]
     for at, stack in enumerate(counts.T.tolist()):
         floor = box.bottom()
         for shade, count in zip(shades, stack):

@@ -23,10 +23,11 @@ from foldwise_gui.data_tab.column_list import (
     switchable,
 )
 from foldwise_gui.data_tab.editor import ColumnEditor
+from foldwise_gui.data_tab.key import Key
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import Grid, panel
 from foldwise_gui.session import Session
-from foldwise_gui.widgets.layout import STRETCH, column, row
+from foldwise_gui.widgets.layout import column, row
 from foldwise_gui.widgets.text import Button, Label, explain
 
 NARROW = 720  # pixels
@@ -60,7 +61,8 @@ class Columns(Pane):
         view.horizontalHeader().setSectionResizeMode(ROLE, QHeaderView.ResizeMode.Stretch)
         for place, width in WIDTHS.items():
             view.setColumnWidth(place, width)
-        tools = row(self.count, STRETCH, self.all_on, self.all_off, self.edit, self.search)
+        self.key = Key()
+        tools = row(self.count, self.key, self.all_on, self.all_off, self.edit, self.search, grow=self.key)
         tools.setContentsMargins(8, 0, 0, 0)
         self.setLayout(column(panel(tools, view, grow=view)))
         self.search.textChanged.connect(self._list)
@@ -73,6 +75,7 @@ class Columns(Pane):
     def redraw(self) -> None:
         other_table, self._table = self._table is not self.table, self.table
         self.model.present(self.prepared, other_table)
+        self.key.present(self.prepared)
         if other_table:
             self.search.clear()
         if self.review or other_table:

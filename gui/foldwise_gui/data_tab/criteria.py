@@ -11,8 +11,8 @@ from foldwise.intake.filters import COMPARE, meets
 from foldwise.intake.roles import MOST_LEVELS
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import ColumnPicker, Entry
-from foldwise_gui.results_tab.cards import TableCard
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.cards import TableCard
 from foldwise_gui.widgets.inputs import Checklist, Choice
 from foldwise_gui.widgets.layout import STRETCH, Card, add, clear, column, framed, row, scrolling
 from foldwise_gui.widgets.notices import Banner

@@ -18,8 +18,8 @@ from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import ROOT, ColumnPicker, Grid, Index, Role, panel
 from foldwise_gui.data_tab.reading import ReadingDialog, reading_link
-from foldwise_gui.results_tab.cards import FigureCard
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.cards import FigureCard
 from foldwise_gui.widgets.dialogs import ask_to_open
 from foldwise_gui.widgets.layout import STRETCH, Card, column, framed, row
 from foldwise_gui.widgets.text import Button, Label
@@ -42,9 +42,11 @@ def matcher(pane: Pane) -> Callable[[str], Column | None]:
 class Matches(QAbstractTableModel):
     pairs: tuple[tuple[str, str | None], ...] = ()
 
-    def replace(self, pairs: tuple[tuple[str, str | None], ...]) -> None:
+    def replace(self, pairs: list[tuple[str, str | None]], unused: set[str]) -> None:
+        """Those that lack a match come first, and those that nothing needs last."""
         self.beginResetModel()
-        self.pairs = pairs
+        self.pairs = tuple(sorted(pairs, key=lambda pair: (pair[0] in unused, pair[1] is not None)))
+        self._unused = unused
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -59,9 +61,12 @@ class Matches(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> str | QIcon | None:
         name = self.pairs[index.row()][index.column()]
-        if role == Role.DecorationRole and name is None:
+        needed = self.pairs[index.row()][0] not in self._unused
+        if role == Role.DecorationRole and name is None and needed:
             return theme.icon("warning")
-        return name or "Not found" if role == Role.DisplayRole else None
+        return (
+            name or ("Not found" if needed else "Not found; not used") if role == Role.DisplayRole else None
+        )
 
 
 class External(Pane):
@@ -113,7 +118,8 @@ class External(Pane):
         needed |= {rule.column for rule in self.choices.filters}
         found = {each.name: find(each.name) for each in roles if each.role != "unused" or each.name in needed}
         pairs = [(name, None if other is None else other.name) for name, other in found.items()]
-        self.matches.replace(tuple(sorted(pairs, key=lambda pair: pair[1] is not None)))
+        unused = {each.name for each in roles if each.role == "unused"}
+        self.matches.replace(pairs, unused - {rule.column for rule in self.choices.filters})
         names = [name for name, _ in self.matches.pairs]
         self.view.selectRow(names.index(current) if current in names else 0)
         self._select()

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QVBoxLayout
 from foldwise.exhibits import Figure, Tabulation
 from foldwise.intake import Prepared, characteristics, missingness
 from foldwise_gui.data_tab.pane import Pane
-from foldwise_gui.results_tab.cards import FigureCard, TableCard
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.cards import FigureCard, TableCard
 from foldwise_gui.widgets.layout import STRETCH, column, framed, scrolling
 from foldwise_gui.widgets.text import Label
 from foldwise_gui.worker import Job

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QProgressBar, QWidget
 
 from foldwise.choices import DataChoices
+from foldwise_gui.records import Attempt
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import MARGIN, row
 from foldwise_gui.widgets.text import Button, Label, literal
@@ -30,7 +31,9 @@ class Opener(QObject):
     def __init__(self, session: Session, tab: QWidget) -> None:
         super().__init__(tab)
         self._session, self._tab = session, tab
+        self.another_way = Button("Read it another way…", self._ask_how)
         session.tables_changed.connect(self._remember_table)
+        session.unreadable.connect(self._offer_another_way)
 
     @property
     def _window(self) -> "Window":
@@ -77,6 +80,17 @@ class Opener(QObject):
         menu.addSeparator()
         for example in EXAMPLES:
             menu.addAction(f"Example: {example.title}", partial(self.try_example, example))
+
+    def _offer_another_way(self, attempt: Attempt) -> None:
+        from foldwise_gui.data_tab.reading import options_to_try
+
+        self._attempt = attempt
+        self.another_way.setVisible(bool(options_to_try(attempt.path)))
+
+    def _ask_how(self) -> None:
+        from foldwise_gui.data_tab.reading import RetryDialog
+
+        RetryDialog(self._tab, self._attempt).open()
 
     def _remember_table(self) -> None:
         source = self._session.source

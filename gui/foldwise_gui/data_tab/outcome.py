@@ -8,8 +8,8 @@ from foldwise.intake import Suggestion, outcome_figure
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.definition import Definition, OutcomePane
 from foldwise_gui.data_tab.parts import ColumnPicker, narrow
-from foldwise_gui.results_tab.cards import FigureCard
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.cards import FigureCard
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import STRETCH, Card, Disclosure, add, clear, column, framed, row
 from foldwise_gui.widgets.text import Button, Label, explain
@@ -73,9 +73,13 @@ class Outcome(OutcomePane):
     def _advise(self, suggestions: tuple[Suggestion, ...]) -> None:
         clear(self._advice)
         self.suggestions = [Button(each.action, partial(self._follow, each)) for each in suggestions]
-        for suggestion, button in zip(suggestions, self.suggestions):
-            button.setMaximumWidth(320)
-            add(self._advice, framed(column(Label(suggestion.text), row(button, STRETCH), margin=10), "info"))
+        for text in dict.fromkeys(each.text for each in suggestions):
+            box = column(Label(text), gap=6, margin=10)
+            for suggestion, button in zip(suggestions, self.suggestions):
+                if suggestion.text == text:
+                    button.setMaximumWidth(320)
+                    add(box, row(button, STRETCH))
+            add(self._advice, framed(box, "info"))
 
     def _follow(self, suggestion: Suggestion) -> None:
         if not self.session.checking:  # its choices would undo a later click

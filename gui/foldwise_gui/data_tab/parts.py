@@ -1,12 +1,9 @@
 """Small widgets that only the Data tab needs."""
 
 from collections.abc import Callable, Sequence
-from typing import cast
 
 from PySide6.QtCore import (
-    QEvent,
     QModelIndex,
-    QObject,
     QPersistentModelIndex,
     QSignalBlocker,
     QSize,
@@ -16,7 +13,6 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
-    QApplication,
     QComboBox,
     QCompleter,
     QDialog,
@@ -31,6 +27,7 @@ from PySide6.QtWidgets import (
 
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, Part, column, framed, row
 from foldwise_gui.widgets.text import Button, Label
+from foldwise_gui.widgets.typed import Typing
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -140,29 +137,15 @@ class Entry(QLineEdit):
 
     def __init__(self, name: str, placeholder: str = "") -> None:
         super().__init__(placeholderText=placeholder)
-        self._application = cast(QApplication, QApplication.instance())
         self.setAccessibleName(name)
         self.editingFinished.connect(self._finish)
-        self.textEdited.connect(self._watch)
+        Typing(self, self).left.connect(self._finish)
 
     def show_text(self, text: str) -> None:
         if not self.isModified():
             self.setText(text)
 
-    def _watch(self) -> None:
-        """Buttons do not take the focus, so Compare would otherwise run without what was just typed."""
-        self._application.installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        pressed = (
-            event.type() == QEvent.Type.MouseButtonPress and watched.isWidgetType() and watched is not self
-        )
-        if pressed or event.type() == QEvent.Type.Shortcut:
-            self._finish()
-        return False
-
     def _finish(self) -> None:
-        self._application.removeEventFilter(self)
         if self.isModified():
             self.setModified(False)
             self.entered.emit()

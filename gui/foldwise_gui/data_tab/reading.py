@@ -1,16 +1,18 @@
 """How a file was read: all that was skipped, merged or converted, and the options that change it."""
 
+import os
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from foldwise.data import ReadOptions, Table
+from foldwise.data import FORMATS, ReadOptions, Table
 from foldwise.data.labelled import READERS
 from foldwise.data.words import counted
 from foldwise_gui.data_tab.parts import Sheet, narrow
-from foldwise_gui.records import Source
+from foldwise_gui.records import Attempt, Source
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import column, form, row
@@ -61,6 +63,35 @@ def _relevant(source: Source) -> set[str]:
     return (known | {"day_first", "skip_notes", "merge_spellings"}) - (
         {"encoding"} if source.pasted else set()
     )
+
+
+def options_to_try(path: Path) -> tuple[str, ...]:
+    """Those that may help with a file that could not be read."""
+    present = os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises in a forbidden folder
+    if not present or path.suffix.lower() in FORMATS["Spreadsheets"]:
+        return ()
+    return ("encoding",) if path.suffix.lower() in READERS else ("encoding", "separator", "header_row")
+
+
+class RetryDialog(Sheet):
+    def __init__(self, parent: QWidget, attempt: Attempt) -> None:
+        super().__init__(parent, "Read it another way")
+        self._attempt, self._asked = attempt, attempt.options or ReadOptions()
+        self.picked = {
+            key: Choice(PICKED[key][0], {None: "Automatic"} | PICKED[key][1], getattr(self._asked, key))
+            for key in options_to_try(attempt.path)
+        }
+        self.again = Button("Try again", self._try, "primary")
+        self.lay_out(
+            Label(f"How was {attempt.path.name} saved?", "heading"),
+            form({PICKED[key][0]: choice for key, choice in self.picked.items()}),
+            buttons=[Button("Cancel", self.reject), self.again],
+        )
+
+    def _try(self) -> None:
+        again, chosen = self._attempt.again, {key: choice.value for key, choice in self.picked.items()}
+        self.accept()
+        again(replace(self._asked, **chosen))
 
 
 class ReadingDialog(Sheet):

@@ -38,6 +38,7 @@ class Files(QObject):
         self.recovery = Recovery(self.study, window.session)
         self.exporter: Exporter | None = None
         self.calculator: Calculator | None = None
+        self._used: object = None  # the folds that made the calculator's models; None for a model file
         layout = (page := window.centralWidget()) and page.layout()
         assert isinstance(layout, QBoxLayout)
         for banner in (self.status, self.recovery.banner):
@@ -55,7 +56,9 @@ class Files(QObject):
         window.export_requested.connect(self.export)
         window.loaded.connect(self.recovery.offer)
         window.closing.connect(self.recovery.close)
+        self.study.located.connect(window.data_tab.opener.remember)
         self.study.changed.connect(self._refresh)
+        window.session.run_changed.connect(self._withdraw_models)
         self._refresh()
 
     def export(self) -> None:
@@ -73,6 +76,7 @@ class Files(QObject):
 
         run, files = self._session.run, Snapshot.of(self._session).files
         if run and (results := run.results):
+            self._used = results.folds
             self._models.call(lambda: (final_models(results), files))
 
     def open_model(self, path: Path) -> None:
@@ -82,7 +86,17 @@ class Files(QObject):
 
             return [open_model(path)], (path,)
 
+        self._used = None
         self._models.call(read)
+
+    def _withdraw_models(self) -> None:
+        """Left open beside other results, the calculator would give the risks of a model that has gone."""
+        run = self._session.run
+        if self._used is not None and not (run and run.results and run.results.folds is self._used):
+            self._used = None
+            self._models.stop()
+            if self.calculator:
+                self.calculator.close()
 
     def _present(self, found: Models) -> None:
         from foldwise_gui.calculator.dialog import Calculator

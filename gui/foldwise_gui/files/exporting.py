@@ -17,7 +17,9 @@ from foldwise_gui.worker import Job
 
 CONTENTS = (
     "A new folder gets the report as Word, PDF and a web page, with its Methods, Results and TRIPOD+AI "
-    "checklist; every figure as SVG, PDF, PNG and TIFF; and an Excel workbook of all tables and curves."
+    "checklist; every figure as SVG, PDF, PNG and TIFF; and an Excel workbook of all tables and curves.\n\n"
+    "Views that you work out on request, your threshold and your ratings are not in it. Save each with the "
+    "••• button on its card."
 )
 
 

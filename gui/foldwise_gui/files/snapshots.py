@@ -7,9 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from foldwise.choices import DataChoices
 from foldwise.project.writing import ORDINARY
-from foldwise.study import Study
 from foldwise_gui.loading import load_engine
 from foldwise_gui.records import Inputs, Run, Source
 from foldwise_gui.session import Session
@@ -42,8 +40,7 @@ class Snapshot:
     @property
     def holds_work(self) -> bool:
         """More than a table that was opened and given an outcome."""
-        study = self.inputs.study
-        return bool(self.runs or self.inputs.external or study != Study(DataChoices(study.data.outcome)))
+        return bool(self.runs or self.inputs.external or self.inputs.holds_choices)
 
 
 def save(path: Path, snapshot: Snapshot, mode: int = ORDINARY) -> Snapshot:

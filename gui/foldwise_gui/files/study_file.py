@@ -19,6 +19,7 @@ Answer = QMessageBox.StandardButton
 class StudyFile(QObject):
     changed = Signal()  # `path` or `modified`, perhaps
     recovered = Signal()
+    located = Signal(object)  # the path of a study that was opened or saved
 
     def __init__(self, window: QWidget, session: Session, status: Status) -> None:
         super().__init__(window)
@@ -99,6 +100,7 @@ class StudyFile(QObject):
         if path != self.path:
             self._status.done(f"Saved as {path.name}. {HOLDS_PATIENTS}", path.parent)
         self.path = path
+        self.located.emit(path)
         self.changed.emit()
 
     def _accept_study(self, outcome: tuple[Path | None, Snapshot]) -> None:
@@ -106,6 +108,7 @@ class StudyFile(QObject):
         self._session.restore(snapshot.inputs, snapshot.runs)
         if path:
             self.path, self._saved = path, snapshot
+            self.located.emit(path)
         else:
             self.recovered.emit()
         self.changed.emit()

@@ -149,7 +149,7 @@ class FittingPage(QWidget):
             spec,
             rule="min" if fixed else self.rule.value,
             fixed=self.fixed.value() if fixed else None,
-            screen=self.screen_count.count,
+            screen=self.screen_count.number,
             backward=self.backward.isChecked(),
             recalibrate=self.recalibrate.isChecked(),
             imputation=self.imputation.value,

@@ -42,9 +42,9 @@ class GridAxis(pg.AxisItem):  # type: ignore[misc]
             self.setGrid(255 if shown else False)
 
     def boundingRect(self) -> QRectF:
-        """pyqtgraph drops a label that sticks out of this, as the first and last ones do."""
+        """pyqtgraph drops a label that sticks out of this, as long names and the end ones do."""
         bounds: QRectF = super().boundingRect()
-        return bounds.adjusted(-200, -20, 200, 60)
+        return bounds.adjusted(-max(200, self.x()), -20, 200, 60)
 
 
 class Drawing(pg.GraphicsObject):  # type: ignore[misc]

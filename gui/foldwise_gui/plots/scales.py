@@ -96,7 +96,8 @@ def _round_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    return [(count * step, _fixed(count * step, decimals)) for count in multiples]
+    thousands = "" if 1800 < low < high < 2200 else ","  # such numbers are mostly years
+    return [(count * step, _fixed(count * step, decimals).replace(",", thousands)) for count in multiples]
 
 
 def _log_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:

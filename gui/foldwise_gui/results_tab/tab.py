@@ -10,10 +10,10 @@ from foldwise.views import offered
 from foldwise.views.performance import ALL_MEASURES
 from foldwise.views.view import View
 from foldwise_gui.records import Run
-from foldwise_gui.results_tab.cards import SPACE
 from foldwise_gui.results_tab.overview import OverviewPage
 from foldwise_gui.results_tab.topic import TopicPage
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.cards import SPACE
 from foldwise_gui.widgets.inputs import Choice, Navigation
 from foldwise_gui.widgets.layout import column, framed, row
 from foldwise_gui.widgets.notices import Banner

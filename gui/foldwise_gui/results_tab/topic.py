@@ -5,12 +5,13 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from foldwise.exhibits import Control, Panel, Settings
+from foldwise.reporting.contents import PERSONAL
 from foldwise.validation.results import Results
 from foldwise.views.view import View
 from foldwise.workers import Workers
-from foldwise_gui.results_tab.cards import SPACE, Gallery
 from foldwise_gui.results_tab.controls import Controls
 from foldwise_gui.results_tab.progress import Progress
+from foldwise_gui.widgets.cards import SPACE, Gallery
 from foldwise_gui.widgets.layout import STRETCH, column, framed, row, rule, scrolling
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.text import Button, Label, literal
@@ -18,6 +19,7 @@ from foldwise_gui.worker import Job
 
 REDRAW_INTERVAL = 120  # milliseconds between the panels of a view that is refitting
 CARRIED_OVER = ("model", "column")  # settings that follow the user from view to view
+UNREPORTED = "The report leaves this view out. To keep it, copy or save it with the ••• button on its card."
 NOTHING = Panel((), progress=0.0)
 
 
@@ -48,7 +50,8 @@ class TopicPage(QWidget):
         head = framed(column(row(self.tabs, self._working, grow=self.tabs), rule(), lower, gap=0), "card")
         self._area = scrolling(column(self.gallery))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._layout = column(head, self.finding, self._area, gap=SPACE, grow=self._area)
+        self.unreported = Label(role="small")
+        self._layout = column(head, self.finding, self._area, self.unreported, gap=SPACE, grow=self._area)
         self.setLayout(self._layout)
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_INTERVAL)
         self._redraw.timeout.connect(self._draw)
@@ -159,6 +162,8 @@ class TopicPage(QWidget):
             if panel.progress
             else "This refits the models. It draws as it goes, and you can stop it."
         )
+        personal = self.view is not None and self.view.key in PERSONAL
+        self.unreported.say(UNREPORTED if (refits or personal) and panel.exhibits else "")
         self._layout.activate()  # the gallery gets the room that is left
         self.gallery.present(panel.exhibits, unfinished, self._area.height())
 

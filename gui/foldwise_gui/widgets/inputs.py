@@ -5,10 +5,11 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QSpinBox, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QListWidget, QStyledItemDelegate, QWidget
 
 from foldwise_gui.widgets.layout import STRETCH, column, row
 from foldwise_gui.widgets.text import Button
+from foldwise_gui.widgets.typed import Typing
 
 MEASURED_OPTIONS = 200  # finding the widest of more than this is slow enough to be seen
 
@@ -108,27 +109,29 @@ class Checklist(QWidget):
             self.list.setRowHidden(index, text.casefold() not in self.list.item(index).text().casefold())
 
 
-class Count(QSpinBox):
-    """A whole number, or with `unset` also None. `chosen` never follows `select`."""
+class Number(QDoubleSpinBox):
+    """A number, or with `unset` also None. `chosen` never follows `select`."""
 
     chosen = Signal(object)
 
-    def __init__(self, name: str, least: int, most: int, unset: str = "") -> None:
-        super().__init__()
+    def __init__(self, name: str, least: float, most: float, unset: str = "", decimals: int = 0) -> None:
+        super().__init__(decimals=decimals)
         self.setAccessibleName(name)
-        self.setRange(least - bool(unset), most)
+        self.setRange(least - bool(unset) / 10**decimals, most)
         self.setSpecialValueText(unset)
         self.setKeyboardTracking(False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(self._announce)
+        Typing(self, self.lineEdit()).left.connect(self.interpretText)
 
     @property
-    def count(self) -> int | None:
+    def number(self) -> float | None:
         return None if self.specialValueText() and self.value() == self.minimum() else self.value()
 
-    def select(self, count: int | None) -> None:
-        with QSignalBlocker(self):
-            self.setValue(self.minimum() if count is None else count)
+    def select(self, number: float | None) -> None:
+        if number != self.number:  # or what is being typed would be wiped
+            with QSignalBlocker(self):
+                self.setValue(self.minimum() if number is None else number)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
@@ -138,7 +141,14 @@ class Count(QSpinBox):
         event.ignore()
 
     def _announce(self) -> None:
-        self.chosen.emit(self.count)
+        self.chosen.emit(self.number)
+
+
+class Count(Number):
+    @property
+    def number(self) -> int | None:
+        number = super().number
+        return None if number is None else round(number)
 
 
 class Navigation(QListWidget):

@@ -58,6 +58,14 @@ def edit(qtbot, window, name):
     return next(editor for editor in window.findChildren(ColumnEditor) if editor.isVisible())
 
 
+def select_levels(qtbot, levels, *rows):
+    qtbot.wait(1)
+    for row in rows:
+        place = levels.list.visualItemRect(levels.list.item(row)).center()
+        modifier = Qt.KeyboardModifier.NoModifier if row == rows[0] else Qt.KeyboardModifier.ControlModifier
+        qtbot.mouseClick(levels.list.viewport(), Qt.MouseButton.LeftButton, modifier, place)
+
+
 def answer(qtbot, window, question, choice):
     press(qtbot, window, window.data_tab.loaded.checks.questions[question].buttons[choice])
 

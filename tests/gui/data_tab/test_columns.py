@@ -17,12 +17,12 @@ from tests.gui.data_tab.driving import (
     predictors,
     press,
     rest,
+    select_levels,
     switch,
 )
 from tests.gui.fixtures import click, pick
 
 USUAL = {"age", "sex", "ferritin", "stage", "centre"}
-CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 @pytest.fixture
@@ -34,14 +34,6 @@ def predictor(window, name):
     cohort = window.session.check.prepared.cohort
     at = [each.name for each in cohort.predictors].index(name)
     return cohort.predictors[at], cohort.x[:, at]
-
-
-def select_levels(qtbot, levels, *rows):
-    qtbot.wait(1)
-    for row in rows:
-        place = levels.list.visualItemRect(levels.list.item(row)).center()
-        modifier = Qt.KeyboardModifier.NoModifier if row == rows[0] else CONTROL
-        qtbot.mouseClick(levels.list.viewport(), Qt.MouseButton.LeftButton, modifier, place)
 
 
 def test_each_line_says_why_and_how_much_is_missing(qtbot, columns):

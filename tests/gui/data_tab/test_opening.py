@@ -8,15 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLabel, QLineEdit
 
 import foldwise.data
+from foldwise.data import ReadOptions
 from foldwise.stopping import checkpoint
 from foldwise_gui.data_tab.loaded import CRITERIA, FIRST_LOOK
 from foldwise_gui.data_tab.opening import recent_files
 from foldwise_gui.data_tab.parts import Sheet
-from foldwise_gui.data_tab.reading import ReadingDialog
+from foldwise_gui.data_tab.reading import ReadingDialog, RetryDialog
 from foldwise_gui.records import Inputs
 from foldwise_resources.catalogue import EXAMPLES
 from tests.gui.data_tab.driving import FILES, add_external, edit, go_to, open_file, press, rest
-from tests.gui.fixtures import click, pick
+from tests.gui.fixtures import click, open_patients, pick
 
 
 def how_it_was_read(qtbot, window):
@@ -170,3 +171,34 @@ def test_every_control_has_a_name(qtbot, window, pick_file):
         ]
         assert reachable
         assert not [each for each in unnamed if each.window().windowType() != Qt.WindowType.Popup]
+
+
+def test_a_file_that_cannot_be_read_is_tried_another_way(window, qtbot, pick_file, tmp_path):
+    lines = ["ålder,död", *(f"{40 + at},{at % 2}" for at in range(30))]
+    (path := tmp_path / "wide.csv").write_bytes("\n".join(lines).encode("utf_8"))
+    window.session.open(path, options=ReadOptions(encoding="ascii"))
+    rest(qtbot, window)
+    assert window.session.source is None
+    click(qtbot, window.data_tab.opener.another_way)
+    dialog = window.findChild(RetryDialog)
+    pick(qtbot, dialog.picked["encoding"], "UTF-8")
+    press(qtbot, window, dialog.again)
+    assert list(window.session.source.table.names) == ["ålder", "död"]
+    assert not window.message.isVisible()
+    window.session.open(tmp_path / "absent.csv")
+    rest(qtbot, window)
+    assert window.message.isVisible()
+    assert not window.data_tab.opener.another_way.isVisible()
+
+
+@pytest.mark.parametrize(("button", "kept"), [("Cancel", True), ("Read it", False)])
+def test_choices_are_not_dropped_unasked_when_the_columns_change(
+    button, kept, window, qtbot, patients, answer
+):
+    open_patients(qtbot, window.session, patients)
+    before, asked = window.session.inputs, answer(button)
+    window.session.reread(ReadOptions(header_row=0))
+    rest(qtbot, window)
+    assert "other column names" in asked[0]
+    assert (window.session.inputs == before) is kept
+    assert bool(window.session.study.data.outcome) is kept

@@ -2,9 +2,10 @@ import sys
 
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog
 
 import foldwise
+from foldwise_gui.data_tab.opening import recent_files
 from foldwise_gui.files import recovery
 from foldwise_gui.window import Window
 from tests.gui.fixtures import PATIENCE, click, click_tab, open_patients, pick, settle
@@ -16,26 +17,6 @@ def copies(tmp_path, monkeypatch):
     monkeypatch.setattr(recovery, "DELAY", 10)
     monkeypatch.setattr(recovery, "IDLE_PER_COPY", 0)
     return lambda: list(tmp_path.glob("recovery/*/*.foldwise"))
-
-
-@pytest.fixture
-def answer(monkeypatch):
-    """`answer(text)` presses that button of the next message boxes, whose texts it returns."""
-
-    def press(text):
-        asked = []
-
-        def run(box):
-            asked.append(box.text())
-            next(
-                button for button in box.buttons() if button.text().replace("&", "").startswith(text)
-            ).click()
-            return box.standardButton(box.clickedButton())
-
-        monkeypatch.setattr(QMessageBox, "exec", run)
-        return asked
-
-    return press
 
 
 @pytest.fixture
@@ -222,3 +203,38 @@ def test_a_model_travels_to_another_hospital(qtbot, calculator, second_window, p
     click(qtbot, page.recalibrate)
     wait(qtbot, adjusted.exists)
     assert "recalibrated on 200 patients" in foldwise.open_model(adjusted).final.card.history[-1]
+
+
+def test_saved_and_opened_studies_are_among_the_recent_files(compared, qtbot, pick_file, tmp_path):
+    pick_file(path := tmp_path / "kept.foldwise")
+    compared.files.save.trigger()
+    qtbot.waitUntil(lambda: recent_files()[0] == path, timeout=PATIENCE)
+    compared.data_tab.opener.forget_all()
+    compared.open_path(path)
+    qtbot.waitUntil(lambda: recent_files() == [path], timeout=PATIENCE)
+
+
+def test_the_calculator_does_not_outlive_its_results(compared, qtbot):
+    click(qtbot, compared.results_tab.calculator)
+    qtbot.waitUntil(lambda: compared.files.calculator is not None, timeout=PATIENCE)
+    compared.session.choose_data(exclude=("age",))
+    settle(qtbot, compared.session)
+    assert compared.files.calculator.isVisible()
+    compared.session.compare()
+    assert not compared.files.calculator.isVisible()
+
+
+def test_an_anticipated_r2_is_saved_with_the_run_and_leaves_it_in_date(compared, qtbot, pick_file, tmp_path):
+    compared.session.choose(anticipated_r2=0.01)
+    settle(qtbot, compared.session)
+    assert not compared.session.out_of_date
+    pick_file(path := tmp_path / "kept.foldwise")
+    compared.files.save.trigger()
+    qtbot.waitUntil(lambda: not compared.files.study.busy, timeout=PATIENCE)
+    foldwise.open_study(path).report(report := tmp_path / "report.html")
+    # 4 / ((0.9 - 1) ln(1 - 0.01 / 0.9)) = 3,579.96, in the table and in the text
+    assert report.read_text(encoding="utf-8").count("3,580") >= 2
+    compared.session.choose_data(outcome="points")
+    settle(qtbot, compared.session)
+    assert compared.session.study.anticipated_r2 is None
+    assert compared.session.run.results.plan.study.anticipated_r2 == 0.01

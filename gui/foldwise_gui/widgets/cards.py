@@ -90,7 +90,7 @@ class Gallery(QWidget):
         for table_card, table in zip(self.tables, tables):
             table_card.present(marked(table) if provisional else table)
         widest = max((card.view.sizeHint().width() for card in self.tables[: len(tables)]), default=0)
-        beside = len(figures) == 1 and 0 < widest < 0.52 * self.width()
+        beside = len(figures) == 1 and 0 < widest < (0.62 if figures[0].square else 0.52) * self.width()
         across = 2 if len(figures) == 4 else min(len(figures), 3)
         self._arrange(len(figures), len(tables), beside, across)
         for table_card in self.tables:
