@@ -49,7 +49,7 @@ def _explain_compiling(window: Window) -> None:
 
     banner, layout = Compiling(), (page := window.centralWidget()) and page.layout()
     assert isinstance(layout, QBoxLayout)
-    layout.insertWidget(layout.indexOf(window.compare_bar), banner)  # there, its going moves no button
+    layout.insertWidget(layout.indexOf(window.compare_bar), banner)  # Compare stays put when it goes
     window.closing.connect(banner.stop_listening)
 
 
