@@ -1,16 +1,19 @@
-# The R side of peers.py: Rscript peers.R WORK DATA.csv OUT.json. Times the work alone, on one core.
+# The R side of peers.py: Rscript peers.R WORK DATA.csv OUT.json FOLDS PROCESSOR.
+# Times the work alone, on one core.
 suppressMessages({ library(survival); library(glmnet); library(rms); library(pROC); library(ranger) })
 arguments <- commandArgs(TRUE)
 d <- read.csv(arguments[2])
 x <- as.matrix(d[grep("^x", names(d))])
 
+clock <- function() if (as.logical(arguments[5])) sum(proc.time()[1:2]) else as.numeric(Sys.time())
+
 # Quick work is repeated for two seconds, and its best time counts.
 timed <- function(work) {
   times <- c()
   while (sum(times) < 2) {
-    start <- Sys.time()
+    start <- clock()
     value <- work()
-    times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+    times <- c(times, clock() - start)
   }
   c(list(seconds = min(times)), value)
 }
@@ -45,7 +48,7 @@ found <- switch(arguments[1],
   }),
   interval = timed(function() list(value = ci.auc(
     d$y, d$x0, direction = "<", quiet = TRUE, method = "bootstrap", boot.n = 2000, progress = "none")[1])),
-  forest = timed(function() list(value = mean(sapply(unique(d$fold), function(k) {
+  forest = timed(function() list(value = mean(sapply(seq_len(as.integer(arguments[4])) - 1, function(k) {
     area(d$y[d$fold == k], risk(tuned_forest(which(d$fold != k)), which(d$fold == k)))
   })))))
 jsonlite::write_json(found, arguments[3], auto_unbox = TRUE, digits = NA)

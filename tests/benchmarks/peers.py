@@ -1,6 +1,8 @@
 """Foldwise beside scikit-learn and R on the same synthetic data and folds, checking that the answers agree.
 
-Name the work to run (script, paths, optimism, interval, forest); add --large for the slow 5,000 x 40 peers.
+Name the work to run: script, paths, optimism, interval or forest; by default all of it.
+  --all-folds   run the slow 5,000 x 40 peers on all ten outer folds, not on two
+  --processor   for a busy computer: one core for all work, and the processor's time in place of the clock's
 Needs Debian's r-cran-glmnet, r-cran-rms, r-cran-proc, r-cran-ranger and r-cran-jsonlite.
 """
 
@@ -18,7 +20,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -30,17 +32,21 @@ from foldwise.models.fitting import fit, fit_path
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec, Study, Validation
 from foldwise.validation.plan import plan_for
-from foldwise.validation.running import finish
+from foldwise.validation.running import finish, warm_up
 from foldwise.workers import Workers
 from tests.simulations.populations import Population
 
 SMALL, LARGE, WIDE = (500, 15), (5_000, 40), (200, 2_000)
+FOLDS = 10
+PROCESSOR = "--processor" in sys.argv
+CORES, CLOCK = (1, time.process_time) if PROCESSOR else (2, time.perf_counter)
+MODELS = ("logistic", "lasso", "knn", "forest")
 
 
 def cohort_of(size, kind="binary"):
     rng = np.random.default_rng(size)
     cohort = Population(kind, size[1], "strong").draw(size[0], rng)
-    return replace(cohort, fold=deal(OUTCOMES[kind].strata(cohort), cohort.patient, 10, rng))
+    return replace(cohort, fold=deal(OUTCOMES[kind].strata(cohort), cohort.patient, FOLDS, rng))
 
 
 def frame_of(cohort):
@@ -54,17 +60,17 @@ def timed(work):
     """As on the R side: quick work is repeated for two seconds, and its best time counts."""
     times = []
     while sum(times) < 2:
-        start = time.perf_counter()
+        start = CLOCK()
         value = work()
-        times.append(time.perf_counter() - start)
+        times.append(CLOCK() - start)
     return min(times), value
 
 
-def in_r(work, cohort):
+def in_r(work, cohort, folds=FOLDS):
     with tempfile.TemporaryDirectory() as folder:
         data, out = Path(folder, "data.csv"), Path(folder, "out.json")
         frame_of(cohort).to_csv(data, index=False)
-        command = ["Rscript", Path(__file__).with_suffix(".R"), work, data, out]
+        command = ["Rscript", Path(__file__).with_suffix(".R"), work, data, out, str(folds), str(PROCESSOR)]
         subprocess.run(command, check=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
         return json.loads(out.read_text())
 
@@ -73,14 +79,30 @@ def validated(cohort, models, jobs, scheme="cv"):
     """A whole run, up to the main table's figures with their intervals."""
     study = Study(models=tuple(map(ModelSpec, models)), validation=Validation(scheme, learning_curve=False))
     results = finish(plan_for(cohort, study), Workers(jobs))
-    table = np.array(
-        [[results.estimate(m, "validated", each).value for each in results.plan.outcome.main] for m in models]
-    )
-    return table[:, 0]
+    table = [[results.estimate(m, "validated", each) for each in results.plan.outcome.main] for m in models]
+    return results, [row[0].value for row in table]
+
+
+def nested(cohort, models, jobs, folds):
+    """Our time for all the outer folds, and each model's mean AUC in those that the peer was given."""
+    seconds, (results, _) = timed(lambda: validated(cohort, models, jobs))
+    areas = {model: [] for model in models}
+    for fold in results.folds:
+        test = results.plan.splits[fold.split].test
+        if fold.model in areas and len(test) and cohort.fold[test[0]] < folds:
+            areas[fold.model].append(roc_auc_score(cohort.y[test], fold.held_out))
+    return seconds, [np.mean(each) for each in areas.values()]
+
+
+def sampled(peer, size):
+    """How many outer folds a slow peer runs, and its name in the table."""
+    if size == SMALL or "--all-folds" in sys.argv:
+        return FOLDS, peer
+    return 2, f"{peer} (2 of {FOLDS} folds, times {FOLDS // 2})"
 
 
 def script(size):
-    cohort, models = cohort_of(size), ("logistic", "lasso", "knn", "forest")
+    cohort, (folds, peer) = cohort_of(size), sampled("scikit-learn", size)
     penalties = fit_path(OUTCOMES["binary"].learners["lasso"], ModelSpec("lasso"), cohort, 0).grid
 
     def tuned(model, name, values):
@@ -91,26 +113,17 @@ def script(size):
         pipelines = (
             make_pipeline(StandardScaler(), LogisticRegression(C=np.inf)),
             tuned(LogisticRegression(l1_ratio=1, solver="liblinear"), "C", 1 / (0.9 * size[0] * penalties)),
-            tuned(KNeighborsClassifier(), "n_neighbors", [9, 15, 25, 40, 65, 100, 160]),
+            tuned(KNeighborsClassifier(), "n_neighbors", [15, 25, 40, 65, 100, 160, 250]),
             tuned(RandomForestClassifier(200, random_state=0), "min_samples_split", [10, 40, 160]),
         )
-        folds = PredefinedSplit(cohort.fold)
-        risks = [
-            cross_val_predict(p, cohort.x, cohort.y, cv=folds, method="predict_proba", n_jobs=2)
-            for p in pipelines
-        ]
+        outer = list(PredefinedSplit(cohort.fold).split())[:folds]
         return [
-            np.mean([roc_auc_score(cohort.y[test], p[test, 1]) for _, test in folds.split()]) for p in risks
+            cross_val_score(each, cohort.x, cohort.y, cv=outer, scoring="roc_auc", n_jobs=CORES).mean()
+            for each in pipelines
         ]
 
-    yield (
-        "Nested comparison, 2 cores",
-        "scikit-learn",
-        timed(usual),
-        timed(lambda: validated(cohort, models, 2)),
-        10,
-        0.01,
-    )
+    (seconds, areas), ours = timed(usual), nested(cohort, MODELS, CORES, folds)
+    yield f"Nested comparison on {CORES} of the cores", peer, (seconds * FOLDS / folds, areas), ours, 10, 0.01
 
 
 def paths(size):
@@ -128,7 +141,7 @@ def paths(size):
 
 def optimism(size):
     cohort = cohort_of(size)
-    peer, ours = in_r("optimism", cohort), timed(lambda: validated(cohort, ["logistic"], 1, "bootstrap"))
+    peer, ours = in_r("optimism", cohort), timed(lambda: validated(cohort, ["logistic"], 1, "bootstrap")[1])
     yield "Bootstrap optimism", "rms::validate", (peer["seconds"], peer["value"]), ours, 10, 0.005
 
 
@@ -140,22 +153,15 @@ def interval(size):
 
 
 def forest(size):
-    cohort = cohort_of(size)
-    peer, ours = in_r("forest", cohort), timed(lambda: validated(cohort, ["forest"], 1))
-    yield "Tuned forest, nested", "ranger", (peer["seconds"], peer["value"]), ours, 2, 0.01
+    cohort, (folds, name) = cohort_of(size), sampled("ranger", size)
+    peer, ours = in_r("forest", cohort, folds), nested(cohort, ["forest"], 1, folds)
+    yield "Tuned forest, nested", name, (peer["seconds"] * FOLDS / folds, peer["value"]), ours, 2, 0.01
 
 
 def main(arguments):
-    slow = [SMALL, LARGE] if "--large" in arguments else [SMALL]
-    sizes = {
-        script: slow,
-        paths: [SMALL, LARGE, WIDE],
-        optimism: [SMALL, LARGE],
-        interval: [SMALL, LARGE],
-        forest: slow,
-    }
-    chosen = [work for work in sizes if work.__name__ in arguments] or list(sizes)
-    validated(cohort_of(SMALL), ("logistic", "lasso", "knn", "forest"), 2)  # loads the kernels
+    works = (script, paths, optimism, interval, forest)
+    chosen = [work for work in works if work.__name__ in arguments] or works
+    warm_up()
     print(
         "| Work | Size | Peer | Peer, s | Foldwise, s | Ratio | Target | Answers differ by |\n"
         + "|---" * 8
@@ -163,7 +169,7 @@ def main(arguments):
     )
     agree = True
     for work in chosen:
-        for size in sizes[work]:
+        for size in [SMALL, LARGE, WIDE] if work is paths else [SMALL, LARGE]:
             for name, peer, (theirs, wanted), (ours, found), target, tolerance in work(size):
                 gap = np.abs(np.subtract(found, wanted)).max()
                 agree &= gap <= tolerance
@@ -177,5 +183,5 @@ def main(arguments):
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1):
         sys.exit(main(sys.argv[1:]))

@@ -10,6 +10,7 @@ from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Model
+from foldwise.models.timing import sorting_effort
 from foldwise.models.trees import Grower, Trees, as_rows
 
 ROUNDS = np.array([1.0, 3, 6, 10, 15, 20, 30, 40, 55, 75, 100, 140, 190, 250])
@@ -72,8 +73,9 @@ def boosting(family: Family) -> Learner:
         "Adds many small trees, each correcting the errors of those before it.",
         family,
         _solve,
-        lambda n, p: 0.1 + 2e-4 * min(n / 2, LARGEST_SAMPLE) * p**0.7 + 4e-5 * n,
+        lambda n, p: 0.06 + 2e-4 * min(n / 2, LARGEST_SAMPLE) * p**0.7 + 4e-5 * n,
         Knob("Rounds", lambda problem: ROUNDS, highest=5000),
         TUNED_STEPS,
         memorises=True,
+        effort=sorting_effort,
     )

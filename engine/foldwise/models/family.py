@@ -47,6 +47,10 @@ class Family(ABC):
         """The unit of a score."""
         return 1.0
 
+    def effort(self, cohort: Cohort) -> float:
+        """How long its regression takes, against logistic regression."""
+        return 1.0
+
     def offset(self, training: Cohort) -> float:
         """What to add to every score, where the sample misstates how common the outcome is."""
         return 0.0

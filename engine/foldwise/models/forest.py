@@ -9,6 +9,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
 from foldwise.models.model import Model
+from foldwise.models.timing import sorting_effort
 from foldwise.models.trees import Grower, Trees, as_rows, bags
 
 TREES = 200
@@ -94,14 +95,16 @@ def forest(family: Family) -> Learner:
         family,
         _solve_forest,
         lambda n, p: (
-            0.01
-            + 5.5e-6 * min(n, LARGEST_BAG) * math.log2(n + 1) * math.sqrt(p)
-            + 1.5e-4 * max(n - LARGEST_BAG, 0)
+            3e-3
+            + 5.5e-6 * min(n, LARGEST_BAG) * math.log2(n / 4 + 1) * math.sqrt(p)
+            + 6e-5 * max(n - LARGEST_BAG, 0)
         ),
         Knob("Smallest node split", _sizes, lowest=2, highest=1e9),
         TUNED_STEPS,
         memorises=True,
+        has_bags=True,
         default=True,
+        effort=sorting_effort,
     )
 
 
@@ -116,4 +119,5 @@ def tree(family: Family) -> Learner:
         Knob("Smallest node split", _tree_sizes, lowest=2, highest=1e9),
         TUNED_STEPS,
         memorises=True,
+        effort=sorting_effort,
     )

@@ -89,7 +89,7 @@ def generative(family: Family) -> tuple[Learner, ...]:
             "Combines the evidence of each predictor as if they were unrelated.",
             family,
             _solve_bayes,
-            lambda n, p: 4e-3 + n * (2e-6 + 6e-8 * p),
+            lambda n, p: 7e-4 + n * (2e-7 + 3.5e-8 * p),
             steps=UNTUNED_STEPS - {"splines"},
             needs_calibration=True,
         ),
@@ -99,7 +99,7 @@ def generative(family: Family) -> tuple[Learner, ...]:
             "Finds the weighted sum of predictors that best tells the outcomes apart.",
             family,
             _solve_discriminant,
-            lambda n, p: 4e-3 + n * (2e-6 + p * (1e-7 + 3e-9 * min(n, p))),
+            lambda n, p: 7e-4 + n * (2e-7 + p * (7e-8 + 2e-9 * min(n, p))),
             needs_calibration=True,
         ),
     )

@@ -69,14 +69,16 @@ class Learner:
     sentence: str  # what it is, in plain words
     family: Family
     solve: Callable[[Problem, Floats], Solution]  # for a whole grid; an untuned learner ignores it
-    seconds: Callable[[int, int], float]  # a rough time for one `fit`, tuning included, by rows and terms
+    seconds: Callable[[int, int], float]  # by rows and terms, for a yes/no outcome: see timing.py
     knob: Knob | None = None
     steps: frozenset[str] = UNTUNED_STEPS  # the keys of STEPS that it supports
     memorises: bool = False  # fits its training patients almost perfectly, so optimism corrections fail
     holds_patient_values: bool = False  # a saved model contains training patients
     needs_calibration: bool = False  # its raw scores are not risks, so it is always recalibrated
+    has_bags: bool = False  # is tuned out of bag, which needs no inner folds
     penalised: bool = False  # has a path of coefficients
     default: bool = False  # ticked at the start
+    effort: Callable[[Cohort], float] = lambda cohort: 1.0  # what these data multiply `seconds` by
 
     @property
     def tuned(self) -> bool:

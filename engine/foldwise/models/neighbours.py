@@ -137,7 +137,7 @@ def neighbours(family: Family) -> Learner:
         "Predicts from what happened to the most similar patients.",
         family,
         _solve,
-        lambda n, p: 2e-3 + n * (1e-5 + 7e-8 * p) + n * n * (2.3e-9 + 2e-11 * p),
+        lambda n, p: 5e-4 + n * (4e-6 + 8e-8 * p) + n * n * (6e-10 + 2.8e-11 * p),
         Knob("Neighbours (k)", lambda problem: SIZES[max(len(problem.training) / 2, 1) >= SIZES]),
         TUNED_STEPS,
         memorises=True,

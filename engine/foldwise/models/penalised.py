@@ -58,6 +58,7 @@ def _penalised(family: Family, alpha: float, key: str, label: str, sentence: str
         TUNED_STEPS,
         penalised=True,
         default=alpha == 1,
+        effort=family.effort,
     )
 
 

@@ -53,7 +53,11 @@ def _regress(problem: Problem, grid: Floats) -> Solution:
     return Solution(model, warnings, covariance=covariance, withheld="They were not asked for.")
 
 
+def regression_seconds(rows: int, terms: int) -> float:
+    return 1.5e-4 + rows * terms * (1.2e-8 + 1.5e-10 * terms)
+
+
 def regression(family: Family, key: str, label: str, sentence: str) -> Learner:
     return Learner(
-        key, label, sentence, family, _regress, lambda n, p: 3e-4 + n * p * (1e-8 + 1e-10 * p), default=True
+        key, label, sentence, family, _regress, regression_seconds, default=True, effort=family.effort
     )

@@ -69,10 +69,11 @@ def support_vectors(family: Family) -> Learner:
         "Fits a smooth, curved surface that rests on the patients who are hardest to predict.",
         family,
         _solve,
-        lambda n, p: 0.05 + n * n * (4e-7 + 1.2e-8 * p),
+        lambda n, p: 0.02 + n * n * (4e-7 + 5e-9 * p),
         Knob("Cost", lambda problem: COSTS, lowest=1e-4, highest=1e4, whole=False),
         TUNED_STEPS,
         memorises=True,
         holds_patient_values=True,
         needs_calibration=True,
+        effort=lambda cohort: len(family.average(cohort)),
     )

@@ -26,6 +26,9 @@ class Gaussian(Family):
     def spread(self, cohort: Cohort) -> float:
         return float(cohort.y.std()) or 1.0
 
+    def effort(self, cohort: Cohort) -> float:
+        return 0.5
+
     def losses(self, cohort: Cohort, predicted: Floats) -> Floats:
         return np.square(cohort.y - predicted[..., 0, :])
 

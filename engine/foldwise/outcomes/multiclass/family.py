@@ -24,6 +24,9 @@ class Multinomial(Family):
         shares = np.maximum(super().average(cohort), 1e-12)
         return np.asarray(shares / shares.sum())
 
+    def effort(self, cohort: Cohort) -> float:
+        return 0.5 * len(cohort.target.classes) ** 2
+
     def losses(self, cohort: Cohort, predicted: Floats) -> Floats:
         chance = predicted[..., self.strata(cohort), np.arange(len(cohort))]
         return np.asarray(-np.log(np.clip(chance, LOSS_FLOOR, 1 - LOSS_FLOOR)))

@@ -55,6 +55,9 @@ class Cox(Family):
     def average(self, cohort: Cohort) -> Floats:
         return inside(np.array([aalen_johansen(cohort.y[:, 0], cohort.y[:, 1]).at(_horizon(cohort))]))
 
+    def effort(self, cohort: Cohort) -> float:
+        return 2 * max(float(cohort.y[:, 1].max()), 1)
+
     def residuals(self, cohort: Cohort) -> Floats:
         order, causes = causes_of(cohort.y)
         residuals = np.empty((len(causes), len(cohort)))

@@ -1,0 +1,50 @@
+"""How long a fit will take on one core, to within a factor of about two, so that a long run can say so."""
+
+from collections.abc import Callable
+
+from foldwise.cohort import Cohort, Predictor
+from foldwise.models.learner import INNER_FOLDS, Learner
+from foldwise.models.regression import regression_seconds
+from foldwise.study import ModelSpec
+
+INDICATOR = 0.12  # the time to sort one, against a number
+
+
+def _width(predictor: Predictor) -> int:
+    return max(len(predictor.levels) - 1, 1)
+
+
+def sorting_effort(cohort: Cohort) -> float:
+    """Growing a tree is mostly sorting."""
+    effort = sum(INDICATOR * _width(each) if each.levels else 1 for each in cohort.predictors)
+    return effort / max(sum(map(_width, cohort.predictors)), 1)
+
+
+def fit_timer(learner: Learner, spec: ModelSpec, cohort: Cohort) -> Callable[[int, bool], float]:
+    """The seconds for `fit`, given the number of training rows and whether the inner loss is wanted."""
+    widths = {predictor.name: _width(predictor) for predictor in cohort.predictors}
+    if spec.predictors is not None:
+        widths = {name: widths[name] for name in spec.predictors}
+    products = sum(widths[a] * widths[b] for a, b in spec.interactions)
+    offered = sum(widths.values()) + sum(knots - 2 for knots in spec.splines.values()) + products
+    predictors = min(spec.screen or len(widths), len(widths))
+    terms = round(offered * predictors / max(len(widths), 1))
+    effort, regression = learner.effort(cohort), learner.family.effort(cohort)
+    selects = spec.backward or spec.screen is not None
+
+    def seconds(rows: int, inner_loss: bool) -> float:
+        steps = 0.0
+        if spec.screen is not None:
+            steps += rows * offered * 1e-8
+        if spec.backward:  # every predictor is tried at every step
+            steps += predictors**2 / 4 * regression * regression_seconds(rows, 2 * terms // 3)
+        if spec.imputation == "iterative":
+            steps += len(widths) * (3e-4 + rows * (2e-7 + 1e-9 * offered))
+        counted = learner.tuned or learner.needs_calibration  # `Learner.seconds` has the inner folds in it
+        passes = INNER_FOLDS if counted or inner_loss or spec.recalibrate else 1
+        repeated = not counted or (learner.has_bags and selects)
+        fitting = effort * learner.seconds(rows, terms) * (passes if repeated else 1)
+        recalibrating = spec.recalibrate * (100 if learner.tuned else 5) * regression_seconds(rows, 4)
+        return fitting + passes * steps + regression * recalibrating
+
+    return seconds

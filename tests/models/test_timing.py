@@ -1,0 +1,33 @@
+"""What must lengthen or shorten the expected time. tests/benchmarks/breadth.py compares it with the clock."""
+
+from dataclasses import replace
+
+from foldwise.cohort import Predictor
+from foldwise.models.timing import fit_timer
+from foldwise.study import ModelSpec
+from tests.models.cohorts import learner_of, synthetic
+
+COHORT = synthetic("binary", 50, 100)
+
+
+def expected(key, cohort=COHORT, inner_loss=False, **steps):
+    return fit_timer(learner_of(cohort, key), ModelSpec(key, **steps), cohort)(5000, inner_loss)
+
+
+def test_steps_count():
+    plain = expected("logistic")
+    assert expected("logistic", backward=True) > 500 * plain
+    assert expected("logistic", imputation="iterative") > 5 * plain
+    assert expected("logistic", predictors=("x0", "x1")) < plain / 10
+
+
+def test_inner_folds_count_once():
+    assert expected("logistic", inner_loss=True) > 3 * expected("logistic")
+    assert expected("lasso", inner_loss=True) == expected("lasso")
+    assert expected("forest", screen=100) > 3 * expected("forest")
+
+
+def test_the_data_count():
+    yes_or_no = replace(COHORT, predictors=tuple(Predictor(p.name, ("n", "y")) for p in COHORT.predictors))
+    assert expected("forest", yes_or_no) < expected("forest") / 3
+    assert expected("lasso", synthetic("multiclass", 50, 100)) > 3 * expected("lasso")
