@@ -43,6 +43,7 @@ SCENARIOS = (
     (2000, Population("binary", 15, "strong", 0.05), (400, 150, 0, 0)),
     (100, Population("binary", 150, "strong", 0.4), (0, 120, 100, 0)),
     (150, Population("binary", 10, "strong", rows_each=3), (500, 200, 100, 0)),
+    (40, Population("binary", 10, "strong", rows_each=10, shared_luck=False), (500, 100, 0, 0)),
     (100, Population("continuous", 10, "none"), (500, 0, 0, 0)),
     (100, Population("continuous", 10, "weak"), (500, 200, 200, 80)),
     (300, Population("continuous", 15, "strong"), (500, 200, 100, 0)),

@@ -24,6 +24,7 @@ class Population:
     signal: str
     events: float = 0.3
     rows_each: int = 1
+    shared_luck: bool = True  # a patient's rows then mostly share an outcome, as repeated visits do
 
     @cached_property
     def effects(self):
@@ -44,8 +45,8 @@ class Population:
             return np.sqrt(WITHIN_PATIENT) * common + np.sqrt(1 - WITHIN_PATIENT) * own
 
         x = np.sqrt(1 - CORRELATION) * normal(self.predictors) + np.sqrt(CORRELATION) * normal(1)
-        # One draw of luck a patient: their rows mostly share an outcome, as repeated visits do.
-        luck = rng.uniform(1e-9, 1 - 1e-9, patients)[patient]
+        luck = rng.uniform(1e-9, 1 - 1e-9, patients if self.shared_luck else len(patient))
+        luck = luck[patient] if self.shared_luck else luck
         target, y = getattr(self, f"_{self.kind}")(x, luck, rng)
         predictors = tuple(Predictor(f"x{j}") for j in range(self.predictors))
         return Cohort(target, predictors, x, y, patient, np.arange(len(y)))

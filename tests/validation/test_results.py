@@ -98,7 +98,7 @@ def test_best_of_these_follows_the_inner_loss_not_the_test_fold():
     for fold in results.evidence["best"].folds(Role.TEST):
         rivals = [f for f in results.folds if f.split == fold.split and f.model != "baseline"]
         assert fold.inner_loss == min(rival.inner_loss for rival in rivals)
-    assert sum(results.times_chosen().values()) == 10
+    assert len(results.evidence["best"].folds(Role.TEST)) == 10
 
 
 def test_a_model_that_fails_gets_a_reason_and_no_number():
@@ -215,13 +215,13 @@ def test_the_learning_curve_claims_a_gain_only_where_there_is_one():
 
 
 def test_the_interval_across_centres_is_a_t_interval_when_centres_differ():
-    patients = cohort(900)
+    patients = replace(cohort(900), centre=np.arange(900) % 4, centre_names=tuple("ABCD"))
     patients = patients.with_y(np.where(patients.centre == 2, patients.y[::-1], patients.y))  # useless there
     results = ran(patients, scheme="groups")
     by_centre = [
-        results.estimate("logistic", "validated", "brier", patients.centre == k).value for k in range(3)
+        results.estimate("logistic", "validated", "brier", patients.centre == k).value for k in range(4)
     ]
     found = results.estimate("logistic", "validated", "brier")
-    error = np.std(by_centre, ddof=1) / np.sqrt(3) / np.mean(by_centre)
-    assert found.upper == pytest.approx(np.mean(by_centre) * np.exp(t.ppf(0.975, 2) * error))
+    error = np.std(by_centre, ddof=1) / np.sqrt(4) / np.mean(by_centre)
+    assert found.upper == pytest.approx(np.mean(by_centre) * np.exp(t.ppf(0.975, 3) * error))
     assert "better than chance" in verdict(results).headline

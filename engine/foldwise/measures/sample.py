@@ -24,7 +24,7 @@ class Sample:
     share: Floats  # 1 / the times the row stands here: repeats are not extra patients
     sampling: Floats  # how many patients of the population a row stands for; 1 unless cases were over-sampled
     centre: Ints | None = None
-    equal_folds: bool = True  # False where folds differ much in size, so that large ones should count more
+    equal_folds: bool = True  # False where folds are centres, or parts of folds, and not random draws
     on_fitting_data: bool = False
 
     @classmethod
@@ -52,6 +52,16 @@ class Sample:
     @cached_property
     def patients(self) -> int:
         return int(np.count_nonzero(np.bincount(self.patient)))
+
+    @cached_property
+    def visits(self) -> Ints | None:
+        """Numbers each patient within each fold, if any has several rows there and there are several folds.
+
+        Pairs of one patient's rows are rare in a population but common in a small fold, so ranks skip them.
+        """
+        if self.folds == 1 or self.patients >= round(float(self.share.sum())):
+            return None
+        return np.unique(self.fold * (self.patient.max() + 1) + self.patient, return_inverse=True)[1]
 
     def take(self, index: Ints | Flags) -> "Sample":
         return Sample(

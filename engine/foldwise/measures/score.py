@@ -70,7 +70,8 @@ def mean(values: Floats, weight: Floats) -> Score:
 
 def proportion(hits: Floats, among: Floats, sample: Sample) -> Score:
     """The share of hits among the rows where `among` is 1."""
-    return replace(mean(hits, among * sample.weight), count=float(among @ sample.share))
+    patients = np.count_nonzero(np.bincount(sample.patient, among * sample.weight))
+    return replace(mean(hits, among * sample.weight), count=min(float(patients), float(among @ sample.share)))
 
 
 def with_variance(score: Score, variance: float, sample: Sample) -> Score:

@@ -50,7 +50,8 @@ class Outcome:
     strata: Callable[[Cohort], Ints]  # what folds are balanced on
     scarcest: Callable[[Cohort], int] = rarest_class  # the patients that every fold needs one of
     sampling: Callable[[Target, Floats], Floats] = equal_sampling
-    is_prediction: Callable[[Floats], bool] | None = holds_risks  # None if no single column can be a score
+    # Whether an existing score predicts, or only ranks; None if no single column can be a score.
+    is_prediction: Callable[[Floats, Cohort], bool] | None = lambda values, cohort: holds_risks(values)
     decisions: Decisions | None = None
     level: Measure | None = None  # above its ideal when predictions are too low on the whole
     sample_size: SampleSize | None = None

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from foldwise.arrays import Ints
 from foldwise.cohort import Cohort
+from foldwise.data.words import counted, listed
 from foldwise.errors import InputError, Notice
 from foldwise.folding import patient_strata
 from foldwise.outcomes.outcome import Outcome
@@ -17,6 +19,8 @@ REPEATS = ((600, 5), (2_000, 3), (5_000, 2))  # up to this many patients, this m
 LIMITS = {"folds": (2, 1_000), "repeats": (1, 100), "resamples": (20, 5_000)}
 TRAINING_SHARE, SELECTION_SHARE = 0.6, 0.2
 EARLIER_SHARE = 0.7
+FEWEST_TO_TEST, ENOUGH_TO_TEST = 2, 20  # patients with the rarer outcome
+CENTRES_TO_GENERALISE = 4
 
 Rng = np.random.Generator
 
@@ -56,6 +60,8 @@ def _given_folds(cohort: Cohort) -> Design:
     folds = int(fold.max()) + 1
     if not 2 <= folds <= LIMITS["folds"][1]:
         raise InputError(f"The fold column has {folds:,} different values. It needs from 2 to 1,000.")
+    if folds == cohort.patients:
+        raise InputError("The fold column gives each patient their own fold. Choose leave-one-out instead.")
     divided = len(np.unique(cohort.patient * folds + fold)) - cohort.patients
     if divided:
         raise InputError(
@@ -90,7 +96,17 @@ def three_way_split(cohort: Cohort, outcome: Outcome, settings: Validation, rng:
     return Design(
         (Split(Role.SELECTION, 0, selection, unused=test), Split(Role.TEST, 0, test)),
         "a stratified split into training (60%), validation (20%) and test (20%) sets",
+        notices=_checked_test_set(cohort, outcome, test),
     )
+
+
+def _checked_test_set(cohort: Cohort, outcome: Outcome, test: Ints) -> tuple[Notice, ...]:
+    scarcest = outcome.scarcest(cohort.take(test))
+    size = f"The test set has {counted(len(test), 'row')}, with too few patients or events"
+    if scarcest < FEWEST_TO_TEST:
+        raise InputError(f"{size} to measure anything. Use cross-validation, which tests every patient.")
+    rough = Notice("warning", f"{size} for more than a rough figure. Cross-validation tests every patient.")
+    return (rough,) * (scarcest < ENOUGH_TO_TEST)
 
 
 def bootstrap(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
@@ -105,7 +121,19 @@ def leave_centre_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng
         test = np.flatnonzero(cohort.centre == centre)
         seen_there = np.flatnonzero(np.isin(cohort.patient, cohort.patient[test]))
         splits.append(Split(Role.TEST, int(centre), test, unused=seen_there))
-    return Design(tuple(splits), f"leaving out each of {len(splits)} centres in turn", len(splits))
+    notices = []
+    if len(splits) < CENTRES_TO_GENERALISE:
+        few = f"With only {len(splits)} centres, the intervals are for these and not for centres at large."
+        notices.append(Notice("info", few))
+    lacking = [split for split in splits if not outcome.scarcest(cohort.take(split.test))]
+    if lacking and outcome.lead.within_folds:
+        names = listed(cohort.centre_names[split.number] for split in lacking)
+        rows = counted(sum(len(split.test) for split in lacking), "row")
+        text = f"In {names} ({rows}) an outcome never occurs, so they count little for {outcome.lead.label}."
+        notices.append(Notice("warning", text))
+    return Design(
+        tuple(splits), f"leaving out each of {len(splits)} centres in turn", len(splits), tuple(notices)
+    )
 
 
 def temporal(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
@@ -128,9 +156,8 @@ def temporal(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -
     earlier, later = (
         len(np.unique(cohort.patient[rows])) for rows in (split.training(len(cohort)), split.test)
     )
-    return Design(
-        (split,), f"fitting to the earliest {earlier:,} patients and testing on the latest {later:,}"
-    )
+    description = f"fitting to the earliest {earlier:,} patients and testing on the latest {later:,}"
+    return Design((split,), description, notices=_checked_test_set(cohort, outcome, split.test))
 
 
 def no_validation(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:

@@ -43,10 +43,12 @@ def default_models(outcome: Outcome) -> tuple[ModelSpec, ...]:
     )
 
 
-def entries_for(specs: tuple[ModelSpec, ...], cohort: Cohort, outcome: Outcome) -> tuple[Entry, ...]:
+def entries_for(
+    specs: tuple[ModelSpec, ...], cohort: Cohort, outcome: Outcome, external: Cohort | None = None
+) -> tuple[Entry, ...]:
     specs = tuple(spec for spec in specs if spec.learner not in (BASELINE, BEST))
     entries = [_fitted(spec, cohort, outcome) for spec in specs]
-    entries += [_existing(column, cohort, outcome) for column in cohort.scores]
+    entries += [_existing(column, cohort, external, outcome) for column in cohort.scores]
     if not entries:
         raise InputError("No model is chosen. Choose at least one.")
     entries = _told_apart(entries)
@@ -88,12 +90,25 @@ def _as_spelt(spec: ModelSpec, cohort: Cohort) -> ModelSpec:
     )
 
 
-def _existing(column: str, cohort: Cohort, outcome: Outcome) -> Entry:
+def _existing(column: str, cohort: Cohort, external: Cohort | None, outcome: Outcome) -> Entry:
     if outcome.is_prediction is None:
         raise InputError(f"One column such as '{column}' cannot predict this kind of outcome. Leave it out.")
-    return Entry(
-        column, column, Ink(), score=column, is_marker=not outcome.is_prediction(cohort.scores[column])
-    )
+    is_marker = not outcome.is_prediction(cohort.scores[column], cohort)
+    if is_marker and not outcome.lead.ranks_only:
+        raise InputError(
+            f"“{column}” is far from “{cohort.target.column}”, so it cannot be a prediction in the same "
+            "units. "
+            "To see what it is worth, use it as the only predictor of a model."
+        )
+    if (
+        external
+        and column in external.scores
+        and outcome.is_prediction(external.scores[column], external) == is_marker
+    ):
+        raise InputError(
+            f"“{column}” is on another scale in the external file. Give it the same scale in both."
+        )
+    return Entry(column, column, Ink(), score=column, is_marker=is_marker)
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:

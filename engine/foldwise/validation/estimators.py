@@ -9,6 +9,7 @@ from foldwise.measures.intervals import Assessment
 from foldwise.measures.measure import Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
+from foldwise.validation.designs import CENTRES_TO_GENERALISE
 from foldwise.validation.entries import BASELINE
 from foldwise.validation.evidence import Evidence
 from foldwise.validation.splits import Role
@@ -41,7 +42,7 @@ def for_centres(assessment: Assessment, evidence: Evidence, measure: Measure) ->
     """The interval also covers the differences between centres."""
     sample = _by_centre(evidence, measure)
     group = np.unique(sample.fold, return_inverse=True)[1] % MOST_JACKKNIFE_GROUPS
-    if assessment.influence is None or not group.any():
+    if assessment.influence is None or group.max() + 1 < CENTRES_TO_GENERALISE:
         return assessment
     try:
         values = [measure.score(sample.take(group != each)).value for each in range(group.max() + 1)]
@@ -72,9 +73,11 @@ def held_out(evidence: Evidence, measure: Measure) -> Sample:
 
 
 def _left_out(evidence: Evidence, measure: Measure) -> Sample:
-    if measure.within_folds and evidence.model.key == BASELINE:
-        return evidence.apparent  # all that differs between its folds is who was left out
-    return evidence.held_out(Role.BALANCED if measure.within_folds else Role.TEST).pooled()
+    """Only means over patients are safe from who was left out. The rest needs the second pass."""
+    if not (measure.within_folds or measure.ranks_only or measure.needs_spread):
+        return evidence.held_out().pooled()
+    # All that differs between the baseline's folds is who was left out.
+    return evidence.apparent if evidence.model.key == BASELINE else evidence.held_out(Role.BALANCED).pooled()
 
 
 def _test_set(evidence: Evidence, measure: Measure) -> Sample:

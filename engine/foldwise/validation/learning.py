@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from foldwise.arrays import Ints
 from foldwise.cohort import Cohort
 from foldwise.outcomes.outcome import Outcome
 from foldwise.validation.designs import FOLDS
@@ -14,9 +15,10 @@ MOST_PROBED = 2_000
 
 
 def learning_splits(
-    cohort: Cohort, outcome: Outcome, folds: int | None, rng: np.random.Generator
+    whole: Cohort, rows: Ints, outcome: Outcome, folds: int | None, rng: np.random.Generator
 ) -> list[Split]:
-    """The last step trains on as many patients as the chosen K does, up to K = 10."""
+    """Among `rows`. The last step trains on as many patients as the chosen K does, up to K = 10."""
+    cohort = whole if len(rows) == len(whole) else whole.take(rows)
     scarcest, strata = outcome.scarcest(cohort), outcome.strata(cohort)
     folds = max(2, min(folds or FOLDS, FOLDS, scarcest))
     shares = [share for share in SHARES if share == 1 or share * scarcest * (1 - 1 / folds) >= FEWEST_EVENTS]
@@ -26,9 +28,9 @@ def learning_splits(
         available = fold.training(len(cohort))
         position = queue_position(strata[available], cohort.patient[available], rng)
         for step, share in enumerate(shares):
-            train = available[position < share]
+            train = rows[available[position < share]]
             probe = np.sort(rng.permutation(train)[:MOST_PROBED])
-            splits.append(Split(Role.LEARNING, len(splits), fold.test, train, probe=probe, level=step))
+            splits.append(Split(Role.LEARNING, len(splits), rows[fold.test], train, probe=probe, level=step))
         tested += len(fold.test)
         if tested >= ENOUGH_TEST_ROWS:
             break

@@ -120,7 +120,8 @@ def plan_for(
     check_limits(study.validation)
     if study.seed < 0:
         raise InputError(f"The seed cannot be {study.seed}. Choose a whole number from 0 up.")
-    models = entries_for(default_models(outcome) if study.models is None else study.models, cohort, outcome)
+    specs = default_models(outcome) if study.models is None else study.models
+    models = entries_for(specs, cohort, outcome, external)
     fitted = [(model.learner, model.spec) for model in models if model.learner and model.spec]
     for learner, spec in fitted:
         check_spec(learner, spec, cohort)
@@ -129,8 +130,11 @@ def plan_for(
     design = design or scheme.design(cohort, outcome, study.validation, validation_rng)
     learning = []
     if study.validation.learning_curve and fitted:
+        # The test set of a three-way split is for the chosen model alone.
+        reserved = next((split.unused for split in design.splits if split.role is Role.SELECTION), NO_ROWS)
+        folds = design.folds if scheme.key == "cv" else None
         learning = learning_splits(
-            cohort, outcome, design.folds if scheme.key == "cv" else None, learning_rng
+            cohort, np.setdiff1d(np.arange(len(cohort)), reserved), outcome, folds, learning_rng
         )
     final = Split(Role.FINAL, 0, NO_ROWS, probe=np.arange(len(cohort)))
     splits = _interleaved([*design.splits[:1], final, *design.splits[1:]], learning) if fitted else ()

@@ -13,7 +13,14 @@ from foldwise.measures.score import Undefined
 from foldwise.models.fitting import Fitted
 from foldwise.validation import bootstrap
 from foldwise.validation.entries import BASELINE, BEST, Entry
-from foldwise.validation.estimators import APPARENT, EXTERNAL, SELECTION_SET, VALIDATED, Estimator
+from foldwise.validation.estimators import (
+    ACROSS_CENTRES,
+    APPARENT,
+    EXTERNAL,
+    SELECTION_SET,
+    VALIDATED,
+    Estimator,
+)
 from foldwise.validation.evidence import NOT_YET, Evidence
 from foldwise.validation.folds import Fold
 from foldwise.validation.plan import Plan
@@ -29,7 +36,7 @@ class Results:
     folds: tuple[Fold, ...]  # in the order of the plan, however they finished
     seconds: float = 0.0
     known: dict[tuple[str, str, str], Estimate] = field(default_factory=dict)  # model, column, measure
-    _assessed: dict[tuple[str, str, Measure], Assessment] = field(default_factory=dict, repr=False)
+    _leading: dict[tuple[str, str], Assessment] = field(default_factory=dict, repr=False)
 
     @property
     def complete(self) -> bool:
@@ -117,9 +124,10 @@ class Results:
         except Undefined:
             return None
 
-    def times_chosen(self) -> Counter[str]:
-        folds = self.evidence[BEST].all_folds if BEST in self.evidence else ()
-        return Counter(fold.model for fold in folds if self.plan.splits[fold.split].role is Role.TEST)
+    def pictured(self, column: str) -> str:
+        """The column to quote beside a picture: a corrected figure has no predictions of its own."""
+        corrected = column == VALIDATED and bootstrap.OUT_OF_BAG.key in self.columns
+        return bootstrap.OUT_OF_BAG.key if corrected else column
 
     def final(self, model: str) -> Fitted:
         """The model refitted on all patients."""
@@ -166,16 +174,25 @@ class Results:
             sample = estimator.sample(evidence, measure)
             if not among[sample.rows].any():
                 raise Undefined("None of these patients was tested.")
-            return estimator.assess(evidence, measure, sample.take(among[sample.rows]))
-        if (model, column, measure) not in self._assessed:
-            self._assessed[model, column, measure] = estimator.assess(evidence, measure)
-        return self._assessed[model, column, measure]
+            part = sample.take(among[sample.rows])
+            if measure.needs_spread and estimator is not ACROSS_CENTRES:
+                part = part.pooled()  # a subgroup has too few patients for an intercept in every fold
+            return estimator.assess(evidence, measure, part)
+        if measure is not self.plan.outcome.lead:
+            return estimator.assess(evidence, measure)
+        if (model, column) not in self._leading:
+            self._leading[model, column] = estimator.assess(evidence, measure)
+        return self._leading[model, column]
 
     def difference(
         self, model: str, other: str, column: str, measure: Measure | str, comparisons: int = 1
     ) -> Estimate:
         """`model` minus `other`, paired by patient; Bonferroni's rule widens it for several `comparisons`."""
         measure = self.plan.outcome.measure(measure) if isinstance(measure, str) else measure
+        if self.pictured(column) != column and any(
+            bootstrap.distrust(self.evidence[self.plan.model(key).key]) for key in (model, other)
+        ):
+            column = self.pictured(column)  # like with like
         try:
             first, second = (self.assess(key, column, measure) for key in (model, other))
         except Undefined as reason:

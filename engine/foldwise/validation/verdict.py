@@ -4,14 +4,18 @@ from dataclasses import dataclass, replace
 from math import comb
 from typing import Literal
 
+import numpy as np
+
 from foldwise.data.words import listed
 from foldwise.measures.intervals import ALPHA, estimate
+from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.picture import slope_fault
 from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import ACROSS_CENTRES, APPARENT, EXTERNAL, SELECTION_SET, VALIDATED
 from foldwise.validation.results import Results
 
 SLOPE = "calibration_slope"
+CENTRES_OFF_BY_CHANCE = 0.15
 PROMISING = 0.1  # above chance: an estimate that, though not proven, is no reason to give up
 
 
@@ -59,10 +63,27 @@ def verdict(results: Results) -> Verdict:
         if behind:
             does = "does" if len(behind) == 1 else "do"
             sentences.append(f"{_named(behind)} {does} clearly worse than {top.label}.")
-        sentences.append(f"With no clear winner, the simplest is a fair choice: {suggested.label}.")
-    sentences += _cautions(results, suggested)
+        own = lead.text(values[suggested])
+        sentences.append(f"With no clear winner, the simplest is a fair choice: {suggested.label}, at {own}.")
+    if len(level) == 1 and top.score and len(results.plan.candidates) > 1:
+        sentences.insert(0, f"{top.label} gives {lead.label} {lead.text(values[top])}.")
+    cautions = _cautions(results, suggested)
+    tone: Literal["good", "neutral", "warning"] = "neutral" if cautions else "good"
+    if _fails_outside(results, suggested):
+        headline, tone = (
+            f"{suggested.label} beats chance here, but not clearly in the external file.",
+            "warning",
+        )
     winner = top.key if len(level) == 1 and len(scored) > 1 else None
-    return Verdict(headline, tuple(sentences), "good", winner, suggested.key)
+    return Verdict(headline, (*sentences, *cautions), tone, winner, suggested.key)
+
+
+def _fails_outside(results: Results, model: Entry) -> bool:
+    if EXTERNAL.key not in results.columns:
+        return False
+    lead = results.plan.outcome.lead
+    lower = results.estimate(model.key, EXTERNAL.key, lead).lower
+    return lower is not None and lower <= (lead.chance or 0)
 
 
 def _named(models: list[Entry], everyone: bool = False) -> str:
@@ -72,12 +93,15 @@ def _named(models: list[Entry], everyone: bool = False) -> str:
     return listed([*fitted, *(model.label for model in models if model.score)])
 
 
-def _complexity(results: Results, model: Entry) -> tuple[int, int]:
-    """Existing scores, then learners in the order in which they are offered, then by number of predictors."""
-    if model.spec is None:
-        return -1, 0
-    predictors = model.spec.predictors or results.plan.cohort.predictors
-    return list(results.plan.outcome.learners).index(model.spec.learner), len(predictors)
+def _complexity(results: Results, model: Entry) -> tuple[int, ...]:
+    """Existing scores, then equations before black boxes, then by number of terms, then as offered."""
+    if model.spec is None or model.learner is None:
+        return (-1,)
+    spec, opaque = model.spec, model.learner.memorises or model.learner.needs_calibration
+    terms = (
+        len(spec.predictors or results.plan.cohort.predictors) + len(spec.splines) + len(spec.interactions)
+    )
+    return opaque, terms, list(results.plan.outcome.learners).index(spec.learner)
 
 
 def _no_better_than_chance(results: Results, scored: dict[Entry, float]) -> Verdict:
@@ -87,9 +111,15 @@ def _no_better_than_chance(results: Results, scored: dict[Entry, float]) -> Verd
         upper = results.estimate(model.key, results.headline, lead).upper
         if model.score and upper is not None and lead.chance is not None and upper < lead.chance:
             sentences.append(f"{model.label} does worse than guessing: its scale may run the other way.")
-    headline = "No model beats chance." if len(scored) > 1 else f"{first.label} does not beat chance."
-    if max(scored.values()) > (lead.chance or 0) + PROMISING:
-        sentences.append("The estimates are too uncertain to rule chance out; more patients might.")
+    promising = max(scored.values()) > (lead.chance or 0) + PROMISING
+    if promising:
+        sentences.append("There are too few patients or events to rule chance out.")
+    clearly = "clearly " * promising
+    headline = (
+        f"No model {clearly}beats chance."
+        if len(scored) > 1
+        else f"{first.label} does not {clearly}beat chance."
+    )
     return Verdict(headline, tuple(sentences), "warning")
 
 
@@ -140,9 +170,6 @@ def _expectation(results: Results, suggested: Entry, gloss: bool = True) -> list
             if sentences
             else f"{subject}{picked} gives {lead.label} {lead.text(found)} in the external file."
         )
-    if several and suggested.score:
-        own = results.estimate(suggested.key, results.headline, lead)
-        sentences.append(f"{suggested.label} alone gives {lead.text(own)}.")
     return sentences
 
 
@@ -156,9 +183,26 @@ def _cautions(results: Results, model: Entry) -> list[str]:
             f"Predictions by {model.label} are {fault}{where}: calibration slope "
             f"{measures[SLOPE].text(slope)}."
         )
-    if level := results.plan.outcome.level:
-        found, ideal = results.estimate(model.key, column, level), level.ideal or 0
-        if found.lower is not None and found.upper is not None and not found.lower <= ideal <= found.upper:
-            direction = "low" if found.lower > ideal else "high"
-            sentences.append(f"On the whole, predictions by {model.label} are too {direction}{where}.")
+    level, cohort = results.plan.outcome.level, results.plan.cohort
+    if level is None:
+        return sentences
+    if direction := _off(results.estimate(model.key, column, level), level):
+        sentences.append(f"On the whole, predictions by {model.label} are too {direction}{where}.")
+    if results.columns.get(VALIDATED) is ACROSS_CENTRES and cohort.centre is not None:
+        centres = np.unique(cohort.centre)
+        off = sum(
+            bool(_off(results.estimate(model.key, VALIDATED, level, cohort.centre == k), level))
+            for k in centres
+        )
+        if off > CENTRES_OFF_BY_CHANCE * len(centres):
+            sentences.append(
+                f"In {off} of the {len(centres)} centres, its predictions are clearly too high or too low."
+            )
     return sentences
+
+
+def _off(found: Estimate, level: Measure) -> str:
+    ideal = level.ideal or 0
+    if found.lower is None or found.upper is None or found.lower <= ideal <= found.upper:
+        return ""
+    return "low" if found.lower > ideal else "high"

@@ -7,12 +7,14 @@ from foldwise.exhibits import Cell, Control, Picker, Settings
 from foldwise.measures.measure import Measure
 from foldwise.measures.picture import Series
 from foldwise.measures.score import Undefined
+from foldwise.validation.bootstrap import OUT_OF_BAG
 from foldwise.validation.entries import BASELINE, Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.results import Results
 
 PATIENTS = {VALIDATED: "Held out", EXTERNAL.key: "External", APPARENT.key: "Fitted to (too optimistic)"}
 WHOSE = {
+    OUT_OF_BAG.key: "Predictions and figures are out of bag, so slightly below the corrected ones.",
     VALIDATED: "Predictions are for held-out patients.",
     EXTERNAL.key: "Predictions are the final models', for the external patients.",
     APPARENT.key: "Predictions are for the patients that the models were fitted to, and so are optimistic.",
@@ -25,8 +27,9 @@ def model_picker(
     return Picker(key, label, {model.key: model.label for model in models}, models[default].key)
 
 
-def column_picker(results: Results) -> tuple[Control, ...]:
-    options = {key: label for key, label in PATIENTS.items() if key in results.columns}
+def column_picker(results: Results, apparent: bool = True) -> tuple[Control, ...]:
+    wanted = [key for key in PATIENTS if apparent or key != APPARENT.key]
+    options = {key: PATIENTS[key] for key in wanted if key in results.columns}
     return (Picker("column", "Patients", options, results.headline),) if len(options) > 1 else ()
 
 
@@ -44,14 +47,12 @@ def predicting(results: Results, markers: bool = True) -> list[Entry]:
     return sorted(models, key=lambda model: not results.evidence[model.key].chosen)
 
 
-def series_of(
-    results: Results, models: Sequence[Entry], column: str, measure: Measure | None = None
-) -> list[Series]:
+def series_of(results: Results, models: Sequence[Entry], column: str) -> list[Series]:
     """Leaves out models that have no predictions there."""
     found = []
     for model in models:
         try:
-            sample = results.sample(model.key, column, measure)
+            sample = results.sample(model.key, column)
         except Undefined:
             continue
         found.append(Series(model.label, model.ink, sample, partial(results.estimate, model.key, column)))

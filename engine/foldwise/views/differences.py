@@ -6,6 +6,7 @@ from foldwise.data.words import listed
 from foldwise.exhibits import Axis, Control, Panel, Settings, Tabulation, Topic
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.validation.entries import BEST
+from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
 from foldwise.views.choosing import chosen_column, column_picker, measure_picker, model_cell, model_picker
 from foldwise.views.forest import forest_plot
@@ -59,7 +60,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
     return (
         model_picker(results.plan.contenders, label="Against"),
         measure_picker(measures),
-        *column_picker(results),
+        *column_picker(results, apparent=False),
     )
 
 
@@ -70,5 +71,5 @@ DIFFERENCES = View(
     "Where an interval crosses the line at zero, these patients cannot tell the two models apart.",
     at_once(differences),
     _controls,
-    lambda results: len(results.plan.models) > 1,
+    lambda results: len(results.plan.models) > 1 and results.headline != APPARENT.key,
 )

@@ -30,7 +30,7 @@ def by_group(
     labels: Sequence[str],
 ) -> Panel:
     """`group` indexes `labels` for each row of the cohort that `column` is about."""
-    plan = results.plan
+    plan, column = results.plan, results.pictured(column)
     cohort = plan.external if column == EXTERNAL.key and plan.external is not None else plan.cohort
     tested = np.zeros(len(cohort), dtype=bool)
     tested[results.sample(model.key, column).rows] = True

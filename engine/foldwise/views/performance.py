@@ -5,7 +5,14 @@ from typing import Literal
 
 from foldwise.exhibits import Cell, Control, Panel, Picker, Settings, Tabulation, Topic
 from foldwise.measures.measure import Measure
-from foldwise.validation.estimators import APPARENT, CROSS_VALIDATED, LEFT_OUT, Estimator
+from foldwise.validation.estimators import (
+    ACROSS_CENTRES,
+    APPARENT,
+    AS_GIVEN,
+    LATER_PATIENTS,
+    VALIDATED,
+    Estimator,
+)
 from foldwise.validation.results import Results
 from foldwise.views.choosing import measure_cell, model_cell, model_picker
 from foldwise.views.view import View, at_once
@@ -26,7 +33,10 @@ def _cell(results: Results, model: str, column: Estimator, measure: Measure) -> 
 
 
 def _notes(results: Results, columns: Sequence[Estimator]) -> tuple[str, ...]:
-    same_mix = any(column in (CROSS_VALIDATED, LEFT_OUT) for column in columns)
+    same_mix = any(
+        column.key == VALIDATED and column not in (ACROSS_CENTRES, LATER_PATIENTS, AS_GIVEN)
+        for column in columns
+    )
     return (INTERVALS, *[TOO_OPTIMISTIC] * (APPARENT in columns), *[SAME_HOSPITAL] * same_mix)
 
 

@@ -13,10 +13,10 @@ from foldwise.views.view import View, at_once
 
 def draw(picture: Picture, results: Results, settings: Settings) -> Panel:
     """Raises Undefined."""
-    column, outcome = chosen_column(results, settings), results.plan.outcome
+    column, outcome = results.pictured(chosen_column(results, settings)), results.plan.outcome
     models = [results.plan.model(str(settings["model"]))] if picture.single else results.plan.contenders
     usable = [model for model in models if picture.ranks_only or not model.is_marker]
-    series = series_of(results, usable, column, outcome.lead if picture.ranks_only else outcome.loss)
+    series = series_of(results, usable, column)
     if picture.single and not series:
         raise Undefined(results.estimate(models[0].key, column, outcome.loss).note)
     panel = picture.draw(series, settings)

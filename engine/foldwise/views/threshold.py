@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from foldwise.data.words import counted
 from foldwise.exhibits import (
     Axis,
     Bars,
@@ -17,6 +18,7 @@ from foldwise.exhibits import (
 )
 from foldwise.measures.measure import count_cell, number
 from foldwise.measures.score import Undefined
+from foldwise.outcomes.binary.thresholds import rarity
 from foldwise.validation.results import Results
 from foldwise.views.choosing import (
     WHOSE,
@@ -29,7 +31,10 @@ from foldwise.views.choosing import (
 )
 from foldwise.views.view import View, at_once
 
-RISKS = tuple(percent / 100 for percent in range(1, 100))
+RISKS = (
+    *(step / parts for parts in (10_000, 1_000) for step in range(1, 10)),
+    *(step / 100 for step in range(1, 100)),
+)
 BETAS = tuple(quarter / 4 for quarter in range(1, 21))
 FATES = ("Event, found", "Event, missed", "False alarm", "Rightly reassured")
 FATE_INKS = (Ink(0), Ink(0, faint=True), Ink(1), Ink(faint=True))
@@ -47,12 +52,14 @@ def _hundred_patients(shares: list[float], caption: str) -> Figure:
 
 
 def at_threshold(results: Results, settings: Settings) -> Panel:
-    outcome, column = results.plan.outcome, chosen_column(results, settings)
+    outcome, column = results.plan.outcome, results.pictured(chosen_column(results, settings))
     assert outcome.decisions is not None
     model, position = results.plan.model(str(settings["model"])), float(settings["threshold"])
-    sample = results.sample(model.key, column, outcome.loss)
-    # A marker has no risks, so the slider picks the share of patients called negative.
-    threshold = float(np.quantile(sample.p, position, method="higher")) if model.is_marker else position
+    sample = results.sample(model.key, column)
+    threshold = position
+    if model.is_marker:  # it has no risks, so the slider is the share of patients called negative
+        above = sample.p[sample.p > np.quantile(sample.p, position, method="lower")]
+        threshold = float(above.min() if len(above) else sample.p.max())
     cut = (
         f"{model.label} ≥ {number(threshold)}"
         if model.is_marker
@@ -80,15 +87,16 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
         (("Called positive", counts[0], counts[2]), ("Called negative", counts[1], counts[3])),
         ("Counts are weighted or averaged over repeats.",) * any("." in cell.text for cell in counts),
     )
-    found, missed, alarms, _ = np.diff(np.round(np.cumsum(shares) * 100), prepend=0).astype(int)
+    patients = 100 * rarity(shares[0] + shares[1])
+    found, missed, alarms, _ = np.diff(np.round(np.cumsum(shares) * patients), prepend=0).astype(int)
     finding = (
-        f"Acting at {cut} means acting on {found + alarms} of 100 patients: {found} of the {found + missed} "
-        f"events are found, at the price of {alarms} false alarms."
+        f"Acting at {cut} means acting on {found + alarms:,} of {patients:,} patients: {found} of the "
+        f"{found + missed} events are found, at the price of {counted(alarms, 'false alarm')}."
     )
     figure = _hundred_patients(
         shares, f"What becomes of 100 patients at {cut}, by {model.label}. {WHOSE[column]}"
     )
-    return Panel((figure, measured, confusion), finding)
+    return Panel((figure, measured, confusion)[patients > 100 :], finding)
 
 
 def _controls(results: Results) -> tuple[Control, ...]:
@@ -96,7 +104,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
     assert outcome.decisions is not None
     try:
         found, missed, *_ = outcome.decisions.confusion(
-            results.sample(models[0].key, results.headline, outcome.loss), -np.inf
+            results.sample(models[0].key, results.headline), -np.inf
         )
         start = min(RISKS, key=lambda risk: abs(risk - found - missed))
     except Undefined:
@@ -104,7 +112,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
     return (
         model_picker(models),
         *column_picker(results),
-        Slider("threshold", "Threshold", RISKS, tuple(f"{risk:.0%}" for risk in RISKS), start),
+        Slider("threshold", "Threshold", RISKS, tuple(f"{100 * risk:g}%" for risk in RISKS), start),
         Picker("beta", "F-beta", {f"{beta:g}": f"{beta:g}" for beta in BETAS}, "2"),
     )
 

@@ -172,9 +172,17 @@ def hosmer_lemeshow_p(sample: Sample) -> Score:
         raise Undefined("The test does not hold when cases and controls were sampled separately.")
     if round(float(sample.share.sum())) > sample.patients:
         raise Undefined("The test does not hold when a patient has several rows.")
-    test = HosmerLemeshow.of(sample)
+    if np.ptp(sample.share) > 0 or len(sample) % round(1 / sample.share[0]):
+        raise Undefined(
+            "The test needs each patient predicted equally often, which the bootstrap does not do."
+        )
+    # Counts averaged over repeats would deflate the statistic, so each repeat has its own test.
+    repeats = np.argsort(sample.rows, kind="stable").reshape(-1, round(1 / sample.share[0])).T
+    tests = [HosmerLemeshow.of(replace(sample.take(rows), share=np.ones(len(rows)))) for rows in repeats]
+    test = sorted(tests, key=lambda each: each.statistic)[len(tests) // 2]
     freedom = test.freedom(sample.on_fitting_data)
     if freedom < 1:
         raise Undefined("There are too few distinct risks to form groups.")
     size = f"{test.statistic:.1f}" if math.isfinite(test.statistic) else "infinite"
-    return Score(float(chdtrc(freedom, test.statistic)), note=f"Chi-square {size} on {freedom} df.")
+    which = f", in the median of {len(tests)} repeats" * (len(tests) > 1)
+    return Score(float(chdtrc(freedom, test.statistic)), note=f"Chi-square {size} on {freedom} df{which}.")

@@ -12,6 +12,7 @@ from foldwise.measures.score import Score, Undefined, mean
 from foldwise.stopping import checkpoint
 
 ONE_OUTCOME = "It needs patients both with and without the event."
+ALIKE = 2  # folds that differ more than this in size count by their size, not equally
 DRAWS_AT_ONCE = 2_000_000
 
 
@@ -25,44 +26,42 @@ class Placements:
 
     @classmethod
     def of(cls, sample: Sample) -> "Placements":
-        found = cls(
-            *_place(sample.p, sample.y, sample.sampling, sample.fold, sample.order, sample.equal_folds)
-        )
-        if not found.mass.any():
+        counts = _rivals(sample.p, sample.y, sample.sampling, sample.fold, sample.order)
+        if sample.visits is not None:
+            counts -= _rivals(sample.p, sample.y, sample.sampling, sample.visits, sample.order)
+        below, tied, rivals = counts
+        rivals[rivals < 1e-12] = 0
+        pairs = np.bincount(sample.fold, sample.sampling * rivals) / 2
+        if not pairs.any():
             raise Undefined(ONE_OUTCOME)
-        return found
+        sizes = np.bincount(sample.fold, sample.sampling)
+        alike = sample.equal_folds and sizes.max() <= ALIKE * sizes.min()
+        part = pairs > 0 if alike else pairs / np.maximum(sizes, 1e-300)
+        per_pair = part / part.sum() / np.maximum(pairs, 1e-300)
+        some = np.where(rivals > 0, rivals, np.inf)
+        return cls(below / some, tied / some, per_pair[sample.fold] * sample.sampling * rivals)
 
 
 @kernel
-def _place(
-    p: Floats, y: Floats, weight: Floats, fold: Ints, order: Ints, equal_folds: bool
-) -> tuple[Floats, Floats, Floats]:
-    n, folds = len(p), fold.max() + 1
-    below, tied, mass = np.zeros(n), np.zeros(n), np.zeros(n)
-    seen = np.zeros((folds, 2))
+def _rivals(p: Floats, y: Floats, weight: Floats, group: Ints, order: Ints) -> Floats:
+    """The weight of the rows in each row's group with the other outcome: lower, tied, and all."""
+    n = len(p)
+    found, seen = np.zeros((3, n)), np.zeros((group.max() + 1, 2))
     start = 0
     while start < n:
         end = start + 1
         while end < n and p[order[end]] == p[order[start]]:
             end += 1
         for k in range(start, end):
-            below[order[k]] = seen[fold[order[k]], 1 - int(y[order[k]])]
+            found[0, order[k]] = seen[group[order[k]], 1 - int(y[order[k]])]
         for k in range(start, end):
-            seen[fold[order[k]], int(y[order[k]])] += weight[order[k]]
+            seen[group[order[k]], int(y[order[k]])] += weight[order[k]]
         for k in range(start, end):
-            tied[order[k]] = seen[fold[order[k]], 1 - int(y[order[k]])] - below[order[k]]
+            found[1, order[k]] = seen[group[order[k]], 1 - int(y[order[k]])] - found[0, order[k]]
         start = end
-    part, parts = np.zeros(folds), 0.0
-    for f in range(folds):
-        if seen[f, 0] > 0 and seen[f, 1] > 0:
-            part[f] = 1.0 if equal_folds else seen[f, 0] * seen[f, 1] / (seen[f, 0] + seen[f, 1])
-            parts += part[f]
     for i in range(n):
-        if part[fold[i]] > 0:
-            below[i] /= seen[fold[i], 1 - int(y[i])]
-            tied[i] /= seen[fold[i], 1 - int(y[i])]
-            mass[i] = part[fold[i]] / parts * weight[i] / seen[fold[i], int(y[i])]
-    return below, tied, mass
+        found[2, i] = seen[group[i], 1 - int(y[i])]
+    return found
 
 
 def auc(sample: Sample) -> Score:

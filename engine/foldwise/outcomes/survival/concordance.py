@@ -36,8 +36,19 @@ def _concordance(sample: Sample, until: float, inverse: Floats) -> Score:
     # Whoever leaves on the day of an event without having it has outlasted it.
     turn = np.nextafter(sample.y[:, 0], np.inf, where=sample.y[:, 1] != 1, out=sample.y[:, 0].copy())
     order = np.argsort(turn)
-    rank, start = _rank_within_folds(sample.p, sample.fold, sample.order)
-    turn, rank, fold = turn[order], rank[order], sample.fold[order]
+    turn, fold = turn[order], sample.fold[order]
+    groupings = [
+        (group[order], *_rank_within_folds(sample.p, group, sample.order))
+        for group in (sample.fold, sample.visits)
+        if group is not None
+    ]
+
+    def tally(weight: Floats, sequence: Ints) -> Floats:
+        found = [
+            _tally(weight, sequence, turn, rank[order], group, start) for group, rank, start in groupings
+        ]
+        return found[0] - sum(found[1:])
+
     sampling, inverse = sample.sampling[order], inverse[order]
     status, earliest_first = sample.y[order, 1], np.arange(len(order))
     latest_first = earliest_first[::-1].copy()
@@ -48,12 +59,12 @@ def _concordance(sample: Sample, until: float, inverse: Floats) -> Score:
         rivals.append((event, (status == 2) * sampling * inverse, earliest_first, latest_first))
     lead, pairs = np.zeros((2, len(sample)))  # concordant less discordant, and all, that a row is in
     for cases, controls, controls_first, cases_first in rivals:
-        as_case = cases * _tally(controls, controls_first, turn, rank, fold, start)
-        as_control = controls * _tally(cases, cases_first, turn, rank, fold, start)
+        as_case = cases * tally(controls, controls_first)
+        as_control = controls * tally(cases, cases_first)
         lead += as_case[0] - as_control[0]
         pairs += as_case[1] + as_control[1]
     total = float(pairs.sum())
-    if total == 0:
+    if total < 1e-12:
         raise Undefined(NO_PAIRS)
     somers_d = float(lead.sum()) / total
     influence = np.empty(len(sample))

@@ -40,10 +40,15 @@ HISTOGRAM_BINS = 50
 HISTOGRAM_HEIGHT = 0.08  # of the axis
 
 
-def risk_ceiling(samples: Sequence[Sample]) -> float:
+def risk_ceiling(samples: Sequence[Sample], observed: float = 0) -> float:
     """Rare events would otherwise crowd into one corner."""
     highest = max((float(np.quantile(sample.p, 0.995)) for sample in samples), default=1)
-    return min(1, math.ceil(highest * 12.5) / 10) or 1
+    return min(1, math.ceil(max(highest * 12.5, observed * 11)) / 10) or 1
+
+
+def _highest_observed(marks: Sequence[Mark]) -> float:
+    """Short of the curves' last stretch, which rests on a few patients."""
+    return max((float(np.quantile(mark.y, 0.75)) for mark in marks if isinstance(mark, Line)), default=0)
 
 
 def calibration_figure(
@@ -69,7 +74,7 @@ def draw_calibration(models: Sequence[Series], settings: Settings) -> Panel:
     ]
     figure = calibration_figure(
         marks,
-        risk_ceiling([model.sample for model in models]),
+        risk_ceiling([model.sample for model in models], _highest_observed(marks)),
         "Smoothed (lowess) observed risk against predicted risk, with the calibration slope in brackets. "
         "The diagonal is perfect calibration.",
         "calibration",
@@ -85,7 +90,7 @@ def draw_calibration_detail(models: Sequence[Series], settings: Settings) -> Pan
     predicted = np.array([mean(group.p, group.weight).value for group in groups])
     observed = [measured(OBSERVED, group) for group in groups]
     value, lower, upper = np.array([(each.value, each.lower, each.upper) for each in observed], dtype=float).T
-    top = min(1, max(risk_ceiling([sample]), math.ceil(np.nanmax(value) * 11) / 10))
+    top = risk_ceiling([sample], float(np.nanmax(value)))
     edges, height = np.linspace(0, top, HISTOGRAM_BINS + 1), HISTOGRAM_HEIGHT * top
     base = -1.25 * height
     marks = [
@@ -105,6 +110,8 @@ def draw_calibration_detail(models: Sequence[Series], settings: Settings) -> Pan
     )
     test = model.estimate(HOSMER_LEMESHOW)
     notes = [f"{HOSMER_LEMESHOW.label}: {HOSMER_LEMESHOW.text(test)}. {test.note}"]
+    if np.any(sample.sampling != 1):
+        notes.append("Counts are weighted to stand for the population.")
     if sample.share.min() < 1:
         notes.append("Counts are averages over the times that each patient was held out.")
     table = Tabulation(

@@ -1,6 +1,5 @@
 """One model's calibration at the horizon, in detail."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -30,7 +29,7 @@ def draw_calibration_detail(models: Sequence[Series], settings: Settings) -> Pan
         if (seen := measured(OBSERVED, tenth)).value is not None
     ]
     predicted, observed, lower, upper = np.array(points, dtype=float).T
-    top = min(1, max(binary.risk_ceiling([sample]), math.ceil(observed.max() * 11) / 10))
+    top = binary.risk_ceiling([sample], float(observed.max()))
     edges, height = np.linspace(0, top, binary.HISTOGRAM_BINS + 1), binary.HISTOGRAM_HEIGHT * top
     marks = [
         *curve,
