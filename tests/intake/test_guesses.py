@@ -34,3 +34,16 @@ def test_a_unit_may_touch_its_number():
 
 def test_a_column_of_ticks_says_how_to_use_it():
     assert "“x” or empty. If empty means no" in said(prepared(FRAME.assign(diabetes=["x", "", ""] * 50)))
+
+
+def test_a_time_within_follow_up_is_asked_about_and_one_before_it_is_not():
+    rng = np.random.default_rng(1)
+    days = rng.uniform(10, 900, 150).round()
+    relapse = np.where(rng.random(150) < 0.7, days * rng.uniform(0.1, 0.9, 150), np.nan)
+    frame = FRAME.assign(days=days, relapse=relapse, waited=rng.uniform(10, 500, 150))
+    assert asked(prepared(frame, time="days", horizon=365)) == ["leak:relapse"]
+
+
+def test_a_follow_up_time_is_asked_about_though_its_link_is_modest():
+    time = FRAME.groupby("died").age.rank(method="first", pct=True) + 0.16 * (FRAME.died == "No")  # AUC 0.64
+    assert asked(prepared(FRAME.assign(time=time))) == ["leak:time"]

@@ -26,7 +26,10 @@ class Link:
     separates: bool = False  # the flag's two groups do not overlap
 
 
-def links(columns: Sequence[Column], rows: Ints, signal: Floats, name: str) -> list[Link]:
+def links(
+    columns: Sequence[Column], rows: Ints, signal: Floats, name: str, timed: bool = False
+) -> list[Link]:
+    """`timed` says that the signal is the follow-up time."""
     flag = bool(np.isin(signal, (0, 1)).all())
     sample = _sample(signal, flag)
     rows, signal, found = rows[sample], signal[sample], []
@@ -45,6 +48,8 @@ def links(columns: Sequence[Column], rows: Ints, signal: Floats, name: str) -> l
             telling = (
                 _pure_level(column, values, signal, name) if flag else _derived(column, values, signal, name)
             )
+            if timed and not telling:
+                telling = _during_follow_up(column, values, signal, name)
             found.append(Link(float(strength), float(z), flag, telling, flag and strength > 1 - 1e-9))
     return found
 
@@ -101,6 +106,16 @@ def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> st
             value = f"“{column.show(levels[at])}”" if at < len(levels) else "missing"
             return f"Where {column.name} is {value}, it is {how} the case that {name}."
     return ""
+
+
+def _during_follow_up(column: Column, values: Floats, time: Floats, name: str) -> str:
+    """Such as the time to a relapse, which cannot come after the last visit."""
+    known = values > 0
+    if column.storage != "number" or (values[known] > time[known]).any():
+        return ""
+    by_chance = np.searchsorted(np.sort(time), values[known]).sum() / len(time)
+    text = f"{column.name} never exceeds {name}, like the time of something that happens during follow-up."
+    return text if by_chance >= EXPECTED else ""
 
 
 def _derived(column: Column, values: Floats, signal: Floats, name: str) -> str:

@@ -17,6 +17,7 @@ from foldwise.outcomes import OUTCOMES
 
 TOO_GOOD = 0.95
 FOLLOW_UP_TOO_GOOD = 0.6  # for a column that is named like a follow-up time
+FOLLOW_UP_BEYOND_CHANCE = 2.6  # its name singles it out, so the other columns do not raise the bar
 ONE_BY_ONE = 8  # molecular data can hold hundreds of strong markers; those are asked about together
 CHOICES = {"exclude": "No: leave it out", "keep": "Yes: keep it"}
 
@@ -29,11 +30,12 @@ def leaking(columns: Sequence[Column], cohort: Cohort, settled: set[str], interv
     beyond_chance = -ndtri(0.005 / max(len(columns), 1))
     suspects: list[tuple[Column, str, Link]] = []
     for column, found in zip(columns, _links(columns, cohort)):
-        bar = FOLLOW_UP_TOO_GOOD if guess(column).follow_up else TOO_GOOD
+        named = guess(column).follow_up
+        bar, z = (FOLLOW_UP_TOO_GOOD, FOLLOW_UP_BEYOND_CHANCE) if named else (TOO_GOOD, beyond_chance)
         strong = [
             (name, link)
             for name, link in found.items()
-            if link.telling or (link.strength >= bar and link.z > beyond_chance)
+            if link.telling or (link.strength >= bar and link.z > z)
         ]
         if strong:
             suspects.append((column, *max(strong, key=lambda pair: pair[1].strength)))
@@ -71,7 +73,7 @@ def _links(columns: Sequence[Column], cohort: Cohort) -> list[dict[str, Link]]:
     new = [column for column in columns if column not in _known or _known[column][0] != key]
     signals = OUTCOMES[cohort.target.kind].reader.signals(cohort.target, cohort.y)
     found = {
-        name: links(new, cohort.rows, signal, name)
+        name: links(new, cohort.rows, signal, name, timed=name == cohort.target.time_column)
         for name, signal in signals.items()
         if new and np.ptp(signal)
     }

@@ -119,9 +119,12 @@ def _unnamed_identifiers(columns: Sequence[Column], among: Sequence[Column]) -> 
             again, before = head[:, later], head[:, first[later]]
             unrelated = np.mean(again == np.roll(before, 1, axis=1), axis=1)
             fixed = head[(np.mean(again == before, axis=1) > 0.95) & (unrelated < 0.75)]
+            # With very many rows for each value it takes more, since a hospital fixes its country and size.
+            needed = 2 + (count > 30 * column.distinct)
+            if len(fixed) < needed:
+                continue
             # Age fixes the age group and the year of birth without identifying anybody.
             kinship = pd.DataFrame([values, *fixed]).T.corr("spearman").iloc[0, 1:].abs()
-            # With very many rows for each value it takes more, since a hospital fixes its country and size.
-            if (kinship < 0.4).sum() >= 2 + (count > 30 * column.distinct):
+            if (kinship < 0.4).sum() >= needed:
                 found.append(column)
     return sorted(found, key=lambda column: (-column.distinct, natural(column.name)))[:1]
