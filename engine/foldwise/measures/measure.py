@@ -34,7 +34,7 @@ class Widening:
         return 1 + min(self.rate * instability, self.most)
 
 
-RANK_WIDENING = Widening(1.5, 2)
+RANK_WIDENING = Widening(1.5, 3)
 SLOPE_WIDENING = Widening(2, 8)
 
 
