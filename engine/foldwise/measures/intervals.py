@@ -35,7 +35,7 @@ class Assessment:
         influence = None
         if isinstance(score.influence, np.ndarray):
             influence = np.bincount(sample.patient, score.influence, patients).astype(float)
-        return cls(score.value, influence, score.count, score.note)
+        return cls(float(score.value), influence, score.count, score.note)
 
     def margin(self, alpha: float = ALPHA) -> tuple[float, float]:
         """The standard error and the quantile that it is multiplied by."""

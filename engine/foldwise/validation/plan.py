@@ -9,6 +9,7 @@ from foldwise.cohort import Cohort
 from foldwise.errors import InputError, Notice, Unanswered
 from foldwise.intake import Prepared
 from foldwise.models.checks import check_spec
+from foldwise.models.timing import fit_timer
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import Study
@@ -20,7 +21,6 @@ from foldwise.validation.schemes import SCORES_ONLY, Scheme, scheme_for
 from foldwise.validation.splits import NO_ROWS, Design, Role, Split
 
 LONG_RUN = 15 * 60  # seconds; beyond this the user is told before it starts
-INNER_FITS = 4  # what scoring an untuned model in inner folds adds, in whole fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +89,14 @@ class Plan:
     @cached_property
     def costs(self) -> dict[tuple[str, int], float]:
         """Rough seconds on one core for each task, by model and split."""
-        columns = sum(max(1, len(predictor.levels) - 1) for predictor in self.cohort.predictors)
+        timers = {
+            m.key: fit_timer(m.learner, m.spec, self.cohort) for m in self.models if m.learner and m.spec
+        }
         costs = {}
         for task in self.tasks:
-            learner, split = self.outcome.learners[task.spec.learner], task.split
+            split = task.split
             rows = len(self.cohort) - len(split.test) if split.train is None else len(split.train)
-            fits = 1 + INNER_FITS * (task.inner_loss and not learner.tuned)
-            costs[task.model, task.position] = fits * learner.seconds(rows, columns)
+            costs[task.model, task.position] = timers[task.model](rows, task.inner_loss)
         return costs
 
     def seconds(self, jobs: int) -> float:

@@ -59,7 +59,7 @@ def verdict(results: Results) -> Verdict:
     elif len(level) == 1:
         headline = f"{top.label} has clearly the highest {lead.label}."
     else:
-        headline = f"{_named(level, everyone=not behind)} cannot be told apart."
+        headline = f"{_named(level, everyone=len(level) == len(values))} cannot be told apart."
         if behind:
             does = "does" if len(behind) == 1 else "do"
             sentences.append(f"{_named(behind)} {does} clearly worse than {top.label}.")
@@ -112,7 +112,12 @@ def _no_better_than_chance(results: Results, scored: dict[Entry, float]) -> Verd
         if model.score and upper is not None and lead.chance is not None and upper < lead.chance:
             sentences.append(f"{model.label} does worse than guessing: its scale may run the other way.")
     promising = max(scored.values()) > (lead.chance or 0) + PROMISING
-    if promising:
+    if any(_beats_chance(results, model, 1) for model in scored):
+        promising = True
+        sentences.append(
+            f"An interval that just excludes it is not enough when {len(scored)} models were tried."
+        )
+    elif promising:
         sentences.append("There are too few patients or events to rule chance out.")
     clearly = "clearly " * promising
     headline = (

@@ -44,7 +44,8 @@ def measure_picker(measures: Sequence[Measure]) -> Picker:
 def predicting(results: Results, markers: bool = True) -> list[Entry]:
     """All but the baseline, with those that have headline figures first."""
     models = [m for m in results.plan.models if m.key != BASELINE and (markers or not m.is_marker)]
-    return sorted(models, key=lambda model: not results.evidence[model.key].chosen)
+    lead = results.plan.outcome.lead
+    return sorted(models, key=lambda model: results.estimate(model.key, results.headline, lead).value is None)
 
 
 def series_of(results: Results, models: Sequence[Entry], column: str) -> list[Series]:

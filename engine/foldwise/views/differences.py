@@ -8,7 +8,14 @@ from foldwise.measures.measure import Estimate, Measure
 from foldwise.validation.entries import BEST
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
-from foldwise.views.choosing import chosen_column, column_picker, measure_picker, model_cell, model_picker
+from foldwise.views.choosing import (
+    chosen_column,
+    column_picker,
+    measure_picker,
+    model_cell,
+    model_picker,
+    predicting,
+)
 from foldwise.views.forest import forest_plot
 from foldwise.views.view import View, at_once
 
@@ -58,7 +65,7 @@ def differences(results: Results, settings: Settings) -> Panel:
 def _controls(results: Results) -> tuple[Control, ...]:
     measures = [m for m in results.plan.outcome.measures if m.better != "ideal" and m.correctable]
     return (
-        model_picker(results.plan.contenders, label="Against"),
+        model_picker([model for model in predicting(results) if model.is_contender], label="Against"),
         measure_picker(measures),
         *column_picker(results, apparent=False),
     )

@@ -14,7 +14,7 @@ from foldwise.validation.estimators import (
     Estimator,
 )
 from foldwise.validation.results import Results
-from foldwise.views.choosing import measure_cell, model_cell, model_picker
+from foldwise.views.choosing import measure_cell, model_cell, model_picker, predicting
 from foldwise.views.view import View, at_once
 
 INTERVALS = "In brackets are 95% confidence intervals."
@@ -121,5 +121,5 @@ ALL_MEASURES = View(
     "All measures",
     "Everything that a reviewer may ask for, for one model. Point at a name to see what it means.",
     at_once(all_measures),
-    lambda results: (model_picker(results.plan.models),),
+    lambda results: (model_picker(list(dict.fromkeys([*predicting(results), *results.plan.models]))),),
 )

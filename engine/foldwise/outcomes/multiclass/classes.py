@@ -41,7 +41,4 @@ def stacked(sample: Sample) -> Sample:
     classes = sample.p.shape[1]
     repeated = replace(sample, p=sample.y).take(np.repeat(np.arange(len(sample)), classes))
     fold = (sample.fold[:, None] * classes + np.arange(classes)).ravel()
-    resampled = sample.equal_folds and sample.folds > 1
-    return replace(
-        repeated, y=indicators(sample).ravel(), p=sample.p.ravel(), fold=fold, equal_folds=resampled
-    )
+    return replace(repeated, y=indicators(sample).ravel(), p=sample.p.ravel(), fold=fold)

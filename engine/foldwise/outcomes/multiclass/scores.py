@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from foldwise.arrays import Ints
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, proportion
+from foldwise.measures.slopes import evened, less_biased
 from foldwise.outcomes.binary import calibration
 from foldwise.outcomes.binary.accuracy import SMALLEST_LIKELIHOOD
 from foldwise.outcomes.binary.discrimination import auc
@@ -75,5 +77,9 @@ def accuracy(sample: Sample) -> Score:
 def calibration_slope(sample: Sample) -> Score:
     """One logistic slope for every class against the rest, with an intercept for each class and fold."""
     _require_classes(sample)
-    found = calibration.calibration_slope(stacked(sample))
-    return replace(found, influence=np.reshape(found.influence, sample.p.shape).sum(axis=1))
+    classes = (against_rest(sample, member) for member in range(sample.p.shape[1]))
+    # Folds are evened class by class: one class may rightly have more spread than another.
+    risks = expit(np.column_stack([evened(calibration.log_odds(one), one) for one in classes]))
+    found = calibration.calibration_slope(stacked(replace(sample, p=risks)))
+    by_row = np.reshape(found.influence, sample.p.shape).sum(axis=1)
+    return less_biased(replace(found, influence=by_row), sample)
