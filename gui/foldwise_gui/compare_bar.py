@@ -30,7 +30,8 @@ def _summary(plan: Plan) -> str:
     count = len(plan.contenders)
     models = f"{count} models" if count > 1 else plan.contenders[0].label
     external = ", and the external file" * (plan.external is not None)
-    return f"{models} on {plan.cohort.patients:,} patients: {plan.design.description}{external}."
+    validation = plan.design.description or plan.scheme.label.lower()
+    return f"{models} on {plan.cohort.patients:,} patients: {validation}{external}."
 
 
 class CompareBar(QFrame):

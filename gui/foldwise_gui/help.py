@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from foldwise.version import VERSION
 from foldwise_gui import theme
-from foldwise_gui.widgets.dialogs import message
+from foldwise_gui.widgets.dialogs import message, size_within_screen
 from foldwise_gui.widgets.inputs import Navigation
 from foldwise_gui.widgets.layout import MARGIN, column, row
 
@@ -45,7 +45,7 @@ class HelpViewer(QDialog):
         for widget in (self.search, self.contents):
             widget.setFixedWidth(230)
         self.setLayout(row(column(self.search, self.contents), self.page, gap=12, margin=MARGIN))
-        self.resize(1000, 660)
+        size_within_screen(self, 1000, 660)
         self.contents.currentRowChanged.connect(self._turn_to)
         self.page.anchorClicked.connect(self._follow)
         self.search.textChanged.connect(self._filter)

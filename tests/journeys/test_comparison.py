@@ -4,12 +4,15 @@ import sys
 import threading
 
 import pytest
+from PySide6.QtCore import Qt
 
 from foldwise.exhibits import Line
+from foldwise.study import ModelSpec
 from foldwise.validation import designs, running
 from foldwise_gui import faults, records
 from foldwise_gui.worker import Worker
-from tests.gui.fixtures import PATIENCE, click_row, click_tab
+from tests.gui.data_tab import driving
+from tests.gui.fixtures import PATIENCE, QUICK, click_row, click_tab
 from tests.shared import REFERENCE, needs_reference, reference_csv
 
 
@@ -45,6 +48,32 @@ def test_four_actions_lead_to_live_curves_and_a_verdict(user, window, patients, 
     qtbot.waitUntil(lambda: bool(window.results_tab.views))
     click_row(qtbot, window.results_tab.navigation, "Does it separate patients?")
     qtbot.waitUntil(lambda: "AUC" in window.results_tab.topic.finding.label.text())
+
+
+def test_the_keyboard_alone_leads_to_a_verdict(user, window, patients, pick_file, qtbot):
+    def press(widget, key):
+        for _ in range(40):
+            if not widget.hasFocus():
+                qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        assert widget.hasFocus()
+        qtbot.keyClick(widget, key)
+        user.wait()
+
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    pick_file(patients)
+    press(window.data_tab.welcome.open, Qt.Key.Key_Return)
+    page = window.data_tab.loaded
+    press(page.outcome.confirm, Qt.Key.Key_Space)
+    assert window.session.study.data.outcome == "died"
+    press(page.columns.view, Qt.Key.Key_Down)
+    press(page.columns.view, Qt.Key.Key_Space)
+    chosen = driving.predictors(window)
+    assert len(chosen) == 3
+    window.session.choose(models=(ModelSpec("logistic"),), validation=QUICK)
+    press(window.compare_bar.button, Qt.Key.Key_Space)
+    assert driving.predictors(window) == chosen
+    assert "chance" in user.overview.verdict.headline.text()
 
 
 def test_stop_leaves_provisional_curves_and_no_verdict(user, window, patients, qtbot):

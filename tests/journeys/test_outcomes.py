@@ -81,7 +81,6 @@ def test_several_classes(user, window, tmp_path):
     user.untick("lasso", "knn", "forest")
     user.click(window.compare_bar.button)
     assert "better than chance" in user.overview.verdict.headline.text()
-    assert "coin toss" in user.overview.verdict.meaning.text()
     risks = LogisticRegression(C=np.inf, solver="newton-cg", tol=1e-10).fit(x, fate).predict_proba(x)
     shown = [float(risk.removesuffix("%")) / 100 for risk in user.risks_of(x.iloc[0])]
     assert shown == pytest.approx(risks[0], abs=6e-4)

@@ -10,7 +10,8 @@ from foldwise.project.final import NOT_A_DEVICE, FinalModel, save_model
 from foldwise_gui.calculator.patient import PatientForm
 from foldwise_gui.calculator.tables import PredictionPage, ValidationPage
 from foldwise_gui.files.status import Status
-from foldwise_gui.widgets.dialogs import ask_to_save, confirm
+from foldwise_gui.widgets.dialogs import ask_to_save, confirm, size_within_screen
+from foldwise_gui.widgets.focus import move_focus
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, row, rule
 from foldwise_gui.widgets.text import Button, Label
@@ -40,7 +41,7 @@ class Calculator(QDialog):
         self.setLayout(
             column(column(top, rule(), gap=0), self.status, pages, foot, gap=12, margin=MARGIN, grow=pages)
         )
-        self.resize(900, 620)
+        size_within_screen(self, 900, 620)
         self.job = Job(self)
         self.job.produced.connect(self._saved)
         self.job.refused.connect(self.status.failed)
@@ -60,6 +61,10 @@ class Calculator(QDialog):
         self.show()
         self.raise_()
         self.activateWindow()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        move_focus(self, forwards)
+        return True
 
     def _turn(self) -> None:
         self.status.clear()

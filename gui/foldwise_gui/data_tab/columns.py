@@ -70,7 +70,8 @@ class Columns(Pane):
         view.doubleClicked.connect(self._double_click)
         view.selectionModel().selectionChanged.connect(self._name_buttons)
         for key, action in (("Space", self._flip_selected), ("Return", self._edit), ("Enter", self._edit)):
-            QShortcut(key, view, action, context=Qt.ShortcutContext.WidgetShortcut)
+            # Given an action, the constructor ignores `context` and takes the key from the whole window.
+            QShortcut(key, view, action).setContext(Qt.ShortcutContext.WidgetShortcut)
 
     def redraw(self) -> None:
         other_table, self._table = self._table is not self.table, self.table

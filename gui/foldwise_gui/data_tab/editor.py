@@ -49,7 +49,7 @@ class ColumnEditor(Sheet):
         types = {key: name for key, name in TYPES.items() if possible.get(key, _few(raw)) or key == line.type}
         self.role, self.type = Choice("Role", edits.ROLES, line.role), Choice("Type", types, line.type)
         self._meaning = Label(role="small")
-        self._codes = ", ".join(chosen.missing or self._counted_missing(raw))
+        self._codes = ", ".join(dict.fromkeys((*(chosen.missing or ()), *self._counted_missing(raw))))
         self.codes = QLineEdit(self._codes, placeholderText="Such as 999, -1")
         self.codes.setAccessibleName("Codes that mean missing")
         further = matcher(pane)(line.name)
@@ -76,7 +76,7 @@ class ColumnEditor(Sheet):
         self._refresh()
 
     def _counted_missing(self, raw: Column) -> list[str]:
-        """Codes that were settled by an answer, which a list of codes would otherwise overrule unseen."""
+        """The codes in force, those that were settled by an answer among them."""
         choices = self._pane.choices
         settler = Settler(self._pane.table, choices, Interview(choices.answers, lenient=True))
         settled = settler.settled(raw.name) if raw.storage == "number" else raw  # even if it is not in use

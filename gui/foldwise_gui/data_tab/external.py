@@ -121,7 +121,9 @@ class External(Pane):
         unused = {each.name for each in roles if each.role == "unused"}
         self.matches.replace(pairs, unused - {rule.column for rule in self.choices.filters})
         names = [name for name, _ in self.matches.pairs]
-        self.view.selectRow(names.index(current) if current in names else 0)
+        predictors = {each.name for each in roles if each.role == "predictor"}
+        first = next((at for at, name in enumerate(names) if name in predictors), 0)
+        self.view.selectRow(names.index(current) if current in names else first)
         self._select()
 
     def _select(self) -> None:

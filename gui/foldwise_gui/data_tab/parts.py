@@ -1,6 +1,7 @@
 """Small widgets that only the Data tab needs."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from PySide6.QtCore import (
     QModelIndex,
@@ -11,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QCompleter,
@@ -20,13 +21,13 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
     QSizePolicy,
-    QStyledItemDelegate,
     QTableView,
     QWidget,
 )
 
+from foldwise_gui.widgets.inputs import DropDown
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, Part, column, framed, row
-from foldwise_gui.widgets.text import Button, Label
+from foldwise_gui.widgets.text import Button, Label, is_return
 from foldwise_gui.widgets.typed import Typing
 
 Index = QModelIndex | QPersistentModelIndex
@@ -50,25 +51,18 @@ class Tile(Button):
         return self._lines.sizeHint()
 
 
-class ColumnPicker(QComboBox):
+class ColumnPicker(DropDown):
     """One of any number of names. With `nothing`, that first entry stands for None."""
 
-    chosen = Signal(object)
-
     def __init__(self, name: str, nothing: str = "") -> None:
-        super().__init__()
+        super().__init__(name)
         self._blank = [nothing] if nothing else []
         self._names: tuple[str, ...] | None = None
         self._list = QStringListModel(self)
-        self.setAccessibleName(name)
-        self.setView(QListView(uniformItemSizes=True))
+        cast(QListView, self.view()).setUniformItemSizes(True)
         self.setModel(self._list)
-        self.setItemDelegate(QStyledItemDelegate(self))
-        self.setMaxVisibleItems(16)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         narrow(self)
-        self.currentIndexChanged.connect(self._announce)
 
     @property
     def value(self) -> str | None:
@@ -96,12 +90,6 @@ class ColumnPicker(QComboBox):
     def _drop_typing(self) -> None:
         """Half a name must not look like a choice."""
         self.setEditText(self.itemText(self.currentIndex()))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
-    def _announce(self) -> None:
-        self.chosen.emit(self.value)
 
 
 class Grid(QTableView):
@@ -165,9 +153,8 @@ class Sheet(QDialog):
         self.setLayout(column(*parts, row(STRETCH, *buttons), gap=12, margin=MARGIN + 4, grow=grow))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            focus = self.focusWidget()
-            (focus if isinstance(focus, Button) else self._default).click()
+        if is_return(event):
+            self._default.click()
         else:
             super().keyPressEvent(event)
 

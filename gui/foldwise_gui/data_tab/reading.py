@@ -14,6 +14,7 @@ from foldwise.data.words import counted
 from foldwise_gui.data_tab.parts import Sheet, narrow
 from foldwise_gui.records import Attempt, Source
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.dialogs import size_within_screen
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import column, form, row
 from foldwise_gui.widgets.notices import Banner
@@ -116,7 +117,7 @@ class ReadingDialog(Sheet):
         options = row(fields, ticks, gap=28, grow=fields)
         close = Button("Done", self.accept, "primary")
         self.lay_out(self.summary, self.notes, options, self.problem, buttons=[close], grow=self.notes)
-        self.resize(680, 440)
+        size_within_screen(self, 680, 440)
         session.tables_changed.connect(self._refresh)
         session.refused.connect(self._refuse)
         self._refresh()

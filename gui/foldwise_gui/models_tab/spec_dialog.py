@@ -14,6 +14,7 @@ from foldwise.study import ModelSpec
 from foldwise.validation.entries import BASELINE
 from foldwise_gui.models_tab.specs import suggested_name
 from foldwise_gui.models_tab.steps import FittingPage, ShapesPage
+from foldwise_gui.widgets.dialogs import size_within_screen
 from foldwise_gui.widgets.inputs import Checklist, Choice
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, form, framed, row
 from foldwise_gui.widgets.notices import Banner
@@ -57,7 +58,7 @@ class SpecDialog(QDialog):
         fields = form({"Model": self.learner, "Name": self.name})
         buttons = row(STRETCH, Button("Cancel", self.reject), self.done_button)
         self.setLayout(column(fields, self.pages, self.problem, buttons, margin=MARGIN, grow=self.pages))
-        self.resize(680, 540)
+        size_within_screen(self, 680, 540)
         self.learner.chosen.connect(self._adapt)
         self.predictors.changed.connect(self._adapt)
         self._adapt()

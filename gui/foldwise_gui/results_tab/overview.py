@@ -34,11 +34,10 @@ class VerdictCard(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.setMinimumHeight(84)  # so that little moves when the verdict replaces the progress bar
+        self.setMinimumHeight(78)  # so that little moves when the verdict replaces the progress bar
         self.headline, self.detail = Label(role="heading"), Label()
         for label in (self.headline, self.detail):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.meaning = Label(role="muted")
         self.progress = Progress(session.stop)
         self._sign, self._left = QLabel(), Label(role="muted", wrap=False)
         self.again = Button("Compare again", session.compare, "link")
@@ -49,7 +48,7 @@ class VerdictCard(QFrame):
         notes.hide()
         self.notes_button.toggled.connect(notes.setVisible)
         top = row(self._sign, self.headline, self._left, self.again, self.notes_button, grow=self.headline)
-        layout = column(top, self.detail, self.meaning, self.progress, notes, gap=3)
+        layout = column(top, self.detail, self.progress, notes, gap=3)
         layout.setContentsMargins(14, 8, 12, 8)
         self.setLayout(layout)
 
@@ -71,8 +70,6 @@ class VerdictCard(QFrame):
             detail = "These figures rest on only some of the folds, so do not report them."
         self.headline.setText(headline)
         self.detail.say(detail)
-        lead = run.results.plan.outcome.lead if run.results and verdict else None
-        self.meaning.say(f"What is {lead.label}? {lead.meaning}" if lead else "")
         self._sign.setPixmap(theme.icon(sign).pixmap(QSize(18, 18), self.devicePixelRatioF()))
         self._present_notices(run.overview.notices if run.overview and not running else ())
 

@@ -8,6 +8,12 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from foldwise_gui.widgets.text import literal
 
 
+def size_within_screen(dialog: QWidget, width: int, height: int) -> None:
+    """Or on a small or magnified screen its buttons would lie below the edge."""
+    room = dialog.screen().availableSize()
+    dialog.resize(min(width, room.width() - 20), min(height, room.height() - 50))
+
+
 def message(parent: QWidget | None, heading: str, text: str) -> QMessageBox:
     box = QMessageBox(parent)
     box.setWindowTitle(heading)

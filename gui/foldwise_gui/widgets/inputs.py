@@ -5,30 +5,64 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QListWidget, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QLineEdit,
+    QListWidget,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QWidget,
+)
 
 from foldwise_gui.widgets.layout import STRETCH, column, row
 from foldwise_gui.widgets.text import Button
 from foldwise_gui.widgets.typed import Typing
 
+AROUND_TEXT = 42  # pixels of a drop-down list that its border, padding and arrow take
 MEASURED_OPTIONS = 200  # finding the widest of more than this is slow enough to be seen
 
 
-class Choice(QComboBox):
-    """One of several values. `chosen` carries the value, and never follows `offer` or `select`."""
+class DropDown(QComboBox):
+    """`chosen` carries the value that the user picked."""
 
     chosen = Signal(object)
 
-    def __init__(self, name: str, options: Mapping[Any, str] | None = None, value: Any = None) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self._options: dict[Any, str] = {}
         self.setAccessibleName(name)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
         self.setMaxVisibleItems(16)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.offer(options or {}, value)
         self.currentIndexChanged.connect(self._announce)
+
+    @property
+    def value(self) -> Any:
+        raise NotImplementedError
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """Qt would cut a long entry off without a sign, so that one name could pass for another."""
+        super().initStyleOption(option)
+        room = self.width() - AROUND_TEXT
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideRight, room
+        )
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past a choice must not change it
+
+    def _announce(self) -> None:
+        self.chosen.emit(self.value)
+
+
+class Choice(DropDown):
+    """One of several values. `chosen` never follows `offer` or `select`."""
+
+    def __init__(self, name: str, options: Mapping[Any, str] | None = None, value: Any = None) -> None:
+        super().__init__(name)
+        self._options: dict[Any, str] = {}
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.offer(options or {}, value)
 
     @property
     def value(self) -> Any:
@@ -48,12 +82,6 @@ class Choice(QComboBox):
     def select(self, value: Any) -> None:
         with QSignalBlocker(self):
             self.setCurrentIndex(list(self._options).index(value) if value in self._options else -1)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling past a choice must not change it
-
-    def _announce(self) -> None:
-        self.chosen.emit(self.value)
 
 
 class Checklist(QWidget):

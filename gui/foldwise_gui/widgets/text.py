@@ -5,6 +5,7 @@ from html import escape
 from typing import Literal
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
 
 from foldwise_gui import theme
@@ -26,6 +27,10 @@ def literal(text: str) -> str:
 def explain(widget: QWidget, text: str) -> None:
     widget.setToolTip(tooltip(text))
     widget.setAccessibleDescription(text)
+
+
+def is_return(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class Label(QLabel):
@@ -52,6 +57,12 @@ class Button(QPushButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # the focus ring is for the keyboard alone
         if action:
             self.clicked.connect(lambda: action())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_return(event):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
 
 class IconButton(QToolButton):

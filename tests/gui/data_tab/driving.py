@@ -55,7 +55,9 @@ def switch(qtbot, window, name):
 def edit(qtbot, window, name):
     click_column(qtbot, window, name)
     click(qtbot, window.data_tab.loaded.columns.edit)
-    return next(editor for editor in window.findChildren(ColumnEditor) if editor.isVisible())
+    [editor] = [editor for editor in window.findChildren(ColumnEditor) if editor.isVisible()]
+    qtbot.wait(1)  # until it has the focus, Return would still go to the list
+    return editor
 
 
 def select_levels(qtbot, levels, *rows):
