@@ -47,3 +47,19 @@ def test_a_time_within_follow_up_is_asked_about_and_one_before_it_is_not():
 def test_a_follow_up_time_is_asked_about_though_its_link_is_modest():
     time = FRAME.groupby("died").age.rank(method="first", pct=True) + 0.16 * (FRAME.died == "No")  # AUC 0.64
     assert asked(prepared(FRAME.assign(time=time))) == ["leak:time"]
+
+
+def test_visits_are_found_after_the_identifier_was_removed():
+    visits = pd.concat([FRAME] * 3).drop(columns="id").assign(crp=RNG.gamma(2, 10, 450).round(1))
+    assert asked(prepared(visits)) == ["repeats:rows"]
+    cohort = prepared(visits, answers={"repeats:rows": "same"}).cohort
+    assert cohort.patient.tolist() == [*range(150)] * 3
+    assert "ferritin" in names(cohort)
+
+
+def test_a_value_worked_out_from_others_is_not_taken_for_a_patient():
+    rng = np.random.default_rng(2)
+    frame = pd.DataFrame({"age": rng.integers(40, 80, 3000), "creatinine": rng.integers(6, 20, 3000) / 10})
+    frame = frame.assign(sex=rng.integers(0, 2, 3000), died=rng.integers(0, 2, 3000), crp=rng.random(3000))
+    frame["egfr"] = 175 * frame.creatinine**-1.154 * frame.age**-0.203 * 0.742**frame.sex
+    assert asked(prepared(frame)) == []

@@ -151,7 +151,7 @@ class _Preparation:
             if r.role in ("predictor", "unused") and r.name not in self.named
         ]
         patient = patient_column(self.table.columns, rows, self.interview, free)
-        if patient is not None:
+        if patient is not None and patient.name in self.roles:
             self.roles[patient.name] = replace(self.roles[patient.name], role="patient", reason="")
         return patient
 

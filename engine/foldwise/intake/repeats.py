@@ -1,6 +1,6 @@
 """Rows that are copies, and rows that belong to one patient."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
 from foldwise.data.table import Table
-from foldwise.data.words import counted, natural
+from foldwise.data.words import counted, listed, natural
 from foldwise.errors import Question
 
 FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
@@ -73,58 +73,85 @@ def number_patients(identifier: Column, rows: Ints) -> Ints:
 def patient_column(
     columns: Sequence[Column], rows: Ints, interview: Interview, among: Sequence[Column], where: str = ""
 ) -> Column | None:
-    """The column, `among` some of a table's columns, whose repeats the user says are one patient."""
-    identifiers = [column for column in among if guess(column).identifier]
-    repeating = [
-        column for column in identifiers if column.words or column.distinct + column.missing < len(column)
-    ]
-    for column in sorted(
-        repeating or _unnamed_identifiers(columns, among), key=lambda c: (c.distinct, natural(c.name))
-    ):
+    """The column, `among` some of a table's columns or made from several, whose repeats are one patient."""
+
+    def same(column: Column, name: str, finding: str, about: str | None) -> bool:
         patients = int(number_patients(column, rows).max()) + 1
         question = Question(
-            f"repeats:{column.name}",
-            f"{column.name} repeats{where}: {len(rows):,} rows, {patients:,} different values. "
+            f"repeats:{name}",
+            f"{finding}{where}: {len(rows):,} rows, {patients:,} different values. "
             f"Are rows with the same {column.name} the same patient?",
             {"same": "The same patient: keep their rows together", "different": "Different patients"},
-            column.name,
+            about,
         )
-        if patients < len(rows) and interview.ask(question, "same") == "same":
+        return patients < len(rows) and interview.ask(question, "same") == "same"
+
+    suspects = list(filter(_repeats, among)) or _unnamed_identifiers(columns, among)
+    for column in sorted(suspects, key=lambda c: (c.distinct, natural(c.name))):
+        if same(column, column.name, f"{column.name} repeats", column.name):
             return column
+    if not suspects and not any(map(_repeats, columns)) and (profile := _profile(columns)) is not None:
+        return profile if same(profile, "rows", "Several columns repeat together", None) else None
     return None
+
+
+def _repeats(column: Column) -> bool:
+    return guess(column).identifier and (bool(column.words) or column.distinct + column.missing < len(column))
 
 
 def _unnamed_identifiers(columns: Sequence[Column], among: Sequence[Column]) -> list[Column]:
     """Whatever its name, a column identifies patients if its repeats agree on such things as age and sex."""
-    if not 2 < len(columns) <= SEARCHED_COLUMNS:
-        return []
     count = len(columns[0])
     candidates = [
-        c
-        for c in among
-        if c.storage != "date" and 20 <= c.distinct <= 0.9 * count and c.whole and not guess(c).centre
+        c for c in among if 20 <= c.distinct <= 0.9 * count and _is_label(c) and not guess(c).centre
     ]
-    if not candidates:
-        return []
-    head = np.array(
-        [c.values[:SEARCHED_ROWS] for c in columns if c.distinct > 1 and agreement_by_chance(c) < 0.7]
-    )
-    found = []
-    for column in candidates:
+    for column, _, unrelated in _fixing(candidates, columns):
+        # With very many rows for each value it takes more, since a hospital fixes its country and size.
+        if unrelated >= 2 + (count > 30 * column.distinct):
+            return [column]
+    return []
+
+
+def _profile(columns: Sequence[Column]) -> Column | None:
+    """Where the identifier has been removed: a date or a measurement, with all that repeats beside it."""
+    count = len(columns[0])
+    candidates = [c for c in columns if max(20, count / 10) <= c.distinct <= 0.7 * count and not _is_label(c)]
+    for _, fixed, unrelated in _fixing(candidates, columns):
+        # A kidney function fixes age and sex; rows that agree in everything are asked about as copies.
+        if unrelated >= 3 and len(fixed) < len(_telling(columns)):
+            first = first_alike((each.values for each in fixed), count)
+            return Column(listed(each.name for each in fixed), "number", first.astype(float))
+    return None
+
+
+def _is_label(column: Column) -> bool:
+    return column.storage != "date" and column.whole
+
+
+def _telling(columns: Sequence[Column]) -> list[Column]:
+    telling = (column for column in columns if column.distinct > 1 and agreement_by_chance(column) < 0.7)
+    return sorted(telling, key=lambda column: natural(column.name))
+
+
+def _fixing(
+    candidates: Sequence[Column], columns: Sequence[Column]
+) -> Iterator[tuple[Column, list[Column], int]]:
+    """Each candidate with the columns on which its repeats agree, and how many of those are no kin of it."""
+    if not candidates or not 2 < len(columns) <= SEARCHED_COLUMNS:
+        return
+    telling = _telling(columns)
+    head = np.array([column.values[:SEARCHED_ROWS] for column in telling])
+    for column in sorted(candidates, key=lambda column: (-column.distinct, natural(column.name))):
         values = column.values[:SEARCHED_ROWS]
         first = first_alike([values], len(values))
         later = np.flatnonzero((first != np.arange(len(first))) & ~np.isnan(values))
         later = later[np.unique(values[later], return_index=True)[1]][:300]  # one pair of rows for each value
-        if len(later) >= 15:
-            again, before = head[:, later], head[:, first[later]]
-            unrelated = np.mean(again == np.roll(before, 1, axis=1), axis=1)
-            fixed = head[(np.mean(again == before, axis=1) > 0.95) & (unrelated < 0.75)]
-            # With very many rows for each value it takes more, since a hospital fixes its country and size.
-            needed = 2 + (count > 30 * column.distinct)
-            if len(fixed) < needed:
-                continue
+        if len(later) < 15 or not telling:
+            continue
+        again, before = head[:, later], head[:, first[later]]
+        by_chance = np.mean(again == np.roll(before, 1, axis=1), axis=1)
+        fixed = np.flatnonzero((np.mean(again == before, axis=1) > 0.95) & (by_chance < 0.75))
+        if len(fixed) > 1:
             # Age fixes the age group and the year of birth without identifying anybody.
-            kinship = pd.DataFrame([values, *fixed]).T.corr("spearman").iloc[0, 1:].abs()
-            if (kinship < 0.4).sum() >= needed:
-                found.append(column)
-    return sorted(found, key=lambda column: (-column.distinct, natural(column.name)))[:1]
+            kinship = pd.DataFrame(np.vstack([values, head[fixed]]).T).corr("spearman").iloc[0, 1:].abs()
+            yield column, [telling[at] for at in fixed], int((kinship < 0.4).sum())
