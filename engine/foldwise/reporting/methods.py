@@ -27,8 +27,8 @@ SCHEMES = {
         ("esl",),
     ),
     "loo": (
-        "Measures of ranking and the calibration slope came from a second pass in which the training sets "
-        "were rebalanced, which removes the downward bias of pooling.",
+        "Measures of ranking, slopes, thresholds and curves came from a second pass in which the training "
+        "sets were rebalanced, which removes the downward bias of pooling.",
         ("esl",),
     ),
     "split": (
@@ -43,8 +43,8 @@ SCHEMES = {
     "632": (f"The .632 estimate is reported.{OUT_OF_BAG}", ("632",)),
     "632plus": (f"The .632+ estimate is reported.{OUT_OF_BAG}", ("632plus",)),
     "groups": (
-        "Measures of ranking were worked out within centres, larger centres counting more. Each interval is "
-        "the wider of that over patients and a jackknife over centres.",
+        "Measures of ranking were worked out within centres, larger centres counting more. Given four "
+        "centres or more, each interval is the wider of that over patients and a jackknife over centres.",
         ("centres",),
     ),
 }
