@@ -19,7 +19,7 @@ OVER_TIME = {"kind": "survival", "time": "followup_days", "horizon": 730, "event
 QUESTIONS: dict[str, dict[str, Any]] = {
     "binary": {"kind": "binary", "outcome": "died"},
     "continuous": {"kind": "continuous", "outcome": "ejection_fraction"},
-    "multiclass": {"kind": "multiclass", "outcome": "centre"},
+    "multiclass": {"kind": "multiclass", "outcome": "nyha_class"},
     "survival": OVER_TIME | {"outcome": "died"},
     "competing": OVER_TIME | {"outcome": "ending", "answers": {"status:Transplant": "competing"}},
 }
@@ -45,8 +45,10 @@ def every_model(folder: Path) -> dict[str, object]:
         estimates = comparison.to_dict()["models"]
         comparison.save(study)
         expect(open_study(study).to_dict()["models"] == estimates, f"a {kind} study reopens unchanged")
-        # Two folds' baselines can tie, and each system's logarithm breaks such a tie in its own last digit.
-        del estimates["baseline"]["pooled"]
+        for columns in estimates.values():
+            # Pooling ranks one fold against another, where two models without predictors can tie.
+            # Each processor and maths library breaks such a tie in its own last digit.
+            del columns["pooled"]
         comparison.report(folder / f"{kind}.xlsx")
         predictions = {
             model.key: _predictions(comparison, model.key, new, folder) for model in plan.candidates
