@@ -5,10 +5,10 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import Executor, Future
 from functools import partial
 from itertools import islice
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -103,11 +103,17 @@ def completed(
     """Keeps only `ahead` tasks submitted, so that they start in order and Stop has little to undo."""
     waiting = iter(tasks)
     running: dict[Future[Done], Task] = {}
+    ended: SimpleQueue[Future[Done]] = SimpleQueue()
     while True:
         for task in islice(waiting, ahead - len(running)):
-            running[pool.submit(work, *leading, task)] = task
+            future = pool.submit(work, *leading, task)
+            running[future] = task
+            future.add_done_callback(ended.put)
         if not running:
             return
         checkpoint()
-        for future in wait(running, STOP_LATENCY, FIRST_COMPLETED).done:
-            yield running.pop(future), future.result()
+        try:
+            future = ended.get(timeout=STOP_LATENCY)
+        except Empty:
+            continue
+        yield running.pop(future), future.result()

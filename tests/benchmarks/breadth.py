@@ -34,7 +34,8 @@ from foldwise.workers import Workers
 from tests.shared import REFERENCE
 from tests.simulations.populations import Population
 
-PATIENCE = 20  # seconds on one core; work that is expected to take longer is not run
+RESAMPLES = 50
+PATIENCE = 12  # seconds on one core; work that is expected to take longer is not run
 COMMAND_LINE = "import sys; from foldwise.cli import main; sys.exit(main())"
 NEEDS = {"groups": "centre", "temporal": "date"}
 
@@ -59,11 +60,12 @@ class Case:
     def plan(self, models=None, scheme="cv", learning_curve=False):
         choices = DataChoices(**self.keywords(scheme))
         specs = models and tuple(map(ModelSpec, models))
-        study = Study(choices, specs, Validation(scheme, learning_curve=learning_curve))
+        study = Study(choices, specs, Validation(scheme, resamples=RESAMPLES, learning_curve=learning_curve))
         return make_plan(prepare(self.table, choices), study)
 
     def through_api(self, models, scheme):
-        return foldwise.compare(self.path, models=models, validation=scheme, **self.keywords(scheme)).table()
+        settings = {"models": models, "validation": scheme, "resamples": RESAMPLES}
+        return foldwise.compare(self.path, **settings, **self.keywords(scheme)).table()
 
     def through_command_line(self, scheme):
         given = self.keywords(scheme) | {"validation": scheme}
@@ -141,7 +143,7 @@ def models(folder):
 def schemes(folder):
     every = cases(folder)
     show(
-        "Each scheme from file to table, with the lasso: seconds (of the processor)",
+        f"Each scheme with the lasso and {RESAMPLES} resamples: seconds (of the processor)",
         ["Scheme", *(case.name for case in every)],
         ([key, *(cell(case, "lasso", key) for case in every)] for key in SCHEMES),
     )

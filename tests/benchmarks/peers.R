@@ -43,7 +43,7 @@ found <- switch(arguments[1],
   continuous = path("gaussian", d$y),
   survival = path("cox", Surv(d$time, d$y)),
   optimism = timed(function() {
-    corrected <- validate(lrm(d$y ~ x, x = TRUE, y = TRUE), B = 200)
+    corrected <- validate(lrm(y ~ ., d[c("y", colnames(x))], x = TRUE, y = TRUE), B = 200)
     list(value = 0.5 + corrected["Dxy", "index.corrected"] / 2)
   }),
   interval = timed(function() list(value = ci.auc(

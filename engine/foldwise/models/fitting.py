@@ -85,6 +85,7 @@ class _Fit:
             pieces.append(model.scores(z, family.link) if self.calibrates else model.predict(z))
             if own_criterion:
                 criteria.append(family.criterion(model, recipe.apply(training.x), training, held))
+            del rest, model  # the next fold would otherwise be built beside this one
         place = np.argsort(np.argsort(self.fold, kind="stable"))
         return np.concatenate(pieces, axis=-1).take(place, axis=-1), criteria
 

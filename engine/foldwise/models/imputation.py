@@ -55,11 +55,12 @@ class Imputer(Stored):
 
 def medians(raw: Floats) -> Floats:
     """Of the values present; 0 where there are none."""
-    ordered, rows = np.sort(raw, axis=1), np.arange(len(raw))
-    present: Ints | int = raw.shape[1]
-    if np.isnan(ordered[:, -1]).any():
-        present = raw.shape[1] - np.isnan(ordered).sum(axis=1)
-        ordered[present == 0] = 0
+    n = raw.shape[1]
+    if not np.isnan(raw).any():  # selecting is quicker than sorting
+        halves = np.partition(raw, n // 2, axis=1)
+        return np.asarray((halves[:, : (n + 1) // 2].max(axis=1) + halves[:, n // 2]) / 2)
+    ordered, rows, present = np.sort(raw, axis=1), np.arange(len(raw)), n - np.isnan(raw).sum(axis=1)
+    ordered[present == 0] = 0
     return np.asarray((ordered[rows, (present - 1) // 2] + ordered[rows, present // 2]) / 2)
 
 

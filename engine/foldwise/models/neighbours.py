@@ -86,19 +86,20 @@ class Neighbours(Model):
 
         The k-th nearest patient is no further than the k-th nearest group, and groups are far fewer.
         """
-        queries, (n, terms), k = np.ascontiguousarray(z.T).clip(-FAR, FAR), self.points.shape, self.sizes[0]
+        queries, (n, terms), k = z.T, self.points.shape, self.sizes[0]
         members = max(min(n // (GROUPS_EACH * k), math.isqrt(n // k)), 1)
         groups = -(-n // members)
         # Against a query's leading 1, the first row adds each point's squared length.
         table = np.zeros((terms, members * groups), dtype=np.float32)
-        table[:, :n], table[0, n:] = -2 * self.points.T, NEVER
+        np.multiply(self.points.T, -2, out=table[:, :n])
+        table[0, n:] = NEVER
         table[0, :n] = np.vecdot(self.points[:, 1:], self.points[:, 1:])
         sums = np.empty((len(self.sizes), len(self.labels), len(queries)))
         step = max(min(PAIRS_AT_ONCE // n, MOST_QUERIES), 1)
         room = np.empty((step, members * groups), dtype=np.float32)
         for start in range(0, len(queries), step):
             checkpoint()
-            block = queries[start : start + step]
+            block = np.ascontiguousarray(queries[start : start + step]).clip(-FAR, FAR)
             rough = np.matmul(block.astype(np.float32), table, out=room[: len(block)])
             rough = rough.reshape(len(block), members, groups)
             nearest = rough.min(axis=1)

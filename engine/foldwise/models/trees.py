@@ -22,7 +22,8 @@ Singles = NDArray[np.float32]
 
 def as_rows(z: Floats) -> Singles:
     """One row a patient in scikit-learn's precision, without the ones unless there is nothing else."""
-    return np.ascontiguousarray(z[min(1, len(z) - 1) :].T.clip(-1e30, 1e30), dtype=np.float32)
+    rows = z[min(1, len(z) - 1) :].T
+    return rows.clip(-1e30, 1e30, out=np.empty(rows.shape, dtype=np.float32))
 
 
 class Grower:
