@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from foldwise_gui.window import Window
 
 OPENABLE = (
-    "Patient tables and studies (*.csv *.tsv *.txt *.xlsx *.xlsm *.xlsb *.xls *.ods *.sav *.zsav *.dta "
-    "*.sas7bdat *.xpt *.foldwise);;All files (*)"
+    "Patient tables and studies (*.csv *.tsv *.txt *.tab *.dat *.xlsx *.xlsm *.xlsb *.xls *.ods "
+    "*.sav *.zsav *.dta *.sas7bdat *.xpt *.foldwise);;All files (*)"
 )
 HELP_PAGES = ("data", "models", "results")  # F1 opens the page of the tab on show
 

@@ -14,7 +14,7 @@ from foldwise_gui.faults import Faults
 from foldwise_gui.window import Window
 
 # Python's default is 5 ms, and a redraw that competes with the fits waits that long many times over.
-SWITCH_INTERVAL = 0.0005
+SWITCH_INTERVAL = 0.0001
 
 
 def set_up(app: QApplication) -> None:

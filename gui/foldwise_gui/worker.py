@@ -1,5 +1,6 @@
 """All slow work is a generator, iterated off the GUI thread."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable
 from threading import Event
@@ -11,6 +12,7 @@ from foldwise.errors import FitError, InputError
 from foldwise.stopping import Stopped, checkpoint, stoppable
 
 Work = Callable[[], Iterable[Any]]
+NICENESS = 5  # so that the window gets a core before the fits do
 
 
 class Worker(QThread):
@@ -24,6 +26,8 @@ class Worker(QThread):
         self._work = work
 
     def run(self) -> None:
+        if sys.platform == "linux":  # only there is it the thread's own, and passed on to those it starts
+            os.nice(NICENESS)
         error: Exception | None = None
         try:
             with stoppable(self.stop):

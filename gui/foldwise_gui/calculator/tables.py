@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from foldwise.data import FORMATS, Table, read_table
+from foldwise.data import Table, read_table
 from foldwise.errors import Question, Unanswered
 from foldwise.project.elsewhere import recalibrate, validate
 from foldwise.project.final import FinalModel
@@ -16,14 +16,12 @@ from foldwise.views.overview import Overview, overview
 from foldwise_gui.files.exporting import Exporter
 from foldwise_gui.files.status import Status
 from foldwise_gui.widgets.cards import Gallery
-from foldwise_gui.widgets.dialogs import ask_to_open, ask_to_save, message
+from foldwise_gui.widgets.dialogs import ask_for_table, ask_to_save, message
 from foldwise_gui.widgets.layout import STRETCH, column, row, scrolling
 from foldwise_gui.widgets.notices import Notices
 from foldwise_gui.widgets.text import Button, Label, literal
 from foldwise_gui.worker import Job
 
-ENDINGS = " ".join(f"*{ending}" for each in FORMATS.values() for ending in each)
-TABLES = f"Patient tables ({ENDINGS});;All files (*)"
 Work = Callable[[Table, dict[str, str]], Any]
 
 
@@ -96,7 +94,7 @@ class PredictionPage(TablePage):
 
     def _choose(self) -> None:
         kinds = {"xlsx": "Excel workbook", "csv": "CSV"}
-        path = ask_to_open(self, "Choose the file of new patients", TABLES)
+        path = ask_for_table(self, "Choose the file of new patients")
         out = path and ask_to_save(self, "Save the predictions", f"{path.stem} predictions.xlsx", kinds)
         if not (path and out):
             return
@@ -149,7 +147,7 @@ class ValidationPage(TablePage):
         def work(table: Table, answers: dict[str, str]) -> tuple[Results, Overview]:
             return (results := validate(model, table, answers)), overview(results)
 
-        if path := ask_to_open(self, "Choose the file of patients with their outcomes", TABLES):
+        if path := ask_for_table(self, "Choose the file of patients with their outcomes"):
             self._accept(None)
             self._name = path.stem
             self.begin(path, work, {})
@@ -157,7 +155,8 @@ class ValidationPage(TablePage):
     def _accept(self, outcome: tuple[Results, Overview] | None) -> None:
         self.results, found = outcome or (None, None)
         self.verdict.say(found.verdict.text if found and found.verdict else "")
-        self.notices.show_notices(found.notices if found else ())
+        # A doubt about the whole file must not be buried under one line for each column with gaps.
+        self.notices.show_notices(sorted(found.notices if found else (), key=lambda each: bool(each.column)))
         self.gallery.present((*found.figures, found.table) if found else (), provisional=False)
         for button in (self.export, self.recalibrate):
             button.setEnabled(found is not None)

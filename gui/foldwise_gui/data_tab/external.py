@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHeaderView
 
-from foldwise.data import FORMATS, Column
+from foldwise.data import Column
 from foldwise.data.interview import Interview
 from foldwise.exhibits import Figure
 from foldwise.intake import distribution
@@ -20,12 +20,11 @@ from foldwise_gui.data_tab.parts import ROOT, ColumnPicker, Grid, Index, Role, p
 from foldwise_gui.data_tab.reading import ReadingDialog, reading_link
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.cards import FigureCard
-from foldwise_gui.widgets.dialogs import ask_to_open
+from foldwise_gui.widgets.dialogs import ask_for_table
 from foldwise_gui.widgets.layout import STRETCH, Card, column, framed, row
 from foldwise_gui.widgets.text import Button, Label
 from foldwise_gui.worker import Job
 
-TABLES = f"Tables ({' '.join(f'*{end}' for ends in FORMATS.values() for end in ends)});;All files (*)"
 ABOUT = (
     "The hardest test of a model is a set of patients from another hospital or a later year. If you have "
     "one, add it here. The models are fitted without it, then scored on it. Its columns are matched by name."
@@ -154,7 +153,7 @@ class External(Pane):
             self.take(edits.with_column(self.choices, name, alias=alias))
 
     def _choose(self) -> None:
-        if path := ask_to_open(self, "Add an external file", TABLES):
+        if path := ask_for_table(self, "Add an external file"):
             self.session.open_external(path)
 
     def _show_reading(self) -> None:

@@ -42,6 +42,13 @@ def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _remembered(Path(name)) if name else None
 
 
+def ask_for_table(parent: QWidget, title: str) -> Path | None:
+    from foldwise.data import FORMATS
+
+    endings = " ".join(f"*{ending}" for each in FORMATS.values() for ending in each)
+    return ask_to_open(parent, title, f"Patient tables ({endings});;All files (*)")
+
+
 def ask_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
     """`kinds` maps a suffix, without its dot, to its description. The path ends in one of them."""
     filters = {f"{description} (*.{suffix})": suffix for suffix, description in kinds.items()}

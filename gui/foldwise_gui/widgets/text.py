@@ -30,7 +30,8 @@ def explain(widget: QWidget, text: str) -> None:
 
 
 def is_return(event: QKeyEvent) -> bool:
-    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+    alone = not event.modifiers() & Qt.KeyboardModifier.ControlModifier  # with Ctrl it means Compare
+    return alone and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class Label(QLabel):
