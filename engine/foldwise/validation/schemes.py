@@ -45,7 +45,7 @@ def _too_many_patients(cohort: Cohort) -> str:
 
 def _no_centres(cohort: Cohort) -> str:
     if cohort.centre is None:
-        return "Leaving out one centre at a time needs a centre column. Give a column the role of centre."
+        return "Leaving out one centre at a time needs a centre column. Choose one on the Data tab, or with --centre."
     centres = len(np.unique(cohort.centre))
     if 2 <= centres <= MOST_CENTRES:
         return ""
@@ -53,7 +53,7 @@ def _no_centres(cohort: Cohort) -> str:
 
 
 def _no_dates(cohort: Cohort) -> str:
-    needs = "Temporal validation needs a date column. Give a column the role of date."
+    needs = "Temporal validation needs a date column. Choose one on the Data tab, or with --date."
     return needs if cohort.date is None else ""
 
 

@@ -20,6 +20,7 @@ from foldwise.validation.verdict import verdict
 from foldwise.views.view import View, at_once
 
 NOTICEABLE = 0.01  # in the leading measure
+MIXED = " These curves mix centres and years at random, so they can lie above the validated figures."
 CLEAR = 2  # standard errors
 
 
@@ -100,6 +101,7 @@ def draw_learning_curve(results: Results, settings: Settings) -> Panel:
     assert lead.chance is not None
     lowest = min((float(np.nanmin(curve.held_out, initial=1)) for curve in curves.values()), default=1)
     floor = max(min(lowest, lead.chance + 0.2), lead.chance - 0.3)
+    mixed = MIXED if plan.scheme.key in ("groups", "temporal") else ""
     figure = Figure(
         "learning-curve",
         "Learning curve",
@@ -108,9 +110,9 @@ def draw_learning_curve(results: Results, settings: Settings) -> Panel:
         tuple(marks),
         f"{lead.label} against the number of training patients, on held-out patients (strong lines) and on "
         "the training patients themselves (pale lines). The vertical line is the training size in "
-        "validation.",
+        "validation." + mixed,
     )
-    return Panel((figure,), _finding(results, curves, size) if results.complete else "")
+    return Panel((figure,), _finding(results, curves, size) + mixed if results.complete else "")
 
 
 def _finding(results: Results, curves: dict[Entry, LearningCurve], size: int | None) -> str:
