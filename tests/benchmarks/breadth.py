@@ -187,7 +187,8 @@ def default_run(case):
 def scaling(folder):
     heads = ["Data", "First curve, s", "Whole run, s", "Expected, s", "Peak memory, MB"]
     large = (synthetic(folder, "binary", patients, 50) for patients in (10_000, 30_000, 100_000))
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+    fresh = multiprocessing.get_context("forkserver")  # a spawned process inherits its parent's peak
+    with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
         show("The default run as patients are added", heads, pool.map(default_run, large))
 
 
