@@ -13,7 +13,7 @@ from build_scripts.dev import ROOT
 from foldwise_gui import theme
 from foldwise_gui.help import PAGES
 from foldwise_gui.self_test.driving import Driver, driven
-from foldwise_gui.window import MODELS
+from foldwise_gui.window import DATA, MODELS
 from foldwise_gui.worker import Job
 from foldwise_resources.catalogue import EXAMPLES
 
@@ -49,10 +49,12 @@ def tour(driver: Driver) -> None:
     driver.press(page.outcome.confirm)
     take(driver, PAGES / "outcome.png", page.outcome, page.checks)
     window.data_tab.opener.try_example(EXAMPLES[0])
-    take(driver, PAGES / "columns.png", page.columns)
+    driver.wait(driver.is_idle)
     window.tabs.setCurrentIndex(MODELS)
     take(driver, PAGES / "models.png", window.models_tab.learners)
     window.resize(*LAPTOP)
+    window.tabs.setCurrentIndex(DATA)
+    take(driver, PAGES / "columns.png", page.columns)
     driver.press(window.compare_bar.button)
     take(driver, ROOT / "docs/screenshot.png", window)
     take(driver, PAGES / "results.png", window.results_tab.overview)

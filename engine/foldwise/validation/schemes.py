@@ -45,7 +45,10 @@ def _too_many_patients(cohort: Cohort) -> str:
 
 def _no_centres(cohort: Cohort) -> str:
     if cohort.centre is None:
-        return "Leaving out one centre at a time needs a centre column. Choose one on the Data tab, or with --centre."
+        return (
+            "Leaving out one centre at a time needs a centre column. "
+            "Choose one on the Data tab, or with --centre."
+        )
     centres = len(np.unique(cohort.centre))
     if 2 <= centres <= MOST_CENTRES:
         return ""
