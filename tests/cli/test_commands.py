@@ -169,7 +169,7 @@ def test_naming_a_predictor_settles_a_leak_or_an_identifier_and_nothing_else(run
         ("inspect spss.sav --sheet x --encoding nonsense", None, "unusual encoding", "Choose another"),
         (f"{CLEAN} --event Maybe", None, "never “Maybe”", "“No” or “Yes”"),
         (f"{CLEAN} --models cox", None, "not available for this outcome", "Choose from logistic"),
-        (f"{CLEAN} --validation groups", None, "needs a centre column", "Give"),
+        (f"{CLEAN} --validation groups", None, "needs a centre column", "with --centre"),
         (f"{CLEAN} --folds 1", None, "folds cannot be 1", "Choose from 2"),
         (f"{CLEAN} --time age", None, "horizon", "in the units of age"),
         (f"{CLEAN} --answer leak:age=keep", None, "no question leak:age", "Leave that answer out"),
