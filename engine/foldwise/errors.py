@@ -21,7 +21,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Question:
-    """Asked where going on could give a wrong result. Its answer is kept in `DataChoices.answers` under `id`."""
+    """Asked where going on could give a wrong result. `DataChoices.answers` keeps the answer under `id`."""
 
     id: str
     text: str

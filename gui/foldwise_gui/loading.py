@@ -11,8 +11,8 @@ _importing = Lock()  # two threads importing one package by different routes can
 def load_engine() -> None:
     """Work that may start while the window is still loading calls this before its own imports."""
     with _importing:
-        import foldwise_gui.data_tab.loaded
         import foldwise_gui.calculator.dialog
+        import foldwise_gui.data_tab.loaded
         import foldwise_gui.models_tab.tab
         import foldwise_gui.results_tab.tab
 

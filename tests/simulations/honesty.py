@@ -32,26 +32,26 @@ RANK = {"binary": "auc", "multiclass": "auc", "survival": "c_index"}
 
 # Patients, their population, and the number of data sets for regression, lasso, neighbours and forest.
 SCENARIOS = (
-    (100, Population("binary", 10, "none"), (500, 200, 200, 0)),
-    (100, Population("binary", 10, "weak", 0.5), (500, 200, 200, 0)),
+    (100, Population("binary", 10, "none"), (500, 200, 200, 100)),
+    (100, Population("binary", 10, "weak", 0.5), (500, 200, 200, 100)),
     (100, Population("binary", 10, "strong"), (500, 200, 200, 100)),
     (300, Population("binary", 15, "none"), (500, 0, 0, 0)),
     (300, Population("binary", 15, "weak", 0.2), (500, 200, 150, 80)),
     (300, Population("binary", 15, "strong", 0.05), (500, 200, 150, 0)),
-    (300, Population("binary", 15, "strong", 0.5), (500, 200, 150, 0)),
-    (1000, Population("binary", 15, "weak", 0.1), (500, 200, 0, 0)),
+    (300, Population("binary", 15, "strong", 0.5), (500, 200, 150, 80)),
+    (1000, Population("binary", 15, "weak", 0.1), (500, 200, 100, 0)),
     (2000, Population("binary", 15, "strong", 0.05), (400, 150, 0, 0)),
-    (100, Population("binary", 150, "strong", 0.4), (0, 120, 100, 0)),
-    (150, Population("binary", 10, "strong", rows_each=3), (500, 200, 100, 0)),
+    (100, Population("binary", 150, "strong", 0.4), (0, 200, 100, 60)),
+    (150, Population("binary", 10, "strong", rows_each=3), (500, 200, 100, 60)),
     (40, Population("binary", 10, "strong", rows_each=10, shared_luck=False), (500, 100, 0, 0)),
     (100, Population("continuous", 10, "none"), (500, 0, 0, 0)),
     (100, Population("continuous", 10, "weak"), (500, 200, 200, 80)),
     (300, Population("continuous", 15, "strong"), (500, 200, 100, 0)),
     (100, Population("survival", 10, "none"), (300, 0, 0, 0)),
     (100, Population("survival", 10, "strong"), (300, 100, 0, 0)),
-    (300, Population("survival", 10, "weak"), (300, 0, 0, 0)),
+    (300, Population("survival", 10, "weak"), (300, 100, 0, 0)),
     (150, Population("multiclass", 10, "none"), (300, 0, 0, 0)),
-    (300, Population("multiclass", 10, "strong"), (300, 0, 100, 0)),
+    (300, Population("multiclass", 10, "strong"), (300, 100, 100, 0)),
 )
 LEARNERS = ("regression", "lasso", "knn", "forest")
 
