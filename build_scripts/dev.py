@@ -136,7 +136,7 @@ def run_scripts(package: str, arguments: list[str]) -> None:
     chosen = arguments[:1] or scripts
     if not chosen or chosen[0] not in scripts:
         raise SystemExit(f"Choose among the scripts in tests/{package}: {', '.join(scripts)}")
-    set_up(OFFSCREEN_LIBRARIES, DEVELOPMENT)
+    set_up(WINDOW_LIBRARIES, DEVELOPMENT)
     for script in chosen:
         print(f"\n== {script}", flush=True)
         call(PYTHON, "-m", f"tests.{package}.{script}", *arguments[1:])

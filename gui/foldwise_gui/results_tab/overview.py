@@ -1,5 +1,7 @@
 """The first screen of results: the verdict, the table and the live curves."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
@@ -108,10 +110,12 @@ class OverviewPage(QWidget):
         for card in self.cards:
             card.view.stretched = True
             curves.setStretchFactor(card, 1)
-        page = column(self.verdict, self._measures, curves, gap=SPACE, grow=curves)
+        self._curves = framed(curves)
+        self._curves.hide()
+        page = column(self.verdict, self._measures, self._curves, gap=SPACE, grow=self._curves)
         page.addStretch(0)
         self.setLayout(column(scrolling(page)))
-        self._waiting: list[tuple[FigureCard, Figure]] = []
+        self._waiting: list[Callable[[], None]] = []
         self._turn = QTimer(self, singleShot=True, interval=STAGGER)
         self._turn.timeout.connect(self._draw_next)
         self._redrawer = Job(self)
@@ -132,28 +136,31 @@ class OverviewPage(QWidget):
             self._redrawer.call(lambda: overview(results, patients))
 
     def _draw(self, shown: Overview | None) -> None:
+        self._waiting = []
         self._measures.setVisible(shown is not None)
-        figures, self._waiting = shown.figures if shown else (), []
-        if shown:
-            provisional = shown.verdict is None
-            self.table.show_table(marked(shown.table) if provisional else shown.table)
-            self._notes.setText(" ".join(self.table.table.notes))
-            self.patients.offer(shown.columns, shown.column)
-            self.patients.setVisible(len(shown.columns) > 1)
-            for card, figure in zip(self.cards, figures):
-                card.view.omitted = _named_in(shown.table, figure)
-                if provisional and card.badge.isVisible():
-                    self._waiting.append((card, figure))
-                else:
-                    card.present(figure, provisional)
+        if shown is None:
+            self._curves.hide()
+            return
+        provisional = shown.verdict is None
+        self.table.show_table(marked(shown.table) if provisional else shown.table)
+        self._notes.setText(" ".join(self.table.table.notes))
+        self.patients.offer(shown.columns, shown.column)
+        self.patients.setVisible(len(shown.columns) > 1)
         for index, card in enumerate(self.cards):
-            card.setVisible(index < len(figures))
-        self._turn.start()
+            card.setVisible(index < len(shown.figures))
+        for card, figure in zip(self.cards, shown.figures):
+            card.view.omitted = _named_in(shown.table, figure)
+            self._waiting.append(partial(card.present, figure, provisional))
+        self._waiting.append(self._curves.show)
+        if provisional and (self._curves.isHidden() or self.cards[0].badge.isVisible()):
+            self._turn.start()
+        else:
+            while self._waiting:
+                self._waiting.pop(0)()
 
     def _draw_next(self) -> None:
         if self._waiting:
-            card, figure = self._waiting.pop(0)
-            card.present(figure, provisional=True)
+            self._waiting.pop(0)()
             self._turn.start()
 
 
