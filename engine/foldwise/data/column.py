@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from foldwise.arrays import Floats, Ints
 from foldwise.choices import ColumnType
 from foldwise.data.words import EVENT, NO, NO_EVENT, YES, folded, number_text
 
 SECONDS_A_DAY = 86_400
+GLANCE = 5_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,9 @@ class Column:
     @cached_property
     def tally(self) -> tuple[Floats, Ints]:
         """The values that occur, rising, and how often each does."""
+        if len(self) > 4 * GLANCE and 100 < len(pd.unique(self.values[:GLANCE])) < 0.8 * GLANCE:
+            counts = pd.Series(self.values).value_counts(sort=False).sort_index()  # quicker if values recur
+            return counts.index.to_numpy(), counts.to_numpy()
         ranked = np.sort(self.values)
         ranked = ranked[: np.searchsorted(ranked, np.nan)]
         edges = np.ones(len(ranked) + 1, dtype=bool)
