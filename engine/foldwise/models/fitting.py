@@ -38,6 +38,7 @@ class _Fit:
         grid: Floats | None,
         folds: Ints | None,
         details: bool,
+        gaps_possible: bool = True,
     ) -> None:
         check_spec(learner, spec, training)
         self.learner, self.spec, self.training, self.seed = learner, spec, training, seed
@@ -47,7 +48,7 @@ class _Fit:
         self.selects = spec.screen is not None or spec.backward
         own = spec if "predictors" in learner.steps else replace(spec, predictors=())
         self.cook = Cook(self.family, own, training.predictors)
-        self.recipe, self.z = self.cook.learn(training)
+        self.recipe, self.z = self.cook.learn(training, gaps_possible=gaps_possible)
         problem = Problem(self.family, self.recipe, self.z, training, seed, details)
         if learner.knob is None:
             self.grid = UNTUNED
@@ -151,14 +152,16 @@ def fit(
     *,
     inner_loss: bool = False,
     details: bool = False,
+    gaps_possible: bool = True,
     grid: Floats | None = None,
     inner_folds: Ints | None = None,
 ) -> Fitted:
     """Raises FitError. `seed` belongs to the split, so every learner gets the same inner folds.
 
     `details` adds what only a final model needs: standard errors, and the training loss along the grid.
+    Without `gaps_possible` no time goes into imputation, and the model suits complete rows only.
     """
-    work = _Fit(learner, spec, training, seed, grid, inner_folds, details)
+    work = _Fit(learner, spec, training, seed, grid, inner_folds, details, gaps_possible)
     tuning, solution = work.tune(details), work.solution
     index = tuning.chosen if tuning else 0
     model, adjustments = solution.model.at(index), work.adjustments(index)

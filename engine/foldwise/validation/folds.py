@@ -1,6 +1,7 @@
 """Fitting one model to one split."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -39,6 +40,10 @@ class Patients:
     external: Cohort | None
     seed: int
 
+    @cached_property
+    def have_gaps(self) -> bool:
+        return not np.isfinite(self.cohort.x).all()
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -60,15 +65,19 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
     learner = OUTCOMES[cohort.target.kind].learners[task.spec.learner]
     training = cohort.take(split.training(len(cohort)))
     final, seed = split.role is Role.FINAL, seed_of(patients.seed, split)
+    keep = final or (split.role is Role.TEST and split.number < MOST_KEPT_MODELS)
+    # To iterative imputation, a level unseen in training is a gap like any other.
+    gaps = keep or patients.have_gaps or task.spec.imputation == "iterative"
     try:
-        fitted = fit(learner, task.spec, training, seed, inner_loss=task.inner_loss, details=final)
+        fitted = fit(
+            learner, task.spec, training, seed, inner_loss=task.inner_loss, details=final, gaps_possible=gaps
+        )
         predicted = fitted.predict(cohort.x[np.concatenate([split.test, split.probe])])
         external = fitted.predict(patients.external.x) if final and patients.external is not None else None
         if not all(np.isfinite(values).all() for values in (predicted, external) if values is not None):
             raise FitError("Some of its predictions were not finite numbers.")
     except FitError as reason:
         return Fold(task.model, task.position, str(reason))
-    keep = final or (split.role is Role.TEST and split.number < MOST_KEPT_MODELS)
     return Fold(
         task.model,
         task.position,
