@@ -1,6 +1,6 @@
 """The patients as numbers: all that models and validation ever see."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -61,6 +61,3 @@ class Cohort:
         return Cohort(
             self.target, self.predictors, self.x[index], self.y[index], self.patient[index], self.rows[index]
         )
-
-    def with_y(self, y: Floats) -> "Cohort":
-        return replace(self, y=y)

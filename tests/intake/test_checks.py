@@ -88,6 +88,17 @@ def test_a_leak_is_seen_in_a_long_table_with_a_rare_event():
     assert asked(prepared(frame)) == ["leak:b"]
 
 
+def test_a_follow_up_time_is_known_by_its_behaviour_whatever_its_name():
+    rng = np.random.default_rng(0)
+    death, last_visit = rng.exponential(900, 1000), rng.uniform(500, 3000, 1000)
+    death[rng.random(1000) < 0.6] = np.inf
+    frame = pd.DataFrame({"age": rng.normal(60, 9, 1000), "died": death < last_visit})
+    time = np.minimum(death, last_visit).round()
+    assert 0.85 < roc_auc_score(frame.died, -time) < 0.95
+    assert asked(prepared(frame.assign(v7=time))) == ["leak:v7"]
+    assert asked(prepared(frame.assign(marker=3000 - time))) == []
+
+
 def test_many_strong_markers_are_asked_about_together():
     genes = pd.DataFrame(
         np.random.default_rng(0).normal(4 * DIED.to_numpy()[:, None], 1, (150, 30))

@@ -68,6 +68,7 @@ def test_in_a_column_called_censored_1_is_not_taken_for_the_event():
 @pytest.mark.parametrize(("answer", "status"), [("competing", 2), ("event", 1), ("censored", 0)])
 def test_a_third_status(answer, status):
     frame = TIMED.assign(died=np.arange(150) % 3)
+    assert asked(prepared(frame, **SURVIVAL)) == ["event:died"]
     assert asked(prepared(frame, event=("1",), **SURVIVAL)) == ["status:2"]
     cohort = prepared(frame, event=("1",), answers={"status:2": answer}, **SURVIVAL).cohort
     assert cohort.y[:3, 1].tolist() == [0, 1, status]

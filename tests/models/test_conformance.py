@@ -159,7 +159,7 @@ def test_warming_up_compiles_what_the_default_models_need():
 @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e9, 0), (1, 1e9)])
 def test_units_do_not_matter(key, scale, shift):
     cohort, new = synthetic("continuous", 100), synthetic("continuous", 40, seed=1).x
-    cohort = cohort.with_y(cohort.y.round(1))
+    cohort = replace(cohort, y=cohort.y.round(1))
     converted = replace(cohort, x=cohort.x * scale + shift, y=cohort.y * scale + shift)
     predicted = (fitted(converted, key).predict(new * scale + shift) - shift) / scale
     assert np.std(predicted - fitted(cohort, key).predict(new)) < 0.03 * cohort.y.std()

@@ -146,7 +146,7 @@ def test_classes_are_recalibrated_with_one_slope():
     cohort, rng = synthetic("multiclass", 20_000), np.random.default_rng(1)
     scores = rng.normal(size=(3, 20_000))
     y = (np.array([[0.5], [0], [-0.5]]) + 0.6 * scores + rng.gumbel(size=scores.shape)).argmax(axis=0)
-    beta = recalibration(learner_of(cohort).family, scores, cohort.with_y(y * 1.0)).beta[0]
+    beta = recalibration(learner_of(cohort).family, scores, replace(cohort, y=y * 1.0)).beta[0]
     assert_allclose(beta[:, 1:], 0.6 * np.eye(3), atol=0.03)
     assert_allclose(beta[:, 0] - beta[1, 0], [0.5, 0, -0.5], atol=0.05)
 

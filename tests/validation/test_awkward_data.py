@@ -106,12 +106,14 @@ def test_the_verdict_leads_with_a_failure_in_the_external_file():
 def test_the_verdict_tells_of_centres_whose_risks_are_off():
     patients = cohort(900)
     shifted = np.random.default_rng(0).random(900) < expit(patients.x[:, 0] + 1.5 * (patients.centre - 1))
-    assert "of the 3 centres" in verdict(ran(patients.with_y(shifted.astype(float)), scheme="groups")).text
+    assert (
+        "of the 3 centres" in verdict(ran(replace(patients, y=shifted.astype(float)), scheme="groups")).text
+    )
 
 
 def test_a_test_set_without_events_is_refused_and_a_small_one_is_called_rough():
     with pytest.raises(InputError, match="too few patients or events to measure"):
-        planned(cohort().with_y((np.arange(90) < 30).astype(float)), scheme="temporal")
+        planned(replace(cohort(), y=(np.arange(90) < 30).astype(float)), scheme="temporal")
     assert "rough" in planned(cohort(), scheme="split").notices[0].text
 
 

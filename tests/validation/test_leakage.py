@@ -28,7 +28,9 @@ def test_changing_a_folds_outcomes_or_its_other_patients_leaves_its_predictions_
     tested, x = patients.fold == 0, patients.x.copy()
     x[2::2] = x[2::2] * 50 + 9
     before = first_fold(ran(patients, MODELS))
-    other_outcomes = first_fold(ran(patients.with_y(np.where(tested, 1 - patients.y, patients.y)), MODELS))
+    other_outcomes = first_fold(
+        ran(replace(patients, y=np.where(tested, 1 - patients.y, patients.y)), MODELS)
+    )
     other_patients = first_fold(ran(replace(patients, x=x), MODELS))
     assert len(before) == len(MODELS) + 2
     for model, predicted in before.items():

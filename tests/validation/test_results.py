@@ -112,7 +112,7 @@ def test_a_model_that_fails_gets_a_reason_and_no_number():
 
 
 def test_folds_are_stratified_and_lowered_aloud():
-    patients = cohort().with_y((np.arange(90) < 12).astype(float))
+    patients = replace(cohort(), y=(np.arange(90) < 12).astype(float))
     design = planned(patients, folds=20).design
     assert [patients.y[split.test].sum() for split in design.splits] == [1] * 12
     assert "so 12 are used" in design.notices[0].text
@@ -216,7 +216,7 @@ def test_the_learning_curve_claims_a_gain_only_where_there_is_one():
 
 def test_the_interval_across_centres_is_a_t_interval_when_centres_differ():
     patients = replace(cohort(900), centre=np.arange(900) % 4, centre_names=tuple("ABCD"))
-    patients = patients.with_y(np.where(patients.centre == 2, patients.y[::-1], patients.y))  # useless there
+    patients = replace(patients, y=np.where(patients.centre == 2, patients.y[::-1], patients.y))
     results = ran(patients, scheme="groups")
     by_centre = [
         results.estimate("logistic", "validated", "brier", patients.centre == k).value for k in range(4)

@@ -59,7 +59,7 @@ def rises(panel):
 def test_importance_is_twice_the_variance_that_a_predictor_explains():
     cohort = synthetic("continuous", 3000)
     stage = np.arange(3000) % 3
-    cohort = with_column(cohort.with_y(cohort.y + 10 * (stage == 1)), stage, "stage", ("I", "II", "III"))
+    cohort = with_column(replace(cohort, y=cohort.y + 10 * (stage == 1)), stage, "stage", ("I", "II", "III"))
     panel = compared(cohort, "linear").view("importance")
     expected = {"x0": 200, "x1": 98, "stage": 200 * 2 / 9, "x2": 0, "x3": 0}
     assert rises(panel) == pytest.approx(expected, rel=0.12, abs=0.5)

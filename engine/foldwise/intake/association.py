@@ -13,6 +13,7 @@ from foldwise.stopping import checkpoint
 SAMPLE = 4000  # rows that are enough to see a leak
 BLOCK = 1000  # columns ranked at a time
 FEW_VALUES = 10
+MANY_VALUES = 20
 SMALLEST_LEVEL = 5
 EXPECTED = 14  # a group that lacks this many expected exceptions does so by chance once in a million
 
@@ -24,6 +25,7 @@ class Link:
     flag: bool
     telling: str = ""  # a way in which the column betrays the signal though its strength is modest
     separates: bool = False  # the flag's two groups do not overlap
+    shorter: bool = False  # it could be a duration, and is lower where the flag is set
 
 
 def links(
@@ -50,7 +52,11 @@ def links(
             )
             if timed and not telling:
                 telling = _during_follow_up(column, values, signal, name)
-            found.append(Link(float(strength), float(z), flag, telling, flag and strength > 1 - 1e-9))
+            duration = (
+                column.storage == "number" and column.distinct > MANY_VALUES and column.tally[0][0] >= 0
+            )
+            separates, shorter = flag and strength > 1 - 1e-9, flag and duration and z < 0
+            found.append(Link(float(strength), abs(float(z)), flag, telling, separates, shorter))
     return found
 
 
@@ -79,7 +85,7 @@ def _strengths(ranks: Floats, signal: Floats, flag: bool) -> tuple[Floats, Float
     )
     correlation = np.abs(product) / np.maximum(spread, 1e-9)
     auc = 0.5 + np.abs(product) / np.maximum(total * (count - total), 1)
-    return auc if flag else correlation, correlation * np.sqrt(count - 1)
+    return auc if flag else correlation, np.sign(product) * correlation * np.sqrt(count - 1)
 
 
 def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> str:

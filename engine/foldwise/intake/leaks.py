@@ -18,6 +18,8 @@ from foldwise.outcomes import OUTCOMES
 TOO_GOOD = 0.95
 FOLLOW_UP_TOO_GOOD = 0.6  # for a column that is named like a follow-up time
 FOLLOW_UP_BEYOND_CHANCE = 2.6  # its name singles it out, so the other columns do not raise the bar
+ALONE_TOO_GOOD = 0.85  # for a column that behaves like a follow-up time
+ALONE = 1.5  # times the lead over chance of any other column
 ONE_BY_ONE = 8  # molecular data can hold hundreds of strong markers; those are asked about together
 CHOICES = {"exclude": "No: leave it out", "keep": "Yes: keep it"}
 
@@ -29,13 +31,16 @@ def leaking(columns: Sequence[Column], cohort: Cohort, settled: set[str], interv
     """The names of the columns to leave out. Those in `settled` are the user's own choice."""
     beyond_chance = -ndtri(0.005 / max(len(columns), 1))
     suspects: list[tuple[Column, str, Link]] = []
-    for column, found in zip(columns, _links(columns, cohort)):
+    linked = _links(columns, cohort)
+    flags = sorted(link.strength for found in linked for link in found.values() if link.flag)
+    alone = max(ALONE_TOO_GOOD, 0.5 + ALONE * (flags[-2] - 0.5) if flags[1:] else 0)
+    for column, found in zip(columns, linked):
         named = guess(column).follow_up
         bar, z = (FOLLOW_UP_TOO_GOOD, FOLLOW_UP_BEYOND_CHANCE) if named else (TOO_GOOD, beyond_chance)
         strong = [
             (name, link)
             for name, link in found.items()
-            if link.telling or (link.strength >= bar and link.z > z)
+            if link.telling or (link.strength >= (min(bar, alone) if link.shorter else bar) and link.z > z)
         ]
         if strong:
             suspects.append((column, *max(strong, key=lambda pair: pair[1].strength)))

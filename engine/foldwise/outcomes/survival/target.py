@@ -58,10 +58,11 @@ class SurvivalReader:
             "competing": [],
         }
         rest = [level for level in category.levels if level not in statuses["event"]]
+        undecided = any(question.id == f"event:{outcome.name}" for question in interview.questions)
         for level in rest:
             text = f"Besides the event, {outcome.name} has the value “{level}”. What does it mean?"
             question = Question(f"status:{level}", text, MEANINGS, outcome.name)
-            plain = len(rest) == 1 or folded(level) in NO_EVENT
+            plain = undecided or len(rest) == 1 or folded(level) in NO_EVENT
             statuses[
                 interview.assume(question, "censored") if plain else interview.ask(question, "competing")
             ].append(level)
