@@ -26,7 +26,7 @@ from foldwise.validation.schemes import SCHEMES
 from foldwise.validation.verdict import verdict
 from tests.simulations.populations import Population, with_centres_and_dates
 
-SEED = 20270104
+SEED = 20270105
 REGRESSION = {"binary": "logistic", "multiclass": "logistic", "continuous": "linear", "survival": "cox"}
 RANK = {"binary": "auc", "multiclass": "auc", "survival": "c_index"}
 
@@ -44,14 +44,20 @@ SCENARIOS = (
     (100, Population("binary", 150, "strong", 0.4), (0, 200, 100, 60)),
     (150, Population("binary", 10, "strong", rows_each=3), (500, 200, 100, 60)),
     (40, Population("binary", 10, "strong", rows_each=10, shared_luck=False), (500, 100, 0, 0)),
+    (120, Population("binary", 10, "strong", skewed="predictors"), (500, 200, 100, 0)),
+    (400, Population("binary", 10, "strong", skewed="predictors"), (500, 200, 0, 0)),
     (100, Population("continuous", 10, "none"), (500, 0, 0, 0)),
     (100, Population("continuous", 10, "weak"), (500, 200, 200, 80)),
     (300, Population("continuous", 15, "strong"), (500, 200, 100, 0)),
+    (300, Population("continuous", 10, "strong", skewed="predictors"), (500, 200, 0, 0)),
+    (150, Population("continuous", 10, "strong", skewed="outcome"), (500, 200, 100, 0)),
     (100, Population("survival", 10, "none"), (300, 0, 0, 0)),
     (100, Population("survival", 10, "strong"), (300, 100, 0, 0)),
     (300, Population("survival", 10, "weak"), (300, 100, 0, 0)),
+    (300, Population("survival", 10, "strong", skewed="predictors"), (300, 0, 0, 0)),
     (150, Population("multiclass", 10, "none"), (300, 0, 0, 0)),
     (300, Population("multiclass", 10, "strong"), (300, 100, 100, 0)),
+    (300, Population("multiclass", 10, "strong", skewed="predictors"), (300, 0, 0, 0)),
 )
 LEARNERS = ("regression", "lasso", "knn", "forest")
 
@@ -94,7 +100,9 @@ def with_error(values, digits=3):
 def described(patients, population):
     events = f", {population.events:.0%} events" * (population.kind in ("binary", "survival"))
     rows = f", {population.rows_each} rows each" * (population.rows_each > 1)
-    return f"{population.kind}, {patients:,} x {population.predictors}{events}{rows} | {population.signal}"
+    skewed = f", skewed {population.skewed}" * bool(population.skewed)
+    size = f"{patients:,} x {population.predictors}"
+    return f"{population.kind}, {size}{events}{rows}{skewed} | {population.signal}"
 
 
 def heading(*names):

@@ -25,6 +25,7 @@ class Population:
     events: float = 0.3
     rows_each: int = 1
     shared_luck: bool = True  # a patient's rows then mostly share an outcome, as repeated visits do
+    skewed: str = ""  # log-normal "predictors" or "outcome", for which a straight line is the wrong model
 
     @cached_property
     def effects(self):
@@ -49,6 +50,8 @@ class Population:
         luck = luck[patient] if self.shared_luck else luck
         target, y = getattr(self, f"_{self.kind}")(x, luck, rng)
         predictors = tuple(Predictor(f"x{j}") for j in range(self.predictors))
+        x = np.exp(x) if self.skewed == "predictors" else x
+        y = np.exp(y / 2.7) if self.skewed == "outcome" else y
         return Cohort(target, predictors, x, y, patient, np.arange(len(y)))
 
     def _intercept(self, risk):

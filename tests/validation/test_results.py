@@ -3,7 +3,7 @@ from threading import Event
 
 import numpy as np
 import pytest
-from scipy.stats import t
+from scipy.stats import kurtosis, t
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import brier_score_loss, mean_squared_error, roc_auc_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
@@ -42,6 +42,24 @@ def test_repeated_cross_validation_against_scikit_learn():
     assert [brier.value, brier.upper] == pytest.approx(
         losses.mean() * np.exp([0, t.ppf(0.975, patients.y.sum() - 1) * error]), rel=1e-6
     )
+
+
+def test_skewed_predictors_widen_the_interval_of_a_squared_error():
+    patients = cohort(200, kind="continuous")
+    patients = replace(patients, x=np.exp(patients.x / 2))
+    results = ran(patients, ["linear"], repeats=2, folds=5)
+    repeats = np.zeros((2, 200))
+    for split in results.plan.design.splits:
+        model = LinearRegression().fit(patients.x[split.training(200)], patients.y[split.training(200)])
+        repeats[split.level, split.test] = model.predict(patients.x[split.test])
+    losses = ((patients.y - repeats) ** 2).mean(axis=0)
+    tails = kurtosis(LinearRegression().fit(patients.x, patients.y).predict(patients.x))
+    assert max(0.5, kurtosis(patients.y)) < tails < 4
+    inflation = (1 + 5 * repeats.var(axis=0, ddof=1).mean() / repeats.var()) * (1 + tails / 4)
+    error = losses.std() * np.sqrt(inflation / 200) / losses.mean()
+    quantile = t.ppf(0.975, 2 * 200 / (kurtosis(losses) + 2))
+    found = results.estimate("linear", "validated", "mse")
+    assert found.upper == pytest.approx(losses.mean() * np.exp(quantile * error))
 
 
 def test_leave_one_out_against_scikit_learn():

@@ -41,7 +41,7 @@ class Column:
         """The values that occur, rising, and how often each does."""
         if len(self) > 4 * GLANCE and 100 < len(pd.unique(self.values[:GLANCE])) < 0.8 * GLANCE:
             counts = pd.Series(self.values).value_counts(sort=False).sort_index()  # quicker if values recur
-            return counts.index.to_numpy(), counts.to_numpy()
+            return np.asarray(counts.index), np.asarray(counts)
         ranked = np.sort(self.values)
         ranked = ranked[: np.searchsorted(ranked, np.nan)]
         edges = np.ones(len(ranked) + 1, dtype=bool)

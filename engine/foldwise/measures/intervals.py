@@ -37,6 +37,14 @@ class Assessment:
             influence = np.bincount(sample.patient, score.influence, patients).astype(float)
         return cls(float(score.value), influence, score.count, score.note)
 
+    def effective_freedom(self) -> float:
+        """Satterthwaite's (1946), for a variance that is the sum of the squared influences."""
+        if self.influence is None or not self.influence.any():
+            return math.inf
+        squares = (self.influence / np.abs(self.influence).max()) ** 2
+        unevenness = len(squares) * float(squares.var())
+        return 2 * float(squares.sum()) ** 2 / unevenness if unevenness else math.inf
+
     def margin(self, alpha: float = ALPHA) -> tuple[float, float]:
         """The standard error and the quantile that it is multiplied by."""
         assert self.influence is not None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from foldwise.exhibits import Cell
@@ -11,6 +11,7 @@ from foldwise.measures.score import Score
 
 Scale = Literal["linear", "log", "proportion"]
 DASH = "–"
+DOUBLING_TAILS = 4  # the excess kurtosis at which patients more extreme than any seen double the variance
 
 
 @dataclass(frozen=True)
@@ -25,17 +26,22 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Widening:
-    """How a model's instability raises the variance of a resampled estimate. Set by simulation."""
+    """How a model's instability and tails raise the variance of a resampled estimate. Set by simulation."""
 
     rate: float = 1.0
     most: float = 1.0
+    long_tailed: bool = False  # a few extreme patients can decide the measure
+    unbounded: bool = False  # and the more extreme a prediction, right or wrong, the more it counts
 
-    def factor(self, instability: float) -> float:
-        return 1 + min(self.rate * instability, self.most)
+    def factor(self, instability: float, tails: float) -> float:
+        unseen = 1 + min(tails / DOUBLING_TAILS, 1) if self.unbounded else 1
+        return (1 + min(self.rate * instability, self.most)) * unseen
 
 
 RANK_WIDENING = Widening(1.5, 3)
-SLOPE_WIDENING = Widening(2, 8)
+SLOPE_WIDENING = Widening(2, 8, long_tailed=True)
+UNBOUNDED_SLOPE_WIDENING = replace(SLOPE_WIDENING, unbounded=True)
+SQUARES_WIDENING = Widening(long_tailed=True, unbounded=True)
 
 
 @dataclass(frozen=True, eq=False)

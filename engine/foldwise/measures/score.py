@@ -77,9 +77,10 @@ def proportion(hits: Floats, among: Floats, sample: Sample) -> Score:
 def with_variance(score: Score, variance: float, sample: Sample) -> Score:
     """Rescales the influences to a model-based variance, which is steadier with few events.
 
-    Repeated rows still widen the interval. With sampling weights the model's variance does not hold.
+    Repeated rows still widen the interval. With sampling weights the model's variance does not hold. Over
+    several folds it may only widen the interval: a few extreme predictions make it far too small.
     """
     spread = float(np.sum(score.influence**2 / sample.share))
-    if spread == 0 or np.any(sample.sampling != 1):
+    if spread == 0 or np.any(sample.sampling != 1) or (sample.folds > 1 and spread > variance):
         return score
     return replace(score, influence=score.influence * math.sqrt(variance / spread))

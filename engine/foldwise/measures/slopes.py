@@ -1,11 +1,11 @@
 """What the calibration slopes of all outcomes share when the predictions come from several fits.
 
-Both steps were chosen by simulation (docs/methods.md). Neither changes the slope of one model's predictions.
+The steps were chosen by simulation (docs/methods.md). None changes the slope of one model's predictions.
 """
 
 import numpy as np
 
-from foldwise.arrays import Floats
+from foldwise.arrays import Floats, Ints
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score
 
@@ -22,20 +22,47 @@ def within_folds(values: Floats, sample: Sample) -> Floats:
     return np.asarray(values - (np.bincount(sample.fold, values * sample.weight) / totals)[sample.fold])
 
 
+def _usual(scores: Floats, sample: Sample) -> Floats:
+    """Each row's mean over all repeats."""
+    means = np.bincount(sample.rows, scores) / np.maximum(np.bincount(sample.rows), 1)
+    return np.asarray(means[sample.rows])
+
+
+def _spreads(scores: Floats, sample: Sample) -> Floats:
+    totals = np.maximum(np.bincount(sample.fold, sample.weight), 1e-300)
+    return np.sqrt(np.bincount(sample.fold, within_folds(scores, sample) ** 2 * sample.weight) / totals)
+
+
 def evened(scores: Floats, sample: Sample) -> Floats:
-    """Centred within folds, and given the same spread in each.
+    """Centred within folds, with every fold's model brought to the same scale.
 
     Otherwise the folds whose model came out most extreme, and so has the lowest slope, would count the most.
+    A model's scale is its spread against that of the same rows' mean scores over all repeats, because a
+    fold's spread also depends on which patients it holds.
     """
     centred = within_folds(scores, sample)
     if not _of_resampled_fits(sample):
         return centred
-    totals = np.maximum(np.bincount(sample.fold, sample.weight), 1e-300)
-    spread = np.sqrt(np.bincount(sample.fold, centred**2 * sample.weight) / totals)
-    varies = spread > 1e-10 * np.abs(scores).max()
+    own, expected = _spreads(scores, sample), _spreads(_usual(scores, sample), sample)
+    varies = np.minimum(own, expected) > 1e-10 * np.abs(scores).max()
     if not varies.any():
         return np.zeros_like(centred)
-    return np.asarray(centred * (varies * spread[varies].mean() / np.where(varies, spread, 1))[sample.fold])
+    scale, gain = own[varies] / expected[varies], np.zeros(len(own))
+    gain[varies] = scale.mean() / scale
+    return np.asarray(centred * gain[sample.fold])
+
+
+def in_strata(scores: Floats, sample: Sample) -> tuple[Floats, Ints]:
+    """Evened scores, and the strata within which they compare: a single one, if repeats allow it.
+
+    Small risk sets hide the harm that an extreme prediction does to a Cox slope. So each fold takes the usual
+    level of its patients, in place of its own model's, and the folds are joined.
+    """
+    centred = evened(scores, sample)
+    if not _of_resampled_fits(sample) or sample.share.mean() > 0.5 or not centred.any():
+        return centred, sample.fold
+    usual = _usual(scores, sample)
+    return centred + usual - within_folds(usual, sample) - usual.mean(), np.zeros_like(sample.fold)
 
 
 def less_biased(slope: Score, sample: Sample) -> Score:

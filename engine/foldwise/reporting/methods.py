@@ -49,8 +49,8 @@ SCHEMES = {
     ),
 }
 EVENED = (
-    "predictions were centred and given the same spread within each {0}, one intercept was fitted for each "
-    "{0}, and the slope was corrected for small-sample bias."
+    "differences in level and scale between the models of the {0}s were removed, and the slope was "
+    "corrected for small-sample bias."
 )
 SLOPES = {
     "cv": f"For the validated calibration slope, {EVENED.format('fold')}",
@@ -245,14 +245,12 @@ def _intervals(plan: Plan) -> Iterator[str]:
         yield (
             "Repeated predictions for one patient were not counted as further patients. Because held-out "
             "patients also train the other models, the variance of a validated figure was multiplied by a "
-            "factor that grows with the instability of the model's predictions."
+            "factor that grows with the instability of the model's predictions. Intervals of slopes and "
+            "squared errors were widened further where a few extreme patients weighed heavily."
         )
         if slope := SLOPES.get(plan.scheme.key):
             yield slope
-        yield (
-            f"{'These adjustments are' if slope else 'This adjustment is'} Foldwise's own, set by "
-            "simulation, and not a published method."
-        )
+        yield ("These adjustments are Foldwise's own, set by simulation, and not a published method.")
     if len(plan.contenders) > 1:
         doubled = ", with their variance doubled under resampling" * resampled
         yield (

@@ -1,5 +1,6 @@
 """How folds become a figure. Each estimator is a column of the results."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -31,10 +32,11 @@ def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) 
     """
     if evidence.model.score:
         return assessment
+    effective = assessment.effective_freedom() if measure.widening.long_tailed else math.inf
     return replace(
         assessment,
-        inflation=measure.widening.factor(evidence.instability),
-        freedom=max(1, evidence.plan.scarcest - 1),
+        inflation=measure.widening.factor(evidence.instability, evidence.tails),
+        freedom=max(1, min(evidence.plan.scarcest - 1, effective)),
     )
 
 

@@ -13,6 +13,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
+from foldwise.models.links import LINKS
 from foldwise.outcomes import OUTCOMES
 from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.folds import Fold
@@ -43,6 +44,13 @@ def sample_of(cohort: Cohort, parts: Sequence[tuple[Ints, Floats]]) -> Sample:
 
 def whole_sample(cohort: Cohort, predicted: Floats) -> Sample:
     return sample_of(cohort, [(np.arange(len(cohort)), predicted)])
+
+
+def _excess_kurtosis(values: Floats) -> float:
+    if not np.ptp(values):
+        return 0.0
+    squares = ((values - values.mean()) / np.ptp(values)) ** 2
+    return float(np.mean(squares**2) / squares.mean() ** 2) - 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +133,17 @@ class Evidence:
         if held_out <= lead.chance:
             return 1.0
         return max(0.0, (apparent - held_out) / (apparent - lead.chance)) if apparent > lead.chance else 0.0
+
+    @cached_property
+    def tails(self) -> float:
+        """How far out new patients may fall, judged by the final model's scores and by a numeric outcome."""
+        try:
+            predicted = self.apparent.p
+        except Undefined:
+            return 0.0
+        link = self.plan.outcome.learners[BASELINE].family.link
+        observed = _excess_kurtosis(self.plan.cohort.y) if link == "identity" else 0.0
+        return max(0.0, observed, _excess_kurtosis(LINKS[link].score(np.atleast_2d(predicted.T))))
 
     @cached_property
     def instability(self) -> float:

@@ -38,13 +38,31 @@ def test_against_scikit_learn_and_statsmodels_in_any_unit(unit):
     assert [slope.lower, slope.upper] == pytest.approx(line.conf_int()[1])
 
 
-def test_slope_over_folds_has_one_intercept_and_the_same_spread_in_each():
+def test_slope_over_folds_has_one_intercept_in_each():
     sample = replace(draw(1), fold=np.arange(120) % 4)
-    spread = sample.p.reshape(30, 4).std(axis=0)
-    evened = sample.p * (spread.mean() / spread)[sample.fold]
-    line = sm.OLS(sample.y, np.column_stack([evened, np.eye(4)[sample.fold]])).fit()
+    line = sm.OLS(sample.y, np.column_stack([sample.p, np.eye(4)[sample.fold]])).fit()
     assert of("calibration_slope", sample).value == pytest.approx(line.params[0] + 2 * line.bse[0] ** 2)
     assert of("calibration_slope", replace(sample, p=sample.fold * 0.1 + 3)).value is None
+
+
+def test_slope_over_repeats_evens_the_models_and_not_their_patients():
+    once = draw(1)
+    once.p[0], once.y[0] = 60, 50
+    rows = np.tile(np.arange(120), 2)
+    fold = np.concatenate([np.arange(120) % 4, 4 + np.arange(120) // 30])
+    p = once.p[rows] * np.repeat([0.2, 0.8], 120)
+    twice = replace(once.take(rows), p=p, fold=fold, share=np.full(240, 0.5), equal_folds=True)
+    line = sm.OLS(twice.y, np.column_stack([0.5 * once.p[rows], np.eye(8)[fold]])).fit()
+    assert of("calibration_slope", twice).value == pytest.approx(line.params[0])
+
+
+def test_slope_over_folds_takes_the_sandwich_variance_where_that_is_larger():
+    sample = replace(draw(3), fold=np.arange(120) % 2)
+    sample.p[:4], sample.y[:4] = (30, 30, -10, -10), (60, 20, 0, -40)
+    design = np.column_stack([sample.p, np.eye(2)[sample.fold]])
+    line = sm.OLS(sample.y, design).fit(cov_type="HC3")
+    found = of("calibration_slope", sample)
+    assert (found.upper - found.lower) / 2 == pytest.approx(1.96 * line.bse[0], rel=0.03)
 
 
 def test_interval_of_the_mse_by_hand():

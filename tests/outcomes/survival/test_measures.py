@@ -92,11 +92,22 @@ def test_weights_and_curves_agree_with_the_unweighted_estimators(competing):
 def test_slope_against_statsmodels(folds):
     sample = replace(sample_of(follow_up(grain=0.2)), fold=np.arange(200) % folds)
     x = np.log(-np.log(1 - sample.p))
-    spread = x.reshape(-1, folds).std(axis=0)
-    x *= (spread.mean() / spread)[sample.fold]
     fit = sm.PHReg(sample.y[:, 0], x[:, None], sample.y[:, 1], strata=sample.fold, ties="efron").fit()
     found = score("calibration_slope", sample)
+    assert fit.params[0] > 1  # so it needs no correction
     assert [found.value, error(found)] == pytest.approx([fit.params[0], fit.bse[0]], rel=1e-6)
+
+
+def test_slope_over_repeats_joins_the_folds_and_ignores_the_level_of_each_model():
+    once = sample_of(follow_up(grain=0.2))
+    rows, first = np.tile(np.arange(200), 2), np.arange(200) % 4
+    fold = np.concatenate([first, 4 + first])
+    x = np.log(-np.log(1 - once.p))[rows] / 2
+    level = np.array([0.3, -0.2, 0.1, 0, -0.3, 0.2, -0.1, 0])[fold]
+    p = -np.expm1(-np.exp(x + level))
+    twice = replace(once.take(rows), p=p, fold=fold, share=np.full(400, 0.5), equal_folds=True)
+    fit = sm.PHReg(twice.y[:, 0], x[:, None], twice.y[:, 1], ties="efron").fit()
+    assert score("calibration_slope", twice).value == pytest.approx(fit.params[0], rel=1e-6)
 
 
 def test_slope_with_competing_events_is_the_weighted_logistic_one():

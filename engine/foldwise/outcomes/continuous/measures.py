@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from foldwise.measures.measure import SLOPE_WIDENING, Measure
+from foldwise.measures.measure import SQUARES_WIDENING, UNBOUNDED_SLOPE_WIDENING, Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, with_variance
 from foldwise.measures.slopes import evened, less_biased, within_folds
+
+MOST_LEVERAGE = 0.9
 
 
 def mse(sample: Sample) -> Score:
@@ -45,6 +47,9 @@ def calibration_slope(sample: Sample) -> Score:
     if freedom <= 0:
         return Score(slope)
     variance = float(sample.weight @ residual**2) / freedom / squares
+    if sample.folds > 1:  # a far-out prediction pulls the line to itself and hides its own error (HC3)
+        leverage = np.bincount(sample.patient, sample.weight * x**2 / squares)[sample.patient]
+        residual = residual / (1 - np.minimum(leverage, MOST_LEVERAGE))
     score = with_variance(Score(slope, sample.weight * x * residual / squares), variance, sample)
     return less_biased(score, sample)
 
@@ -59,6 +64,7 @@ R2 = Measure(
     chance=0,
     gloss="it explains {}% of the differences between patients",
     bounds=(-math.inf, 1),
+    widening=SQUARES_WIDENING,
 )
 MSE = Measure(
     "mse",
@@ -67,6 +73,7 @@ MSE = Measure(
     mse,
     "lower",
     ideal=0,
+    widening=SQUARES_WIDENING,
     scale="log",
     bounds=(0, math.inf),
     digits=None,
@@ -91,7 +98,7 @@ SLOPE = Measure(
     ideal=1,
     within_folds=True,
     needs_spread=True,
-    widening=SLOPE_WIDENING,
+    widening=UNBOUNDED_SLOPE_WIDENING,
     digits=2,
 )
 RMSE = Measure(
@@ -101,6 +108,7 @@ RMSE = Measure(
     rmse,
     "lower",
     ideal=0,
+    widening=SQUARES_WIDENING,
     scale="log",
     bounds=(0, math.inf),
     digits=None,

@@ -9,7 +9,7 @@ from foldwise.arrays import Flags, Floats, Ints
 from foldwise.compiled import kernel
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, proportion, with_variance
-from foldwise.measures.slopes import evened, less_biased
+from foldwise.measures.slopes import in_strata, less_biased
 from foldwise.models.links import EDGE, LINKS
 from foldwise.outcomes.binary import calibration as binary
 from foldwise.outcomes.survival.censoring import Censoring, as_yes_or_no, at_horizon, competes, horizon_of
@@ -70,21 +70,22 @@ def _beyond_scale(sample: Sample) -> Flags:
 
 
 def _cox_slope(sample: Sample) -> Score:
-    """Cox regression on the complementary log-log of the risk, with one baseline hazard a fold."""
+    """Cox regression on the complementary log-log of the risk."""
     time, status = sample.y.T
     if not (status == 1).any():
         raise Undefined("None of these patients had the event.")
     lost = _beyond_scale(sample)
-    order = np.lexsort((-time, sample.fold))
-    order = order[~lost[order]]
-    if not len(order):
+    if lost.all():
         raise Undefined(binary.NO_SPREAD)
-    kept = replace(sample.take(order), equal_folds=sample.equal_folds)
-    x = evened(LINKS["cloglog"].score(np.maximum(kept.p, binary.RISK_LIMIT)), kept)
-    fold, weight = kept.fold, kept.weight
-    slope, information, residual = _maximise(x, time[order], status[order] == 1, weight, fold)
+    kept = replace(sample.take(~lost), equal_folds=sample.equal_folds)
+    x, stratum = in_strata(LINKS["cloglog"].score(np.maximum(kept.p, binary.RISK_LIMIT)), kept)
+    order = np.lexsort((-kept.y[:, 0], stratum))
+    rows = np.flatnonzero(~lost)[order]
+    slope, information, residual = _maximise(
+        x[order], time[rows], status[rows] == 1, kept.weight[order], stratum[order]
+    )
     influence = np.zeros(len(sample))
-    influence[order] = residual / information
+    influence[rows] = residual / information
     note = "Patients whose risk rounds to 1 are left out of it." if lost.any() else ""
     return less_biased(with_variance(Score(slope, influence, note=note), 1 / information, sample), sample)
 

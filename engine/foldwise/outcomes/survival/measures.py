@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from foldwise.measures.measure import Measure
+from foldwise.measures.measure import UNBOUNDED_SLOPE_WIDENING, Measure
 from foldwise.measures.sample import Sample
 from foldwise.outcomes.binary import measures as binary
 from foldwise.outcomes.binary import thresholds
@@ -24,7 +24,7 @@ C_INDEX = replace(
     "0.5 is a coin toss, 1 is perfect.",
     score=concordance.harrell_c,
 )
-SLOPE = replace(binary.SLOPE, score=calibration.calibration_slope)
+SLOPE = replace(binary.SLOPE, score=calibration.calibration_slope, widening=UNBOUNDED_SLOPE_WIDENING)
 OBSERVED_TO_EXPECTED = replace(
     binary.OBSERVED_TO_EXPECTED,
     meaning="The observed risk by the horizon, allowing for censoring, over the mean predicted risk: "
