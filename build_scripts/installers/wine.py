@@ -89,6 +89,8 @@ def prepare_prefix() -> None:
     ready = PREFIX / "ready"
     if not ready.exists():
         subprocess.run(["wine", "winecfg", "-v", "win10"], check=True, stderr=subprocess.DEVNULL)
+        # The virtual screen has no window manager, so Wine must maximise windows by itself.
+        wine("reg", "add", r"HKCU\Software\Wine\X11 Driver", "/v", "Managed", "/d", "N", "/f")
         run("wineserver", "--wait")
         shutil.copy(PYTHON / "ucrtbase.dll", SYSTEM)
         from_conda(WORK / "icu", "icu")
