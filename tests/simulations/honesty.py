@@ -26,7 +26,7 @@ from foldwise.validation.schemes import SCHEMES
 from foldwise.validation.verdict import verdict
 from tests.simulations.populations import Population, with_centres_and_dates
 
-SEED = 20270105
+SEED = 20270106
 REGRESSION = {"binary": "logistic", "multiclass": "logistic", "continuous": "linear", "survival": "cox"}
 RANK = {"binary": "auc", "multiclass": "auc", "survival": "c_index"}
 

@@ -3,6 +3,8 @@
 The steps were chosen by simulation (docs/methods.md). None changes the slope of one model's predictions.
 """
 
+import math
+
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
@@ -48,7 +50,7 @@ def evened(scores: Floats, sample: Sample) -> Floats:
     if not varies.any():
         return np.zeros_like(centred)
     scale, gain = own[varies] / expected[varies], np.zeros(len(own))
-    gain[varies] = scale.mean() / scale
+    gain[varies] = np.exp(np.log(scale).mean()) / scale
     return np.asarray(centred * gain[sample.fold])
 
 
@@ -71,4 +73,11 @@ def less_biased(slope: Score, sample: Sample) -> Score:
         return slope
     by_patient = np.bincount(sample.patient, slope.influence)
     step = min(2 * float(by_patient @ by_patient), LARGEST_CORRECTION, max(0, 1 - slope.value))
-    return Score(slope.value + step, slope.influence, note=slope.note)
+    return Score(slope.value + step, slope.influence * _few_patients(sample), note=slope.note)
+
+
+def _few_patients(sample: Sample) -> float:
+    """Each fold's intercept uses up a patient, where the variance has only allowed for a row."""
+    intercepts, rows = sample.folds * float(sample.share.mean()), float(sample.share.sum())
+    left_of_rows, left_of_patients = (max(1 - intercepts / count, 0.5) for count in (rows, sample.patients))
+    return math.sqrt(left_of_rows / left_of_patients)

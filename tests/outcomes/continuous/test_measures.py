@@ -52,7 +52,7 @@ def test_slope_over_repeats_evens_the_models_and_not_their_patients():
     fold = np.concatenate([np.arange(120) % 4, 4 + np.arange(120) // 30])
     p = once.p[rows] * np.repeat([0.2, 0.8], 120)
     twice = replace(once.take(rows), p=p, fold=fold, share=np.full(240, 0.5), equal_folds=True)
-    line = sm.OLS(twice.y, np.column_stack([0.5 * once.p[rows], np.eye(8)[fold]])).fit()
+    line = sm.OLS(twice.y, np.column_stack([0.4 * once.p[rows], np.eye(8)[fold]])).fit()
     assert of("calibration_slope", twice).value == pytest.approx(line.params[0])
 
 
@@ -63,6 +63,13 @@ def test_slope_over_folds_takes_the_sandwich_variance_where_that_is_larger():
     line = sm.OLS(sample.y, design).fit(cov_type="HC3")
     found = of("calibration_slope", sample)
     assert (found.upper - found.lower) / 2 == pytest.approx(1.96 * line.bse[0], rel=0.03)
+
+
+def test_each_folds_intercept_costs_the_slope_a_patient_and_not_a_row():
+    sample = replace(draw(4), patient=np.arange(120) % 12, fold=np.arange(120) % 4)
+    folds, centres = (of("calibration_slope", replace(sample, equal_folds=even)) for even in (True, False))
+    ratio = (folds.upper - folds.lower) / (centres.upper - centres.lower)
+    assert ratio**2 == pytest.approx((1 - 4 / 120) / (1 - 4 / 12))
 
 
 def test_interval_of_the_mse_by_hand():
