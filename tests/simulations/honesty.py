@@ -160,7 +160,7 @@ def winners(spread, options):
         ("logistic on either half", halves("logistic"), 100, Population("binary", 10, "weak"), 500),
         ("logistic on either half", halves("logistic"), 300, Population("binary", 10, "strong"), 500),
         ("logistic on either half", halves("logistic"), 2000, Population("binary", 10, "strong"), 300),
-        ("lasso on either half", halves("lasso"), 300, Population("binary", 10, "weak"), 150),
+        ("lasso on either half", halves("lasso"), 300, Population("binary", 10, "weak"), 400),
         ("linear on either half", halves("linear"), 100, Population("continuous", 10, "strong"), 500),
         ("Cox on either half", halves("cox"), 200, Population("survival", 10, "strong"), 150),
         (
@@ -195,7 +195,7 @@ def noise(spread, options):
         cells = []
         for name, count in specs.items():
             spec = ModelSpec("knn", fixed=1) if name == "1 neighbour" else ModelSpec(name)
-            fits = {"loo": 0.1 if name == "forest" else 0.5, "split": 3, "temporal": 3}.get(scheme, 1)
+            fits = {"loo": 1 if name == "forest" else 0.5, "split": 3, "temporal": 3}.get(scheme, 1)
             aucs = spread(partial(headline_auc, spec, scheme), count * fits)
             cells.append(with_error([auc for auc in aucs if auc is not None]).lstrip("+"))
         print(f"| {scheme} | {' | '.join(cells)} |", flush=True)

@@ -62,6 +62,16 @@ def test_skewed_predictors_widen_the_interval_of_a_squared_error():
     assert found.upper == pytest.approx(losses.mean() * np.exp(quantile * error))
 
 
+def test_a_difference_between_unstable_models_is_widened_for_both():
+    results = ran(cohort(90, "weak"), ["lasso", "knn"], repeats=2, folds=5)
+    lasso, knn = (results.assess(key, "validated", results.plan.outcome.lead) for key in ("lasso", "knn"))
+    inflation = lasso.inflation + knn.inflation - 1
+    assert inflation > 2
+    error = np.linalg.norm(lasso.influence - knn.influence) * np.sqrt(inflation)
+    found = results.difference("lasso", "knn", "validated", "auc")
+    assert found.upper - found.value == pytest.approx(t.ppf(0.975, results.plan.cohort.y.sum() - 1) * error)
+
+
 def test_leave_one_out_against_scikit_learn():
     patients = cohort(40, kind="continuous")
     wanted = cross_val_predict(LinearRegression(), patients.x, patients.y, cv=LeaveOneOut())

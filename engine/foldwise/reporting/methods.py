@@ -252,7 +252,7 @@ def _intervals(plan: Plan) -> Iterator[str]:
             yield slope
         yield ("These adjustments are Foldwise's own, set by simulation, and not a published method.")
     if len(plan.contenders) > 1:
-        doubled = ", with their variance doubled under resampling" * resampled
+        doubled = ", with their variance at least doubled under resampling" * resampled
         yield (
             f"Differences between models were paired by patient{doubled}, and one was called clear only if "
             "its interval excluded zero after Bonferroni's correction for the number of pairs."

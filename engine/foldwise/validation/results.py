@@ -198,9 +198,9 @@ class Results:
         except Undefined as reason:
             return Estimate(None, note=str(reason))
         refitted = min(first.freedom, second.freedom) < float("inf")
-        return interval(
-            first.minus(second, DIFFERENCE_INFLATION if refitted else 1), "linear", ALPHA / comparisons
-        )
+        # Each model's instability adds to the variance of the difference.
+        inflation = max(DIFFERENCE_INFLATION, first.inflation + second.inflation - 1) if refitted else 1
+        return interval(first.minus(second, inflation), "linear", ALPHA / comparisons)
 
     def _column(self, key: str) -> Estimator:
         if key not in self.columns:
