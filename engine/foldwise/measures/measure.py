@@ -30,16 +30,18 @@ class Widening:
 
     rate: float = 1.0
     most: float = 1.0
+    most_if_averaging: float = 0.6  # local noise largely cancels out over the patients
     long_tailed: bool = False  # a few extreme patients can decide the measure
     unbounded: bool = False  # and the more extreme a prediction, right or wrong, the more it counts
 
-    def factor(self, instability: float, tails: float) -> float:
+    def factor(self, instability: float, tails: float, averages: bool) -> float:
         unseen = 1 + min(tails / DOUBLING_TAILS, 1) if self.unbounded else 1
-        return (1 + min(self.rate * instability, self.most)) * unseen
+        most = self.most_if_averaging if averages else self.most
+        return (1 + min(self.rate * instability, most)) * unseen
 
 
-RANK_WIDENING = Widening(1.5, 3)
-SLOPE_WIDENING = Widening(2, 8, long_tailed=True)
+RANK_WIDENING = Widening(1.5, 3, 1)
+SLOPE_WIDENING = Widening(2, 8, 3, long_tailed=True)
 UNBOUNDED_SLOPE_WIDENING = replace(SLOPE_WIDENING, unbounded=True)
 SQUARES_WIDENING = Widening(long_tailed=True, unbounded=True)
 

@@ -102,6 +102,7 @@ def forest(family: Family) -> Learner:
         Knob("Smallest node split", _sizes, lowest=2, highest=1e9),
         TUNED_STEPS,
         memorises=True,
+        averages=True,
         has_bags=True,
         default=True,
         effort=sorting_effort,

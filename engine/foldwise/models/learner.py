@@ -73,6 +73,7 @@ class Learner:
     knob: Knob | None = None
     steps: frozenset[str] = UNTUNED_STEPS  # the keys of STEPS that it supports
     memorises: bool = False  # fits its training patients almost perfectly, so optimism corrections fail
+    averages: bool = False  # predicts the mean outcome of similar patients, so its instability is local
     holds_patient_values: bool = False  # a saved model contains training patients
     needs_calibration: bool = False  # its raw scores are not risks, so it is always recalibrated
     has_bags: bool = False  # is tuned out of bag, which needs no inner folds

@@ -142,6 +142,7 @@ def neighbours(family: Family) -> Learner:
         Knob("Neighbours (k)", lambda problem: SIZES[max(len(problem.training) / 2, 1) >= SIZES]),
         TUNED_STEPS,
         memorises=True,
+        averages=True,
         holds_patient_values=True,
         default=True,
     )

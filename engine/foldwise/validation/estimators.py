@@ -32,10 +32,11 @@ def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) 
     """
     if evidence.model.score:
         return assessment
+    averages = evidence.model.learner is not None and evidence.model.learner.averages
     effective = assessment.effective_freedom() if measure.widening.long_tailed else math.inf
     return replace(
         assessment,
-        inflation=measure.widening.factor(evidence.instability, evidence.tails),
+        inflation=measure.widening.factor(evidence.instability, evidence.tails, averages),
         freedom=max(1, min(evidence.plan.scarcest - 1, effective)),
     )
 
