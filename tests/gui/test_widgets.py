@@ -135,3 +135,14 @@ def test_a_checklist_keeps_the_order_of_its_names(qtbot):
         checklist.list.setCurrentRow(0)
         qtbot.keyClick(checklist.list, Qt.Key.Key_Space)
     assert checklist.ticked == ("age", "bmi")
+
+
+def test_a_table_just_too_wide_takes_smaller_type_before_it_scrolls(qtbot):
+    view = shown(
+        qtbot, TabulationView(Tabulation("t", "T", tuple("ABCD"), (("0.812 (0.754 to 0.859)",) * 4,)))
+    )
+    usual, needed = view.font().pointSizeF(), view.sizeHint().width()
+    view.resize(int(0.97 * needed), 200)
+    qtbot.waitUntil(lambda: view.font().pointSizeF() < usual and not view.horizontalScrollBar().maximum())
+    view.resize(needed + 20, 200)
+    qtbot.waitUntil(lambda: view.font().pointSizeF() == usual)

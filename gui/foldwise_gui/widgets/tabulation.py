@@ -17,15 +17,21 @@ from foldwise_gui.widgets.text import tooltip
 
 MEASURED_ROWS = 60  # widths come from this many, and further rows are filled in as they scroll into view
 WIDEST_COLUMN, PADDING = 420, 18  # pixels
+SMALLER_TYPE = 0.92
 
 
-def _strong_font() -> QFont:
-    font = QApplication.font()
+def _strong(plain: QFont) -> QFont:
+    font = QFont(plain)
     font.setWeight(QFont.Weight.DemiBold)
     return font
 
 
-def _item(cell: Cell) -> QTableWidgetItem:
+def _usual_metrics() -> QFontMetrics:
+    """Headings keep this size when the cells shrink."""
+    return QFontMetrics(QApplication.font())
+
+
+def _item(cell: Cell, font: QFont) -> QTableWidgetItem:
     item = QTableWidgetItem(cell.text)
     if cell.hint:
         item.setToolTip(tooltip(cell.hint))
@@ -35,7 +41,7 @@ def _item(cell: Cell) -> QTableWidgetItem:
     if cell.tone == "muted":
         item.setForeground(QColor(theme.colours().muted))
     elif cell.tone == "strong":
-        item.setFont(_strong_font())
+        item.setFont(_strong(font))
     return item
 
 
@@ -48,6 +54,7 @@ class TabulationView(QTableWidget):
         self._filled: set[int] = set()
         self._most_rows = most_rows  # more than this scroll
         self._wanted: list[tuple[int, int]] = []  # each column's least and full width
+        self._width = 0  # the least, in type of the usual size
         self._height = 0
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.verticalScrollBar().valueChanged.connect(self._fill)
@@ -75,10 +82,11 @@ class TabulationView(QTableWidget):
             self.setColumnCount(len(table.header))
             for index, entry in enumerate(table.header):
                 # Qt leaves no gap after a heading's swatch.
-                self.setHorizontalHeaderItem(index, _item(replace(as_cell(entry), ink=None)))
-            self._filled.clear()
-            self._fill()
-            self._wanted = [self._widths(index) for index in range(len(table.header))]
+                self.setHorizontalHeaderItem(
+                    index, _item(replace(as_cell(entry), ink=None), QApplication.font())
+                )
+            self._width = sum(least for least, _ in self._measured(QApplication.font()))
+            self._set_in(self._fitting_font())
             self._fit()
 
     def keep_within(self, height: int) -> None:
@@ -94,7 +102,8 @@ class TabulationView(QTableWidget):
             if row not in self._filled:
                 self._filled.add(row)
                 for index in range(self.columnCount()):
-                    self.setItem(row, index, _item(as_cell(entries[index] if index < len(entries) else "")))
+                    cell = as_cell(entries[index] if index < len(entries) else "")
+                    self.setItem(row, index, _item(cell, self.font()))
 
     def copy(self) -> None:
         content = QMimeData()
@@ -107,9 +116,24 @@ class TabulationView(QTableWidget):
         if path := ask_to_save(self, "Save table", table.key, {"csv": "Table for Excel"}):
             self.menu.write(path, lambda: as_text(table, ",").encode("utf-8-sig"))
 
-    def _widths(self, index: int) -> tuple[int, int]:
-        plain = self.fontMetrics()
-        strong = QFontMetrics(_strong_font())
+    def _fitting_font(self) -> QFont:
+        """A little smaller, if that saves scrolling sideways."""
+        font = QApplication.font()
+        if self._width * SMALLER_TYPE <= self.width() < self._width:
+            font.setPointSizeF(font.pointSizeF() * SMALLER_TYPE)
+        return font
+
+    def _set_in(self, font: QFont) -> None:
+        self.setFont(font)
+        self._filled.clear()
+        self._fill()
+        self._wanted = self._measured(font)
+
+    def _measured(self, font: QFont) -> list[tuple[int, int]]:
+        return [self._widths(index, font) for index in range(len(self.table.header))]
+
+    def _widths(self, index: int, font: QFont) -> tuple[int, int]:
+        plain, strong = QFontMetrics(font), QFontMetrics(_strong(font))
         cells = [as_cell(row[index]) for row in self.table.rows[:MEASURED_ROWS] if index < len(row)]
         heading = as_cell(self.table.header[index])
         widths = [
@@ -117,7 +141,7 @@ class TabulationView(QTableWidget):
             + bool(cell.ink) * (inks.SWATCH[0] + 8)
             for cell in (heading, *cells)
         ]
-        words = [plain.horizontalAdvance(word) for word in heading.text.split()]
+        words = [_usual_metrics().horizontalAdvance(word) for word in heading.text.split()]
         least = min(max([*words, *widths[1:]], default=0), WIDEST_COLUMN)
         return least + PADDING, max(least, *widths) + PADDING
 
@@ -132,7 +156,9 @@ class TabulationView(QTableWidget):
             width = int(narrow + share * (wide - narrow)) + spare
             header.resizeSection(index, width)
             text = as_cell(self.table.header[index]).text
-            needed = metrics.boundingRect(0, 0, width - PADDING + 2, 0, Qt.TextFlag.TextWordWrap, text)
+            needed = _usual_metrics().boundingRect(
+                0, 0, width - PADDING + 2, 0, Qt.TextFlag.TextWordWrap, text
+            )
             header_height = max(header_height, needed.height() + 8)
         header.setFixedHeight(header_height)
         rows, row_height = self.verticalHeader(), metrics.height() + 8
@@ -150,13 +176,15 @@ class TabulationView(QTableWidget):
             QTimer.singleShot(0, self, self.updateGeometry)  # a layout that is resizing this hears nothing
 
     def sizeHint(self) -> QSize:
-        return QSize(sum(narrow for narrow, _ in self._wanted), self._height)
+        return QSize(self._width, self._height)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, self._height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        if (font := self._fitting_font()).pointSizeF() != self.font().pointSizeF():
+            self._set_in(font)
         self._fit()
 
     def changeEvent(self, event: QEvent) -> None:
