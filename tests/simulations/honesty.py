@@ -3,7 +3,7 @@ new sample from the same synthetic population.
 
     honesty.py [estimates|winners|noise] [--scale 0.1] [--models lasso,forest] [--jobs N]
 
-It prints the tables of docs/simulation.md. At scale 1 all three parts take about an hour on one core.
+It prints the tables of docs/simulation.md. At scale 1 all three parts take about 40 minutes on two cores.
 """
 
 import argparse
