@@ -96,8 +96,8 @@ def forest(family: Family) -> Learner:
         _solve_forest,
         lambda n, p: (
             3e-3
-            + 5.5e-6 * min(n, LARGEST_BAG) * math.log2(n / 4 + 1) * math.sqrt(p)
-            + 6e-5 * max(n - LARGEST_BAG, 0)
+            + 9e-6 * min(n, LARGEST_BAG) * math.log2(n / 4 + 1) * math.sqrt(p)
+            + 1e-4 * max(n - LARGEST_BAG, 0)
         ),
         Knob("Smallest node split", _sizes, lowest=2, highest=1e9),
         TUNED_STEPS,
