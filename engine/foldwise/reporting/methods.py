@@ -250,7 +250,7 @@ def _intervals(plan: Plan) -> Iterator[str]:
         )
         if slope := SLOPES.get(plan.scheme.key):
             yield slope
-        yield ("These adjustments are Foldwise's own, set by simulation, and not a published method.")
+        yield "These adjustments are Foldwise's own, set by simulation, and not a published method."
     if len(plan.contenders) > 1:
         doubled = ", with their variance at least doubled under resampling" * resampled
         yield (
