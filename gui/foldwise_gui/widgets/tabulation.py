@@ -54,7 +54,7 @@ class TabulationView(QTableWidget):
         self._filled: set[int] = set()
         self._most_rows = most_rows  # more than this scroll
         self._wanted: list[tuple[int, int]] = []  # each column's least and full width
-        self._width = 0  # the least, in type of the usual size
+        self._usual: list[tuple[int, int]] = []  # the same, in type of the usual size
         self._height = 0
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.verticalScrollBar().valueChanged.connect(self._fill)
@@ -85,7 +85,7 @@ class TabulationView(QTableWidget):
                 self.setHorizontalHeaderItem(
                     index, _item(replace(as_cell(entry), ink=None), QApplication.font())
                 )
-            self._width = sum(least for least, _ in self._measured(QApplication.font()))
+            self._usual = self._measured(QApplication.font())
             self._set_in(self._fitting_font())
             self._fit()
 
@@ -118,8 +118,8 @@ class TabulationView(QTableWidget):
 
     def _fitting_font(self) -> QFont:
         """A little smaller, if that saves scrolling sideways."""
-        font = QApplication.font()
-        if self._width * SMALLER_TYPE <= self.width() < self._width:
+        font, needed = QApplication.font(), self.sizeHint().width()
+        if needed * SMALLER_TYPE <= self.width() < needed:
             font.setPointSizeF(font.pointSizeF() * SMALLER_TYPE)
         return font
 
@@ -127,7 +127,7 @@ class TabulationView(QTableWidget):
         self.setFont(font)
         self._filled.clear()
         self._fill()
-        self._wanted = self._measured(font)
+        self._wanted = self._usual if font == QApplication.font() else self._measured(font)
 
     def _measured(self, font: QFont) -> list[tuple[int, int]]:
         return [self._widths(index, font) for index in range(len(self.table.header))]
@@ -176,7 +176,7 @@ class TabulationView(QTableWidget):
             QTimer.singleShot(0, self, self.updateGeometry)  # a layout that is resizing this hears nothing
 
     def sizeHint(self) -> QSize:
-        return QSize(self._width, self._height)
+        return QSize(sum(narrow for narrow, _ in self._usual), self._height)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, self._height)
