@@ -62,6 +62,20 @@ def test_skewed_predictors_widen_the_interval_of_a_squared_error():
     assert found.upper == pytest.approx(losses.mean() * np.exp(quantile * error))
 
 
+def test_a_skewed_outcome_counts_as_long_tails():
+    patients = cohort(200, kind="continuous")
+    patients = replace(patients, y=np.exp(patients.y / 3))
+    assert ran(patients, ["linear"]).evidence["linear"].tails == pytest.approx(kurtosis(patients.y))
+
+
+@pytest.mark.parametrize(("measure", "cap"), [("auc", 1), ("calibration_slope", 3), ("brier", 0.6)])
+def test_neighbours_and_forests_have_the_documented_caps(measure, cap):
+    results = ran(cohort(90, "none"), ["knn", "forest"], repeats=2, folds=5)
+    for model in ("knn", "forest"):
+        found = results.assess(model, "validated", results.plan.outcome.measure(measure))
+        assert found.inflation == pytest.approx(1 + cap)
+
+
 def test_a_difference_between_unstable_models_is_widened_for_both():
     results = ran(cohort(90, "weak"), ["lasso", "knn"], repeats=2, folds=5)
     lasso, knn = (results.assess(key, "validated", results.plan.outcome.lead) for key in ("lasso", "knn"))
