@@ -15,7 +15,7 @@ def patient_strata(strata: Ints, patient: Ints) -> tuple[Ints, Ints]:
     return number, by_rarity[rarest]
 
 
-def deal(strata: Ints, patient: Ints, folds: int, rng: np.random.Generator) -> Ints:
+def assign_folds(strata: Ints, patient: Ints, folds: int, rng: np.random.Generator) -> Ints:
     """A fold for each row, with every stratum spread evenly and a patient's rows together."""
     number, stratum = patient_strata(strata, patient)
     shuffled = rng.permutation(len(stratum))

@@ -27,7 +27,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import foldwise
-from foldwise.folding import deal
+from foldwise.folding import assign_folds
 from foldwise.models.fitting import fit, fit_path
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec, Study, Validation
@@ -46,7 +46,7 @@ MODELS = ("logistic", "lasso", "knn", "forest")
 def cohort_of(size, kind="binary"):
     rng = np.random.default_rng(size)
     cohort = Population(kind, size[1], "strong").draw(size[0], rng)
-    return replace(cohort, fold=deal(OUTCOMES[kind].strata(cohort), cohort.patient, FOLDS, rng))
+    return replace(cohort, fold=assign_folds(OUTCOMES[kind].strata(cohort), cohort.patient, FOLDS, rng))
 
 
 def frame_of(cohort):

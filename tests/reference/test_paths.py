@@ -9,7 +9,7 @@ import pytest
 from foldwise.models.fitting import fit, fit_path
 from foldwise.models.learner import Problem
 from foldwise.models.penalised import largest_penalty, solve_penalised
-from foldwise.models.recipe import Cook
+from foldwise.models.recipe import RecipeBuilder
 from foldwise.study import ModelSpec
 from tests.models.cohorts import KINDS, from_formula, learner_of
 from tests.shared import assert_matches, expected, needs_reference, reference_csv
@@ -83,7 +83,7 @@ def test_cross_validation(name, penalty, tight):
 @pytest.mark.parametrize("name", DATA)
 def test_largest_penalty(name):
     learner, spec, cohort, _, case, _ = prepare(name, "lasso", False)
-    recipe, z = Cook(learner.family, spec, cohort.predictors).learn(cohort)
+    recipe, z = RecipeBuilder(learner.family, spec, cohort.predictors).learn(cohort)
     assert_matches(
         largest_penalty(Problem(learner.family, recipe, z, cohort, 0)), case["lambda_max"]["value"], 1e-6
     )

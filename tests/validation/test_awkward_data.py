@@ -13,7 +13,7 @@ from foldwise.errors import InputError
 from foldwise.measures.sample import Sample
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 from foldwise.validation.verdict import verdict
 from tests.validation.runs import cohort, planned, ran
 
@@ -119,7 +119,7 @@ def test_a_test_set_without_events_is_refused_and_a_small_one_is_called_rough():
 
 def test_the_learning_curve_keeps_off_the_test_set():
     plan = planned(cohort(200), scheme="split", learning_curve=True)
-    used = [np.append(split.train, split.test) for split in plan.splits if split.role is Role.LEARNING]
+    used = [np.append(split.train, split.test) for split in plan.splits if split.role is SplitRole.LEARNING]
     assert not np.isin(plan.design.splits[1].test, np.concatenate(used)).any()
 
 

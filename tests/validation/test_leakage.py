@@ -7,7 +7,7 @@ import pytest
 
 from foldwise.study import ModelSpec
 from foldwise.validation.schemes import SCHEMES
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 from tests.validation.runs import cohort, planned, ran
 
 VALIDATING = [key for key in SCHEMES if key != "apparent"]
@@ -19,7 +19,7 @@ MODELS = (
 
 
 def first_fold(results):
-    return {key: evidence.folds(Role.TEST)[0].held_out for key, evidence in results.evidence.items()}
+    return {key: evidence.folds(SplitRole.TEST)[0].held_out for key, evidence in results.evidence.items()}
 
 
 def test_changing_a_folds_outcomes_or_its_other_patients_leaves_its_predictions_identical():

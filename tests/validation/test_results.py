@@ -13,7 +13,7 @@ from foldwise.stopping import Stopped, stoppable
 from foldwise.study import ModelSpec
 from foldwise.validation import running
 from foldwise.validation.schemes import SCHEMES, recommend
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 from foldwise.validation.verdict import verdict
 from foldwise.views.learning_curve import draw_learning_curve, learning_curve
 from foldwise.views.overview import overview
@@ -137,10 +137,10 @@ def test_only_the_model_chosen_on_the_validation_set_meets_the_test_set():
 
 def test_best_of_these_follows_the_inner_loss_not_the_test_fold():
     results = ran(cohort(signal="weak"), ["logistic", "lasso", "knn"])
-    for fold in results.evidence["best"].folds(Role.TEST):
+    for fold in results.evidence["best"].folds(SplitRole.TEST):
         rivals = [f for f in results.folds if f.split == fold.split and f.model != "baseline"]
         assert fold.inner_loss == min(rival.inner_loss for rival in rivals)
-    assert len(results.evidence["best"].folds(Role.TEST)) == 10
+    assert len(results.evidence["best"].folds(SplitRole.TEST)) == 10
 
 
 def test_a_model_that_fails_gets_a_reason_and_no_number():
@@ -205,7 +205,7 @@ def test_learning_curve_against_scikit_learn():
     patients = cohort(300, "weak")
     results = ran(patients, learning_curve=True, folds=3)
     curve = learning_curve(results, results.plan.models[0])
-    splits = [split for split in results.plan.splits if split.role is Role.LEARNING and split.level == 2]
+    splits = [split for split in results.plan.splits if split.role is SplitRole.LEARNING and split.level == 2]
     for rows, found in (("test", curve.held_out), ("train", curve.training)):
         scores = [
             roc_auc_score(patients.y[getattr(s, rows)], risks(patients, s.train, getattr(s, rows)))

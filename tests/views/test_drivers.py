@@ -8,7 +8,7 @@ from sklearn.linear_model import Lasso, LogisticRegression
 from foldwise.api import Comparison
 from foldwise.exhibits import Line, Points, Shading
 from foldwise.study import ModelSpec
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 from foldwise.views import offered
 from foldwise.views.drivers import importance, lasso_path
 from foldwise.views.drivers.contour import zero_contour
@@ -74,7 +74,7 @@ def test_what_a_model_memorised_has_no_importance():
 def test_importance_reuses_the_folds_and_is_the_same_without_them(monkeypatch):
     comparison = compared(synthetic("binary"), "lasso", "knn")
     results = comparison.results
-    is_final = [results.plan.splits[fold.split].role is Role.FINAL for fold in results.folds]
+    is_final = [results.plan.splits[fold.split].role is SplitRole.FINAL for fold in results.folds]
     folds = tuple(
         fold if final else replace(fold, fitted=None) for fold, final in zip(results.folds, is_final)
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from foldwise.api.sources import Source, files_among, table_of
-from foldwise.project import elsewhere, final
+from foldwise.project import external_validation, final
 from foldwise.project.predicting import predict_table
 
 if TYPE_CHECKING:
@@ -45,12 +45,12 @@ class Model:
     def validate(self, data: Source, answers: Answers = None, prevalence: float | None = None) -> Comparison:
         from foldwise.api.comparison import Comparison
 
-        results = elsewhere.validate(self.final, table_of(data), answers or {}, prevalence)
+        results = external_validation.validate(self.final, table_of(data), answers or {}, prevalence)
         return Comparison(results, inputs=(*self.inputs, *files_among(data)))
 
     def recalibrate(self, data: Source, answers: Answers = None, prevalence: float | None = None) -> Model:
         validation = self.validate(data, answers, prevalence)
-        return Model(elsewhere.recalibrate(self.final, validation.results), validation.inputs)
+        return Model(external_validation.recalibrate(self.final, validation.results), validation.inputs)
 
 
 def open_model(path: str | Path) -> Model:

@@ -26,12 +26,11 @@ from foldwise.cli.text import (
 )
 from foldwise.cluster import Cluster
 from foldwise.data import read_table
-from foldwise.data.words import counted, listed
 from foldwise.errors import InputError
 from foldwise.exhibits import Panel
 from foldwise.intake import prepare
 from foldwise.intake.filters import parse_filter
-from foldwise.project import elsewhere
+from foldwise.project import external_validation
 from foldwise.project.archive import kind_of
 from foldwise.project.final import NOT_A_DEVICE
 from foldwise.study import Study, Validation
@@ -39,6 +38,7 @@ from foldwise.validation.estimators import EXTERNAL, VALIDATED
 from foldwise.validation.plan import LONG_RUN, Plan, make_plan
 from foldwise.validation.running import run
 from foldwise.views.performance import performance_table
+from foldwise.wording import counted, listed
 from foldwise.workers import Workers
 
 
@@ -125,7 +125,7 @@ def validate(arguments: Namespace) -> None:
     comparison = model.validate(read_data(arguments), dict(arguments.answer), arguments.prevalence)
     _show(comparison, arguments, _as_external)
     if arguments.recalibrate:
-        adjusted = elsewhere.recalibrate(model.final, comparison.results)
+        adjusted = external_validation.recalibrate(model.final, comparison.results)
         save_model(replace(model, final=adjusted), arguments.recalibrate)
         tell(adjusted.card.history[-1])
 

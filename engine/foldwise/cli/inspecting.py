@@ -5,8 +5,8 @@ from typing import Any
 
 from foldwise.cli.text import notices_text, print_json, print_parts, table_text
 from foldwise.data import ReadOptions, Table, describe, read_table
-from foldwise.data.words import listed
 from foldwise.exhibits import Tabulation
+from foldwise.wording import listed
 
 
 def inspect(arguments: Namespace) -> None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
-from foldwise.data.words import number_text
+from foldwise.wording import number_text
 
 
 def bands(values: Floats, count: int) -> tuple[Ints, tuple[str, ...]]:

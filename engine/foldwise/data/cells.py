@@ -24,8 +24,10 @@ from foldwise.data.numbers import (
     parse_number,
 )
 from foldwise.data.table import ReadOptions
-from foldwise.data.words import MISSING, NO, YES, counted, listed, number_text, quoted, scale_order, tidy
+from foldwise.data.vocabulary import MISSING, NO, YES, scale_order
 from foldwise.errors import Notice
+from foldwise.names import tidy
+from foldwise.wording import counted, listed, number_text, quoted
 
 Cells = NDArray[Any]
 Typed = tuple[Column, list[Notice]]

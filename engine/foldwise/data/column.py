@@ -10,7 +10,9 @@ import pandas as pd
 
 from foldwise.arrays import Floats, Ints
 from foldwise.choices import ColumnType
-from foldwise.data.words import EVENT, NO, NO_EVENT, YES, folded, number_text
+from foldwise.data.vocabulary import EVENT, NO, NO_EVENT, YES
+from foldwise.names import folded
+from foldwise.wording import number_text
 
 SECONDS_A_DAY = 86_400
 GLANCE = 5_000  # rows

@@ -17,9 +17,10 @@ from foldwise.data.guessing import padded_identifier
 from foldwise.data.layout import HEAD, WIDE, find_header
 from foldwise.data.numbers import decimal_mark, is_number
 from foldwise.data.table import Progress, ReadOptions, check_size
-from foldwise.data.words import MISSING, listed
+from foldwise.data.vocabulary import MISSING
 from foldwise.errors import InputError, Notice
 from foldwise.stopping import checkpoint
+from foldwise.wording import listed
 
 Rows = list[list[str]]
 

@@ -9,9 +9,9 @@ from foldwise.data.cells import Cells, cell_text, missing_words, type_cells
 from foldwise.data.layout import blank_rows, name_columns
 from foldwise.data.notes import note_rows
 from foldwise.data.table import Progress, ReadOptions, Table
-from foldwise.data.words import counted, listed
 from foldwise.errors import InputError, Notice
 from foldwise.stopping import checkpoint
+from foldwise.wording import counted, listed
 
 MOST_REMARKS = 60
 READING = 0.7  # the share of the wait that passes before the columns are typed

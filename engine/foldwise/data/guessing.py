@@ -9,7 +9,7 @@ import numpy as np
 
 from foldwise.data.column import Column
 from foldwise.data.table import Table
-from foldwise.data.words import tokens
+from foldwise.names import tokens
 
 MAX_LEVELS = 100  # a category with more is set aside
 ROW_NUMBER = "It is a row number, which says nothing about a new patient."

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from foldwise.data.words import folded, listed
 from foldwise.errors import InputError, Notice, Question
+from foldwise.names import folded
+from foldwise.wording import listed
 
 COLUMN_QUESTIONS = (
     "leak",

@@ -11,8 +11,9 @@ from foldwise.data.cells import cell_text
 from foldwise.data.column import Column
 from foldwise.data.grid import Grid, tabulate
 from foldwise.data.table import Progress, ReadOptions, Table, check_size
-from foldwise.data.words import counted, number_text, scale_order
+from foldwise.data.vocabulary import scale_order
 from foldwise.errors import InputError, Notice
+from foldwise.wording import counted, number_text
 
 XPORT_RECORD = 80
 READERS = {

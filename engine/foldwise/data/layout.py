@@ -8,8 +8,10 @@ import pandas as pd
 from foldwise.arrays import Flags
 from foldwise.data.cells import Cells, cell_text
 from foldwise.data.numbers import DATE, LIMIT, is_number
-from foldwise.data.words import MISSING, folded, listed
+from foldwise.data.vocabulary import MISSING
 from foldwise.errors import InputError, Notice
+from foldwise.names import folded
+from foldwise.wording import listed
 
 HEAD = 100  # rows searched for the header
 FOOT = 30  # rows searched for totals and footnotes

@@ -9,7 +9,7 @@ from foldwise.arrays import Flags
 from foldwise.data.cells import Cells, cell_text
 from foldwise.data.layout import FOOT, WIDE, all_names, is_value
 from foldwise.data.numbers import is_number, parse_number
-from foldwise.data.words import MISSING
+from foldwise.data.vocabulary import MISSING
 
 SEARCHED_LABELS = 2000
 TOTAL = re.compile(

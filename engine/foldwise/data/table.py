@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.data.column import Column
-from foldwise.data.words import counted, folded, listed, quoted
 from foldwise.errors import InputError, Notice
+from foldwise.names import folded
+from foldwise.wording import counted, listed, quoted
 
 Progress = Callable[[float], None]  # told the share that is done, from 0 to 1
 

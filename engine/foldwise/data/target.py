@@ -10,9 +10,11 @@ from foldwise.choices import DataChoices
 from foldwise.cohort import Target
 from foldwise.data.column import Column, recode, same_level
 from foldwise.data.interview import Interview
-from foldwise.data.words import EVENT, NO_EVENT, folded, quoted
+from foldwise.data.vocabulary import EVENT, NO_EVENT
 from foldwise.errors import InputError, Question
 from foldwise.exhibits import Figure
+from foldwise.names import folded
+from foldwise.wording import quoted
 
 Claim = Literal["sure", "maybe", "no"]
 

@@ -11,9 +11,10 @@ from foldwise.data.grid import READING, Grid
 from foldwise.data.layout import HEAD, WIDE, find_header
 from foldwise.data.numbers import decimal_mark
 from foldwise.data.table import Progress, ReadOptions, check_size
-from foldwise.data.words import folded, quoted
 from foldwise.errors import InputError, Notice
+from foldwise.names import folded
 from foldwise.stopping import checkpoint
+from foldwise.wording import quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook

@@ -8,9 +8,9 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.cohort import Cohort, Predictor
 from foldwise.data.interview import Interview
-from foldwise.data.words import listed, percent, quoted
 from foldwise.intake.roles import NOT_CHOSEN, SWITCHED_OFF, ColumnRole
 from foldwise.outcomes import OUTCOMES
+from foldwise.wording import listed, percent, quoted
 
 RARE = 5  # rows
 HEAVY = 0.4  # share missing

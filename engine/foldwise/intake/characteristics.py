@@ -5,10 +5,10 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.cohort import Predictor
 from foldwise.data.bands import rounded
-from foldwise.data.words import counted, number_text, percent
 from foldwise.exhibits import Cell, Tabulation
 from foldwise.intake.prepared import Prepared
 from foldwise.outcomes import OUTCOMES
+from foldwise.wording import counted, number_text, percent
 
 MOST_PREDICTORS = 100
 Row = tuple[str | Cell, ...]

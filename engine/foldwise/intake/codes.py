@@ -8,7 +8,8 @@ import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column
-from foldwise.data.words import folded, number_text
+from foldwise.names import folded
+from foldwise.wording import number_text
 
 HIGH = (
     9,

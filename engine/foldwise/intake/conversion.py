@@ -7,7 +7,8 @@ import numpy as np
 from foldwise.choices import ColumnChoices
 from foldwise.data.column import Column, recode
 from foldwise.data.numbers import decimal_mark, parse_number
-from foldwise.data.words import MISSING, NO, ROMAN, STAGE, YES, folded, scale_order
+from foldwise.data.vocabulary import MISSING, NO, ROMAN, STAGE, YES, scale_order
+from foldwise.names import folded
 
 
 def as_number(column: Column) -> Column:

@@ -11,13 +11,13 @@ from foldwise.cohort import Cohort, Predictor
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.table import Table
-from foldwise.data.words import counted, listed
 from foldwise.errors import Question
 from foldwise.intake.matching import EXCLUDE_CHOICE, matched, rescaled
 from foldwise.intake.outcome import amounts, outcome_cohort
 from foldwise.intake.repeats import agreement_by_chance, first_alike, patient_column
 from foldwise.intake.rows import Selection, Step, select_rows
 from foldwise.intake.settling import Settler
+from foldwise.wording import counted, listed
 
 COMPARED_COLUMNS = 200
 

@@ -9,8 +9,8 @@ from foldwise.arrays import Flags
 from foldwise.choices import Cutoff, Filter, Test
 from foldwise.data.column import Column
 from foldwise.data.numbers import day_comes_first, parse_dates, typed_number
-from foldwise.data.words import listed, number_text, quoted
 from foldwise.errors import InputError
+from foldwise.wording import listed, number_text, quoted
 
 COMPARE = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 SIGNS = {"<=": "≤", ">=": "≥"}

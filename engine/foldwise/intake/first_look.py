@@ -5,11 +5,12 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.data.column import Column
 from foldwise.data.pictures import bin_edges
-from foldwise.data.words import counted, folded, percent
 from foldwise.errors import InputError
 from foldwise.exhibits import Axis, Bars, Figure, Ink, Mark, Text
 from foldwise.intake.prepared import Prepared
+from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
+from foldwise.wording import counted, percent
 
 MOST_LINES = 20  # predictors or levels that fit in one picture
 STRIPES = 400

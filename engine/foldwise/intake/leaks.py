@@ -10,10 +10,10 @@ from foldwise.cohort import Cohort
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
-from foldwise.data.words import listed
 from foldwise.errors import Question
 from foldwise.intake.association import Link, links
 from foldwise.outcomes import OUTCOMES
+from foldwise.wording import listed
 
 TOO_GOOD = 0.95
 FOLLOW_UP_TOO_GOOD = 0.6  # for a column that is named like a follow-up time

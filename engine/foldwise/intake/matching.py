@@ -7,10 +7,12 @@ from foldwise.cohort import Predictor
 from foldwise.data.column import Column, recode, same_level
 from foldwise.data.guessing import guess
 from foldwise.data.numbers import is_number, typed_number
-from foldwise.data.words import MISSING, counted, folded, listed, number_text, quoted
+from foldwise.data.vocabulary import MISSING
 from foldwise.errors import Question
 from foldwise.intake.conversion import as_number
 from foldwise.intake.settling import Settler
+from foldwise.names import folded
+from foldwise.wording import counted, listed, number_text, quoted
 
 UNMATCHED = 0.1  # this share of unknown values, while a known level is absent, suggests another coding
 MISSING_CHOICE = {"missing": "Count them as missing, and fill them in from the development data"}

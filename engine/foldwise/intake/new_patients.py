@@ -10,7 +10,6 @@ from foldwise.choices import DataChoices
 from foldwise.cohort import Cohort, Predictor, Target
 from foldwise.data.interview import Interview
 from foldwise.data.table import Table
-from foldwise.data.words import listed
 from foldwise.errors import InputError, Notice, Unanswered
 from foldwise.intake.external import further_patients, side_by_side
 from foldwise.intake.filters import describe_filter, meets
@@ -18,6 +17,7 @@ from foldwise.intake.matching import matched, rescaled
 from foldwise.intake.outcome import outcome_cohort
 from foldwise.intake.rows import select_rows
 from foldwise.intake.settling import Settler
+from foldwise.wording import listed
 
 
 def encode_patients(

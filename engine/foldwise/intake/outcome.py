@@ -9,7 +9,6 @@ from foldwise.arrays import Floats, Ints
 from foldwise.choices import DataChoices
 from foldwise.cohort import Cohort, Target
 from foldwise.data.column import Column
-from foldwise.data.words import listed
 from foldwise.errors import InputError, Question
 from foldwise.intake.conversion import as_number
 from foldwise.intake.matching import rescaled
@@ -17,6 +16,7 @@ from foldwise.intake.repeats import number_patients
 from foldwise.intake.rows import outcome_column
 from foldwise.intake.settling import Settler
 from foldwise.outcomes import OUTCOMES
+from foldwise.wording import listed
 
 
 def define_target(source: Settler, choices: DataChoices, rows: Ints) -> Target:

@@ -8,10 +8,10 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Predictor
 from foldwise.data.column import Column, recode
 from foldwise.data.guessing import guess
-from foldwise.data.words import listed
 from foldwise.errors import InputError, Question
 from foldwise.intake.roles import MOST_LEVELS
 from foldwise.intake.settling import Settler
+from foldwise.wording import listed
 
 MOST_CODES = 12
 TYPES = {"category": "Codes for categories", "number": "An amount, in equal steps"}

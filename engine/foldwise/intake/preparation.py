@@ -12,7 +12,6 @@ from foldwise.data.column import Column
 from foldwise.data.guessing import from_redcap, guess
 from foldwise.data.interview import Answered, Interview, WrongAnswer
 from foldwise.data.table import Table
-from foldwise.data.words import folded, listed, natural
 from foldwise.errors import InputError, Notice, Question, Unanswered
 from foldwise.intake.cautions import mention_missing, mention_predictors, mention_roles
 from foldwise.intake.external import prepare_external, side_by_side
@@ -24,8 +23,10 @@ from foldwise.intake.repeats import patient_column
 from foldwise.intake.roles import ColumnRole, check_names, column_roles
 from foldwise.intake.rows import Step, select_rows
 from foldwise.intake.settling import Settler
+from foldwise.names import folded, natural
 from foldwise.outcomes import OUTCOMES
 from foldwise.stopping import checkpoint
+from foldwise.wording import listed
 
 USUAL_HORIZONS = (1, 2, 3, 5, 10, 12, 24, 30, 36, 60, 90, 180, 365, 730, 1095, 1825, 3650)
 

@@ -10,8 +10,9 @@ from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
 from foldwise.data.table import Table
-from foldwise.data.words import counted, listed, natural
 from foldwise.errors import Question
+from foldwise.names import natural
+from foldwise.wording import counted, listed
 
 FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
 SEARCHED_ROWS = 3000

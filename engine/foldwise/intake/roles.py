@@ -7,8 +7,8 @@ from foldwise.choices import ColumnType, DataChoices
 from foldwise.data.column import Column
 from foldwise.data.guessing import MAX_LEVELS, checkbox_group, from_redcap, guess, reason_off
 from foldwise.data.table import Table
-from foldwise.data.words import folded
 from foldwise.errors import InputError
+from foldwise.names import folded
 
 Role = Literal["predictor", "outcome", "time", "score", "patient", "centre", "date", "fold", "unused"]
 

@@ -7,11 +7,11 @@ import numpy as np
 from foldwise.arrays import Flags, Ints
 from foldwise.choices import DataChoices
 from foldwise.data.column import Column
-from foldwise.data.words import counted
 from foldwise.errors import InputError
 from foldwise.intake.filters import cut, describe_filter, meets
 from foldwise.intake.repeats import copies
 from foldwise.intake.settling import Settler
+from foldwise.wording import counted
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,12 @@ from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
 from foldwise.data.numbers import LIMIT, decimal_mark, is_number, parse_number, typed_number
 from foldwise.data.table import Table
-from foldwise.data.words import BLANKS, EVENT, MISSING, NO_EVENT, counted, folded, number_text, quoted
+from foldwise.data.vocabulary import BLANKS, EVENT, MISSING, NO_EVENT
 from foldwise.errors import InputError, Question
 from foldwise.intake.codes import answered_codes, code_question, suspect_codes
 from foldwise.intake.conversion import as_number, rearranged
+from foldwise.names import folded
+from foldwise.wording import counted, number_text, quoted
 
 AS_FOUND = ColumnChoices()
 READINGS = {

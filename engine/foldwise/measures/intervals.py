@@ -25,7 +25,7 @@ class Assessment:
     count: float = 0.0
     note: str = ""
     inflation: float = 1.0  # multiplies the variance
-    freedom: float = math.inf  # degrees of freedom; infinite for the predictions of one fixed model
+    df: float = math.inf  # degrees of freedom; infinite for the predictions of one fixed model
     without_centre: Floats | None = (
         None  # the value with each centre left out, if the interval is for centres
     )
@@ -37,7 +37,7 @@ class Assessment:
             influence = np.bincount(sample.patient, score.influence, patients).astype(float)
         return cls(float(score.value), influence, score.count, score.note)
 
-    def effective_freedom(self) -> float:
+    def effective_df(self) -> float:
         """Satterthwaite's (1946), for a variance that is the sum of the squared influences."""
         if self.influence is None or not self.influence.any():
             return math.inf
@@ -48,11 +48,11 @@ class Assessment:
     def margin(self, alpha: float = ALPHA) -> tuple[float, float]:
         """The standard error and the quantile that it is multiplied by."""
         assert self.influence is not None
-        margins = [(math.sqrt(self.inflation * float(self.influence @ self.influence)), self.freedom)]
+        margins = [(math.sqrt(self.inflation * float(self.influence @ self.influence)), self.df)]
         if self.without_centre is not None:
-            freedom = len(self.without_centre) - 1
-            margins.append((math.sqrt(freedom * float(self.without_centre.var())), freedom))  # the jackknife
-        return max(((error, _quantile(alpha, freedom)) for error, freedom in margins), key=math.prod)
+            df = len(self.without_centre) - 1
+            margins.append((math.sqrt(df * float(self.without_centre.var())), df))  # the jackknife
+        return max(((error, _quantile(alpha, df)) for error, df in margins), key=math.prod)
 
     def minus(self, other: "Assessment", inflation: float) -> "Assessment":
         """The paired difference: both were measured on the same patients."""
@@ -60,7 +60,7 @@ class Assessment:
             return Assessment(self.value - other.value, None)
         ours, theirs = self.without_centre, other.without_centre
         return replace(
-            self if self.freedom <= other.freedom else other,
+            self if self.df <= other.df else other,
             value=self.value - other.value,
             influence=self.influence - other.influence,
             inflation=inflation,
@@ -69,8 +69,8 @@ class Assessment:
         )
 
 
-def _quantile(alpha: float, freedom: float) -> float:
-    return float(ndtri(1 - alpha / 2) if math.isinf(freedom) else stdtrit(freedom, 1 - alpha / 2))
+def _quantile(alpha: float, df: float) -> float:
+    return float(ndtri(1 - alpha / 2) if math.isinf(df) else stdtrit(df, 1 - alpha / 2))
 
 
 def wilson(share: Floats, count: Floats, z: float = Z95) -> tuple[Floats, Floats]:
@@ -104,7 +104,7 @@ def _at_limit(value: float) -> bool:
 def estimate(measure: Measure, assessment: Assessment, alpha: float = ALPHA) -> Estimate:
     low, high = measure.bounds
     assessment = replace(assessment, value=min(max(assessment.value, low), high))
-    textbook = math.isinf(assessment.freedom) and not _at_limit(assessment.value)
+    textbook = math.isinf(assessment.df) and not _at_limit(assessment.value)
     found = interval(assessment, (textbook and measure.fixed_scale) or measure.scale, alpha)
     if found.lower is None or found.upper is None:
         return found

@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.models.family import Family
-from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
+from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Model
 from foldwise.models.timing import sorting_effort
@@ -74,7 +74,7 @@ def boosting(family: Family) -> Learner:
         family,
         _solve,
         lambda n, p: 0.06 + 2e-4 * min(n / 2, LARGEST_SAMPLE) * p**0.7 + 4e-5 * n,
-        Knob("Rounds", lambda problem: ROUNDS, highest=5000),
+        Hyperparameter("Rounds", lambda problem: ROUNDS, highest=5000),
         TUNED_STEPS,
         memorises=True,
         effort=sorting_effort,

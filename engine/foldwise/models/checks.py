@@ -4,7 +4,7 @@ import math
 
 from foldwise.cohort import Cohort
 from foldwise.errors import InputError
-from foldwise.models.learner import STEPS, Knob, Learner
+from foldwise.models.learner import STEPS, Hyperparameter, Learner
 from foldwise.study import ModelSpec
 
 PLAIN = ModelSpec("")
@@ -20,8 +20,8 @@ def check_spec(learner: Learner, spec: ModelSpec, cohort: Cohort) -> None:
     for step in asked:
         if step not in learner.steps:
             raise InputError(f"{model} cannot use {STEPS[step]}. Switch that off, or choose another model.")
-    if learner.knob and spec.fixed is not None:
-        _check_fixed(model, learner.knob, spec.fixed)
+    if learner.hyperparameter and spec.fixed is not None:
+        _check_fixed(model, learner.hyperparameter, spec.fixed)
         if spec.rule != PLAIN.rule:
             raise InputError(f"{model} has both a fixed value and a rule for tuning it. Keep one of the two.")
     if spec.screen is not None and spec.screen < 1:
@@ -31,14 +31,18 @@ def check_spec(learner: Learner, spec: ModelSpec, cohort: Cohort) -> None:
     _check_predictors(model, spec, cohort)
 
 
-def _check_fixed(model: str, knob: Knob, value: float) -> None:
-    if math.isfinite(value) and knob.lowest <= value <= knob.highest and not (knob.whole and value % 1):
+def _check_fixed(model: str, hyperparameter: Hyperparameter, value: float) -> None:
+    if (
+        math.isfinite(value)
+        and hyperparameter.lowest <= value <= hyperparameter.highest
+        and not (hyperparameter.whole and value % 1)
+    ):
         return
-    span = f"of at least {knob.lowest:g}"
-    if math.isfinite(knob.highest):
-        span = f"from {knob.lowest:g} to {knob.highest:g}"
-    number = "a whole number" if knob.whole else "a number"
-    raise InputError(f"“{knob.label}” of {model} is fixed at {value:g}. Give {number} {span}.")
+    span = f"of at least {hyperparameter.lowest:g}"
+    if math.isfinite(hyperparameter.highest):
+        span = f"from {hyperparameter.lowest:g} to {hyperparameter.highest:g}"
+    number = "a whole number" if hyperparameter.whole else "a number"
+    raise InputError(f"“{hyperparameter.label}” of {model} is fixed at {value:g}. Give {number} {span}.")
 
 
 def _check_predictors(model: str, spec: ModelSpec, cohort: Cohort) -> None:

@@ -9,14 +9,14 @@ import numpy as np
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
-from foldwise.folding import deal
+from foldwise.folding import assign_folds
 from foldwise.models.calibration import cross_calibrated, recalibration, shift
 from foldwise.models.checks import check_spec
 from foldwise.models.fitted import Adjustments, Fitted, Path
 from foldwise.models.learner import INNER_FOLDS, Learner, Problem
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
-from foldwise.models.recipe import Cook
+from foldwise.models.recipe import RecipeBuilder
 from foldwise.models.tuning import FoldLosses, Tuning, by_fold, choose, mean_and_se
 from foldwise.stopping import checkpoint
 from foldwise.study import ModelSpec
@@ -47,15 +47,17 @@ class _Fit:
         self.calibrates = spec.recalibrate or learner.needs_calibration
         self.selects = spec.screen is not None or spec.backward
         own = spec if "predictors" in learner.steps else replace(spec, predictors=())
-        self.cook = Cook(self.family, own, training.predictors)
-        self.recipe, self.z = self.cook.learn(training, gaps_possible=gaps_possible)
+        self.builder = RecipeBuilder(self.family, own, training.predictors)
+        self.recipe, self.z = self.builder.learn(training, gaps_possible=gaps_possible)
         problem = Problem(self.family, self.recipe, self.z, training, seed, details)
-        if learner.knob is None:
+        if learner.hyperparameter is None:
             self.grid = UNTUNED
         elif grid is not None:
             self.grid = np.array(grid, dtype=float)
         else:
-            self.grid = learner.knob.grid(problem) if spec.fixed is None else np.array([float(spec.fixed)])
+            self.grid = (
+                learner.hyperparameter.grid(problem) if spec.fixed is None else np.array([float(spec.fixed)])
+            )
         self.solution = learner.solve(problem, self.grid)
 
     @cached_property
@@ -65,7 +67,7 @@ class _Fit:
         if self.training.patients < 2:
             raise FitError("A model cannot be tuned on a single patient. Use more patients.")
         strata, rng = self.family.strata(self.training), np.random.default_rng(self.seed)
-        return deal(strata, self.training.patient, INNER_FOLDS, rng)
+        return assign_folds(strata, self.training.patient, INNER_FOLDS, rng)
 
     @cached_property
     def inner(self) -> tuple[Floats, FoldLosses]:
@@ -80,7 +82,7 @@ class _Fit:
             checkpoint()
             held = self.fold == number
             rest = training.take((~held).nonzero()[0])
-            recipe, z = self.cook.learn(rest, gaps_possible=gaps_possible)
+            recipe, z = self.builder.learn(rest, gaps_possible=gaps_possible)
             model = self.learner.solve(Problem(family, recipe, z, rest, self.seed), self.grid).model
             z = recipe.apply(training.x[held])
             pieces.append(model.scores(z, family.link) if self.calibrates else model.predict(z))
@@ -110,15 +112,22 @@ class _Fit:
         return Path(self.grid, self.recipe, self.solution.model, self.family.link, adjustments)
 
     def tune(self, details: bool) -> Tuning | None:
-        knob, family = self.learner.knob, self.family
-        if knob is None or self.spec.fixed is not None:
+        hyperparameter, family = self.learner.hyperparameter, self.family
+        if hyperparameter is None or self.spec.fixed is not None:
             return None
         criteria = self.inner[1]
         loss, se = mean_and_se(criteria or by_fold(self.losses, self.fold))
         label = family.criterion_label if criteria else family.loss_label
         apparent = self.training_loss() if details else None
         return Tuning(
-            knob.label, knob.log, self.grid, label, loss, se, choose(loss, se, self.spec.rule), apparent
+            hyperparameter.label,
+            hyperparameter.log,
+            self.grid,
+            label,
+            loss,
+            se,
+            choose(loss, se, self.spec.rule),
+            apparent,
         )
 
     def training_loss(self) -> Floats:

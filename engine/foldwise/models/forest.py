@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.models.family import Family
-from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
+from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.model import Model
 from foldwise.models.timing import sorting_effort
 from foldwise.models.trees import Grower, Trees, as_rows, bags
@@ -99,7 +99,7 @@ def forest(family: Family) -> Learner:
             + 9e-6 * min(n, LARGEST_BAG) * math.log2(n / 4 + 1) * math.sqrt(p)
             + 1e-4 * max(n - LARGEST_BAG, 0)
         ),
-        Knob("Smallest node split", _sizes, lowest=2, highest=1e9),
+        Hyperparameter("Smallest node split", _sizes, lowest=2, highest=1e9),
         TUNED_STEPS,
         memorises=True,
         averages=True,
@@ -117,7 +117,7 @@ def tree(family: Family) -> Learner:
         family,
         _solve_tree,
         lambda n, p: 2e-3 + 1.7e-7 * n * p * math.log2(n + 1),
-        Knob("Smallest node split", _tree_sizes, lowest=2, highest=1e9),
+        Hyperparameter("Smallest node split", _tree_sizes, lowest=2, highest=1e9),
         TUNED_STEPS,
         memorises=True,
         effort=sorting_effort,

@@ -51,7 +51,7 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class Knob:
+class Hyperparameter:
     """What a learner tunes."""
 
     label: str
@@ -70,7 +70,7 @@ class Learner:
     family: Family
     solve: Callable[[Problem, Floats], Solution]  # for a whole grid; an untuned learner ignores it
     seconds: Callable[[int, int], float]  # by rows and terms, for a yes/no outcome: see timing.py
-    knob: Knob | None = None
+    hyperparameter: Hyperparameter | None = None
     steps: frozenset[str] = UNTUNED_STEPS  # the keys of STEPS that it supports
     memorises: bool = False  # fits its training patients almost perfectly, so optimism corrections fail
     averages: bool = False  # predicts the mean outcome of similar patients, so its instability is local
@@ -83,7 +83,7 @@ class Learner:
 
     @property
     def tuned(self) -> bool:
-        return self.knob is not None
+        return self.hyperparameter is not None
 
 
 def by_key(*learners: Learner) -> dict[str, Learner]:

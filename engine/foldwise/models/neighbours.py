@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.arrays import Floats, Ints
 from foldwise.compiled import kernel
 from foldwise.models.family import Family
-from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
+from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.model import Model
 from foldwise.models.trees import Singles
 from foldwise.stopping import checkpoint
@@ -139,7 +139,7 @@ def neighbours(family: Family) -> Learner:
         family,
         _solve,
         lambda n, p: 5e-4 + n * (4e-6 + 8e-8 * p) + n * n * (6e-10 + 2.8e-11 * p),
-        Knob("Neighbours (k)", lambda problem: SIZES[max(len(problem.training) / 2, 1) >= SIZES]),
+        Hyperparameter("Neighbours (k)", lambda problem: SIZES[max(len(problem.training) / 2, 1) >= SIZES]),
         TUNED_STEPS,
         memorises=True,
         averages=True,

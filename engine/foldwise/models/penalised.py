@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.models.family import Family
-from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
+from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.model import with_ones
 
 PENALTIES = 30
@@ -54,7 +54,7 @@ def _penalised(family: Family, alpha: float, key: str, label: str, sentence: str
         family,
         partial(solve_penalised, alpha),
         lambda n, p: 1e-3 + n * p * (1.7e-7 + 3e-10 * min(n, p)),
-        Knob("Penalty", partial(_grid, alpha), lowest=1e-10, whole=False),
+        Hyperparameter("Penalty", partial(_grid, alpha), lowest=1e-10, whole=False),
         TUNED_STEPS,
         penalised=True,
         default=alpha == 1,

@@ -41,7 +41,7 @@ def _rows(x: Floats, columns: Ints) -> Floats:
     return np.array(x.T if len(columns) == x.shape[1] else x.T[columns], dtype=float, order="C")
 
 
-class Cook:
+class RecipeBuilder:
     """Learns a spec's recipe afresh from any training set of one cohort."""
 
     def __init__(self, family: Family, spec: ModelSpec, predictors: tuple[Predictor, ...]) -> None:

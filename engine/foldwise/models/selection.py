@@ -20,14 +20,14 @@ def screen(complete: Floats, levels: dict[int, Ints], residuals: Floats, keep: i
     z = with_ones(complete)
     standardise(z)
     chi_squared = np.square(z[1:] @ white.T).sum(axis=1) / n
-    freedom = np.full(len(complete), float(max(len(white), 1)))
+    df = np.full(len(complete), float(max(len(white), 1)))
     for j, seen in levels.items():
         members = complete[j] == seen[:, None]
         chi_squared[j] = (np.square(white @ members.T) / members.sum(axis=1)).sum()
-        freedom[j] *= max(len(seen) - 1, 1)
+        df[j] *= max(len(seen) - 1, 1)
     # Wilson and Hilferty's normal deviate orders the P values where they would underflow.
-    variance = 2 / (9 * freedom)
-    deviate = (np.cbrt(chi_squared / freedom) - 1 + variance) / np.sqrt(variance)
+    variance = 2 / (9 * df)
+    deviate = (np.cbrt(chi_squared / df) - 1 + variance) / np.sqrt(variance)
     deviate[~z[1:].any(axis=1)] = -np.inf
     return np.sort(np.argsort(-deviate, kind="stable")[:keep])
 

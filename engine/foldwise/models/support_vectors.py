@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.models.family import Family
-from foldwise.models.learner import TUNED_STEPS, Knob, Learner, Problem, Solution
+from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Model, weighted_sums, with_ones
 from foldwise.stopping import checkpoint
@@ -70,7 +70,7 @@ def support_vectors(family: Family) -> Learner:
         family,
         _solve,
         lambda n, p: 0.02 + n * n * (4e-7 + 5e-9 * p),
-        Knob("Cost", lambda problem: COSTS, lowest=1e-4, highest=1e4, whole=False),
+        Hyperparameter("Cost", lambda problem: COSTS, lowest=1e-4, highest=1e4, whole=False),
         TUNED_STEPS,
         memorises=True,
         holds_patient_values=True,

@@ -10,17 +10,18 @@ from foldwise.arrays import Floats
 from foldwise.choices import DataChoices
 from foldwise.cohort import Predictor
 from foldwise.data.guessing import guess
-from foldwise.data.words import counted, folded, listed
 from foldwise.errors import InputError
 from foldwise.intake import Prepared
 from foldwise.intake.outcome import amounts
 from foldwise.models.fitted import Fitted, from_plain, to_plain
+from foldwise.names import folded
 from foldwise.project.archive import Plain, reading, write_archive
 from foldwise.project.studies import data_of
 from foldwise.validation.entries import BEST
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
 from foldwise.views.final.featured import featured, with_final
+from foldwise.wording import counted, listed
 
 NOT_A_DEVICE = "Foldwise is a research tool, not a certified medical device."
 # Answers on what a column's values mean hold for any file. The others were about one file only.

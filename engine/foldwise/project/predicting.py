@@ -7,10 +7,10 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.data import Table
-from foldwise.data.words import counted, listed
 from foldwise.errors import Notice
 from foldwise.intake import encode_patients
 from foldwise.project.final import Card, FinalModel
+from foldwise.wording import counted, listed
 
 NOTHING_KNOWN = "No predictor is known, so there is no prediction."
 

@@ -22,7 +22,7 @@ from foldwise.validation.folds import Fold
 from foldwise.validation.plan import Plan
 from foldwise.validation.results import Results
 from foldwise.validation.schemes import SCHEMES, SCORES_ONLY
-from foldwise.validation.splits import Design, Role, Split
+from foldwise.validation.splits import Design, Split, SplitRole
 from foldwise.version import VERSION
 
 
@@ -127,7 +127,7 @@ class SavedFold:
 
     @classmethod
     def of(cls, fold: Fold, plan: Plan) -> "SavedFold":
-        final = fold.fitted if plan.splits[fold.split].role is Role.FINAL else None
+        final = fold.fitted if plan.splits[fold.split].role is SplitRole.FINAL else None
         fields = {name: getattr(fold, name) for name in cls.__dataclass_fields__}
         fields["fitted"] = final and Plain(*to_plain(final))
         return cls(**fields)

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from foldwise.data.words import listed
 from foldwise.exhibits import Figure, Panel, Picker, Tabulation, Topic
 from foldwise.intake import characteristics, outcome_figure
 from foldwise.measures.measure import count_cell
@@ -25,6 +24,7 @@ from foldwise.views.final.nomogram import NOMOGRAM
 from foldwise.views.performance import PERFORMANCE
 from foldwise.views.sample_size import Advice, advice_for
 from foldwise.views.view import View
+from foldwise.wording import listed
 from foldwise.workers import Workers
 
 # These rest on a threshold or on ratings that only the author can give.

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise.data.words import counted, percent
 from foldwise.exhibits import Topic
 from foldwise.intake import Step
 from foldwise.project.studies import data_of
@@ -18,6 +17,7 @@ from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
 from foldwise.views.final.equation import equation_table
 from foldwise.views.hazards import HAZARDS
+from foldwise.wording import counted, percent
 
 MOST_NOTICES = 25
 MOST_TERMS = 15

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from foldwise.cohort import Cohort
-from foldwise.data.words import counted
 from foldwise.exhibits import Axis, Figure, Ink, Line, Mark, Text
 from foldwise.intake import Prepared, Step
 from foldwise.outcomes import OUTCOMES
+from foldwise.wording import counted
 
 WIDTH = 112  # letters
 GAP = 1.4

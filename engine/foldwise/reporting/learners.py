@@ -1,6 +1,5 @@
 """How each model was built, for the Methods."""
 
-from foldwise.data.words import counted, listed
 from foldwise.errors import InputError
 from foldwise.models import boosting, forest
 from foldwise.models.learner import INNER_FOLDS
@@ -8,6 +7,7 @@ from foldwise.reporting.references import Citations
 from foldwise.study import ModelSpec
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
+from foldwise.wording import counted, listed
 
 PATH = "on standardised predictors, by coordinate descent"
 METHODS = {
@@ -75,11 +75,11 @@ def _steps(spec: ModelSpec, cite: Citations) -> list[str]:
 
 def _tuning(results: Results, model: Entry) -> str:
     assert model.learner and model.spec
-    spec, knob, cohort = model.spec, model.learner.knob, results.plan.cohort
-    if knob is None:
+    spec, hyperparameter, cohort = model.spec, model.learner.hyperparameter, results.plan.cohort
+    if hyperparameter is None:
         return ""
     if spec.fixed is not None:
-        return f"Its setting “{in_sentence(knob.label)}” was fixed at {spec.fixed:g}."
+        return f"Its setting “{in_sentence(hyperparameter.label)}” was fixed at {spec.fixed:g}."
     try:
         tuning = results.final(model.key).tuning
     except InputError:
@@ -97,6 +97,6 @@ def _tuning(results: Results, model: Entry) -> str:
         else "the one with the lowest"
     )
     return (
-        f"Of {len(tuning.grid)} values of “{in_sentence(knob.label)}”, {rule} "
+        f"Of {len(tuning.grid)} values of “{in_sentence(hyperparameter.label)}”, {rule} "
         f"{in_sentence(tuning.loss_label)} {how} was chosen."
     )

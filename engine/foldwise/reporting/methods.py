@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise.data.words import counted, number_text, quoted
 from foldwise.exhibits import Topic
 from foldwise.intake import describe_filter
 from foldwise.models.learner import INNER_FOLDS
@@ -15,6 +14,7 @@ from foldwise.reporting.document import Block, Heading, Paragraph
 from foldwise.reporting.learners import describe_model, in_sentence, joined, names
 from foldwise.reporting.references import Citations
 from foldwise.validation.plan import Plan
+from foldwise.wording import counted, number_text, quoted
 
 OUT_OF_BAG = (
     " Where a model memorises its training patients or overfits heavily, that correction is known to fail, "

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from foldwise.data import Column
-from foldwise.data.words import folded
 from foldwise.errors import InputError
 from foldwise.measures.score import Undefined
+from foldwise.names import folded
 from foldwise.project.predicting import Predictions
 from foldwise.project.studies import data_of
 from foldwise.project.writing import write_file

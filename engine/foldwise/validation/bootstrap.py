@@ -12,7 +12,7 @@ from foldwise.measures.score import Undefined
 from foldwise.stopping import checkpoint
 from foldwise.validation.estimators import VALIDATED, Estimator, for_refitting, held_out
 from foldwise.validation.evidence import Evidence
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 
 TRUSTED_OVERFITTING = 0.4  # beyond it, the corrections leave too much of the optimism in
 
@@ -22,7 +22,7 @@ Correction = Callable[[float, Evidence, Measure], float]  # from the out-of-bag 
 def _resampled(evidence: Evidence) -> list[tuple[Sample, Sample]]:
     """Each resample's model, on its own resample and on the original patients."""
     original, pairs = replace(evidence.apparent, on_fitting_data=False), []
-    for fold in evidence.folds(Role.TEST):
+    for fold in evidence.folds(SplitRole.TEST):
         split = evidence.plan.splits[fold.split]
         predicted = np.empty_like(original.p)
         predicted[split.test], predicted[split.probe] = fold.held_out, fold.in_sample

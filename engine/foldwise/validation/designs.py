@@ -6,12 +6,20 @@ import numpy as np
 
 from foldwise.arrays import Ints
 from foldwise.cohort import Cohort
-from foldwise.data.words import counted, listed
 from foldwise.errors import InputError, Notice
 from foldwise.folding import patient_strata
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import Validation
-from foldwise.validation.splits import Design, Role, Split, fold_splits, k_fold, queue_position, resamples
+from foldwise.validation.splits import (
+    Design,
+    Split,
+    SplitRole,
+    fold_splits,
+    k_fold,
+    queue_position,
+    resamples,
+)
+from foldwise.wording import counted, listed
 
 FOLDS = 10
 RESAMPLES = 200
@@ -83,7 +91,9 @@ def leave_one_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng: R
     balanced = []
     for split in plain:
         others = [rng.choice(group) for value, group in members.items() if value != stratum[split.number]]
-        balanced.append(replace(split, role=Role.BALANCED, unused=np.flatnonzero(np.isin(number, others))))
+        balanced.append(
+            replace(split, role=SplitRole.BALANCED, unused=np.flatnonzero(np.isin(number, others)))
+        )
     # In random order, so that the curves drawn along the way are not those of the top of a sorted file.
     splits = [split for k in rng.permutation(len(plain)) for split in (plain[k], balanced[k])]
     return Design(tuple(splits), "leave-one-out cross-validation", len(plain))
@@ -94,7 +104,7 @@ def three_way_split(cohort: Cohort, outcome: Outcome, settings: Validation, rng:
     test = np.flatnonzero(position >= TRAINING_SHARE + SELECTION_SHARE)
     selection = np.setdiff1d(np.flatnonzero(position >= TRAINING_SHARE), test)
     return Design(
-        (Split(Role.SELECTION, 0, selection, unused=test), Split(Role.TEST, 0, test)),
+        (Split(SplitRole.SELECTION, 0, selection, unused=test), Split(SplitRole.TEST, 0, test)),
         "a stratified split into training (60%), validation (20%) and test (20%) sets",
         notices=_checked_test_set(cohort, outcome, test),
     )
@@ -120,7 +130,7 @@ def leave_centre_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng
     for centre in np.unique(cohort.centre):
         test = np.flatnonzero(cohort.centre == centre)
         seen_there = np.flatnonzero(np.isin(cohort.patient, cohort.patient[test]))
-        splits.append(Split(Role.TEST, int(centre), test, unused=seen_there))
+        splits.append(Split(SplitRole.TEST, int(centre), test, unused=seen_there))
     notices = []
     if len(splits) < CENTRES_TO_GENERALISE:
         few = f"With only {len(splits)} centres, the intervals are for these and not for centres at large."
@@ -152,7 +162,7 @@ def temporal(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -
     share_before = np.searchsorted(np.sort(entry), dates[1:]) / len(entry)
     start = dates[1 + np.argmin(np.abs(share_before - EARLIER_SHARE))]
     # What happened to the earlier patients after that day was not yet known on it.
-    split = Split(Role.TEST, 0, np.flatnonzero(entry >= start), np.flatnonzero(cohort.date < start))
+    split = Split(SplitRole.TEST, 0, np.flatnonzero(entry >= start), np.flatnonzero(cohort.date < start))
     earlier, later = (
         len(np.unique(cohort.patient[rows])) for rows in (split.training(len(cohort)), split.test)
     )

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from foldwise.cohort import Cohort
-from foldwise.data.words import folded
 from foldwise.errors import InputError
 from foldwise.exhibits import Ink
 from foldwise.models.learner import Learner
+from foldwise.names import folded
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import ModelSpec
 

@@ -13,12 +13,12 @@ from foldwise.measures.score import Undefined
 from foldwise.validation.designs import CENTRES_TO_GENERALISE
 from foldwise.validation.entries import BASELINE
 from foldwise.validation.evidence import Evidence
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 
 VALIDATED = "validated"
 MOST_JACKKNIFE_GROUPS = 40
 
-Step = Callable[[Assessment, Evidence, Measure], Assessment]
+Adjustment = Callable[[Assessment, Evidence, Measure], Assessment]
 
 
 def as_it_is(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
@@ -33,11 +33,11 @@ def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) 
     if evidence.model.score:
         return assessment
     averages = evidence.model.learner is not None and evidence.model.learner.averages
-    effective = assessment.effective_freedom() if measure.widening.long_tailed else math.inf
+    effective = assessment.effective_df() if measure.widening.long_tailed else math.inf
     return replace(
         assessment,
         inflation=measure.widening.factor(evidence.instability, evidence.tails, averages),
-        freedom=max(1, min(evidence.plan.scarcest - 1, effective)),
+        df=max(1, min(evidence.plan.scarcest - 1, effective)),
     )
 
 
@@ -60,8 +60,8 @@ class Estimator:
     label: str
     meaning: str
     sample: Callable[[Evidence, Measure], Sample]
-    widen: Step = as_it_is
-    finish: Step = as_it_is  # for the whole sample only, such as the bootstrap's corrections
+    widen: Adjustment = as_it_is
+    finish: Adjustment = as_it_is  # for the whole sample only, such as the bootstrap's corrections
 
     def assess(self, evidence: Evidence, measure: Measure, part: Sample | None = None) -> Assessment:
         """A `part` of the sample, such as a subgroup, is left uncorrected and stands for its own centres."""
@@ -80,7 +80,11 @@ def _left_out(evidence: Evidence, measure: Measure) -> Sample:
     if not (measure.within_folds or measure.ranks_only or measure.needs_spread):
         return evidence.held_out().pooled()
     # All that differs between the baseline's folds is who was left out.
-    return evidence.apparent if evidence.model.key == BASELINE else evidence.held_out(Role.BALANCED).pooled()
+    return (
+        evidence.apparent
+        if evidence.model.key == BASELINE
+        else evidence.held_out(SplitRole.BALANCED).pooled()
+    )
 
 
 def _test_set(evidence: Evidence, measure: Measure) -> Sample:
@@ -132,7 +136,7 @@ SELECTION_SET = Estimator(
     "selection",
     "Validation set",
     "On the patients by whom the model was chosen, so optimistic for the winner.",
-    lambda evidence, measure: evidence.held_out(Role.SELECTION),
+    lambda evidence, measure: evidence.held_out(SplitRole.SELECTION),
 )
 ACROSS_CENTRES = Estimator(
     VALIDATED,

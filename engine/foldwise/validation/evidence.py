@@ -17,7 +17,7 @@ from foldwise.models.links import LINKS
 from foldwise.outcomes import OUTCOMES
 from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.folds import Fold
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 
 if TYPE_CHECKING:
     from foldwise.validation.plan import Plan
@@ -63,7 +63,7 @@ class Evidence:
     chosen: bool = True  # False for a model that lost on the validation set, and so stays off the test set
     memo: dict[object, object] = field(default_factory=dict)  # for estimators that share work
 
-    def folds(self, role: Role) -> list[Fold]:
+    def folds(self, role: SplitRole) -> list[Fold]:
         """A model is never averaged over the folds that it survived."""
         folds = [fold for fold in self.all_folds if self.plan.splits[fold.split].role is role]
         failed = [fold for fold in folds if fold.failure]
@@ -84,7 +84,7 @@ class Evidence:
         if self.model.score:
             raise Undefined("An existing score is not fitted to these patients.")
         return replace(
-            whole_sample(self.plan.cohort, self.folds(Role.FINAL)[0].in_sample), on_fitting_data=True
+            whole_sample(self.plan.cohort, self.folds(SplitRole.FINAL)[0].in_sample), on_fitting_data=True
         )
 
     @cached_property
@@ -92,24 +92,26 @@ class Evidence:
         cohort = self.plan.external
         assert cohort is not None
         predicted = (
-            cohort.scores.get(self.model.score) if self.model.score else self.folds(Role.FINAL)[0].external
+            cohort.scores.get(self.model.score)
+            if self.model.score
+            else self.folds(SplitRole.FINAL)[0].external
         )
         if predicted is None:
             raise Undefined("The external file does not have this score.")
         return whole_sample(cohort, predicted)
 
-    def held_out(self, role: Role = Role.TEST) -> Sample:
+    def held_out(self, role: SplitRole = SplitRole.TEST) -> Sample:
         if role not in self.memo:
             self.memo[role] = self._given(role) if self.model.score else self._predicted(role)
         sample = self.memo[role]
         assert isinstance(sample, Sample)
         return sample
 
-    def _predicted(self, role: Role) -> Sample:
+    def _predicted(self, role: SplitRole) -> Sample:
         parts = [(self.plan.splits[fold.split].test, fold.held_out) for fold in self.folds(role)]
         return sample_of(self.plan.cohort, parts)
 
-    def _given(self, role: Role) -> Sample:
+    def _given(self, role: SplitRole) -> Sample:
         """An existing score, on the patients on whom the models are tested."""
         assert self.model.score
         cohort, tested = self.plan.cohort, np.zeros(len(self.plan.cohort), dtype=bool)

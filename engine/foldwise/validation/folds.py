@@ -11,7 +11,7 @@ from foldwise.errors import FitError
 from foldwise.models.fitting import Fitted, fit
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
-from foldwise.validation.splits import Role, Split
+from foldwise.validation.splits import Split, SplitRole
 
 MOST_KEPT_MODELS = 10
 
@@ -56,7 +56,9 @@ class Task:
 
 def seed_of(study_seed: int, split: Split) -> int:
     return int(
-        np.random.SeedSequence([study_seed, list(Role).index(split.role), split.number]).generate_state(1)[0]
+        np.random.SeedSequence([study_seed, list(SplitRole).index(split.role), split.number]).generate_state(
+            1
+        )[0]
     )
 
 
@@ -64,8 +66,8 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
     cohort, split = patients.cohort, task.split
     learner = OUTCOMES[cohort.target.kind].learners[task.spec.learner]
     training = cohort.take(split.training(len(cohort)))
-    final, seed = split.role is Role.FINAL, seed_of(patients.seed, split)
-    keep = final or (split.role is Role.TEST and split.number < MOST_KEPT_MODELS)
+    final, seed = split.role is SplitRole.FINAL, seed_of(patients.seed, split)
+    keep = final or (split.role is SplitRole.TEST and split.number < MOST_KEPT_MODELS)
     # To iterative imputation, a level unseen in training is a gap like any other.
     gaps = keep or patients.have_gaps or task.spec.imputation == "iterative"
     try:

@@ -6,7 +6,7 @@ from foldwise.arrays import Ints
 from foldwise.cohort import Cohort
 from foldwise.outcomes.outcome import Outcome
 from foldwise.validation.designs import FOLDS
-from foldwise.validation.splits import Role, Split, k_fold, queue_position
+from foldwise.validation.splits import Split, SplitRole, k_fold, queue_position
 
 SHARES = (0.15, 0.3, 0.5, 0.75, 1.0)  # of the patients outside the test fold
 FEWEST_EVENTS = 6
@@ -30,7 +30,9 @@ def learning_splits(
         for step, share in enumerate(shares):
             train = rows[available[position < share]]
             probe = np.sort(rng.permutation(train)[:MOST_PROBED])
-            splits.append(Split(Role.LEARNING, len(splits), rows[fold.test], train, probe=probe, level=step))
+            splits.append(
+                Split(SplitRole.LEARNING, len(splits), rows[fold.test], train, probe=probe, level=step)
+            )
         tested += len(fold.test)
         if tested >= ENOUGH_TEST_ROWS:
             break

@@ -18,7 +18,7 @@ from foldwise.validation.entries import Entry, default_models, entries_for
 from foldwise.validation.folds import Task
 from foldwise.validation.learning import learning_splits
 from foldwise.validation.schemes import SCORES_ONLY, Scheme, scheme_for
-from foldwise.validation.splits import NO_ROWS, Design, Role, Split
+from foldwise.validation.splits import NO_ROWS, Design, Split, SplitRole
 
 LONG_RUN = 15 * 60  # seconds; beyond this the user is told before it starts
 
@@ -79,11 +79,11 @@ class Plan:
                 model.spec,
                 position,
                 split,
-                inner_loss=choosing and model.is_candidate and split.role is not Role.LEARNING,
+                inner_loss=choosing and model.is_candidate and split.role is not SplitRole.LEARNING,
             )
             for position, split in enumerate(self.splits)
             for model in self.models
-            if model.spec and (model.is_candidate or split.role is not Role.LEARNING)
+            if model.spec and (model.is_candidate or split.role is not SplitRole.LEARNING)
         )
 
     @cached_property
@@ -132,12 +132,14 @@ def plan_for(
     learning = []
     if study.validation.learning_curve and fitted:
         # The test set of a three-way split is for the chosen model alone.
-        reserved = next((split.unused for split in design.splits if split.role is Role.SELECTION), NO_ROWS)
+        reserved = next(
+            (split.unused for split in design.splits if split.role is SplitRole.SELECTION), NO_ROWS
+        )
         folds = design.folds if scheme.key == "cv" else None
         learning = learning_splits(
             cohort, np.setdiff1d(np.arange(len(cohort)), reserved), outcome, folds, learning_rng
         )
-    final = Split(Role.FINAL, 0, NO_ROWS, probe=np.arange(len(cohort)))
+    final = Split(SplitRole.FINAL, 0, NO_ROWS, probe=np.arange(len(cohort)))
     splits = _interleaved([*design.splits[:1], final, *design.splits[1:]], learning) if fitted else ()
     notices = (*(prepared.notices if prepared else ()), *design.notices, *_marker_notices(models))
     return Plan(study, cohort, external, scheme, design, models, splits, notices, prepared)

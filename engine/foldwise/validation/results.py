@@ -24,7 +24,7 @@ from foldwise.validation.estimators import (
 from foldwise.validation.evidence import NOT_YET, Evidence
 from foldwise.validation.folds import Fold
 from foldwise.validation.plan import Plan
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 
 # Two good models differ mostly in the noise they fitted, the part of the variance that counts twice.
 DIFFERENCE_INFLATION = 2.0
@@ -93,7 +93,7 @@ class Results:
         for model in self.plan.candidates:
             evidence = Evidence(self.plan, model, [fold for fold in self.folds if fold.model == model.key])
             try:
-                losses[model.key] = self.plan.outcome.loss.score(evidence.held_out(Role.SELECTION)).value
+                losses[model.key] = self.plan.outcome.loss.score(evidence.held_out(SplitRole.SELECTION)).value
             except Undefined as reason:
                 if str(reason) == NOT_YET:
                     return ""
@@ -106,7 +106,7 @@ class Results:
         candidates = {model.key for model in self.plan.candidates}
         rivals = defaultdict(list)
         for fold in self.folds:
-            if fold.model in candidates and self.plan.splits[fold.split].role is not Role.LEARNING:
+            if fold.model in candidates and self.plan.splits[fold.split].role is not SplitRole.LEARNING:
                 rivals[fold.split].append(fold)
         return [
             min(folds, key=lambda fold: (bool(fold.failure), fold.inner_loss is None, fold.inner_loss or 0))
@@ -120,7 +120,7 @@ class Results:
         if len(self.plan.candidates) < 2:
             return next(iter(self.plan.candidates), None)
         try:
-            return self.plan.model(self.evidence[BEST].folds(Role.FINAL)[0].model)
+            return self.plan.model(self.evidence[BEST].folds(SplitRole.FINAL)[0].model)
         except Undefined:
             return None
 
@@ -135,7 +135,7 @@ class Results:
         if entry.score:
             raise InputError(f"{entry.label} is an existing score, so there is no model to use.")
         try:
-            fitted = self.evidence[model].folds(Role.FINAL)[0].fitted
+            fitted = self.evidence[model].folds(SplitRole.FINAL)[0].fitted
         except Undefined as reason:
             raise InputError(f"{entry.label} has no final model. {reason}") from None
         assert fitted is not None
@@ -197,7 +197,7 @@ class Results:
             first, second = (self.assess(key, column, measure) for key in (model, other))
         except Undefined as reason:
             return Estimate(None, note=str(reason))
-        refitted = min(first.freedom, second.freedom) < float("inf")
+        refitted = min(first.df, second.df) < float("inf")
         # Each model's instability adds to the variance of the difference.
         inflation = max(DIFFERENCE_INFLATION, first.inflation + second.inflation - 1) if refitted else 1
         return interval(first.minus(second, inflation), "linear", ALPHA / comparisons)
@@ -216,7 +216,7 @@ class Results:
 
     def _notices_on(self, evidence: Evidence) -> list[Notice]:
         model, found = evidence.model, []
-        folds = [f for f in evidence.all_folds if self.plan.splits[f.split].role is not Role.LEARNING]
+        folds = [f for f in evidence.all_folds if self.plan.splits[f.split].role is not SplitRole.LEARNING]
         if failed := [fold for fold in folds if fold.failure]:
             count = f"{len(failed)} of {len(folds)} fits"
             return [Notice("warning", f"{model.label} failed in {count}. {failed[0].failure}")]

@@ -7,12 +7,12 @@ import numpy as np
 
 from foldwise.arrays import Ints
 from foldwise.errors import Notice
-from foldwise.folding import deal, patient_strata
+from foldwise.folding import assign_folds, patient_strata
 
 NO_ROWS: Ints = np.empty(0, dtype=np.int64)
 
 
-class Role(StrEnum):
+class SplitRole(StrEnum):
     FINAL = "final"  # all patients: the apparent figures, the external ones and the model to use
     TEST = "test"
     BALANCED = "balanced"  # leave-one-out with the outcomes of the training set held level
@@ -22,7 +22,7 @@ class Role(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    role: Role
+    role: SplitRole
     number: int  # from 0 within its role
     test: Ints
     train: Ints | None = None  # None is every row but those in `test` and `unused`
@@ -51,13 +51,16 @@ class Design:
 def fold_splits(fold: Ints, repeat: int = 0) -> list[Split]:
     folds = int(fold.max()) + 1
     return [
-        Split(Role.TEST, repeat * folds + k, np.flatnonzero(fold == k), level=repeat) for k in range(folds)
+        Split(SplitRole.TEST, repeat * folds + k, np.flatnonzero(fold == k), level=repeat)
+        for k in range(folds)
     ]
 
 
 def k_fold(strata: Ints, patient: Ints, folds: int, repeats: int, rng: np.random.Generator) -> list[Split]:
     return [
-        split for repeat in range(repeats) for split in fold_splits(deal(strata, patient, folds, rng), repeat)
+        split
+        for repeat in range(repeats)
+        for split in fold_splits(assign_folds(strata, patient, folds, rng), repeat)
     ]
 
 
@@ -75,7 +78,7 @@ def resample(number: int, drawn: Ints, patient: Ints) -> Split:
     """The bootstrap sample made of the patients in `drawn`; the others are its test set."""
     copies = np.bincount(drawn, minlength=patient.max() + 1)[patient]
     train = np.repeat(np.arange(len(patient)), copies)
-    return Split(Role.TEST, number, np.flatnonzero(copies == 0), train, probe=np.flatnonzero(copies))
+    return Split(SplitRole.TEST, number, np.flatnonzero(copies == 0), train, probe=np.flatnonzero(copies))
 
 
 def resamples(patient: Ints, count: int, rng: np.random.Generator) -> list[Split]:

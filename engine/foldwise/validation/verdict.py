@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from foldwise.data.words import listed
 from foldwise.measures.intervals import ALPHA, estimate
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.picture import slope_fault
 from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import ACROSS_CENTRES, APPARENT, EXTERNAL, SELECTION_SET, VALIDATED
 from foldwise.validation.results import Results
+from foldwise.wording import listed
 
 SLOPE = "calibration_slope"
 CENTRES_OFF_BY_CHANCE = 0.15

@@ -2,7 +2,6 @@
 
 from math import comb
 
-from foldwise.data.words import listed
 from foldwise.exhibits import Axis, Control, Panel, Settings, Tabulation, Topic
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.validation.entries import BEST
@@ -18,6 +17,7 @@ from foldwise.views.choosing import (
 )
 from foldwise.views.forest import forest_plot
 from foldwise.views.view import View, at_once
+from foldwise.wording import listed
 
 
 def _reading(difference: Estimate, measure: Measure) -> str:

@@ -8,7 +8,7 @@ from foldwise.models.fitting import Fitted
 from foldwise.models.learner import Learner
 from foldwise.study import ModelSpec
 from foldwise.validation.results import Results
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Final:
 def finals(results: Results) -> list[Final]:
     """Leaves out a model whose final fit failed, or is still to come."""
     plan = results.plan
-    fitted = {f.model: f.fitted for f in results.folds if plan.splits[f.split].role is Role.FINAL}
+    fitted = {f.model: f.fitted for f in results.folds if plan.splits[f.split].role is SplitRole.FINAL}
     return [
         Final(model.key, model.label, model.ink, model.learner, model.spec, final)
         for model in plan.candidates

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from foldwise.data.words import listed
 from foldwise.exhibits import (
     Axis,
     Band,
@@ -29,9 +28,10 @@ from foldwise.outcomes.survival.learners import LEARNERS
 from foldwise.outcomes.survival.proportionality import Drift, Proportionality, check_proportionality
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 from foldwise.views.choosing import model_picker
 from foldwise.views.view import View, at_once
+from foldwise.wording import listed
 
 MOST_POINTS = 2000
 MOST_NAMED = 5
@@ -43,7 +43,7 @@ def _cox_models(results: Results) -> dict[Entry, Fitted]:
         for model in results.plan.candidates
         if model.learner is LEARNERS["cox"]
         for fold in results.evidence[model.key].all_folds
-        if fold.fitted and results.plan.splits[fold.split].role is Role.FINAL
+        if fold.fitted and results.plan.splits[fold.split].role is SplitRole.FINAL
     }
 
 
@@ -73,13 +73,13 @@ def _residual_plot(results: Results, model: Entry, check: Proportionality, term:
 
 
 def _test_row(name: str, drift: Drift) -> tuple[str | Cell, ...]:
-    if not drift.freedom:
+    if not drift.df:
         return name, DASH, DASH, Cell(DASH, hint="Its events are too few, or all at one time.")
     p = "< 0.001" if drift.p < 0.001 else number(drift.p, 3)
     return (
         name,
         Cell(number(drift.statistic, 2), drift.statistic),
-        Cell(str(drift.freedom), drift.freedom),
+        Cell(str(drift.df), drift.df),
         Cell(p, drift.p, tone="strong" if drift.p < ALPHA else "plain"),
     )
 

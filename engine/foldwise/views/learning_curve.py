@@ -15,7 +15,7 @@ from foldwise.validation.estimators import VALIDATED
 from foldwise.validation.evidence import sample_of
 from foldwise.validation.folds import Fold
 from foldwise.validation.results import Results
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 from foldwise.validation.verdict import verdict
 from foldwise.views.view import View, at_once
 
@@ -49,7 +49,7 @@ class LearningCurve:
 def learning_curve(results: Results, model: Entry) -> LearningCurve:
     plan, steps = results.plan, defaultdict(list)
     for fold in results.evidence[model.key].all_folds:
-        if plan.splits[fold.split].role is Role.LEARNING:
+        if plan.splits[fold.split].role is SplitRole.LEARNING:
             steps[plan.splits[fold.split].level].append(fold)
     points = [_point(results, steps[step]) for step in sorted(steps)]
     return LearningCurve(
@@ -77,7 +77,7 @@ def _point(results: Results, folds: list[Fold]) -> tuple[int, Assessment | None,
 def training_size(results: Results) -> int | None:
     """How many different patients the validated figures' models were fitted to."""
     cohort = results.plan.cohort
-    splits = [split for split in results.plan.design.splits if split.role is Role.TEST][:10]
+    splits = [split for split in results.plan.design.splits if split.role is SplitRole.TEST][:10]
     sizes = [len(np.unique(cohort.patient[split.training(len(cohort))])) for split in splits]
     return round(float(np.mean(sizes))) if sizes else None
 
@@ -156,5 +156,5 @@ LEARNING_CURVE = View(
     "A strong line that still climbs means more patients would help. A wide gap to its pale twin is "
     "overfitting.",
     at_once(draw_learning_curve),
-    offered=lambda results: any(split.role is Role.LEARNING for split in results.plan.splits),
+    offered=lambda results: any(split.role is SplitRole.LEARNING for split in results.plan.splits),
 )

@@ -9,7 +9,7 @@ from foldwise.cohort import Cohort, Target
 from foldwise.exhibits import Control, Picker, Settings
 from foldwise.measures.measure import number
 from foldwise.models.family import Family
-from foldwise.models.recipe import Cook
+from foldwise.models.recipe import RecipeBuilder
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.entries import BASELINE
@@ -85,5 +85,5 @@ def chosen_quantity(target: Target, settings: Settings) -> Quantity:
 def strongest(cohort: Cohort, names: tuple[str, ...] | None, count: int) -> Ints:
     """The columns of the predictors among `names` that screening would keep."""
     spec = ModelSpec("", predictors=names, screen=count)
-    recipe, _ = Cook(family_of(cohort), spec, cohort.predictors).learn(cohort)
+    recipe, _ = RecipeBuilder(family_of(cohort), spec, cohort.predictors).learn(cohort)
     return np.asarray(recipe.columns[np.unique(recipe.terms.source)])

@@ -92,10 +92,10 @@ def _panel(refits: Refits[Task, Done], ended: dict[Task, Done | FitError]) -> Pa
     panel = replace(panel, finding=panel.finding if progress == 1 else "", progress=progress)
     if not failures:
         return panel
-    return confessing(panel, f"{len(failures)} of {len(so_far)} fits failed and are left out. {failures[0]}")
+    return with_caveat(panel, f"{len(failures)} of {len(so_far)} fits failed and are left out. {failures[0]}")
 
 
-def confessing(panel: Panel, caveat: str) -> Panel:
+def with_caveat(panel: Panel, caveat: str) -> Panel:
     """With the caveat in the finding, and on every exhibit, so that it stays with one that is exported."""
     exhibits = tuple(
         replace(exhibit, caption=f"{exhibit.caption} {caveat}")

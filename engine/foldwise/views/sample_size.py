@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.cohort import Cohort
-from foldwise.data.words import folded
 from foldwise.errors import InputError
 from foldwise.exhibits import Cell, Control, Panel, Settings, Slider, Tabulation, Topic
 from foldwise.measures.measure import count_cell
+from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.riley import Criterion
 from foldwise.study import ModelSpec

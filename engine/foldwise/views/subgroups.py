@@ -1,12 +1,12 @@
 """Performance by any column."""
 
 from foldwise.data.guessing import MAX_LEVELS, guess
-from foldwise.data.words import tokens
 from foldwise.errors import InputError
 from foldwise.exhibits import Control, Panel, Picker, Settings, Topic
 from foldwise.intake import grouping
 from foldwise.intake.roles import ColumnRole
 from foldwise.measures.score import Undefined
+from foldwise.names import tokens
 from foldwise.validation.estimators import EXTERNAL
 from foldwise.validation.results import Results
 from foldwise.views.choosing import chosen_column, column_picker, measure_picker, model_picker, predicting

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from foldwise.data.words import counted
 from foldwise.exhibits import (
     Axis,
     Bars,
@@ -30,6 +29,7 @@ from foldwise.views.choosing import (
     predicting,
 )
 from foldwise.views.view import View, at_once
+from foldwise.wording import counted
 
 RISKS = (
     *(step / parts for parts in (10_000, 1_000) for step in range(1, 10)),

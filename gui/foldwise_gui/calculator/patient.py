@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from foldwise.arrays import Floats
-from foldwise.data.words import listed
 from foldwise.measures.measure import DASH, decimals, number
 from foldwise.project.final import FinalModel
 from foldwise.project.predicting import assess, span
+from foldwise.wording import listed
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, Card, add, clear, column, row, scrolling
 from foldwise_gui.widgets.notices import Banner

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from foldwise.data import Table, read_table
 from foldwise.errors import Question, Unanswered
-from foldwise.project.elsewhere import recalibrate, validate
+from foldwise.project.external_validation import recalibrate, validate
 from foldwise.project.final import FinalModel
 from foldwise.project.predicting import Predictions, predict_table
 from foldwise.validation.results import Results

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from foldwise.arrays import Floats
 from foldwise.choices import ColumnType
-from foldwise.data.words import percent
 from foldwise.intake import ColumnRole, Prepared, histogram_by_outcome
 from foldwise.stopping import checkpoint
+from foldwise.wording import percent
 from foldwise_gui import theme
 from foldwise_gui.data_tab.edits import ROLES
 from foldwise_gui.data_tab.key import group_colour
-from foldwise_gui.data_tab.parts import ROOT, Index, Role
+from foldwise_gui.data_tab.parts import ROOT, Index, ItemRole
 from foldwise_gui.widgets.text import tooltip
 from foldwise_gui.worker import Job
 
@@ -124,19 +124,19 @@ class ColumnList(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(HEADINGS)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Horizontal and role in (Role.DisplayRole, Role.ToolTipRole):
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role in (ItemRole.DisplayRole, ItemRole.ToolTipRole):
             heading = list(HEADINGS)[section]
-            return heading if role == Role.DisplayRole else tooltip(HEADINGS[heading])
+            return heading if role == ItemRole.DisplayRole else tooltip(HEADINGS[heading])
         return None
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
         line, place = self.lines[index.row()], index.column()
-        if role == Role.AccessibleTextRole and place == USE:
+        if role == ItemRole.AccessibleTextRole and place == USE:
             return f"{line.name}: {'used' if self.used(line) else 'not used'} as a predictor"
-        if role == Role.ToolTipRole and place in (NAME, ROLE):
+        if role == ItemRole.ToolTipRole and place in (NAME, ROLE):
             return tooltip(self.text(line, place))
-        return self.text(line, place) if role in (Role.DisplayRole, Role.AccessibleTextRole) else None
+        return self.text(line, place) if role in (ItemRole.DisplayRole, ItemRole.AccessibleTextRole) else None
 
     def text(self, line: ColumnRole, place: int) -> str:
         if place == NAME:

@@ -8,8 +8,8 @@ from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit
 
 from foldwise.data import Table
-from foldwise.data.words import counted
 from foldwise.intake import ColumnRole
+from foldwise.wording import counted
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.column_list import (
     MISSING,

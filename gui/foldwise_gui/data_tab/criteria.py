@@ -10,7 +10,7 @@ from foldwise.intake import describe_filter, flow_table
 from foldwise.intake.filters import COMPARE, meets
 from foldwise.intake.roles import MOST_LEVELS
 from foldwise_gui.data_tab.pane import Pane
-from foldwise_gui.data_tab.parts import ColumnPicker, Entry
+from foldwise_gui.data_tab.parts import ColumnPicker, TextField
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.cards import TableCard
 from foldwise_gui.widgets.inputs import Checklist, Choice
@@ -33,7 +33,7 @@ class Criteria(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.column, self.test = ColumnPicker("Column to filter on"), Choice("Test")
-        self.value, self.levels = Entry("Value"), Checklist("Values")
+        self.value, self.levels = TextField("Value"), Checklist("Values")
         self.levels.list.setFixedHeight(110)
         self.add = Button("Add", self._add)
         self.add.setAccessibleName("Add the criterion")

@@ -8,13 +8,13 @@ from math import isfinite
 from foldwise.choices import Cutoff
 from foldwise.data.numbers import decimal_mark, parse_number
 from foldwise.data.target import MAX_CLASSES, OR
-from foldwise.data.words import number_text
 from foldwise.intake import ColumnRole, Prepared
 from foldwise.intake.filters import COMPARE, SIGNS
 from foldwise.outcomes import OUTCOMES
+from foldwise.wording import number_text
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.pane import Pane
-from foldwise_gui.data_tab.parts import ColumnPicker, Entry, narrow
+from foldwise_gui.data_tab.parts import ColumnPicker, TextField, narrow
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.inputs import Checklist, Choice
 from foldwise_gui.widgets.layout import column, form, row
@@ -67,10 +67,10 @@ class Definition(OutcomePane):
         self.ticks = Checklist("The values that count as the event")
         self.ticks.list.setFixedHeight(100)
         self.test = Choice("The event lies", {test: SIGNS.get(test, test) for test in COMPARE}, ">=")
-        self.cutoff = Entry("Cut-off", "None")
+        self.cutoff = TextField("Cut-off", "None")
         self.time = ColumnPicker("Follow-up time", "None")
-        self.horizon = Entry("Horizon", "In the units of the time")
-        self.prevalence = Entry("True prevalence in per cent", "As in these data")
+        self.horizon = TextField("Horizon", "In the units of the time")
+        self.prevalence = TextField("True prevalence in per cent", "As in these data")
         explain(self.cutoff, "Turns a number into yes or no: the event is a value on this side of it.")
         explain(self.time, "The time from the start until the event, or until the patient was last seen.")
         explain(self.horizon, "The time by which the risk is predicted, such as 365 for one year in days.")
@@ -120,7 +120,7 @@ class Definition(OutcomePane):
         self._form.setRowVisible(self.horizon, bool(choices.time) or choices.horizon is not None)
         self._form.setRowVisible(self._per_cent, yes_or_no or choices.prevalence is not None)
 
-    def _read_number(self, entry: Entry, choose: Callable[[float | None], None]) -> None:
+    def _read_number(self, entry: TextField, choose: Callable[[float | None], None]) -> None:
         """1,500 is refused: to one user it is a thousand times what it is to another."""
         text = entry.text().strip().removesuffix("%").strip()
         mark = decimal_mark([text])

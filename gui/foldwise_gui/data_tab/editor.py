@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QLineEdit
 
 from foldwise.data import Column
 from foldwise.data.interview import Interview
-from foldwise.data.words import counted, number_text
 from foldwise.intake import ColumnRole
 from foldwise.intake.roles import MOST_LEVELS
 from foldwise.intake.settling import Settler
+from foldwise.wording import counted, number_text
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.column_list import TYPES
 from foldwise_gui.data_tab.external import matcher

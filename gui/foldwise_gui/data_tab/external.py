@@ -16,7 +16,7 @@ from foldwise.intake.settling import Settler
 from foldwise_gui import theme
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.pane import Pane
-from foldwise_gui.data_tab.parts import ROOT, ColumnPicker, Grid, Index, Role, panel
+from foldwise_gui.data_tab.parts import ROOT, ColumnPicker, Grid, Index, ItemRole, panel
 from foldwise_gui.data_tab.reading import ReadingDialog, reading_link
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.cards import FigureCard
@@ -54,17 +54,19 @@ class Matches(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 2
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        shown = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
+        shown = orientation == Qt.Orientation.Horizontal and role == ItemRole.DisplayRole
         return ("Development", "External")[section] if shown else None
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> str | QIcon | None:
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> str | QIcon | None:
         name = self.pairs[index.row()][index.column()]
         needed = self.pairs[index.row()][0] not in self._unused
-        if role == Role.DecorationRole and name is None and needed:
+        if role == ItemRole.DecorationRole and name is None and needed:
             return theme.icon("warning")
         return (
-            name or ("Not found" if needed else "Not found; not used") if role == Role.DisplayRole else None
+            name or ("Not found" if needed else "Not found; not used")
+            if role == ItemRole.DisplayRole
+            else None
         )
 
 

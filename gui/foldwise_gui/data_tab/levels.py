@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from foldwise.choices import ColumnChoices
 from foldwise.data import Column
-from foldwise.data.words import counted, folded
+from foldwise.names import folded
+from foldwise.wording import counted
 from foldwise_gui.widgets.layout import STRETCH, column, row
 from foldwise_gui.widgets.text import Button, explain
 

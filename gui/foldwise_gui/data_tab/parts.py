@@ -31,7 +31,7 @@ from foldwise_gui.widgets.text import Button, Label, is_return
 from foldwise_gui.widgets.typed import Typing
 
 Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+ItemRole = Qt.ItemDataRole
 ROOT = QModelIndex()
 TYPE_FROM = 30  # with this many names, typing finds one sooner than scrolling
 
@@ -118,7 +118,7 @@ class Grid(QTableView):
         rows.hide()
 
 
-class Entry(QLineEdit):
+class TextField(QLineEdit):
     """`entered` follows Return, leaving the box, or any click or shortcut, if the text was changed."""
 
     entered = Signal()

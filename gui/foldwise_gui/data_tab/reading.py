@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from foldwise.data import FORMATS, ReadOptions, Table
 from foldwise.data.labelled import READERS
-from foldwise.data.words import counted
+from foldwise.wording import counted
 from foldwise_gui.data_tab.parts import Sheet, narrow
 from foldwise_gui.records import Attempt, Source
 from foldwise_gui.session import Session

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from foldwise.data import Column
 from foldwise_gui import theme
 from foldwise_gui.data_tab.pane import Pane
-from foldwise_gui.data_tab.parts import ROOT, Grid, Index, Role, panel
+from foldwise_gui.data_tab.parts import ROOT, Grid, Index, ItemRole, panel
 from foldwise_gui.data_tab.reading import ReadingDialog, reading_link
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import column, row
@@ -41,21 +41,21 @@ class Cells(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role in (Role.DisplayRole, Role.AccessibleTextRole):
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
+        if role in (ItemRole.DisplayRole, ItemRole.AccessibleTextRole):
             return self.columns[index.column()].text(index.row())
         return None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            return f"{section + 1:,}" if role == Role.DisplayRole else None
+            return f"{section + 1:,}" if role == ItemRole.DisplayRole else None
         shown = self.columns[section]
         match role:
-            case Role.DisplayRole:
+            case ItemRole.DisplayRole:
                 return shown.name
-            case Role.TextAlignmentRole:
+            case ItemRole.TextAlignmentRole:
                 return _side(shown)
-            case Role.ToolTipRole:
+            case ItemRole.ToolTipRole:
                 return tooltip(f"{shown.name}\n{shown.label}".strip())
         return None
 

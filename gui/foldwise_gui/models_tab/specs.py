@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from foldwise.data.words import counted, listed
 from foldwise.models.learner import Learner
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import ModelSpec, Study
 from foldwise.validation.entries import default_models
+from foldwise.wording import counted, listed
 
 Specs = tuple[ModelSpec, ...]
 
@@ -32,11 +32,11 @@ def swapped(specs: Specs, old: ModelSpec | None, new: ModelSpec | None, outcome:
 
 def describe(spec: ModelSpec, learner: Learner, predictors: tuple[str, ...]) -> str:
     """What sets it apart from the learner's defaults, if anything."""
-    knob = learner.knob.label.lower() if learner.knob else ""
+    hyperparameter = learner.hyperparameter.label.lower() if learner.hyperparameter else ""
     steps = (
         (spec.predictors is not None, _which(spec.predictors or (), predictors)),
         (spec.rule == "1se", "one-standard-error rule"),
-        (spec.fixed is not None, f"{knob} fixed at {spec.fixed or 0:g}"),
+        (spec.fixed is not None, f"{hyperparameter} fixed at {spec.fixed or 0:g}"),
         (spec.log, f"logarithm of {listed(spec.log, most=3)}"),
         (spec.splines, f"splines of {listed(tuple(spec.splines), most=3)}"),
         (spec.interactions, listed([" × ".join(pair) for pair in spec.interactions], most=3)),

@@ -136,11 +136,14 @@ class FittingPage(QWidget):
         ):
             widget.setEnabled(step in learner.steps)
         self._fields.setRowVisible(0, learner.tuned)
-        if knob := learner.knob:
-            self._knob.setText(knob.label)
-            self.fixed.setAccessibleName(knob.label)
-            self.fixed.setDecimals(0 if knob.whole else 6)
-            self.fixed.setRange(knob.lowest, knob.highest if math.isfinite(knob.highest) else 1e6)
+        if hyperparameter := learner.hyperparameter:
+            self._knob.setText(hyperparameter.label)
+            self.fixed.setAccessibleName(hyperparameter.label)
+            self.fixed.setDecimals(0 if hyperparameter.whole else 6)
+            self.fixed.setRange(
+                hyperparameter.lowest,
+                hyperparameter.highest if math.isfinite(hyperparameter.highest) else 1e6,
+            )
         self._show_value()
 
     def applied_to(self, spec: ModelSpec) -> ModelSpec:

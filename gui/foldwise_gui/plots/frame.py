@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from foldwise.exhibits import Figure
 from foldwise_gui.plots.canvas import Look
-from foldwise_gui.plots.legend import Entry, arrange_legend, legend_box, paint_legend
+from foldwise_gui.plots.legend import LegendItem, arrange_legend, legend_box, paint_legend
 from foldwise_gui.plots.scales import Scale, Ticks, scales
 
 EDGE, TICK_GAP = 3.0, 5.0  # pixels
@@ -28,7 +28,7 @@ class Frame:
     area: QRectF
     x_label: QRectF
     y_label: QRectF  # before it is turned upright
-    legend: list[Entry]
+    legend: list[LegendItem]
     legend_at: QPointF
     height: float
 

@@ -18,13 +18,13 @@ SAMPLE, GAP = 24.0, 12.0  # pixels
 
 
 @dataclass(frozen=True)
-class Entry:
+class LegendItem:
     text: str
     marks: list[Labelled]
     box: QRectF
 
 
-def arrange_legend(figure: Figure, look: Look, width: float, omitted: Collection[str]) -> list[Entry]:
+def arrange_legend(figure: Figure, look: Look, width: float, omitted: Collection[str]) -> list[LegendItem]:
     """Entries flow in rows from the origin. Marks with the same label share one."""
     named: dict[str, list[Labelled]] = {}
     for mark in figure.marks:
@@ -39,19 +39,19 @@ def arrange_legend(figure: Figure, look: Look, width: float, omitted: Collection
         needed = SAMPLE + 5 + metrics.horizontalAdvance(text)
         if x and x + needed > width:
             x, y = 0.0, y + metrics.height() + 1
-        entries.append(Entry(text, marks, QRectF(x, y, needed, metrics.height() + 1)))
+        entries.append(LegendItem(text, marks, QRectF(x, y, needed, metrics.height() + 1)))
         x += needed + GAP
     return entries
 
 
-def legend_box(entries: list[Entry]) -> QRectF:
+def legend_box(entries: list[LegendItem]) -> QRectF:
     box = QRectF()
     for entry in entries:
         box |= entry.box
     return box
 
 
-def paint_legend(painter: QPainter, look: Look, entries: list[Entry], origin: QPointF) -> None:
+def paint_legend(painter: QPainter, look: Look, entries: list[LegendItem], origin: QPointF) -> None:
     for entry in entries:
         box = entry.box.translated(origin)
         left, middle = box.left(), box.center().y()

@@ -7,10 +7,10 @@ from typing import ClassVar
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from foldwise.data.words import counted
 from foldwise.errors import Notice
 from foldwise.exhibits import Cell, Figure, Line, Points, Tabulation
 from foldwise.views.overview import Overview, overview
+from foldwise.wording import counted
 from foldwise_gui import theme
 from foldwise_gui.compare_bar import duration
 from foldwise_gui.records import Run

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from foldwise.data.words import counted
 from foldwise.exhibits import Topic
 from foldwise.validation.results import Results
 from foldwise.views import offered
 from foldwise.views.performance import ALL_MEASURES
 from foldwise.views.view import View
+from foldwise.wording import counted
 from foldwise_gui.records import Run
 from foldwise_gui.results_tab.overview import OverviewPage
 from foldwise_gui.results_tab.topic import TopicPage

@@ -163,7 +163,7 @@ class HosmerLemeshow:
             terms = gap**2 / (self.expected * (1 - self.expected / self.size))
         return float(np.where(gap == 0, 0, terms).sum())
 
-    def freedom(self, on_fitting_data: bool) -> int:
+    def df(self, on_fitting_data: bool) -> int:
         return len(self.size) - 2 * on_fitting_data
 
 
@@ -180,9 +180,9 @@ def hosmer_lemeshow_p(sample: Sample) -> Score:
     repeats = np.argsort(sample.rows, kind="stable").reshape(-1, round(1 / sample.share[0])).T
     tests = [HosmerLemeshow.of(replace(sample.take(rows), share=np.ones(len(rows)))) for rows in repeats]
     test = sorted(tests, key=lambda each: each.statistic)[len(tests) // 2]
-    freedom = test.freedom(sample.on_fitting_data)
-    if freedom < 1:
+    df = test.df(sample.on_fitting_data)
+    if df < 1:
         raise Undefined("There are too few distinct risks to form groups.")
     size = f"{test.statistic:.1f}" if math.isfinite(test.statistic) else "infinite"
     which = f", in the median of {len(tests)} repeats" * (len(tests) > 1)
-    return Score(float(chdtrc(freedom, test.statistic)), note=f"Chi-square {size} on {freedom} df{which}.")
+    return Score(float(chdtrc(df, test.statistic)), note=f"Chi-square {size} on {df} df{which}.")

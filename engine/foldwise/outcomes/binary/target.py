@@ -20,9 +20,9 @@ from foldwise.data.target import (
     patients_in,
     require_patients,
 )
-from foldwise.data.words import percent, quoted
 from foldwise.errors import InputError
 from foldwise.exhibits import Figure
+from foldwise.wording import percent, quoted
 
 
 class BinaryReader:

@@ -43,10 +43,10 @@ def calibration_slope(sample: Sample) -> Score:
         raise Undefined("Everyone is given the same prediction.")
     slope = float(sample.weight @ (x * y)) / squares
     residual = y - slope * x
-    freedom = float(sample.share.sum()) * (1 - (len(np.unique(sample.fold)) + 1) / len(sample))
-    if freedom <= 0:
+    df = float(sample.share.sum()) * (1 - (len(np.unique(sample.fold)) + 1) / len(sample))
+    if df <= 0:
         return Score(slope)
-    variance = float(sample.weight @ residual**2) / freedom / squares
+    variance = float(sample.weight @ residual**2) / df / squares
     if sample.folds > 1:  # a far-out prediction pulls the line to itself and hides its own error (HC3)
         leverage = np.bincount(sample.patient, sample.weight * x**2 / squares)[sample.patient]
         residual = residual / (1 - np.minimum(leverage, MOST_LEVERAGE))

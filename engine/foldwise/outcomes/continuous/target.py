@@ -10,9 +10,9 @@ from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.data.pictures import bin_edges
 from foldwise.data.target import Claim, TargetReader, looks_like_codes, patients_in, require_patients
-from foldwise.data.words import quoted
 from foldwise.errors import InputError
 from foldwise.exhibits import Axis, Bars, Figure, Ink
+from foldwise.wording import quoted
 
 
 class ContinuousReader:

@@ -18,8 +18,8 @@ from foldwise.data.target import (
     patients_in,
     require_patients,
 )
-from foldwise.data.words import listed, percent
 from foldwise.exhibits import Figure
+from foldwise.wording import listed, percent
 
 
 class MulticlassReader:

@@ -25,11 +25,11 @@ class Drift:
     """The score test of coefficients that change with time."""
 
     statistic: float
-    freedom: int
+    df: int
 
     @property
     def p(self) -> float:
-        return float(chdtrc(self.freedom, self.statistic))
+        return float(chdtrc(self.df, self.statistic))
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,10 +20,12 @@ from foldwise.data.target import (
     patients_in,
     require_patients,
 )
-from foldwise.data.words import NO_EVENT, counted, folded, number_text, percent, tokens
+from foldwise.data.vocabulary import NO_EVENT
 from foldwise.errors import InputError, Question
 from foldwise.exhibits import Axis, Figure, Ink, Line, Rule
+from foldwise.names import folded, tokens
 from foldwise.outcomes.survival.estimators import aalen_johansen
+from foldwise.wording import counted, number_text, percent
 
 MEANINGS = {
     "competing": "A competing event: after it, the event can no longer happen",

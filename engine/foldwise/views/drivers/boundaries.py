@@ -13,7 +13,7 @@ from foldwise.study import ModelSpec
 from foldwise.validation.entries import default_models
 from foldwise.validation.evidence import sample_of
 from foldwise.validation.results import Results
-from foldwise.validation.splits import NO_ROWS, Role, Split
+from foldwise.validation.splits import NO_ROWS, Split, SplitRole
 from foldwise.views.drivers.choosing import chosen_predictor, likely_predictors, predictor_picker
 from foldwise.views.drivers.plane import Plane
 from foldwise.views.predicted import Observed, chosen_quantity, family_of, outputs_of
@@ -30,7 +30,7 @@ Predictions = tuple[Ints, Floats, Floats | None]  # some patients, their predict
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class BoundaryInputs:
     plane: Plane
     specs: dict[str, ModelSpec]
     folds: list[Split]
@@ -60,12 +60,12 @@ def _narrowed(spec: ModelSpec, names: set[str]) -> ModelSpec:
     )
 
 
-def _predict(job: Job, task: Task) -> Predictions:
-    (key, fold), cohort = task, job.plane.cohort
-    split = Split(Role.FINAL, 0, NO_ROWS) if fold == MAP else job.folds[fold]
-    rows = some_of(np.arange(len(cohort)) if fold == MAP else split.test, MOST_FOLLOWED, job.seed)
-    fitted = refit(cohort, job.specs[key], split, job.seed)
-    surface = finite(fitted.predict(job.plane.cells)) if fold == MAP else None
+def _predict(inputs: BoundaryInputs, task: Task) -> Predictions:
+    (key, fold), cohort = task, inputs.plane.cohort
+    split = Split(SplitRole.FINAL, 0, NO_ROWS) if fold == MAP else inputs.folds[fold]
+    rows = some_of(np.arange(len(cohort)) if fold == MAP else split.test, MOST_FOLLOWED, inputs.seed)
+    fitted = refit(cohort, inputs.specs[key], split, inputs.seed)
+    surface = finite(fitted.predict(inputs.plane.cells)) if fold == MAP else None
     return rows, finite(fitted.predict(cohort.x[rows])), surface
 
 
@@ -90,25 +90,27 @@ def _figure(plane: Plane, place: int, name: str, surface: Floats, settings: Sett
     return Figure(f"boundary-{place}", name, plane.across.axis, plane.up.axis, tuple(marks), caption)
 
 
-def _scores(results: Results, job: Job, key: str, done: dict[Task, Predictions]) -> str:
-    lead, cohort = results.plan.outcome.lead, job.plane.cohort
+def _scores(results: Results, inputs: BoundaryInputs, key: str, done: dict[Task, Predictions]) -> str:
+    lead, cohort = results.plan.outcome.lead, inputs.plane.cohort
     try:
         training, held_out = (
             lead.number(lead.score(sample_of(cohort, [done[key, fold][:2] for fold in folds])).value)
-            for folds in ([MAP], range(len(job.folds)))
+            for folds in ([MAP], range(len(inputs.folds)))
         )
     except (KeyError, Undefined):  # a fit has failed, or is still to come
-        return f"not known for {job.specs[key].name}"
-    return f"{training} and {held_out} for {job.specs[key].name}"
+        return f"not known for {inputs.specs[key].name}"
+    return f"{training} and {held_out} for {inputs.specs[key].name}"
 
 
-def _draw(results: Results, job: Job, settings: Settings, done: dict[Task, Predictions]) -> Panel:
+def _draw(
+    results: Results, inputs: BoundaryInputs, settings: Settings, done: dict[Task, Predictions]
+) -> Panel:
     figures = tuple(
-        _figure(job.plane, place, job.specs[key].name, surface, settings)
+        _figure(inputs.plane, place, inputs.specs[key].name, surface, settings)
         for place, ((key, _), (_, _, surface)) in enumerate(done.items(), 1)
         if surface is not None
     )
-    scores = "; ".join(_scores(results, job, key, done) for key in job.specs)
+    scores = "; ".join(_scores(results, inputs, key, done) for key in inputs.specs)
     lead = results.plan.outcome.lead.label
     return Panel(figures, f"With these two predictors, {lead} on training and held-out patients is {scores}.")
 
@@ -123,9 +125,9 @@ def _refits(results: Results, settings: Settings) -> Refits[Task, Predictions]:
     offered, names = _on_offer(results), {predictor.name for predictor in pair}
     specs = {key: _narrowed(offered[key], names) for key in (str(settings["left"]), str(settings["right"]))}
     folds = own_folds(plan, FOLDS)
-    job = Job(Plane.of(cohort), specs, folds, plan.study.seed)
+    inputs = BoundaryInputs(Plane.of(cohort), specs, folds, plan.study.seed)
     tasks = [(key, fold) for fold in range(MAP, len(folds)) for key in specs]
-    return Refits(columns, _predict, job, tasks, partial(_draw, results, job, settings))
+    return Refits(columns, _predict, inputs, tasks, partial(_draw, results, inputs, settings))
 
 
 def _controls(results: Results) -> tuple[Control, ...]:

@@ -4,11 +4,11 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
-from foldwise.data.words import number_text
 from foldwise.exhibits import Picker, Settings
 from foldwise.measures.score import Undefined
 from foldwise.views.predicted import strongest
 from foldwise.views.refitting import some_of
+from foldwise.wording import number_text
 
 CELLS_FOR_A_GUESS = 200_000
 FEWEST_ROWS = 100

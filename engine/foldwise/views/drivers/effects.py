@@ -33,7 +33,7 @@ Curves = dict[Final, Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class EffectInputs:
     models: dict[str, Fitted]
     x: Floats
     weight: Floats
@@ -48,13 +48,15 @@ def _steps(known: Floats) -> dict[float, str]:
     return {value: brief(value) for value in steps.tolist()}
 
 
-def _dependence(job: Job, model: str) -> Floats:
+def _dependence(inputs: EffectInputs, model: str) -> Floats:
     """The average prediction if every row had each value in turn."""
-    altered, averages = job.x.copy(), []
-    for value in job.steps:
+    altered, averages = inputs.x.copy(), []
+    for value in inputs.steps:
         checkpoint()
-        altered[:, job.column] = value
-        averages.append(np.average(finite(job.models[model].predict(altered)), axis=0, weights=job.weight))
+        altered[:, inputs.column] = value
+        averages.append(
+            np.average(finite(inputs.models[model].predict(altered)), axis=0, weights=inputs.weight)
+        )
     return np.array(averages)
 
 
@@ -84,15 +86,15 @@ def _dots(curves: Curves) -> list[Mark]:
     ]
 
 
-def _draw(results: Results, job: Job, quantity: Quantity, done: dict[str, Floats]) -> Panel:
-    cohort, steps = results.plan.cohort, np.array(list(job.steps))
-    predictor, named = cohort.predictors[job.column], named_values(cohort, job.column)
+def _draw(results: Results, inputs: EffectInputs, quantity: Quantity, done: dict[str, Floats]) -> Panel:
+    cohort, steps = results.plan.cohort, np.array(list(inputs.steps))
+    predictor, named = cohort.predictors[inputs.column], named_values(cohort, inputs.column)
     curves = {model: quantity.among(done[model.key]) for model in finals(results) if model.key in done}
     limits = _limits(cohort, quantity, curves)
     predicted = Axis(f"Average predicted {quantity.noun}", limits)
     caption = (
         f"Partial dependence: the final models' predicted {quantity.noun} of {quantity.of}, averaged over "
-        f"{len(job.x):,} patients, with {predictor.name} set to each value and all else unchanged."
+        f"{len(inputs.x):,} patients, with {predictor.name} set to each value and all else unchanged."
     )
     if named:
         ticks = tuple((float(line), label) for line, label in enumerate(named.values()))
@@ -103,11 +105,11 @@ def _draw(results: Results, job: Job, quantity: Quantity, done: dict[str, Floats
     else:
         axes, marks = (
             (Axis(predictor.name), predicted),
-            _lines(curves, steps, known_values(cohort, job.column), limits),
+            _lines(curves, steps, known_values(cohort, inputs.column), limits),
         )
         caption += " The histogram shows where the patients are."
     figure = Figure("effects", f"Predicted {quantity.noun} by {predictor.name}", *axes, tuple(marks), caption)
-    return Panel((figure,), _finding(predictor.name, list(job.steps.values()), quantity, curves))
+    return Panel((figure,), _finding(predictor.name, list(inputs.steps.values()), quantity, curves))
 
 
 def _finding(name: str, labels: list[str], quantity: Quantity, curves: Curves) -> str:
@@ -132,9 +134,9 @@ def _refits(results: Results, settings: Settings) -> Refits[str, Floats]:
     models = {
         m.key: m.fitted for m in finals(results) if cohort.predictors[column] in m.fitted.recipe.predictors
     }
-    job = Job(models, cohort.x[rows], sampling_of(cohort)[rows], column, steps)
-    draw = partial(_draw, results, job, chosen_quantity(cohort.target, settings))
-    return Refits(column, _dependence, job, list(models), draw)
+    inputs = EffectInputs(models, cohort.x[rows], sampling_of(cohort)[rows], column, steps)
+    draw = partial(_draw, results, inputs, chosen_quantity(cohort.target, settings))
+    return Refits(column, _dependence, inputs, list(models), draw)
 
 
 def _controls(results: Results) -> tuple[Control, ...]:

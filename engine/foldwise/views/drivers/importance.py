@@ -8,7 +8,6 @@ from scipy.special import ndtri
 
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
-from foldwise.data.words import listed
 from foldwise.exhibits import Axis, Panel, Settings, Topic
 from foldwise.measures.intervals import ALPHA, Z95
 from foldwise.measures.measure import Estimate
@@ -18,13 +17,14 @@ from foldwise.stopping import checkpoint
 from foldwise.study import ModelSpec
 from foldwise.validation.folds import MOST_KEPT_MODELS
 from foldwise.validation.results import Results
-from foldwise.validation.splits import Role, Split
+from foldwise.validation.splits import Split, SplitRole
 from foldwise.views.drivers.selection import MOST_LISTED
 from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
 from foldwise.views.forest import forest_plot
 from foldwise.views.predicted import Observed, error_name, strongest
 from foldwise.views.refitting import Refits, as_they_end, finite, own_folds, random_for, refit, some_of
 from foldwise.views.view import View
+from foldwise.wording import listed
 
 COVERAGE = 0.9  # of the rows, by the run's first folds; short of this the view makes folds of its own
 MOST_SHUFFLED = 100  # predictors in a fold
@@ -34,7 +34,7 @@ CELLS_A_FOLD, CELLS_AT_ONCE = 4_000_000, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class ImportanceInputs:
     cohort: Cohort
     observed: Observed
     spec: ModelSpec
@@ -51,19 +51,19 @@ class Shuffled:
     shortlisted: bool
 
 
-def _shuffle(job: Job, fold: int) -> Shuffled:
-    cohort, (split, fitted) = job.cohort, job.folds[fold]
-    fitted = fitted or refit(cohort, job.spec, split, job.seed)
-    rows, training = some_of(split.test, MOST_ROWS, job.seed), split.training(len(cohort))
+def _shuffle(inputs: ImportanceInputs, fold: int) -> Shuffled:
+    cohort, (split, fitted) = inputs.cohort, inputs.folds[fold]
+    fitted = fitted or refit(cohort, inputs.spec, split, inputs.seed)
+    rows, training = some_of(split.test, MOST_ROWS, inputs.seed), split.training(len(cohort))
     used = set(fitted.kept)
     columns = np.flatnonzero([predictor.name in used for predictor in cohort.predictors])
     if shortlisted := len(columns) > MOST_SHUFFLED:
         columns = strongest(cohort.take(training), fitted.kept, MOST_SHUFFLED)
     x = cohort.x[rows]
-    errors = job.observed.errors(rows, finite(fitted.predict(x)))[0]
+    errors = inputs.observed.errors(rows, finite(fitted.predict(x)))[0]
     shuffles = min(max(CELLS_A_FOLD // (x.size * max(len(columns), 1)), 1), MOST_SHUFFLES)
     # Values come from training patients, since a small fold would hand patients their own back.
-    donors = random_for(job.seed, "importance", fold).choice(training, (shuffles, len(rows)))
+    donors = random_for(inputs.seed, "importance", fold).choice(training, (shuffles, len(rows)))
     rises, step = np.empty((len(columns), len(rows))), max(CELLS_AT_ONCE // (shuffles * x.size), 1)
     for start in range(0, len(columns), step):
         checkpoint()
@@ -71,16 +71,16 @@ def _shuffle(job: Job, fold: int) -> Shuffled:
         swapped = np.tile(x, (len(batch), shuffles, 1, 1))
         for place, column in enumerate(batch):
             swapped[place, ..., column] = cohort.x[donors, column]
-        worse = job.observed.errors(rows, finite(fitted.predict(swapped.reshape(-1, x.shape[1]))))
+        worse = inputs.observed.errors(rows, finite(fitted.predict(swapped.reshape(-1, x.shape[1]))))
         rises[start : start + step] = (worse - errors).reshape(len(batch), shuffles, -1).mean(axis=1)
     return Shuffled(rows, errors, columns, rises, shortlisted)
 
 
-def _combine(job: Job, folds: list[Shuffled]) -> tuple[Ints, Floats, Floats]:
+def _combine(inputs: ImportanceInputs, folds: list[Shuffled]) -> tuple[Ints, Floats, Floats]:
     """Columns, each one's rise as a percentage of the error, and its standard error over patients."""
     rows = np.concatenate([fold.rows for fold in folds])
     columns = np.unique(np.concatenate([fold.columns for fold in folds]))
-    weight = job.observed.weight[rows] / np.bincount(rows)[rows]
+    weight = inputs.observed.weight[rows] / np.bincount(rows)[rows]
     errors = weight * np.concatenate([fold.errors for fold in folds])
     if not len(columns) or not errors.any():
         raise Undefined("It makes no errors." if len(columns) else "It kept no predictor in any fold.")
@@ -91,18 +91,18 @@ def _combine(job: Job, folds: list[Shuffled]) -> tuple[Ints, Floats, Floats]:
     rises *= weight
     ratio = rises.sum(axis=1) / errors.sum()
     influence = (rises - ratio[:, None] * errors) / errors.sum()
-    spread = [np.linalg.norm(np.bincount(job.cohort.patient[rows], own)) for own in influence]
+    spread = [np.linalg.norm(np.bincount(inputs.cohort.patient[rows], own)) for own in influence]
     return columns, 100 * ratio, 100 * np.array(spread)
 
 
-def _draw(model: Final, job: Job, done: dict[int, Shuffled]) -> Panel:
-    columns, rise, error = _combine(job, list(done.values()))
-    order, names = np.argsort(-rise, kind="stable"), [job.cohort.predictors[j].name for j in columns]
+def _draw(model: Final, inputs: ImportanceInputs, done: dict[int, Shuffled]) -> Panel:
+    columns, rise, error = _combine(inputs, list(done.values()))
+    order, names = np.argsort(-rise, kind="stable"), [inputs.cohort.predictors[j].name for j in columns]
     lines = [
         (names[j], Estimate(rise[j], rise[j] - Z95 * error[j], rise[j] + Z95 * error[j]), model.ink)
         for j in order[:MOST_LISTED]
     ]
-    name, candidates = error_name(job.cohort.target), len(model.fitted.recipe.predictors)
+    name, candidates = error_name(inputs.cohort.target), len(model.fitted.recipe.predictors)
     caption = (
         f"Permutation importance: the rise in the {name} of {model.label} on held-out patients when one "
         f"predictor is replaced by other patients' values, over {len(done)} folds. The 95% intervals treat "
@@ -125,7 +125,9 @@ def _draw(model: Final, job: Job, done: dict[int, Shuffled]) -> Panel:
 
 def _folds(results: Results, model: Final) -> list[tuple[Split, Fitted | None]]:
     plan, cohort = results.plan, results.plan.cohort
-    first = [split for split in plan.splits if split.role is Role.TEST and split.number < MOST_KEPT_MODELS]
+    first = [
+        split for split in plan.splits if split.role is SplitRole.TEST and split.number < MOST_KEPT_MODELS
+    ]
     if len({row for split in first for row in split.test.tolist()}) < COVERAGE * len(cohort):
         first = own_folds(plan, MOST_KEPT_MODELS)
     fitted = {plan.splits[fold.split]: fold.fitted for fold in results.evidence[model.key].all_folds}
@@ -134,8 +136,10 @@ def _folds(results: Results, model: Final) -> list[tuple[Split, Fitted | None]]:
 
 def _refits(results: Results, settings: Settings) -> Refits[int, Shuffled]:
     model, cohort = chosen_final(results, settings), results.plan.cohort
-    job = Job(cohort, Observed.of(cohort), model.spec, _folds(results, model), results.plan.study.seed)
-    return Refits(model.key, _shuffle, job, range(len(job.folds)), partial(_draw, model, job))
+    inputs = ImportanceInputs(
+        cohort, Observed.of(cohort), model.spec, _folds(results, model), results.plan.study.seed
+    )
+    return Refits(model.key, _shuffle, inputs, range(len(inputs.folds)), partial(_draw, model, inputs))
 
 
 IMPORTANCE = View(

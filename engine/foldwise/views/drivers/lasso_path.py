@@ -7,7 +7,6 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
-from foldwise.data.words import counted
 from foldwise.exhibits import (
     Axis,
     Cell,
@@ -37,6 +36,7 @@ from foldwise.views.overfitting.complexity import complexity_axis
 from foldwise.views.predicted import brief
 from foldwise.views.refitting import Refits, as_they_end
 from foldwise.views.view import View
+from foldwise.wording import counted
 
 SPARSE = ("lasso", "elastic-net")
 AROUND_FIXED = 1.25 ** np.arange(15.0, -16, -1)

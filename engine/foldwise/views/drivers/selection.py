@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.data.words import counted, listed
 from foldwise.exhibits import Axis, Bars, Figure, Ink, Panel, Settings, Topic
 from foldwise.validation.results import Results
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
 from foldwise.views.view import View, at_once
+from foldwise.wording import counted, listed
 
 MOST_LISTED = 20
 STEADY = 0.9
@@ -30,12 +30,12 @@ class Kept:
 
 
 def has_folds(results: Results) -> bool:
-    return sum(split.role is Role.TEST for split in results.plan.splits) >= FEWEST_FOLDS
+    return sum(split.role is SplitRole.TEST for split in results.plan.splits) >= FEWEST_FOLDS
 
 
 def kept_across_folds(results: Results, model: Final) -> Kept:
     """Raises Undefined."""
-    folds = results.evidence[model.key].folds(Role.TEST)
+    folds = results.evidence[model.key].folds(SplitRole.TEST)
     times = Counter(name for fold in folds for name in fold.kept or ())
     return Kept(len(folds), {name: count / len(folds) for name, count in times.most_common()})
 

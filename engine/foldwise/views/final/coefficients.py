@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from foldwise.cohort import Cohort
-from foldwise.data.words import listed, number_text
 from foldwise.exhibits import Axis, Cell, Figure, Ink, Panel, Tabulation, Topic
 from foldwise.measures.intervals import ALPHA
 from foldwise.measures.measure import DASH, Estimate, decimals, number
@@ -18,6 +17,7 @@ from foldwise.validation.results import Results
 from foldwise.views.final.featured import equation_view
 from foldwise.views.final.links import WORDINGS
 from foldwise.views.forest import forest_plot
+from foldwise.wording import listed, number_text
 
 MOST_LINES = 40
 RATIO_TICKS = (0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0)
@@ -25,7 +25,7 @@ LARGEST_POWER = 30  # no ratio worth printing is beyond exp of this
 BENT = Cell(DASH, hint="The terms of a spline have no meaning one by one.")
 
 
-def _freedom(equation: Equation, cohort: Cohort) -> float:
+def _residual_df(equation: Equation, cohort: Cohort) -> float:
     """Student's t where a residual variance was estimated, else the normal distribution."""
     if WORDINGS[equation.link].ratio:
         return math.inf
@@ -70,8 +70,8 @@ def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
 
 def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Panel:
     cohort, wording, errors = results.plan.cohort, WORDINGS[equation.link], equation.standard_errors
-    several, as_ratio, freedom = len(equation.outputs) > 1, bool(wording.ratio), _freedom(equation, cohort)
-    quantile = float(stdtrit(freedom, 1 - ALPHA / 2))
+    several, as_ratio, df = len(equation.outputs) > 1, bool(wording.ratio), _residual_df(equation, cohort)
+    quantile = float(stdtrit(df, 1 - ALPHA / 2))
     bent = {name for name, curve in equation.curves.items() if curve.knots}
     joint = {name for term in equation.terms if len(term.predictors) > 1 for name in term.predictors}
     header = ["Term", "Coefficient"]
@@ -94,7 +94,7 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
                 if at:
                     ratio = _interval_cell(_ends(value, quantile * error, True), as_ratio=True)
                     cells += [BENT if bent & {*term.predictors} else ratio] * as_ratio
-                    cells.append(_p_cell(2 * float(stdtr(freedom, -abs(value / error)))))
+                    cells.append(_p_cell(2 * float(stdtr(df, -abs(value / error)))))
                 if at and not (bent | joint) & {*term.predictors}:
                     step, label = _step(term, equation, cohort)
                     label += f" ({equation.outputs[k]})" * several

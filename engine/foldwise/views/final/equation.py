@@ -3,7 +3,6 @@
 import numpy as np
 
 from foldwise.arrays import Floats
-from foldwise.data.words import listed
 from foldwise.exhibits import Cell, Panel, Tabulation, Topic
 from foldwise.models.equation import Equation
 from foldwise.models.terms import Curve, Term
@@ -11,6 +10,7 @@ from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.featured import equation_view
 from foldwise.views.final.links import WORDINGS
+from foldwise.wording import listed
 
 DIGITS = 7
 MOST_WRITTEN_TERMS = 30

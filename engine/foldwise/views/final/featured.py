@@ -8,7 +8,7 @@ from foldwise.measures.score import Undefined
 from foldwise.models.equation import Equation
 from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.results import Results
-from foldwise.validation.splits import Role
+from foldwise.validation.splits import SplitRole
 from foldwise.validation.verdict import verdict
 from foldwise.views.choosing import model_picker
 from foldwise.views.view import View, at_once
@@ -19,7 +19,7 @@ def with_final(results: Results) -> list[Entry]:
     found = []
     for model in results.plan.candidates:
         try:
-            results.evidence[model.key].folds(Role.FINAL)
+            results.evidence[model.key].folds(SplitRole.FINAL)
         except Undefined:
             continue
         found.append(model)

@@ -23,9 +23,9 @@ from foldwise.views.refitting import (
     Refits,
     as_they_end,
     bootstrap_split,
-    confessing,
     finite,
     some_of,
+    with_caveat,
 )
 from foldwise.views.view import View
 
@@ -39,7 +39,7 @@ OutOfBag = tuple[Ints, Floats]  # rows, and their predictions by grid value, row
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class ResampleInputs:
     cohort: Cohort
     spec: ModelSpec
     grid: Floats
@@ -47,14 +47,16 @@ class Job:
     seed: int
 
 
-def _out_of_bag(job: Job, number: int) -> OutOfBag:
-    cohort, split = job.cohort, bootstrap_split(job.cohort, job.seed, number)
-    learner = OUTCOMES[cohort.target.kind].learners[job.spec.learner]
+def _out_of_bag(inputs: ResampleInputs, number: int) -> OutOfBag:
+    cohort, split = inputs.cohort, bootstrap_split(inputs.cohort, inputs.seed, number)
+    learner = OUTCOMES[cohort.target.kind].learners[inputs.spec.learner]
     training = cohort.take(split.training(len(cohort)))
-    path = fit_path(learner, job.spec, training, seed_of(job.seed, split), job.grid)
-    predicted = finite(path.predict(cohort.x[job.followed])).reshape(len(job.grid), len(job.followed), -1)
-    left_out = np.isin(job.followed, split.test)
-    return job.followed[left_out], predicted[:, left_out]
+    path = fit_path(learner, inputs.spec, training, seed_of(inputs.seed, split), inputs.grid)
+    predicted = finite(path.predict(cohort.x[inputs.followed])).reshape(
+        len(inputs.grid), len(inputs.followed), -1
+    )
+    left_out = np.isin(inputs.followed, split.test)
+    return inputs.followed[left_out], predicted[:, left_out]
 
 
 def decompose(observed: Observed, fits: list[OutOfBag]) -> tuple[Floats, Floats]:
@@ -117,16 +119,16 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
     )
     end, which = (0, "simplest") if tuning.chosen == len(share) - 1 else (-1, "most complex")
     panel = Panel((figure, closer), f"{finding}, and {share[end]:.0%} in the {which} model.")
-    return confessing(panel, HIDDEN_VARIANCE) if (error - variance)[-1] > NOTICEABLE_RISE * floor else panel
+    return with_caveat(panel, HIDDEN_VARIANCE) if (error - variance)[-1] > NOTICEABLE_RISE * floor else panel
 
 
 def _refits(results: Results, settings: Settings) -> Refits[int, OutOfBag]:
     model, cohort, seed = chosen_final(results, settings), results.plan.cohort, results.plan.study.seed
-    job = Job(
+    inputs = ResampleInputs(
         cohort, model.spec, tuning_of(model).grid, some_of(np.arange(len(cohort)), MOST_FOLLOWED, seed), seed
     )
     tasks = range(REFITS_IF_LARGE if len(cohort) > LARGE else REFITS)
-    return Refits(model.key, _out_of_bag, job, tasks, partial(_draw, model, cohort, Observed.of(cohort)))
+    return Refits(model.key, _out_of_bag, inputs, tasks, partial(_draw, model, cohort, Observed.of(cohort)))
 
 
 BIAS_VARIANCE = View(

@@ -31,16 +31,18 @@ BANDS = 15
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class InstabilityInputs:
     cohort: Cohort
     spec: ModelSpec
     followed: Floats  # the predictors of the patients shown
     seed: int
 
 
-def _predict_afresh(job: Job, resample: int) -> Floats:
-    fitted = refit(job.cohort, job.spec, bootstrap_split(job.cohort, job.seed, resample), job.seed)
-    return finite(fitted.predict(job.followed))
+def _predict_afresh(inputs: InstabilityInputs, resample: int) -> Floats:
+    fitted = refit(
+        inputs.cohort, inputs.spec, bootstrap_split(inputs.cohort, inputs.seed, resample), inputs.seed
+    )
+    return finite(fitted.predict(inputs.followed))
 
 
 def _reach(original: Floats, refitted: Floats) -> Floats:
@@ -104,10 +106,10 @@ def _refits(results: Results, settings: Settings) -> Refits[int, Floats]:
         some_of(np.arange(len(cohort)), MOST_FOLLOWED, seed),
         chosen_quantity(cohort.target, settings),
     )
-    job = Job(cohort, model.spec, cohort.x[rows], seed)
+    inputs = InstabilityInputs(cohort, model.spec, cohort.x[rows], seed)
     original = quantity.among(results.evidence[model.key].apparent.p[rows])
     draw = partial(_draw, model, quantity, original, sampling_of(cohort)[rows])
-    return Refits(model.key, _predict_afresh, job, range(int(settings["refits"])), draw)
+    return Refits(model.key, _predict_afresh, inputs, range(int(settings["refits"])), draw)
 
 
 def _controls(results: Results) -> tuple[Control, ...]:

@@ -16,10 +16,10 @@ from foldwise.study import ModelSpec
 from foldwise.validation.estimators import VALIDATED
 from foldwise.validation.evidence import sample_of
 from foldwise.validation.results import Results
-from foldwise.validation.splits import Role, Split, queue_position
+from foldwise.validation.splits import Split, SplitRole, queue_position
 from foldwise.views.choosing import measure_picker
 from foldwise.views.fitted_models import Final, finals
-from foldwise.views.refitting import LARGE, Refits, as_they_end, confessing, finite, random_for, refit
+from foldwise.views.refitting import LARGE, Refits, as_they_end, finite, random_for, refit, with_caveat
 from foldwise.views.view import View
 
 SPLITS, SPLITS_IF_LARGE = 100, 20
@@ -31,7 +31,7 @@ Scores = dict[str, float]  # by measure; an undefined one is absent
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class SplitInputs:
     cohort: Cohort
     specs: dict[str, ModelSpec]
     seed: int
@@ -39,12 +39,14 @@ class Job:
 
 def single_split(cohort: Cohort, seed: int, number: int) -> Split:
     strata, rng = OUTCOMES[cohort.target.kind].strata(cohort), random_for(seed, "single split", number)
-    return Split(Role.TEST, number, np.flatnonzero(queue_position(strata, cohort.patient, rng) < TEST_SHARE))
+    return Split(
+        SplitRole.TEST, number, np.flatnonzero(queue_position(strata, cohort.patient, rng) < TEST_SHARE)
+    )
 
 
-def _score(job: Job, task: Task) -> Scores:
-    cohort, split = job.cohort, single_split(job.cohort, job.seed, task[0])
-    predicted = finite(refit(cohort, job.specs[task[1]], split, job.seed).predict(cohort.x[split.test]))
+def _score(inputs: SplitInputs, task: Task) -> Scores:
+    cohort, split = inputs.cohort, single_split(inputs.cohort, inputs.seed, task[0])
+    predicted = finite(refit(cohort, inputs.specs[task[1]], split, inputs.seed).predict(cohort.x[split.test]))
     sample, scores = sample_of(cohort, [(split.test, predicted)]), {}
     for measure in OUTCOMES[cohort.target.kind].main:
         try:
@@ -84,7 +86,7 @@ def _draw(results: Results, models: list[Final], measure: Measure, done: dict[Ta
     panel = Panel((figure,), _finding(models, measure, values))
     undefined = len(done) - len(values)
     caveat = f"{measure.label} is undefined for {undefined} of {len(done)} fits, which are left out."
-    return confessing(panel, caveat) if undefined else panel
+    return with_caveat(panel, caveat) if undefined else panel
 
 
 def _finding(models: list[Final], measure: Measure, values: dict[Task, float]) -> str:
@@ -105,11 +107,11 @@ def _finding(models: list[Final], measure: Measure, values: dict[Task, float]) -
 
 def _refits(results: Results, settings: Settings) -> Refits[Task, Scores]:
     plan, models = results.plan, finals(results)
-    job = Job(plan.cohort, {model.key: model.spec for model in models}, plan.study.seed)
+    inputs = SplitInputs(plan.cohort, {model.key: model.spec for model in models}, plan.study.seed)
     splits = range(SPLITS_IF_LARGE if len(plan.cohort) > LARGE else SPLITS)
     tasks = [(number, model.key) for number in splits for model in models]
     draw = partial(_draw, results, models, plan.outcome.measure(str(settings["measure"])))
-    return Refits(None, _score, job, tasks, draw)
+    return Refits(None, _score, inputs, tasks, draw)
 
 
 SINGLE_SPLITS = View(

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from foldwise.arrays import Floats
-from foldwise.data.words import number_text
 from foldwise.exhibits import Axis, Figure, Ink, Line, Mark, Panel, Picker, Rule, Settings, Text, Topic
 from foldwise.measures.intervals import measured
 from foldwise.measures.picture import Picture, Series
@@ -15,6 +14,7 @@ from foldwise.outcomes.outcome import holds_risks
 from foldwise.outcomes.survival.censoring import competes, horizon_of
 from foldwise.outcomes.survival.measures import OBSERVED
 from foldwise.outcomes.survival.pictures.groups import estimator_name, group_table, split_by_risk
+from foldwise.wording import number_text
 
 NAMES = {
     1: ("Everyone",),

@@ -1,9 +1,7 @@
-"""The words that clinical tables use, and how names and levels are compared, ordered and listed."""
+"""The words that clinical tables use for yes and no, for a gap, and for the steps of a scale."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 YES = frozenset(
     {"1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "sì", "sim", "wahr", "vrai", "checked"}
@@ -48,11 +46,6 @@ MISSING = BLANKS | {
 }
 MISSING |= {"not done", "not known", "not measured", "not recorded", "not available", "not applicable"}
 
-# Invisible characters go, and full-width letters and digits become plain ones.
-_TYPED = dict.fromkeys((0, 0x1A, 0xAD, 0x200B, 0x200E, 0x200F, 0xFEFF)) | {
-    c: c - 0xFEE0 for c in range(0xFF01, 0xFF5F)
-}
-
 SCALES = (
     ("none", "no", "absent", "normal", "minimal", "mild", "moderate", "severe", "very severe", "critical"),
     ("none", "very low", "low", "normal", "medium", "intermediate", "moderate", "high", "very high"),
@@ -62,29 +55,6 @@ SCALES = (
 )
 ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
 STAGE = re.compile(r"(?:(?:stage|grade|class|nyha|asa) ?)?(0|[ivx]+) ?([abc]?\d?)")
-
-
-def tidy(text: str) -> str:
-    """Without outer, doubled or invisible spaces, and with accents composed one way."""
-    if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", text).translate(_TYPED)
-    return " ".join(text.split())
-
-
-@lru_cache(maxsize=100_000)
-def folded(text: str) -> str:
-    return tidy(text).casefold()
-
-
-@lru_cache(maxsize=100_000)
-def natural(name: str) -> tuple[str | int, ...]:
-    """A sort key that ignores case and puts g2 before g10."""
-    return tuple(int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name.casefold())))
-
-
-def tokens(name: str) -> str:
-    """A name as lower-case words: "PatientID" and "patient_id" both give "patient id"."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
 
 
 def scale_order(levels: Sequence[str]) -> list[str] | None:
@@ -101,27 +71,3 @@ def scale_order(levels: Sequence[str]) -> list[str] | None:
         if stage and stage[1] in ROMAN
     }
     return sorted(levels, key=ranks.__getitem__) if len(ranks) == len(levels) else None
-
-
-def number_text(value: float) -> str:
-    return str(int(value)) if float(value).is_integer() and abs(value) < 1e17 else f"{value:.12g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def percent(part: float, whole: float) -> str:
-    share = 100 * part / whole if whole else 0.0
-    return f"{share:.1f}%" if 0 < share < 1 or 99 < share < 100 else f"{share:.0f}%"
-
-
-def listed(items: Iterable[str], joiner: str = "and", most: int = 6) -> str:
-    shown = [item if len(item) <= 60 else item[:59] + "…" for item in items]
-    if len(shown) > most:
-        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
-    return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
-
-
-def quoted(items: Iterable[str], joiner: str = "and") -> str:
-    return listed((f"“{item}”" for item in items), joiner)

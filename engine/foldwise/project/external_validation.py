@@ -7,7 +7,6 @@ import numpy as np
 
 from foldwise.data import Table
 from foldwise.data.target import check_prevalence
-from foldwise.data.words import counted
 from foldwise.errors import FitError, InputError, Notice
 from foldwise.exhibits import Ink
 from foldwise.intake import Prepared, Step, describe_filter, encode_cohort
@@ -23,6 +22,7 @@ from foldwise.validation.plan import Plan
 from foldwise.validation.results import Results
 from foldwise.validation.schemes import SCORES_ONLY
 from foldwise.validation.splits import Design
+from foldwise.wording import counted
 
 ENOUGH = 100  # patients with each outcome, for figures precise enough to act on
 RECALIBRATED = ", recalibrated"

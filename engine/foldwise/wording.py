@@ -1,0 +1,27 @@
+"""Numbers and lists, as they read in a sentence."""
+
+from collections.abc import Iterable
+
+
+def number_text(value: float) -> str:
+    return str(int(value)) if float(value).is_integer() and abs(value) < 1e17 else f"{value:.12g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(part: float, whole: float) -> str:
+    share = 100 * part / whole if whole else 0.0
+    return f"{share:.1f}%" if 0 < share < 1 or 99 < share < 100 else f"{share:.0f}%"
+
+
+def listed(items: Iterable[str], joiner: str = "and", most: int = 6) -> str:
+    shown = [item if len(item) <= 60 else item[:59] + "…" for item in items]
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def quoted(items: Iterable[str], joiner: str = "and") -> str:
+    return listed((f"“{item}”" for item in items), joiner)
