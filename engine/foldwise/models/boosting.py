@@ -16,6 +16,8 @@ from foldwise.models.trees import Grower, Trees, as_rows
 ROUNDS = np.array([1.0, 3, 6, 10, 15, 20, 30, 40, 55, 75, 100, 140, 190, 250])
 RATE = 0.07
 DEPTH = 3
+TRIED_POWER = 0.7  # each split tries the number of terms to this power
+LEAF_PENALTY = 1  # the ridge penalty on a leaf's value
 SMALLEST_LEAF = 5
 LARGEST_SAMPLE = 5000  # each round sees half the rows, or this many
 TO_THE_LEAF = np.array([1])
@@ -41,7 +43,7 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
     family, training = problem.family, problem.training
     link, labels, weights = LINKS[family.label_link], family.labels(training), family.weights(training)
     start, unit = link.score(family.average(training)[:, None]), family.spread(training)
-    tried = math.ceil(max(len(problem.z) - 1, 1) ** 0.7)
+    tried = math.ceil(max(len(problem.z) - 1, 1) ** TRIED_POWER)
     grower = Grower(
         problem.z, len(labels), problem.seed, tried=tried, smallest_leaf=SMALLEST_LEAF, depth=DEPTH
     )
@@ -56,26 +58,29 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
         residuals[sample], counted[sample] = (labels[:, sample] - expected).T / unit, weight
         tree = grower.grow(residuals, counted)
         leaf = tree.apply(grower.rows)
-        stiffness = [
-            np.bincount(leaf[sample], weight * each, tree.node_count) for each in link.slope(expected)
-        ]
-        pull = unit * tree.value[:, :, 0] * tree.weighted_n_node_samples[:, None]
-        values.append(RATE * pull / (np.transpose(stiffness) + 1))
+        hessian = [np.bincount(leaf[sample], weight * each, tree.node_count) for each in link.slope(expected)]
+        gradient = unit * tree.value[:, :, 0] * tree.weighted_n_node_samples[:, None]
+        values.append(RATE * gradient / (np.transpose(hessian) + LEAF_PENALTY))
         grown.append(tree)
         scores += values[-1][leaf].T
     return Solution(Boosted(family.label_link, start, Trees.copy_of(grown, values), grid.astype(np.int64)))
 
 
+def _seconds(rows: int, terms: int) -> float:
+    """Each round sorts its sample by the terms tried, and then moves every row's score."""
+    return 0.06 + 2e-4 * min(rows / 2, LARGEST_SAMPLE) * math.pow(terms, TRIED_POWER) + 4e-5 * rows
+
+
 def boosting(family: Family) -> Learner:
     return Learner(
-        "boosting",
-        "Gradient boosting",
-        "Adds many small trees, each correcting the errors of those before it.",
-        family,
-        _solve,
-        lambda n, p: 0.06 + 2e-4 * min(n / 2, LARGEST_SAMPLE) * p**0.7 + 4e-5 * n,
-        Hyperparameter("Rounds", lambda problem: ROUNDS, highest=5000),
-        TUNED_STEPS,
+        key="boosting",
+        label="Gradient boosting",
+        sentence="Adds many small trees, each correcting the errors of those before it.",
+        family=family,
+        solve=_solve,
+        seconds=_seconds,
+        hyperparameter=Hyperparameter(label="Rounds", grid=lambda problem: ROUNDS, highest=5000),
+        steps=TUNED_STEPS,
         memorises=True,
         effort=sorting_effort,
     )

@@ -7,24 +7,17 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.cohort import Target
 from foldwise.models.imputation import in_original_units
+from foldwise.models.links import LINKS
 from foldwise.models.model import Weighted
 from foldwise.models.recipe import Recipe
 from foldwise.models.terms import Curve, Term
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Equation:
-    """Each output has a score: its intercept plus the sum of coefficient × term. The link says what follows:
+    """Each output has a score: its intercept plus the sum of coefficient × term. The link does the rest."""
 
-    identity   the prediction is the score
-    logit      risk = 1 / (1 + exp(-score))
-    softmax    a class's risk = exp(its score) / the sum of exp(score); the first class scores 0
-    cloglog    risk = 1 - exp(-exp(score)); exp(intercept) is the baseline cumulative hazard at the horizon
-    incidence  at each of `times`, cause k takes the share hazard_steps[k] × exp(score k) of those still
-               free of both events; the risk is the total taken by the first cause
-    """
-
-    link: str
+    link: str  # a key of LINKS
     outputs: tuple[str, ...]
     terms: tuple[Term, ...]
     coefficients: Floats  # by output, then the intercept and each term
@@ -35,7 +28,7 @@ class Equation:
     imputation: dict[str, float | str]  # what stands in for a missing value or an unseen level
     iterative: bool  # regressions on the other predictors then improve on those values
     curves: dict[str, Curve]  # logarithms and spline knots
-    times: Floats | None = None
+    times: Floats | None = None  # of the hazard steps, with competing events
     hazard_steps: Floats | None = None
 
     @property
@@ -49,14 +42,14 @@ def write_equation(
     target: Target, recipe: Recipe, model: Weighted, covariance: Floats | None, withheld: str, clustered: bool
 ) -> Equation:
     beta, used = model.beta[0], model.uses(len(recipe.terms))
-    if model.link == "softmax":
+    if LINKS[model.link].relative:
         beta = beta - beta[0]
     rows = np.r_[True, used]
     if covariance is not None:
         change = in_original_units(np.eye(len(rows)), recipe.centre, recipe.gain)[:, rows]
         change = np.kron(np.eye(len(beta)), change).astype(float)
         covariance = change.T @ covariance @ change
-        if model.link in ("cloglog", "incidence"):  # the baseline hazard is not a coefficient
+        if LINKS[model.link].baseline_hazard:
             intercepts = slice(None, None, int(rows.sum()))
             covariance[intercepts] = covariance[:, intercepts] = 0
     terms = tuple(term for term, kept in zip(recipe.describe(), used) if kept)
@@ -65,17 +58,19 @@ def write_equation(
     fill, levels = recipe.imputer.fill, recipe.imputer.levels()
     times, steps = model.hazards() or (None, None)
     return Equation(
-        model.link,
-        (target.label,) if len(beta) == 1 else target.classes[-len(beta) :],
-        terms,
-        in_original_units(beta, recipe.centre, recipe.gain)[:, rows],
-        covariance,
-        withheld if covariance is None else "",
-        clustered,
-        {each.name: each.levels[levels[j][0]] for j, each in own.items() if each.levels},
-        {each.name: each.levels[int(fill[j])] if each.levels else float(fill[j]) for j, each in own.items()},
-        bool(recipe.imputer.guesses),
-        {own[curve.source].name: curve for curve in recipe.terms.curves if curve.source in own},
-        times,
-        steps,
+        link=model.link,
+        outputs=(target.label,) if len(beta) == 1 else target.classes[-len(beta) :],
+        terms=terms,
+        coefficients=in_original_units(beta, recipe.centre, recipe.gain)[:, rows],
+        covariance=covariance,
+        withheld=withheld if covariance is None else "",
+        clustered=clustered,
+        references={each.name: each.levels[levels[j][0]] for j, each in own.items() if each.levels},
+        imputation={
+            each.name: each.levels[int(fill[j])] if each.levels else float(fill[j]) for j, each in own.items()
+        },
+        iterative=bool(recipe.imputer.guesses),
+        curves={own[curve.source].name: curve for curve in recipe.terms.curves if curve.source in own},
+        times=times,
+        hazard_steps=steps,
     )

@@ -24,6 +24,7 @@ class Family(ABC):
     loss_label = "Log loss"
     criterion_label = ""
     prior_weight = 1.0  # imaginary average patients, who keep local averages off 0 and 1
+    can_separate = True  # the likelihood may rise for ever as coefficients grow
 
     @abstractmethod
     def labels(self, cohort: Cohort) -> Floats:
@@ -98,7 +99,7 @@ class Family(ABC):
         parts = np.empty((PARTS, len(beta), len(training)))
         differentiate(self.likelihood, beta @ z, self.labels(training), parts)
         free = np.tile(usable, (len(beta), 1))
-        free[0] &= len(beta) == 1  # the first of several classes is the reference
+        free[0] &= not LINKS[self.link].relative  # the first class is the reference
         output, term = (np.ascontiguousarray(index) for index in np.nonzero(free))
         information = len(training) * curvature(self.likelihood, z, parts, output, term)
         return invert(information, parts[RESIDUAL, output] * z[term], free.ravel(), training)

@@ -35,9 +35,10 @@ class _Fit:
         spec: ModelSpec,
         training: Cohort,
         seed: int,
+        *,
         grid: Floats | None,
-        folds: Ints | None,
-        details: bool,
+        folds: Ints | None = None,
+        details: bool = False,
         gaps_possible: bool = True,
     ) -> None:
         check_spec(learner, spec, training)
@@ -109,7 +110,13 @@ class _Fit:
     def path(self, *, for_population: bool = True) -> Path:
         wanted = None if for_population else int(self.calibrates)
         adjustments = tuple(self.adjustments(index)[:wanted] for index in range(len(self.grid)))
-        return Path(self.grid, self.recipe, self.solution.model, self.family.link, adjustments)
+        return Path(
+            grid=self.grid,
+            recipe=self.recipe,
+            model=self.solution.model,
+            link=self.family.link,
+            adjustments=adjustments,
+        )
 
     def tune(self, details: bool) -> Tuning | None:
         hyperparameter, family = self.learner.hyperparameter, self.family
@@ -120,14 +127,14 @@ class _Fit:
         label = family.criterion_label if criteria else family.loss_label
         apparent = self.training_loss() if details else None
         return Tuning(
-            hyperparameter.label,
-            hyperparameter.log,
-            self.grid,
-            label,
-            loss,
-            se,
-            choose(loss, se, self.spec.rule),
-            apparent,
+            label=hyperparameter.label,
+            log=hyperparameter.log,
+            grid=self.grid,
+            loss_label=label,
+            inner_loss=loss,
+            inner_se=se,
+            chosen=choose(loss, se, self.spec.rule),
+            training_loss=apparent,
         )
 
     def training_loss(self) -> Floats:
@@ -170,7 +177,16 @@ def fit(
     `details` adds what only a final model needs: standard errors, and the training loss along the grid.
     Without `gaps_possible` no time goes into imputation, and the model suits complete rows only.
     """
-    work = _Fit(learner, spec, training, seed, grid, inner_folds, details, gaps_possible)
+    work = _Fit(
+        learner,
+        spec,
+        training,
+        seed,
+        grid=grid,
+        folds=inner_folds,
+        details=details,
+        gaps_possible=gaps_possible,
+    )
     tuning, solution = work.tune(details), work.solution
     index = tuning.chosen if tuning else 0
     model, adjustments = solution.model.at(index), work.adjustments(index)
@@ -181,17 +197,17 @@ def fit(
         step = "predictors are selected" if work.selects else "recalibration"
         covariance, withheld = None, f"They are not valid after {step}."
     return Fitted(
-        training.target,
-        work.recipe,
-        model,
-        learner.family.link,
-        adjustments,
-        work.held_out_loss(index) if inner_loss or learner.tuned else None,
-        work.warnings(),
-        tuning,
-        covariance,
-        withheld,
-        training.patients < len(training),
+        target=training.target,
+        recipe=work.recipe,
+        model=model,
+        link=learner.family.link,
+        adjustments=adjustments,
+        inner_loss=work.held_out_loss(index) if inner_loss or learner.tuned else None,
+        warnings=work.warnings(),
+        tuning=tuning,
+        covariance=covariance,
+        withheld=withheld,
+        clustered=training.patients < len(training),
     )
 
 
@@ -199,4 +215,4 @@ def fit_path(
     learner: Learner, spec: ModelSpec, training: Cohort, seed: int, grid: Floats | None = None
 ) -> Path:
     """The learner at every value of `grid` (simple to complex; by default its own), without choosing one."""
-    return _Fit(learner, spec, training, seed, grid, None, False).path()
+    return _Fit(learner, spec, training, seed, grid=grid).path()

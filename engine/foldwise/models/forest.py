@@ -15,6 +15,10 @@ from foldwise.models.trees import Grower, Trees, as_rows, bags
 TREES = 200
 LARGEST_BAG = 20_000
 SMALLEST_LEAF = 5  # of the single tree
+SMALLEST_SPLIT = 10  # rows
+MOST_NODES = 500  # in large data the smallest node split is the rows over this
+STUMP_SHARE = 0.75  # if a node needs this share of the rows to be split, few but the root are
+TREE_SIZES = 12  # tried for the single tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +36,13 @@ class Forest(Model):
         return replace(self, sizes=self.sizes[[index]])
 
 
+def _smallest_split(rows: int) -> int:
+    return max(SMALLEST_SPLIT, rows // MOST_NODES)
+
+
 def _sizes(problem: Problem) -> Floats:
     bag = min(len(problem.training), LARGEST_BAG)
-    smallest = max(10, bag // 500)
+    smallest = _smallest_split(bag)
     return smallest * 2.0 ** np.arange(max(int(math.log2(bag / 2 / smallest)), 0), -1, -1)
 
 
@@ -83,24 +91,32 @@ def _solve_tree(problem: Problem, grid: Floats) -> Solution:
 
 def _tree_sizes(problem: Problem) -> Floats:
     """From a size that allows a single split."""
-    n = len(problem.training)
-    return np.unique(np.geomspace(max(10, n // 500), max(10, 0.75 * n), 12).round())[::-1].copy()
+    rows = len(problem.training)
+    largest = max(SMALLEST_SPLIT, STUMP_SHARE * rows)
+    return np.unique(np.geomspace(_smallest_split(rows), largest, TREE_SIZES).round())[::-1].copy()
+
+
+def _forest_seconds(rows: int, terms: int) -> float:
+    """Each level of a tree sorts the bag by the terms tried. Rows beyond the bag are only predicted."""
+    levels, bag = math.log2(rows / 4 + 1), min(rows, LARGEST_BAG)
+    return 3e-3 + 9e-6 * bag * levels * math.sqrt(terms) + 1e-4 * (rows - bag)
+
+
+def _tree_seconds(rows: int, terms: int) -> float:
+    """Each level sorts the rows by every term."""
+    return 2e-3 + 1.7e-7 * rows * terms * math.log2(rows + 1)
 
 
 def forest(family: Family) -> Learner:
     return Learner(
-        "forest",
-        "Random forest",
-        "Averages many decision trees, each grown on a random sample of the patients.",
-        family,
-        _solve_forest,
-        lambda n, p: (
-            3e-3
-            + 9e-6 * min(n, LARGEST_BAG) * math.log2(n / 4 + 1) * math.sqrt(p)
-            + 1e-4 * max(n - LARGEST_BAG, 0)
-        ),
-        Hyperparameter("Smallest node split", _sizes, lowest=2, highest=1e9),
-        TUNED_STEPS,
+        key="forest",
+        label="Random forest",
+        sentence="Averages many decision trees, each grown on a random sample of the patients.",
+        family=family,
+        solve=_solve_forest,
+        seconds=_forest_seconds,
+        hyperparameter=Hyperparameter(label="Smallest node split", grid=_sizes, lowest=2, highest=1e9),
+        steps=TUNED_STEPS,
         memorises=True,
         averages=True,
         has_bags=True,
@@ -111,14 +127,14 @@ def forest(family: Family) -> Learner:
 
 def tree(family: Family) -> Learner:
     return Learner(
-        "tree",
-        "Decision tree",
-        "Sorts patients into groups by a series of yes-or-no questions.",
-        family,
-        _solve_tree,
-        lambda n, p: 2e-3 + 1.7e-7 * n * p * math.log2(n + 1),
-        Hyperparameter("Smallest node split", _tree_sizes, lowest=2, highest=1e9),
-        TUNED_STEPS,
+        key="tree",
+        label="Decision tree",
+        sentence="Sorts patients into groups by a series of yes-or-no questions.",
+        family=family,
+        solve=_solve_tree,
+        seconds=_tree_seconds,
+        hyperparameter=Hyperparameter(label="Smallest node split", grid=_tree_sizes, lowest=2, highest=1e9),
+        steps=TUNED_STEPS,
         memorises=True,
         effort=sorting_effort,
     )

@@ -7,6 +7,7 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.models.family import Family
 from foldwise.models.learner import UNTUNED_STEPS, Learner, Problem, Solution
+from foldwise.models.links import LINKS
 from foldwise.models.model import Linear, Model
 from foldwise.models.terms import NUMBER
 
@@ -34,9 +35,8 @@ def _members(problem: Problem) -> Floats:
 def _linear(problem: Problem, members: Floats, intercepts: Floats, slopes: Floats) -> Linear:
     """From each class's log density."""
     beta = np.column_stack([intercepts + np.log(np.maximum(members.sum(axis=1), 1e-6)), slopes])
-    return Linear(
-        problem.family.link, (beta if problem.family.link == "softmax" else beta[1:] - beta[0])[None]
-    )
+    link = problem.family.link
+    return Linear(link, (beta if LINKS[link].relative else beta[1:] - beta[0])[None])
 
 
 def _solve_bayes(problem: Problem, grid: Floats) -> Solution:
@@ -71,35 +71,48 @@ def _solve_discriminant(problem: Problem, grid: Floats) -> Solution:
     members, z = _members(problem), problem.z[1:]
     n, p = z.shape[1], max(int(np.count_nonzero(problem.recipe.gain)), 1)
     means = members @ z.T / np.maximum(members.sum(axis=1, keepdims=True), 1)
-    directions, lengths, _ = np.linalg.svd(z - means.T @ members, full_matrices=False)
-    variances = lengths**2 / n
-    average, square = max(variances.sum() / p, 1e-6), variances @ variances / p**2
-    shrinkage = min((square + average**2) / max((n + 1) * (square - average**2 / p), 1e-300), 1)
-    floor = shrinkage * average
-    along = 1 / ((1 - shrinkage) * variances + floor) - 1 / floor
-    slopes = (means / floor + (means @ directions * along) @ directions.T) * (problem.recipe.gain > 0)
+    eigenvectors, singular_values, _ = np.linalg.svd(z - means.T @ members, full_matrices=False)
+    eigenvalues = singular_values**2 / n
+    mean_variance, mean_square = max(eigenvalues.sum() / p, 1e-6), eigenvalues @ eigenvalues / p**2
+    dispersion = max((n + 1) * (mean_square - mean_variance**2 / p), 1e-300)
+    shrinkage = min((mean_square + mean_variance**2) / dispersion, 1)
+    # The covariance is (1 - shrinkage) S + ridge I. Its inverse is I / ridge, but for S's eigenvectors.
+    ridge = shrinkage * mean_variance
+    correction = 1 / ((1 - shrinkage) * eigenvalues + ridge) - 1 / ridge
+    slopes = means / ridge + (means @ eigenvectors * correction) @ eigenvectors.T
+    slopes *= problem.recipe.gain > 0
     return Solution(_linear(problem, members, -0.5 * np.vecdot(slopes, means), slopes))
+
+
+def _bayes_seconds(rows: int, terms: int) -> float:
+    """One pass over the table, and the recalibration."""
+    return 7e-4 + rows * (2e-7 + 3.5e-8 * terms)
+
+
+def _discriminant_seconds(rows: int, terms: int) -> float:
+    """A pass over the table, its singular value decomposition, and the recalibration."""
+    return 7e-4 + rows * (2e-7 + terms * (7e-8 + 2e-9 * min(rows, terms)))
 
 
 def generative(family: Family) -> tuple[Learner, ...]:
     return (
         Learner(
-            "naive-bayes",
-            "Naive Bayes",
-            "Combines the evidence of each predictor as if they were unrelated.",
-            family,
-            _solve_bayes,
-            lambda n, p: 7e-4 + n * (2e-7 + 3.5e-8 * p),
+            key="naive-bayes",
+            label="Naive Bayes",
+            sentence="Combines the evidence of each predictor as if they were unrelated.",
+            family=family,
+            solve=_solve_bayes,
+            seconds=_bayes_seconds,
             steps=UNTUNED_STEPS - {"splines"},
             needs_calibration=True,
         ),
         Learner(
-            "lda",
-            "Linear discriminant",
-            "Finds the weighted sum of predictors that best tells the outcomes apart.",
-            family,
-            _solve_discriminant,
-            lambda n, p: 7e-4 + n * (2e-7 + p * (7e-8 + 2e-9 * min(n, p))),
+            key="lda",
+            label="Linear discriminant",
+            sentence="Finds the weighted sum of predictors that best tells the outcomes apart.",
+            family=family,
+            solve=_solve_discriminant,
+            seconds=_discriminant_seconds,
             needs_calibration=True,
         ),
     )

@@ -50,7 +50,7 @@ class Solution:
     withheld: str = "This kind of model has no standard errors."  # why there is no covariance
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hyperparameter:
     """What a learner tunes."""
 
@@ -62,14 +62,14 @@ class Hyperparameter:
     log: bool = True  # best drawn on a logarithmic axis
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Learner:
     key: str
     label: str
     sentence: str  # what it is, in plain words
     family: Family
     solve: Callable[[Problem, Floats], Solution]  # for a whole grid; an untuned learner ignores it
-    seconds: Callable[[int, int], float]  # by rows and terms, for a yes/no outcome: see timing.py
+    seconds: Callable[[int, int], float]  # by rows and terms; its constants were timed on one core
     hyperparameter: Hyperparameter | None = None
     steps: frozenset[str] = UNTUNED_STEPS  # the keys of STEPS that it supports
     memorises: bool = False  # fits its training patients almost perfectly, so optimism corrections fail

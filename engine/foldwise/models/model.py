@@ -84,7 +84,7 @@ class Linear(Weighted):
 
     def _centred(self) -> Floats:
         """Only differences between classes matter, so their scores are made to sum to zero."""
-        return self.beta - self.beta.mean(axis=1, keepdims=True) if self.beta.shape[1] > 1 else self.beta
+        return self.beta - self.beta.mean(axis=1, keepdims=True) if LINKS[self.link].relative else self.beta
 
 
 def with_ones(rows: Floats) -> Floats:

@@ -17,6 +17,7 @@ SIZES = np.array([250.0, 160, 100, 65, 40, 25, 15, 9, 5, 3, 1])
 PAIRS_AT_ONCE = 2_500_000
 MOST_QUERIES = 64  # at once
 GROUPS_EACH = 16  # groups of training patients for each neighbour wanted
+LEAST_VOTE = 0.01  # of the average patient during tuning, so that no loss is infinite
 FAR = 1e6  # standard deviations; keeps single precision from overflowing
 NEVER = 1e30  # the rough distance of the padding that fills the groups
 
@@ -120,9 +121,13 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
     family, training = problem.family, problem.training
     sizes = np.minimum(grid, len(training)).astype(np.int64)
     # The average patient's vote fades as k falls, so that a fixed k = 1 repeats its training set exactly.
-    weights = family.prior_weight * np.maximum(1 - 1 / sizes, 0.01 if len(grid) > 1 else 0)
+    weights = family.prior_weight * np.maximum(1 - 1 / sizes, LEAST_VOTE if len(grid) > 1 else 0)
     model = Neighbours(
-        np.ascontiguousarray(problem.z.T), family.labels(training), sizes, family.average(training), weights
+        points=np.ascontiguousarray(problem.z.T),
+        labels=family.labels(training),
+        sizes=sizes,
+        prior=family.average(training),
+        prior_weights=weights,
     )
     if grid[0] > len(training):
         return Solution(
@@ -131,16 +136,25 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
     return Solution(model)
 
 
+def _sizes(problem: Problem) -> Floats:
+    return SIZES[max(len(problem.training) / 2, 1) >= SIZES]
+
+
+def _seconds(rows: int, terms: int) -> float:
+    """Exact distances to each row's shortlist, after rough ones between all pairs of rows."""
+    return 5e-4 + rows * (4e-6 + 8e-8 * terms) + rows * rows * (6e-10 + 2.8e-11 * terms)
+
+
 def neighbours(family: Family) -> Learner:
     return Learner(
-        "knn",
-        "Nearest neighbours",
-        "Predicts from what happened to the most similar patients.",
-        family,
-        _solve,
-        lambda n, p: 5e-4 + n * (4e-6 + 8e-8 * p) + n * n * (6e-10 + 2.8e-11 * p),
-        Hyperparameter("Neighbours (k)", lambda problem: SIZES[max(len(problem.training) / 2, 1) >= SIZES]),
-        TUNED_STEPS,
+        key="knn",
+        label="Nearest neighbours",
+        sentence="Predicts from what happened to the most similar patients.",
+        family=family,
+        solve=_solve,
+        seconds=_seconds,
+        hyperparameter=Hyperparameter(label="Neighbours (k)", grid=_sizes),
+        steps=TUNED_STEPS,
         memorises=True,
         averages=True,
         holds_patient_values=True,

@@ -11,21 +11,24 @@ from foldwise.models.model import with_ones
 
 PENALTIES = 30
 TOLERANCE = 3e-8
+# The ends of each grid, as multiples of the largest penalty. Wide data have more terms than rows.
+RIDGE_ENDS, WIDE_RIDGE_ENDS = (500.0, 0.001), (3000.0, 0.03)
+LASSO_END, WIDE_LASSO_END = 0.001, 0.01
 
 
 def largest_penalty(problem: Problem) -> float:
     """The least at which the lasso keeps no predictor."""
-    pull = problem.family.residuals(problem.training) @ problem.z[1:].T
-    return float(np.abs(pull).max(initial=0)) / len(problem.training)
+    gradient = problem.family.residuals(problem.training) @ problem.z[1:].T
+    return float(np.abs(gradient).max(initial=0)) / len(problem.training)
 
 
 def _grid(alpha: float, problem: Problem) -> Floats:
     top = max(largest_penalty(problem), 1e-8 * problem.family.spread(problem.training)) * (1 + 1e-7)
     wide = len(problem.z) > len(problem.training)
     if alpha == 0:
-        first, last = (3000.0, 0.03) if wide else (500.0, 0.001)
+        first, last = WIDE_RIDGE_ENDS if wide else RIDGE_ENDS
     else:
-        first, last = 1 / alpha, (0.01 if wide else 0.001) / alpha
+        first, last = 1 / alpha, (WIDE_LASSO_END if wide else LASSO_END) / alpha
     return np.asarray(top * first * (last / first) ** (np.arange(PENALTIES) / (PENALTIES - 1)))
 
 
@@ -46,16 +49,21 @@ def solve_penalised(alpha: float, problem: Problem, grid: Floats, tolerance: flo
     return Solution(family.model(beta, z, training), withheld="They are not valid after a penalty.")
 
 
-def _penalised(family: Family, alpha: float, key: str, label: str, sentence: str) -> Learner:
+def path_seconds(rows: int, terms: int) -> float:
+    """Passes over the table, and Hessians of as many terms as can be in use."""
+    return 1e-3 + rows * terms * (1.7e-7 + 3e-10 * min(rows, terms))
+
+
+def _penalised(family: Family, *, alpha: float, key: str, label: str, sentence: str) -> Learner:
     return Learner(
-        key,
-        label,
-        sentence,
-        family,
-        partial(solve_penalised, alpha),
-        lambda n, p: 1e-3 + n * p * (1.7e-7 + 3e-10 * min(n, p)),
-        Hyperparameter("Penalty", partial(_grid, alpha), lowest=1e-10, whole=False),
-        TUNED_STEPS,
+        key=key,
+        label=label,
+        sentence=sentence,
+        family=family,
+        solve=partial(solve_penalised, alpha),
+        seconds=path_seconds,
+        hyperparameter=Hyperparameter(label="Penalty", grid=partial(_grid, alpha), lowest=1e-10, whole=False),
+        steps=TUNED_STEPS,
         penalised=True,
         default=alpha == 1,
         effort=family.effort,
@@ -64,13 +72,25 @@ def _penalised(family: Family, alpha: float, key: str, label: str, sentence: str
 
 def penalised(family: Family) -> tuple[Learner, ...]:
     return (
-        _penalised(family, 1, "lasso", "Lasso", "Regression that shrinks effects and drops weak predictors."),
-        _penalised(family, 0, "ridge", "Ridge", "Regression that shrinks effects and keeps every predictor."),
         _penalised(
             family,
-            0.5,
-            "elastic-net",
-            "Elastic net",
-            "Between the lasso and ridge: it tends to keep or drop related predictors together.",
+            alpha=1,
+            key="lasso",
+            label="Lasso",
+            sentence="Regression that shrinks effects and drops weak predictors.",
+        ),
+        _penalised(
+            family,
+            alpha=0,
+            key="ridge",
+            label="Ridge",
+            sentence="Regression that shrinks effects and keeps every predictor.",
+        ),
+        _penalised(
+            family,
+            alpha=0.5,
+            key="elastic-net",
+            label="Elastic net",
+            sentence="Between the lasso and ridge: it tends to keep or drop related predictors together.",
         ),
     )

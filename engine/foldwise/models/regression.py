@@ -9,7 +9,7 @@ from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
 from foldwise.models.unpenalised import NO_PENALTY, estimable, maximise, separated
 
-STEADYING_SD = 10  # a normal prior on standardised coefficients, so wide that only an infinite one feels it
+PRIOR_SD = 10  # a normal prior on standardised coefficients, so wide that only an infinite one feels it
 SEPARATION = (
     "Some predictors tell the outcomes apart perfectly in part of the data (separation), so their "
     "coefficients would be infinite. A very slight penalty keeps them finite. Merge rare categories, "
@@ -24,7 +24,15 @@ def _average(problem: Problem, grid: Floats) -> Solution:
 
 
 def baseline(family: Family, sentence: str) -> Learner:
-    return Learner("baseline", "Baseline", sentence, family, _average, lambda n, p: 1e-4, steps=frozenset())
+    return Learner(
+        key="baseline",
+        label="Baseline",
+        sentence=sentence,
+        family=family,
+        solve=_average,
+        seconds=lambda rows, terms: 1e-4,
+        steps=frozenset(),
+    )
 
 
 def aliasing_warnings(problem: Problem, usable: Flags) -> tuple[str, ...]:
@@ -44,8 +52,8 @@ def _regress(problem: Problem, grid: Floats) -> Solution:
     warnings = aliasing_warnings(problem, usable)
     beta = maximise(family, z, training, usable)
     if separated(family, beta, z, training, usable):
-        steadying = np.array([1 / (len(training) * STEADYING_SD**2)])
-        beta = family.solve(z, training, usable, NO_PENALTY, steadying, 1e-12)
+        ridge = np.array([1 / (len(training) * PRIOR_SD**2)])
+        beta = family.solve(z, training, usable, NO_PENALTY, ridge, 1e-12)
         model = family.model(beta, z, training)
         return Solution(model, (*warnings, SEPARATION), withheld="Under separation they have no meaning.")
     covariance = family.covariance(beta[0], z, training, usable) if problem.details else None
@@ -54,10 +62,18 @@ def _regress(problem: Problem, grid: Floats) -> Solution:
 
 
 def regression_seconds(rows: int, terms: int) -> float:
+    """A few passes over the table, and a Hessian."""
     return 1.5e-4 + rows * terms * (1.2e-8 + 1.5e-10 * terms)
 
 
-def regression(family: Family, key: str, label: str, sentence: str) -> Learner:
+def regression(family: Family, *, key: str, label: str, sentence: str) -> Learner:
     return Learner(
-        key, label, sentence, family, _regress, regression_seconds, default=True, effort=family.effort
+        key=key,
+        label=label,
+        sentence=sentence,
+        family=family,
+        solve=_regress,
+        seconds=regression_seconds,
+        default=True,
+        effort=family.effort,
     )

@@ -3,8 +3,6 @@
 It minimises -log likelihood / n + l1 * sum|b| + l2 / 2 * sum b^2 along a path of penalties, each started
 from the last, by Newton steps on a working set of coefficients. The Hessian is computed when it has gone
 stale and otherwise kept fresh by BFGS updates, so most steps cost one pass over the patients.
-
-numba's cache watches only this file: touch it after changing likelihoods.py or quadratic.py.
 """
 
 import numpy as np
@@ -18,6 +16,9 @@ STEPS = 200
 STRIDE = 0.85  # penalties down to this share of the first have one working set
 NEAR = 0.93  # a coefficient joins it when its slope is expected to reach this share of the penalty
 FEW = 100  # so few coefficients that all of them stay in the working set
+HALVINGS = 30  # of a step that overshoots
+STALE_AFTER = 8  # steps, after which the Hessian is computed afresh
+TRUSTED_LOW, TRUSTED_HIGH = 0.75, 1.33  # or sooner, if the curvature met over that foretold is beyond these
 
 
 @kernel
@@ -97,7 +98,7 @@ def _converge(
                 expected += (beta[a] - anchor[a]) * (known[a] - slope[a])
             if likelihood == GAUSSIAN or not expected > tolerance:
                 break
-            for _ in range(30):
+            for _ in range(HALVINGS):
                 found, actual = _evaluate(likelihood, z, y, parts, output, term, beta), 0.0
                 for a in range(m):
                     actual += (beta[a] - anchor[a]) * (known[a] - found[a])
@@ -107,7 +108,7 @@ def _converge(
                 for a in range(m):
                     beta[a] = (beta[a] + anchor[a]) / 2
                     slope[a] = (slope[a] + known[a]) / 2
-            if step % 8 == 7 or not 0.75 < actual / expected < 1.33:
+            if (step + 1) % STALE_AFTER == 0 or not TRUSTED_LOW < actual / expected < TRUSTED_HIGH:
                 gram = curvature(likelihood, z, parts, output, term)
             else:
                 for a in range(m):

@@ -29,8 +29,8 @@ class SupportVectors(Model):
         for start in range(0, z.shape[1], ROWS_AT_ONCE):
             checkpoint()
             block = slice(start, start + ROWS_AT_ONCE)
-            likeness = np.exp(-self.gamma * cdist(self.points, z[:, block].T, "sqeuclidean"))
-            scores[..., block] = weighted_sums(self.beta, with_ones(likeness))
+            similarity = np.exp(-self.gamma * cdist(self.points, z[:, block].T, "sqeuclidean"))
+            scores[..., block] = weighted_sums(self.beta, with_ones(similarity))
         return scores
 
     def predict(self, z: Floats) -> Floats:
@@ -48,30 +48,38 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
     family, training, points = problem.family, problem.training, np.ascontiguousarray(problem.z.T)
     gamma, labels = 1 / max(int(np.count_nonzero(problem.recipe.gain)), 1), family.labels(training)
     beta = np.zeros((len(grid), len(labels), 1 + len(points)))
+    classifies = LINKS[family.link].is_risk
     for k, label in enumerate(labels):
         if label.min() == label.max():
-            beta[:, k, 0] = label[0] if family.link == "identity" else 2 * label[0] - 1
+            beta[:, k, 0] = 2 * label[0] - 1 if classifies else label[0]
             continue
         for g, cost in enumerate(grid):
             checkpoint()
-            centre, unit = (label.mean(), label.std()) if family.link == "identity" else (0, 1)
-            machine = SVR(gamma=gamma) if family.link == "identity" else SVC(gamma=gamma, random_state=0)
+            centre, unit = (0, 1) if classifies else (label.mean(), label.std())
+            machine = SVC(gamma=gamma, random_state=0) if classifies else SVR(gamma=gamma)
             machine.set_params(C=cost).fit(points, (label - centre) / unit)
             beta[g, k, 0] = centre + unit * machine.intercept_[0]
             beta[g, k, 1 + machine.support_] = unit * machine.dual_coef_[0]
     return Solution(SupportVectors(family.link, points, beta, gamma))
 
 
+def _seconds(rows: int, terms: int) -> float:
+    """The kernel between all pairs of rows."""
+    return 0.02 + rows * rows * (4e-7 + 5e-9 * terms)
+
+
 def support_vectors(family: Family) -> Learner:
     return Learner(
-        "svm",
-        "Support vector machine",
-        "Fits a smooth, curved surface that rests on the patients who are hardest to predict.",
-        family,
-        _solve,
-        lambda n, p: 0.02 + n * n * (4e-7 + 5e-9 * p),
-        Hyperparameter("Cost", lambda problem: COSTS, lowest=1e-4, highest=1e4, whole=False),
-        TUNED_STEPS,
+        key="svm",
+        label="Support vector machine",
+        sentence="Fits a smooth, curved surface that rests on the patients who are hardest to predict.",
+        family=family,
+        solve=_solve,
+        seconds=_seconds,
+        hyperparameter=Hyperparameter(
+            label="Cost", grid=lambda problem: COSTS, lowest=1e-4, highest=1e4, whole=False
+        ),
+        steps=TUNED_STEPS,
         memorises=True,
         holds_patient_values=True,
         needs_calibration=True,

@@ -8,6 +8,9 @@ from foldwise.models.regression import regression_seconds
 from foldwise.study import ModelSpec
 
 INDICATOR = 0.12  # the time to sort one, against a number
+SCREENING = 1e-8  # seconds for a row and term
+# Recalibration is a regression of about four terms in each inner fold, at each of about 20 tuning values.
+RECALIBRATION_TERMS, TUNING_VALUES = 4, 20
 
 
 def _width(predictor: Predictor) -> int:
@@ -35,16 +38,17 @@ def fit_timer(learner: Learner, spec: ModelSpec, cohort: Cohort) -> Callable[[in
     def seconds(rows: int, inner_loss: bool) -> float:
         steps = 0.0
         if spec.screen is not None:
-            steps += rows * offered * 1e-8
+            steps += rows * offered * SCREENING
         if spec.backward:  # every predictor is tried at every step
             steps += predictors**2 / 4 * regression * regression_seconds(rows, 2 * terms // 3)
-        if spec.imputation == "iterative":
+        if spec.imputation == "iterative":  # a regression for each predictor, and the search for its helpers
             steps += len(widths) * (3e-4 + rows * (2e-7 + 1e-9 * offered))
         counted = learner.tuned or learner.needs_calibration  # `Learner.seconds` has the inner folds in it
         passes = INNER_FOLDS if counted or inner_loss or spec.recalibrate else 1
         repeated = not counted or (learner.has_bags and selects)
         fitting = effort * learner.seconds(rows, terms) * (passes if repeated else 1)
-        recalibrating = spec.recalibrate * (100 if learner.tuned else 5) * regression_seconds(rows, 4)
+        recalibrations = INNER_FOLDS * (TUNING_VALUES if learner.tuned else 1) if spec.recalibrate else 0
+        recalibrating = recalibrations * regression_seconds(rows, RECALIBRATION_TERMS)
         return fitting + passes * steps + regression * recalibrating
 
     return seconds

@@ -12,6 +12,7 @@ NO_PENALTY = np.zeros(1)
 TIGHT, LOOSE = 1e-14, 1e-7
 ALIASED = 1e-10  # the share of a term's variance that earlier terms must leave unexplained
 EXTREME_SCORE = 10
+STILL_GROWING = 0.1  # the share of the largest score that a longer search must add
 
 
 def estimable(family: Family, z: Floats, training: Cohort) -> Flags:
@@ -33,11 +34,11 @@ def maximise(family: Family, z: Floats, training: Cohort, usable: Flags) -> Floa
 
 def separated(family: Family, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> bool:
     """Whether the scores grow for as long as the search goes on, so that no maximum exists."""
-    if family.link == "identity":
+    if not family.can_separate:
         return False
     scores = beta[0] @ z
     largest = np.abs(scores).max()
     if largest < EXTREME_SCORE:
         return False
     earlier = family.solve(z, training, usable, NO_PENALTY, NO_PENALTY, LOOSE)[0] @ z
-    return not np.abs(scores - earlier).max() < 0.1 * largest
+    return not np.abs(scores - earlier).max() < STILL_GROWING * largest

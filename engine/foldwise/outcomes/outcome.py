@@ -12,6 +12,7 @@ from foldwise.errors import InputError
 from foldwise.measures.measure import Measure
 from foldwise.measures.picture import Picture
 from foldwise.measures.sample import Sample
+from foldwise.models.family import Family
 from foldwise.models.learner import Learner
 from foldwise.outcomes.riley import SampleSize
 
@@ -38,8 +39,10 @@ class Decisions:
     confusion: Callable[[Sample, float], list[float]]  # shares found, missed, falsely alarmed, reassured
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Outcome:
+    """Other packages ask these traits, and never which kind it is."""
+
     key: str
     label: str
     reader: TargetReader
@@ -48,6 +51,9 @@ class Outcome:
     loss: Measure  # the proper score by which a validation set chooses
     pictures: tuple[Picture, ...]  # the first two are drawn live
     strata: Callable[[Cohort], Ints]  # what folds are balanced on
+    has_event: bool = False  # one class is the event, and a prediction is its risk
+    per_class: bool = False  # a prediction has one risk for each of `Target.classes`
+    over_time: bool = False  # patients are followed for a time, and a prediction is for a horizon
     scarcest: Callable[[Cohort], int] = rarest_class  # the patients that every fold needs one of
     sampling: Callable[[Target, Floats], Floats] = equal_sampling
     # Whether an existing score predicts, or only ranks; None if no single column can be a score.
@@ -56,6 +62,15 @@ class Outcome:
     level: Measure | None = None  # above its ideal when predictions are too low on the whole
     sample_size: SampleSize | None = None
     main_measures: int = 4  # how many of `measures` the main table shows
+
+    @property
+    def predicts_risk(self) -> bool:
+        """Otherwise a prediction is an amount, in the outcome's own units."""
+        return self.has_event or self.per_class
+
+    @property
+    def family(self) -> Family:
+        return self.learners["baseline"].family
 
     @property
     def lead(self) -> Measure:

@@ -22,13 +22,14 @@ def sampling_weights(target: Target, y: Floats) -> Floats:
 
 
 OUTCOME = Outcome(
-    "binary",
-    "Yes or no",
-    READER,
-    LEARNERS,
-    MEASURES,
-    LOG_LOSS,
-    PICTURES,
+    key="binary",
+    label="Yes or no",
+    reader=READER,
+    learners=LEARNERS,
+    measures=MEASURES,
+    loss=LOG_LOSS,
+    pictures=PICTURES,
+    has_event=True,
     strata=lambda cohort: cohort.y.astype(np.int64),
     sampling=sampling_weights,
     decisions=Decisions(threshold_measures, confusion),

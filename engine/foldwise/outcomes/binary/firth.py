@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import expit
 
 from foldwise.arrays import Floats
-from foldwise.models.learner import Problem, Solution
+from foldwise.models.family import Family
+from foldwise.models.learner import Learner, Problem, Solution
 from foldwise.models.model import Linear
 from foldwise.models.regression import aliasing_warnings
 from foldwise.models.unpenalised import estimable
@@ -13,7 +14,7 @@ from foldwise.stopping import checkpoint
 STEPS = 200
 
 
-def solve_firth(problem: Problem, grid: Floats) -> Solution:
+def _solve(problem: Problem, grid: Floats) -> Solution:
     family, training = problem.family, problem.training
     usable = estimable(family, problem.z, training)
     z = problem.z[usable]
@@ -42,3 +43,19 @@ def solve_firth(problem: Problem, grid: Floats) -> Solution:
     full[..., usable] = beta
     withheld = "They are not valid after a penalty."
     return Solution(Linear(family.link, full), aliasing_warnings(problem, usable), withheld=withheld)
+
+
+def _seconds(rows: int, terms: int) -> float:
+    """Each step needs the Hessian, and every row's leverage."""
+    return 1e-3 + rows * terms * (5e-8 + 1e-9 * terms)
+
+
+def firth(family: Family) -> Learner:
+    return Learner(
+        key="firth",
+        label="Firth's logistic regression",
+        sentence="Logistic regression corrected for few events and rare categories.",
+        family=family,
+        solve=_solve,
+        seconds=_seconds,
+    )

@@ -19,13 +19,13 @@ def in_the_same_units(values: Floats, cohort: Cohort) -> bool:
 
 
 OUTCOME = Outcome(
-    "continuous",
-    "A number",
-    READER,
-    LEARNERS,
-    MEASURES,
-    MSE,
-    PICTURES,
+    key="continuous",
+    label="A number",
+    reader=READER,
+    learners=LEARNERS,
+    measures=MEASURES,
+    loss=MSE,
+    pictures=PICTURES,
     strata=lambda cohort: np.searchsorted(np.unique(np.quantile(cohort.y, [0.25, 0.5, 0.75])), cohort.y),
     scarcest=lambda cohort: cohort.patients // 2,
     is_prediction=in_the_same_units,

@@ -16,6 +16,7 @@ class Gaussian(Family):
     likelihood = GAUSSIAN
     loss_label = "Mean squared error"
     prior_weight = 0.0
+    can_separate = False
 
     def labels(self, cohort: Cohort) -> Floats:
         return np.array(cohort.y, dtype=float, ndmin=2)

@@ -14,7 +14,10 @@ FAMILY = Gaussian()
 LEARNERS = by_key(
     baseline(FAMILY, "Gives every patient the average value."),
     regression(
-        FAMILY, "linear", "Linear regression", "The standard model: each predictor adds a fixed amount."
+        FAMILY,
+        key="linear",
+        label="Linear regression",
+        sentence="The standard model: each predictor adds a fixed amount.",
     ),
     *penalised(FAMILY),
     neighbours(FAMILY),

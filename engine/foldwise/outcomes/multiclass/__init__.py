@@ -7,13 +7,14 @@ from foldwise.outcomes.multiclass.target import READER
 from foldwise.outcomes.outcome import Outcome
 
 OUTCOME = Outcome(
-    "multiclass",
-    "Several classes",
-    READER,
-    LEARNERS,
-    MEASURES,
-    LOG_LOSS,
-    PICTURES,
+    key="multiclass",
+    label="Several classes",
+    reader=READER,
+    learners=LEARNERS,
+    measures=MEASURES,
+    loss=LOG_LOSS,
+    pictures=PICTURES,
+    per_class=True,
     strata=FAMILY.strata,
     is_prediction=None,
 )

@@ -15,7 +15,10 @@ FAMILY = Multinomial()
 LEARNERS = by_key(
     baseline(FAMILY, "Gives every patient each class's overall share."),
     regression(
-        FAMILY, "logistic", "Multinomial regression", "Logistic regression for more than two classes."
+        FAMILY,
+        key="logistic",
+        label="Multinomial regression",
+        sentence="Logistic regression for more than two classes.",
     ),
     *penalised(FAMILY),
     neighbours(FAMILY),

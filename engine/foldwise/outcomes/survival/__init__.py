@@ -36,13 +36,15 @@ def events_by_horizon(cohort: Cohort) -> int:
 
 
 OUTCOME = Outcome(
-    "survival",
-    "Time to an event",
-    READER,
-    LEARNERS,
-    MEASURES,
-    LOG_LOSS,
-    PICTURES,
+    key="survival",
+    label="Time to an event",
+    reader=READER,
+    learners=LEARNERS,
+    measures=MEASURES,
+    loss=LOG_LOSS,
+    pictures=PICTURES,
+    has_event=True,
+    over_time=True,
     strata=strata,
     scarcest=events_by_horizon,
     decisions=Decisions(threshold_measures, confusion),

@@ -12,7 +12,12 @@ FAMILY = Cox(EFRON)
 
 LEARNERS = by_key(
     baseline(FAMILY, "Gives every patient the overall risk by the horizon, allowing for censoring."),
-    regression(FAMILY, "cox", "Cox regression", "The standard model: each predictor has a hazard ratio."),
+    regression(
+        FAMILY,
+        key="cox",
+        label="Cox regression",
+        sentence="The standard model: each predictor has a hazard ratio.",
+    ),
     *penalised(Cox(BRESLOW)),
     tree(FAMILY),
     forest(FAMILY),
