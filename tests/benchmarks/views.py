@@ -44,7 +44,7 @@ def measure(kind, patients, predictors):
         listing = (time.perf_counter() - started) / 2
         models = controls["model"].options if view.refits and "model" in controls else ()
         choices = [defaults | {"model": model} for model in models] or [defaults]
-        first, end, done = max(timed(view, replace(results, known={}), settings) for settings in choices)
+        first, end, done = max(timed(view, replace(results), settings) for settings in choices)
         times = "".join(f"{clock:8.2f} ({processor:5.2f})" for clock, processor in (first, end))
         print(f"{key:24}{listing:9.3f}{times}" + (f"  stopped at {done:.0%}" if done < 1 else ""))
         waits.append(listing + first[0])

@@ -14,6 +14,7 @@ from foldwise.models import fitting
 from foldwise.project.runs import software_of
 from foldwise.project.studies import Project, open_project, save_project
 from foldwise.study import Study
+from foldwise.validation.recording import ended
 from foldwise.validation.results import Results
 from tests.project.make_format1 import FOLDER
 from tests.project.synthetic import KINDS, compare, every_model, patients, usual
@@ -50,8 +51,8 @@ def test_reopens_with_the_same_digits_without_fitting(scheme, path, monkeypatch)
 
 def test_what_was_shown_is_kept_even_if_a_later_release_would_differ(path):
     before = compare("binary", ["logistic"])
-    before.results.known["logistic", "validated", "auc"] = shown = foldwise.Estimate(0.123, -np.inf, np.inf)
-    before.save(path)
+    shown = foldwise.Estimate(0.123, -np.inf, np.inf)
+    replace(before, results=ended(before.results, {("logistic", "validated", "auc"): shown})).save(path)
     assert foldwise.open_study(path).estimate("logistic", "auc") == shown
 
 

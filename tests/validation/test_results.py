@@ -148,7 +148,7 @@ def test_a_model_that_fails_gets_a_reason_and_no_number():
     assert results.estimate("logistic", "validated", "auc").value is None
     assert any("Logistic regression failed in 11 of 11" in notice.text for notice in results.notices)
     assert results.estimate("best", "validated", "auc") == results.estimate("ridge", "validated", "auc")
-    one_lost = replace(ran(cohort()), known={})
+    one_lost = replace(ran(cohort()), record=None)
     one_lost = replace(one_lost, folds=(replace(one_lost.folds[0], failure="Why."), *one_lost.folds[1:]))
     assert "in 1 of 10 training sets. Why." in one_lost.estimate("logistic", "validated", "brier").note
 

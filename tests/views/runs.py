@@ -19,7 +19,7 @@ def compared(cohort, *models, scheme="cv", folds=5, repeats=1, resamples=20):
 
 def afresh(comparison, jobs=1):
     """The same results, with nothing that a view remembered."""
-    return Comparison(replace(comparison.results, known={}), Workers(jobs))
+    return Comparison(replace(comparison.results, record=None), Workers(jobs))
 
 
 def with_visits(cohort, visits):

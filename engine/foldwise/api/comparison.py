@@ -187,4 +187,6 @@ class Comparison:
 
 def plain_estimate(found: Estimate) -> dict[str, Any]:
     plain: dict[str, Any] = {"estimate": found.value, "lower": found.lower, "upper": found.upper}
+    if found.afresh:
+        plain["afresh"] = True
     return plain | {"note": found.note} if found.note else plain

@@ -36,6 +36,7 @@ from foldwise.project.final import NOT_A_DEVICE
 from foldwise.study import Study, Validation
 from foldwise.validation.estimators import EXTERNAL, VALIDATED
 from foldwise.validation.plan import LONG_RUN, Plan, make_plan
+from foldwise.validation.recording import ended
 from foldwise.validation.running import run
 from foldwise.views.performance import performance_table
 from foldwise.wording import counted, listed
@@ -90,10 +91,11 @@ def score(arguments: Namespace) -> None:
         make_plan(prepare(read_data(arguments), choices), Study(choices, ())), Workers(), inputs
     )
     if arguments.resamples is not None:
-        for model in comparison.models:
-            comparison.results.known[model, VALIDATED, "auc"] = comparison.bootstrap_auc(
-                model, arguments.resamples
-            )
+        aucs = {
+            (model, VALIDATED, "auc"): comparison.bootstrap_auc(model, arguments.resamples)
+            for model in comparison.models
+        }
+        comparison = replace(comparison, results=ended(comparison.results, instead=aucs))
     _show(comparison, arguments, _as_external)
 
 

@@ -11,6 +11,7 @@ from foldwise.measures.score import Score
 
 Scale = Literal["linear", "log", "proportion"]
 DASH = "–"
+AFRESH = "†"
 DOUBLING_TAILS = 4  # the excess kurtosis at which patients more extreme than any seen double the variance
 
 
@@ -22,6 +23,7 @@ class Estimate:
     lower: float | None = None
     upper: float | None = None
     note: str = ""
+    afresh: bool = False  # not what its run said, but worked out later under newer methods
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,9 @@ class Measure:
         return number(value, self.digits)
 
     def text(self, estimate: Estimate) -> str:
+        return self._digits(estimate) + AFRESH if estimate.afresh else self._digits(estimate)
+
+    def _digits(self, estimate: Estimate) -> str:
         if estimate.value is None:
             return DASH
         if estimate.lower is None or estimate.upper is None or estimate.lower == estimate.upper:

@@ -6,6 +6,7 @@ carries them along (the delta method), so a measure is written once, as its form
 
 import math
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import numpy as np
 
@@ -13,8 +14,18 @@ from foldwise.arrays import Floats
 from foldwise.measures.sample import Sample
 
 
+class Reason(StrEnum):
+    """Reasons for a dash that other code acts on."""
+
+    NOT_YET = "It has not been fitted yet."
+
+
 class Undefined(Exception):
     """The measure has no value here. The message says why, for the dash that is shown."""
+
+    @property
+    def reason(self) -> Reason | None:
+        return next((given for given in self.args if isinstance(given, Reason)), None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,6 @@
 """A run as it is saved. Nothing is derived on opening: a later release may check or draw differently."""
 
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib import metadata
 
 from foldwise.arrays import Floats
 from foldwise.choices import ColumnType, DataChoices
@@ -20,28 +18,14 @@ from foldwise.study import ModelSpec, Study
 from foldwise.validation.entries import Entry
 from foldwise.validation.folds import Fold
 from foldwise.validation.plan import Plan
+from foldwise.validation.recording import reconstructed, to_save
 from foldwise.validation.results import Results
 from foldwise.validation.schemes import SCHEMES, SCORES_ONLY
 from foldwise.validation.splits import Design, Split, SplitRole
-from foldwise.version import VERSION
-
-
-@dataclass(frozen=True, eq=False)
-class Reopened(Results):
-    software: str = ""  # what fitted it, which need not be what has opened it
 
 
 def software_of(results: Results) -> str:
-    return results.software if isinstance(results, Reopened) else _software()
-
-
-@cache
-def _software() -> str:
-    # The names are spelt out in each call, which is how the installer's builder finds them.
-    return (
-        f"Foldwise {VERSION}, with NumPy {metadata.version('numpy')}, SciPy {metadata.version('scipy')} "
-        f"and scikit-learn {metadata.version('scikit-learn')}"
-    )
+    return results.software
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,10 +140,6 @@ class SavedRun:
     @classmethod
     def of(cls, results: Results, data: int) -> "SavedRun":
         plan = results.plan
-        for model in plan.models:  # the main figures are kept even if nobody has looked at them yet
-            for column in results.main_columns:
-                for measure in plan.outcome.main:
-                    results.estimate(model.key, column.key, measure)
         position = {split: at for at, split in enumerate(plan.splits)}
         return cls(
             software_of(results),
@@ -173,7 +153,7 @@ class SavedRun:
             plan.notices,
             tuple(SavedFold.of(fold, plan) for fold in results.folds),
             results.seconds,
-            tuple(results.known.copy().items()),
+            tuple(to_save(results).estimates.items()),
         )
 
     def restored(self, data: Prepared) -> Results:
@@ -189,4 +169,4 @@ class SavedRun:
             data,
         )
         folds = tuple(fold.restored() for fold in self.folds)
-        return Reopened(plan, folds, self.seconds, dict(self.estimates), software=self.software)
+        return reconstructed(plan, folds, self.seconds, self.software, dict(self.estimates))

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from enum import StrEnum
 
-import numpy as np
-
+from foldwise.errors import Notice
 from foldwise.measures.intervals import Assessment
 from foldwise.measures.measure import Measure
-from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.stopping import checkpoint
 from foldwise.validation.estimators import VALIDATED, Estimator, for_refitting, held_out
@@ -19,24 +18,9 @@ TRUSTED_OVERFITTING = 0.4  # beyond it, the corrections leave too much of the op
 Correction = Callable[[float, Evidence, Measure], float]  # from the out-of-bag value to the corrected one
 
 
-def _resampled(evidence: Evidence) -> list[tuple[Sample, Sample]]:
-    """Each resample's model, on its own resample and on the original patients."""
-    original, pairs = replace(evidence.apparent, on_fitting_data=False), []
-    for fold in evidence.folds(SplitRole.TEST):
-        split = evidence.plan.splits[fold.split]
-        predicted = np.empty_like(original.p)
-        predicted[split.test], predicted[split.probe] = fold.held_out, fold.in_sample
-        everyone = replace(original, p=predicted)
-        pairs.append((everyone.take(split.training(len(original))), everyone))
-    return pairs
-
-
 def optimism_corrected(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
     """Harrell, Lee and Mark (1996)."""
-    if "resampled" not in evidence.memo:
-        evidence.memo["resampled"] = _resampled(evidence)
-    pairs = evidence.memo["resampled"]
-    assert isinstance(pairs, list)
+    pairs = evidence.resampled
     optimism = 0.0
     for resample, original in pairs:
         checkpoint()
@@ -96,19 +80,32 @@ E632_PLUS = _corrected(
 TEXTBOOK = (OPTIMISM, OUT_OF_BAG, E632, E632_PLUS)
 
 
-def distrust(evidence: Evidence) -> str:
-    """Why this model's headline figures are the out-of-bag ones, if they are."""
+class Distrust(StrEnum):
+    """Why a model's headline figures are the out-of-bag ones."""
+
+    MEMORISES = "it can memorise its training patients, which defeats the bootstrap's corrections"
+    OVERFITS = "it overfits so much that the bootstrap's corrections would still flatter it"
+
+
+def distrust(evidence: Evidence) -> Distrust | None:
     if evidence.memorises:
-        return "it can memorise its training patients, which defeats the bootstrap's corrections"
-    if evidence.overfitting > TRUSTED_OVERFITTING:
-        return "it overfits so much that the bootstrap's corrections would still flatter it"
-    return ""
+        return Distrust.MEMORISES
+    return Distrust.OVERFITS if evidence.overfitting > TRUSTED_OVERFITTING else None
+
+
+def notices(evidence: Evidence) -> list[Notice]:
+    failed = any(f.failure for f in evidence.all_folds if evidence.role_of(f) is not SplitRole.LEARNING)
+    if evidence.model.score or failed or not (reason := distrust(evidence)):
+        return []
+    return [
+        Notice("info", f"{evidence.model.label}: the validated figures are out of bag, because {reason}.")
+    ]
 
 
 def headline(wanted: Estimator) -> Estimator:
     def correct(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
-        if reason := distrust(evidence):
-            return replace(assessment, note=f"Out of bag, because {reason}. {assessment.note}".strip())
+        if why := distrust(evidence):
+            return replace(assessment, note=f"Out of bag, because {why}. {assessment.note}".strip())
         for estimator in (wanted, OPTIMISM):
             try:
                 return estimator.finish(assessment, evidence, measure)

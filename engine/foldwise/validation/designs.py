@@ -116,7 +116,7 @@ def _checked_test_set(cohort: Cohort, outcome: Outcome, test: Ints) -> tuple[Not
     if scarcest < FEWEST_TO_TEST:
         raise InputError(f"{size} to measure anything. Use cross-validation, which tests every patient.")
     rough = Notice("warning", f"{size} for more than a rough figure. Cross-validation tests every patient.")
-    return (rough,) * (scarcest < ENOUGH_TO_TEST)
+    return (rough,) if scarcest < ENOUGH_TO_TEST else ()
 
 
 def bootstrap(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:

@@ -37,7 +37,7 @@ def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) 
     return replace(
         assessment,
         inflation=measure.widening.factor(evidence.instability, evidence.tails, averages),
-        df=max(1, min(evidence.plan.scarcest - 1, effective)),
+        df=max(1, min(evidence.scarcest - 1, effective)),
     )
 
 
@@ -66,7 +66,7 @@ class Estimator:
     def assess(self, evidence: Evidence, measure: Measure, part: Sample | None = None) -> Assessment:
         """A `part` of the sample, such as a subgroup, is left uncorrected and stands for its own centres."""
         scored = self.sample(evidence, measure) if part is None else part
-        plain = Assessment.of(measure.score(scored), scored, int(evidence.plan.cohort.patient.max()) + 1)
+        plain = Assessment.of(measure.score(scored), scored, int(evidence.cohort.patient.max()) + 1)
         widened = self.widen(plain, evidence, measure)
         return self.finish(widened, evidence, measure) if part is None else widened
 
@@ -88,7 +88,7 @@ def _left_out(evidence: Evidence, measure: Measure) -> Sample:
 
 
 def _test_set(evidence: Evidence, measure: Measure) -> Sample:
-    if not evidence.chosen:
+    if not evidence.meets_test_set:
         raise Undefined("Only the model that did best on the validation set is scored on the test set.")
     return evidence.held_out()
 

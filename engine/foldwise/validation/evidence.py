@@ -1,28 +1,23 @@
 """One model's folds, gathered into samples."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
+from foldwise.measures.measure import Measure
 from foldwise.measures.sample import Sample
-from foldwise.measures.score import Undefined
+from foldwise.measures.score import Reason, Undefined
 from foldwise.models.links import LINKS
 from foldwise.outcomes import OUTCOMES
+from foldwise.outcomes.outcome import Outcome
 from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.folds import Fold
-from foldwise.validation.splits import SplitRole
+from foldwise.validation.splits import Split, SplitRole
 
-if TYPE_CHECKING:
-    from foldwise.validation.plan import Plan
-
-NOT_YET = "It has not been fitted yet."
 INSTABILITY_PER_OVERFITTING = 1.5
 
 
@@ -30,15 +25,15 @@ def sample_of(cohort: Cohort, parts: Sequence[tuple[Ints, Floats]]) -> Sample:
     """Stacks the rows and predictions of several fits."""
     rows = np.concatenate([rows for rows, _ in parts])
     return Sample(
-        cohort.target,
-        cohort.y[rows],
-        np.concatenate([predicted for _, predicted in parts]),
-        rows,
-        cohort.patient[rows],
-        np.repeat(np.arange(len(parts)), [len(rows) for rows, _ in parts]),
-        1 / np.bincount(rows)[rows],
-        OUTCOMES[cohort.target.kind].sampling(cohort.target, cohort.y)[rows],
-        None if cohort.centre is None else cohort.centre[rows],
+        target=cohort.target,
+        y=cohort.y[rows],
+        p=np.concatenate([predicted for _, predicted in parts]),
+        rows=rows,
+        patient=cohort.patient[rows],
+        fold=np.repeat(np.arange(len(parts)), [len(rows) for rows, _ in parts]),
+        share=1 / np.bincount(rows)[rows],
+        sampling=OUTCOMES[cohort.target.kind].sampling(cohort.target, cohort.y)[rows],
+        centre=None if cohort.centre is None else cohort.centre[rows],
     )
 
 
@@ -53,43 +48,51 @@ def _excess_kurtosis(values: Floats) -> float:
     return float(np.mean(squares**2) / squares.mean() ** 2) - 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Evidence:
     """Whatever cannot be had raises Undefined, with the reason."""
 
-    plan: Plan
     model: Entry
     all_folds: Sequence[Fold]
-    chosen: bool = True  # False for a model that lost on the validation set, and so stays off the test set
-    memo: dict[object, object] = field(default_factory=dict)  # for estimators that share work
+    cohort: Cohort
+    external_cohort: Cohort | None
+    splits: Sequence[Split]
+    k: int  # of K-fold; 1 for any other design
+    scarcest: int  # patients with the rarer outcome
+    memorises: bool
+    meets_test_set: bool  # False for a model that lost on the validation set
+    validated: Callable[["Evidence", Measure], Sample]  # the predictions behind the scheme's headline
+    _held_out: dict[SplitRole, Sample] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def outcome(self) -> Outcome:
+        return OUTCOMES[self.cohort.target.kind]
+
+    def role_of(self, fold: Fold) -> SplitRole:
+        return self.splits[fold.split].role
 
     def folds(self, role: SplitRole) -> list[Fold]:
         """A model is never averaged over the folds that it survived."""
-        folds = [fold for fold in self.all_folds if self.plan.splits[fold.split].role is role]
+        folds = [fold for fold in self.all_folds if self.role_of(fold) is role]
         failed = [fold for fold in folds if fold.failure]
         if failed:
             where = f" in {len(failed)} of {len(folds)} training sets" if len(folds) > 1 else ""
             raise Undefined(f"It could not be fitted{where}. {failed[0].failure}")
         if not folds:
-            raise Undefined(NOT_YET)
+            raise Undefined(Reason.NOT_YET)
         return folds
-
-    @property
-    def memorises(self) -> bool:
-        models = self.plan.candidates if self.model.key == BEST else (self.model,)
-        return any(model.learner and model.learner.memorises for model in models)
 
     @cached_property
     def apparent(self) -> Sample:
         if self.model.score:
             raise Undefined("An existing score is not fitted to these patients.")
         return replace(
-            whole_sample(self.plan.cohort, self.folds(SplitRole.FINAL)[0].in_sample), on_fitting_data=True
+            whole_sample(self.cohort, self.folds(SplitRole.FINAL)[0].in_sample), on_fitting_data=True
         )
 
     @cached_property
     def external(self) -> Sample:
-        cohort = self.plan.external
+        cohort = self.external_cohort
         assert cohort is not None
         predicted = (
             cohort.scores.get(self.model.score)
@@ -101,23 +104,33 @@ class Evidence:
         return whole_sample(cohort, predicted)
 
     def held_out(self, role: SplitRole = SplitRole.TEST) -> Sample:
-        if role not in self.memo:
-            self.memo[role] = self._given(role) if self.model.score else self._predicted(role)
-        sample = self.memo[role]
-        assert isinstance(sample, Sample)
-        return sample
+        if role not in self._held_out:
+            self._held_out[role] = self._given(role) if self.model.score else self._predicted(role)
+        return self._held_out[role]
+
+    @cached_property
+    def resampled(self) -> list[tuple[Sample, Sample]]:
+        """Each bootstrap resample's model, on its own resample and on the original patients."""
+        original, pairs = replace(self.apparent, on_fitting_data=False), []
+        for fold in self.folds(SplitRole.TEST):
+            split = self.splits[fold.split]
+            predicted = np.empty_like(original.p)
+            predicted[split.test], predicted[split.probe] = fold.held_out, fold.in_sample
+            everyone = replace(original, p=predicted)
+            pairs.append((everyone.take(split.training(len(original))), everyone))
+        return pairs
 
     def _predicted(self, role: SplitRole) -> Sample:
-        parts = [(self.plan.splits[fold.split].test, fold.held_out) for fold in self.folds(role)]
-        return sample_of(self.plan.cohort, parts)
+        parts = [(self.splits[fold.split].test, fold.held_out) for fold in self.folds(role)]
+        return sample_of(self.cohort, parts)
 
     def _given(self, role: SplitRole) -> Sample:
         """An existing score, on the patients on whom the models are tested."""
         assert self.model.score
-        cohort, tested = self.plan.cohort, np.zeros(len(self.plan.cohort), dtype=bool)
-        for split in self.plan.splits:
+        cohort, tested = self.cohort, np.zeros(len(self.cohort), dtype=bool)
+        for split in self.splits:
             tested[split.test] |= split.role is role
-        rows = np.flatnonzero(tested | (not self.plan.splits))
+        rows = np.flatnonzero(tested | (not self.splits))
         return sample_of(cohort, [(rows, cohort.scores[self.model.score][rows])])
 
     @cached_property
@@ -125,11 +138,11 @@ class Evidence:
         """The share of the apparent lead over chance that is lost on held-out patients, from 0 to 1."""
         if not self.model.is_candidate and self.model.key != BEST:
             return 0.0
-        lead = self.plan.outcome.lead
+        lead = self.outcome.lead
         assert lead.chance is not None
         try:
             apparent = lead.score(self.apparent).value
-            held_out = lead.score(self.plan.scheme.estimators[0].sample(self, lead)).value
+            held_out = lead.score(self.validated(self, lead)).value
         except Undefined:
             return 1.0
         if held_out <= lead.chance:
@@ -143,8 +156,8 @@ class Evidence:
             predicted = self.apparent.p
         except Undefined:
             return 0.0
-        link = self.plan.outcome.learners[BASELINE].family.link
-        observed = _excess_kurtosis(self.plan.cohort.y) if link == "identity" else 0.0
+        link = self.outcome.learners[BASELINE].family.link
+        observed = _excess_kurtosis(self.cohort.y) if link == "identity" else 0.0
         return max(0.0, observed, _excess_kurtosis(LINKS[link].score(np.atleast_2d(predicted.T))))
 
     @cached_property
@@ -165,4 +178,4 @@ class Evidence:
         within = float(sum(np.sum((column - means[sample.rows]) ** 2) for column, means in zip(columns, own)))
         between = float(np.sum(columns**2))
         # Two training sets of K-fold differ 1/K as much as two data sets do; two bootstrap samples, fully.
-        return (self.plan.design.folds or 1) * (within / spare) / (between / len(sample)) if between else 0.0
+        return self.k * (within / spare) / (between / len(sample)) if between else 0.0

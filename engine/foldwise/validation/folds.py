@@ -14,6 +14,14 @@ from foldwise.study import ModelSpec
 from foldwise.validation.splits import Split, SplitRole
 
 MOST_KEPT_MODELS = 10
+# Each role's stream of random numbers. Changing one would change the figures of every repeated study.
+STREAMS = {
+    SplitRole.FINAL: 0,
+    SplitRole.TEST: 1,
+    SplitRole.BALANCED: 2,
+    SplitRole.SELECTION: 3,
+    SplitRole.LEARNING: 4,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +63,7 @@ class Task:
 
 
 def seed_of(study_seed: int, split: Split) -> int:
-    return int(
-        np.random.SeedSequence([study_seed, list(SplitRole).index(split.role), split.number]).generate_state(
-            1
-        )[0]
-    )
+    return int(np.random.SeedSequence([study_seed, STREAMS[split.role], split.number]).generate_state(1)[0])
 
 
 def fit_fold(patients: Patients, task: Task) -> Fold:

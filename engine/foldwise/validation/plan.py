@@ -1,7 +1,9 @@
 """Everything that a run will do, fixed before it starts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 
 import numpy as np
 
@@ -14,8 +16,10 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import Study
 from foldwise.validation.designs import check_limits
-from foldwise.validation.entries import Entry, default_models, entries_for
-from foldwise.validation.folds import Task
+from foldwise.validation.entries import BEST, Entry, default_models, entries_for
+from foldwise.validation.estimators import SELECTION_SET, held_out
+from foldwise.validation.evidence import Evidence
+from foldwise.validation.folds import Fold, Task
 from foldwise.validation.learning import learning_splits
 from foldwise.validation.schemes import SCORES_ONLY, Scheme, scheme_for
 from foldwise.validation.splits import NO_ROWS, Design, Split, SplitRole
@@ -61,6 +65,30 @@ class Plan:
         )
         nested = ", with all tuning and selection nested inside" if tuned and self.design.splits else ""
         return self.design.description + nested
+
+    @property
+    def comparisons(self) -> int:
+        """How many differences the verdict allows for."""
+        return max(1, comb(len(self.contenders), 2))
+
+    @property
+    def has_selection_set(self) -> bool:
+        return SELECTION_SET in self.scheme.estimators
+
+    def evidence(self, model: Entry, folds: Sequence[Fold], meets_test_set: bool = True) -> Evidence:
+        stands_for = self.candidates if model.key == BEST else (model,)
+        return Evidence(
+            model=model,
+            all_folds=folds,
+            cohort=self.cohort,
+            external_cohort=self.external,
+            splits=self.splits,
+            k=self.design.folds or 1,
+            scarcest=self.scarcest,
+            memorises=any(each.learner and each.learner.memorises for each in stands_for),
+            meets_test_set=meets_test_set,
+            validated=self.scheme.estimators[0].sample if self.scheme.estimators else held_out,
+        )
 
     def model(self, key: str) -> Entry:
         for model in self.models:
@@ -142,7 +170,17 @@ def plan_for(
     final = Split(SplitRole.FINAL, 0, NO_ROWS, probe=np.arange(len(cohort)))
     splits = _interleaved([*design.splits[:1], final, *design.splits[1:]], learning) if fitted else ()
     notices = (*(prepared.notices if prepared else ()), *design.notices, *_marker_notices(models))
-    return Plan(study, cohort, external, scheme, design, models, splits, notices, prepared)
+    return Plan(
+        study=study,
+        cohort=cohort,
+        external=external,
+        scheme=scheme,
+        design=design,
+        models=models,
+        splits=splits,
+        notices=notices,
+        prepared=prepared,
+    )
 
 
 def _interleaved(*lists: list[Split]) -> tuple[Split, ...]:

@@ -1,17 +1,21 @@
-"""What a run has found so far. Figures are worked out when first asked for."""
+"""What a run has found. Its record speaks first; the rest is worked out from the folds when asked for."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from foldwise.arrays import Flags
 from foldwise.errors import InputError, Notice
+from foldwise.intake import Prepared
 from foldwise.measures.intervals import ALPHA, Assessment, estimate, interval
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.models.fitting import Fitted
 from foldwise.validation import bootstrap
+from foldwise.validation.choice import best_by_split
 from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.estimators import (
     ACROSS_CENTRES,
@@ -21,13 +25,27 @@ from foldwise.validation.estimators import (
     VALIDATED,
     Estimator,
 )
-from foldwise.validation.evidence import NOT_YET, Evidence
+from foldwise.validation.evidence import Evidence
+from foldwise.validation.final import Final
 from foldwise.validation.folds import Fold
+from foldwise.validation.notices import on_fits, on_revised_methods
 from foldwise.validation.plan import Plan
+from foldwise.validation.record import Differences, Estimates, Record, software
 from foldwise.validation.splits import SplitRole
 
 # Two good models differ mostly in the noise they fitted, the part of the variance that counts twice.
 DIFFERENCE_INFLATION = 2.0
+PROGRESS_TO_FORECAST = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Cache:
+    """Work that need not be done twice. Emptying it changes no figure."""
+
+    estimates: Estimates = field(default_factory=dict)
+    differences: Differences = field(default_factory=dict)
+    leading: dict[tuple[str, str], Assessment] = field(default_factory=dict)  # by model and column
+    refits: dict[Hashable, object] = field(default_factory=dict)  # of the views that take further fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +53,20 @@ class Results:
     plan: Plan
     folds: tuple[Fold, ...]  # in the order of the plan, however they finished
     seconds: float = 0.0
-    known: dict[tuple[str, str, str], Estimate] = field(default_factory=dict)  # model, column, measure
-    _leading: dict[tuple[str, str], Assessment] = field(default_factory=dict, repr=False)
+    record: Record | None = None  # None until the run ends
+    revised: bool = False  # the methods have changed since, so whatever the record lacks is marked as afresh
+    cache: Cache = field(default_factory=Cache, init=False, repr=False)
+
+    @property
+    def data(self) -> Prepared:
+        """Only for a run that was read from a table."""
+        assert self.plan.prepared is not None
+        return self.plan.prepared
+
+    @property
+    def software(self) -> str:
+        """What fitted it, which need not be what has opened it."""
+        return self.record.software if self.record else software()
 
     @property
     def complete(self) -> bool:
@@ -52,7 +82,7 @@ class Results:
     @property
     def seconds_left(self) -> float | None:
         """None until enough is done to tell."""
-        return self.seconds * (1 / self.progress - 1) if self.progress > 0.02 else None
+        return self.seconds * (1 / self.progress - 1) if self.progress > PROGRESS_TO_FORECAST else None
 
     @cached_property
     def columns(self) -> dict[str, Estimator]:
@@ -73,46 +103,33 @@ class Results:
         return next(key for key in (VALIDATED, EXTERNAL.key, APPARENT.key) if key in self.columns)
 
     @cached_property
+    def best(self) -> dict[int, str]:
+        """By split, the model that "Best of these" takes."""
+        return self.record.best if self.record else best_by_split(self.plan, self.folds)
+
+    @cached_property
     def evidence(self) -> dict[str, Evidence]:
         by_model = defaultdict(list)
         for fold in self.folds:
             by_model[fold.model].append(fold)
-        by_model[BEST] = self._best_folds()
-        losers = set() if self._selected is None else {m.key for m in self.plan.candidates} - {self._selected}
+            if self.best.get(fold.split) == fold.model:
+                by_model[BEST].append(fold)
+        losers = set(self.plan.candidates) if self.plan.has_selection_set else set()
+        losers -= set(map(self.plan.model, set(self.best.values())))
         return {
-            model.key: Evidence(self.plan, model, by_model[model.key], model.key not in losers)
+            model.key: self.plan.evidence(model, by_model[model.key], meets_test_set=model not in losers)
             for model in self.plan.models
         }
 
     @cached_property
-    def _selected(self) -> str | None:
-        """The winner on the validation set: "" until it is known, None if there is no such set."""
-        if SELECTION_SET.key not in self.columns:
-            return None
-        losses = {}
-        for model in self.plan.candidates:
-            evidence = Evidence(self.plan, model, [fold for fold in self.folds if fold.model == model.key])
-            try:
-                losses[model.key] = self.plan.outcome.loss.score(evidence.held_out(SplitRole.SELECTION)).value
-            except Undefined as reason:
-                if str(reason) == NOT_YET:
-                    return ""
-        return min(losses, key=losses.__getitem__, default="")
-
-    def _best_folds(self) -> list[Fold]:
-        """In each split, the fold of the model that did best without seeing that split's test patients."""
-        if self._selected is not None:
-            return [fold for fold in self.folds if fold.model == self._selected]
-        candidates = {model.key for model in self.plan.candidates}
-        rivals = defaultdict(list)
-        for fold in self.folds:
-            if fold.model in candidates and self.plan.splits[fold.split].role is not SplitRole.LEARNING:
-                rivals[fold.split].append(fold)
-        return [
-            min(folds, key=lambda fold: (bool(fold.failure), fold.inner_loss is None, fold.inner_loss or 0))
-            for folds in rivals.values()
-            if len(folds) == len(candidates)
-        ]
+    def finals(self) -> dict[str, Final]:
+        """The models as fitted to all patients, less any whose fit failed or is still to come."""
+        fitted = {f.model: f.fitted for f in self.folds if self.plan.splits[f.split].role is SplitRole.FINAL}
+        return {
+            model.key: Final.of(model, own)
+            for model in self.plan.candidates
+            if (own := fitted.get(model.key))
+        }
 
     @property
     def chosen(self) -> Entry | None:
@@ -153,15 +170,19 @@ class Results:
         """`among` flags the rows of a subgroup, in the cohort that the column is about."""
         measure = self.plan.outcome.measure(measure) if isinstance(measure, str) else measure
         key, listed = (model, column, measure.key), among is None and measure in self.plan.outcome.measures
-        if listed and key in self.known:
-            return self.known[key]
+        if not listed:
+            return self._estimate(model, column, measure, among)
+        if self.record and key in self.record.estimates:
+            return self.record.estimates[key]
+        if key not in self.cache.estimates:
+            self.cache.estimates[key] = self._estimate(model, column, measure, None)
+        return self.cache.estimates[key]
+
+    def _estimate(self, model: str, column: str, measure: Measure, among: Flags | None) -> Estimate:
         try:
-            found = estimate(measure, self.assess(model, column, measure, among))
+            return replace(estimate(measure, self.assess(model, column, measure, among)), afresh=self.revised)
         except Undefined as reason:
-            found = Estimate(None, note=str(reason))
-        if listed:
-            self.known[key] = found
-        return found
+            return Estimate(None, note=str(reason))
 
     def assess(self, model: str, column: str, measure: Measure, among: Flags | None = None) -> Assessment:
         """Raises Undefined."""
@@ -180,15 +201,27 @@ class Results:
             return estimator.assess(evidence, measure, part)
         if measure is not self.plan.outcome.lead:
             return estimator.assess(evidence, measure)
-        if (model, column) not in self._leading:
-            self._leading[model, column] = estimator.assess(evidence, measure)
-        return self._leading[model, column]
+        if (model, column) not in self.cache.leading:
+            self.cache.leading[model, column] = estimator.assess(evidence, measure)
+        return self.cache.leading[model, column]
 
     def difference(
         self, model: str, other: str, column: str, measure: Measure | str, comparisons: int = 1
     ) -> Estimate:
         """`model` minus `other`, paired by patient; Bonferroni's rule widens it for several `comparisons`."""
         measure = self.plan.outcome.measure(measure) if isinstance(measure, str) else measure
+        key = (model, other, column, measure.key, comparisons)
+        if measure not in self.plan.outcome.measures:
+            return self._difference(model, other, column, measure, comparisons)
+        if self.record and key in self.record.differences:
+            return self.record.differences[key]
+        if key not in self.cache.differences:
+            self.cache.differences[key] = self._difference(model, other, column, measure, comparisons)
+        return self.cache.differences[key]
+
+    def _difference(
+        self, model: str, other: str, column: str, measure: Measure, comparisons: int
+    ) -> Estimate:
         if self.pictured(column) != column and any(
             bootstrap.distrust(self.evidence[self.plan.model(key).key]) for key in (model, other)
         ):
@@ -197,10 +230,11 @@ class Results:
             first, second = (self.assess(key, column, measure) for key in (model, other))
         except Undefined as reason:
             return Estimate(None, note=str(reason))
-        refitted = min(first.df, second.df) < float("inf")
+        refitted = min(first.df, second.df) < math.inf
         # Each model's instability adds to the variance of the difference.
         inflation = max(DIFFERENCE_INFLATION, first.inflation + second.inflation - 1) if refitted else 1
-        return interval(first.minus(second, inflation), "linear", ALPHA / comparisons)
+        found = interval(first.minus(second, inflation), "linear", ALPHA / comparisons)
+        return replace(found, afresh=self.revised)
 
     def _column(self, key: str) -> Estimator:
         if key not in self.columns:
@@ -209,25 +243,16 @@ class Results:
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        found = list(self.plan.notices)
-        for model in self.plan.models:
-            found += self._notices_on(self.evidence[model.key])
-        return tuple(dict.fromkeys(found))
+        if self.record is None:
+            return self.notices_from_folds()
+        return (
+            (on_revised_methods(self.record), *self.record.notices) if self.revised else self.record.notices
+        )
 
-    def _notices_on(self, evidence: Evidence) -> list[Notice]:
-        model, found = evidence.model, []
-        folds = [f for f in evidence.all_folds if self.plan.splits[f.split].role is not SplitRole.LEARNING]
-        if failed := [fold for fold in folds if fold.failure]:
-            count = f"{len(failed)} of {len(folds)} fits"
-            return [Notice("warning", f"{model.label} failed in {count}. {failed[0].failure}")]
-        if model.is_candidate:
-            warned = Counter(warning for fold in folds for warning in fold.warnings).most_common(2)
-            found += [
-                Notice("warning", f"{model.label}, in {n} of {len(folds)} fits: {text}") for text, n in warned
-            ]
-        bootstrapped = bootstrap.OUT_OF_BAG.key in self.columns and self.complete
-        if bootstrapped and not model.score and (reason := bootstrap.distrust(evidence)):
-            found.append(
-                Notice("info", f"{model.label}: the validated figures are out of bag, because {reason}.")
-            )
-        return found
+    def notices_from_folds(self) -> tuple[Notice, ...]:
+        found, bootstrapped = list(self.plan.notices), bootstrap.OUT_OF_BAG.key in self.columns
+        for evidence in self.evidence.values():
+            found += on_fits(evidence)
+            if bootstrapped and self.complete:
+                found += bootstrap.notices(evidence)
+        return tuple(dict.fromkeys(found))

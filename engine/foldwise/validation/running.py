@@ -12,6 +12,7 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.binary.measures import AUC, ICI, SLOPE
 from foldwise.validation.folds import Fold, Patients, fit_fold
 from foldwise.validation.plan import Plan
+from foldwise.validation.recording import ended
 from foldwise.validation.results import Results
 from foldwise.workers import Workers
 
@@ -34,7 +35,7 @@ def run(plan: Plan, workers: Workers) -> Iterator[Results]:
         if (paused := perf_counter()) >= due and len(finished) < len(plan.tasks):
             yield so_far()
             due = perf_counter() + max(UPDATE_INTERVAL, FITTING_PER_UPDATE * (perf_counter() - paused))
-    yield so_far()
+    yield ended(so_far())
 
 
 def finish(plan: Plan, workers: Workers) -> Results:

@@ -1,6 +1,6 @@
 """The answer in plain words. It claims only what an interval supports."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import comb
 from typing import Literal
 
@@ -11,6 +11,7 @@ from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.picture import slope_fault
 from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import ACROSS_CENTRES, APPARENT, EXTERNAL, SELECTION_SET, VALIDATED
+from foldwise.validation.record import Verdict
 from foldwise.validation.results import Results
 from foldwise.wording import listed
 
@@ -19,20 +20,9 @@ CENTRES_OFF_BY_CHANCE = 0.15
 PROMISING = 0.1  # above chance: an estimate that, though not proven, is no reason to give up
 
 
-@dataclass(frozen=True)
-class Verdict:
-    headline: str
-    sentences: tuple[str, ...] = ()
-    tone: Literal["good", "neutral", "warning"] = "neutral"
-    winner: str | None = None  # only a model that is clearly better than every other
-    suggested: str | None = None  # the model to take further
-
-    @property
-    def text(self) -> str:
-        return " ".join((self.headline, *self.sentences))
-
-
 def verdict(results: Results) -> Verdict:
+    if results.record and results.record.verdict:
+        return results.record.verdict
     column, lead = results.headline, results.plan.outcome.lead
     if column == APPARENT.key:
         return Verdict(
@@ -119,7 +109,7 @@ def _no_better_than_chance(results: Results, scored: dict[Entry, float]) -> Verd
         )
     elif promising:
         sentences.append("There are too few patients or events to rule chance out.")
-    clearly = "clearly " * promising
+    clearly = "clearly " if promising else ""
     headline = (
         f"No model {clearly}beats chance."
         if len(scored) > 1
@@ -182,7 +172,7 @@ def _cautions(results: Results, model: Entry) -> list[str]:
     """Separating patients well is not enough: say so where the predictions themselves are clearly off."""
     measures = {measure.key: measure for measure in results.plan.outcome.main}
     column = EXTERNAL.key if EXTERNAL.key in results.columns else VALIDATED
-    where, sentences = " in the external file" * (column == EXTERNAL.key), []
+    where, sentences = " in the external file" if column == EXTERNAL.key else "", []
     if SLOPE in measures and (fault := slope_fault(slope := results.estimate(model.key, column, SLOPE))):
         sentences.append(
             f"Predictions by {model.label} are {fault}{where}: calibration slope "

@@ -1,12 +1,11 @@
 """Paired differences between models."""
 
-from math import comb
-
 from foldwise.exhibits import Axis, Control, Panel, Settings, Tabulation, Topic
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.validation.entries import BEST
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
+from foldwise.views.caveats import with_key_to_marks
 from foldwise.views.choosing import (
     chosen_column,
     column_picker,
@@ -32,7 +31,7 @@ def differences(results: Results, settings: Settings) -> Panel:
     plan, column = results.plan, chosen_column(results, settings)
     reference, measure = plan.model(str(settings["model"])), plan.outcome.measure(str(settings["measure"]))
     others = [model for model in plan.models if model is not reference and model.key != BEST]
-    pairs = max(1, comb(len(plan.contenders), 2))
+    pairs = plan.comparisons
     plain = [results.difference(model.key, reference.key, column, measure) for model in others]
     adjusted = [results.difference(model.key, reference.key, column, measure, pairs) for model in others]
     readings = [_reading(difference, measure) for difference in adjusted]
@@ -59,7 +58,7 @@ def differences(results: Results, settings: Settings) -> Panel:
     finding = f"No model is clearly better than {reference.label}."
     if better:
         finding = f"Clearly better than {reference.label}: {listed(better)}."
-    return Panel((figure, table), finding if any(readings) else adjusted[0].note)
+    return Panel((figure, with_key_to_marks(table, results)), finding if any(readings) else adjusted[0].note)
 
 
 def _controls(results: Results) -> tuple[Control, ...]:
@@ -76,7 +75,7 @@ DIFFERENCES = View(
     Topic.COMPARISON,
     "Differences between models",
     "Where an interval crosses the line at zero, these patients cannot tell the two models apart.",
-    at_once(differences),
+    at_once(differences, as_saved=True),
     _controls,
     lambda results: len(results.plan.models) > 1 and results.headline != APPARENT.key,
 )

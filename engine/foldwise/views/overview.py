@@ -7,8 +7,9 @@ from foldwise.exhibits import Figure, Tabulation
 from foldwise.measures.picture import Picture
 from foldwise.measures.score import Undefined
 from foldwise.validation.estimators import APPARENT, SELECTION_SET
+from foldwise.validation.record import Verdict
 from foldwise.validation.results import Results
-from foldwise.validation.verdict import Verdict, verdict
+from foldwise.validation.verdict import verdict
 from foldwise.views.learning_curve import LEARNING_CURVE, draw_learning_curve
 from foldwise.views.performance import summary_table
 from foldwise.views.pictures import draw

@@ -14,6 +14,7 @@ from foldwise.validation.estimators import (
     Estimator,
 )
 from foldwise.validation.results import Results
+from foldwise.views.caveats import with_key_to_marks
 from foldwise.views.choosing import measure_cell, model_cell, model_picker, predicting
 from foldwise.views.view import View, at_once
 
@@ -73,9 +74,10 @@ def performance_table(results: Results, measures: Sequence[Measure] | None = Non
             cells = (_cell(results, model.key, column, measure) for measure in measures)
             rows.append((name, Cell(column.label, hint=column.meaning), *cells))
     header: tuple[str | Cell, ...] = ("Model", "Estimate", *map(measure_cell, measures))
-    return Tabulation(
+    table = Tabulation(
         "performance", "Performance of the models", header, tuple(rows), _notes(results, columns)
     )
+    return with_key_to_marks(table, results)
 
 
 def all_measures(results: Results, settings: Settings) -> Panel:
@@ -92,7 +94,7 @@ def all_measures(results: Results, settings: Settings) -> Panel:
         ),
         _notes(results, columns),
     )
-    return Panel((table,))
+    return Panel((with_key_to_marks(table, results),))
 
 
 def _more_measures(results: Results) -> tuple[Control, ...]:
@@ -112,7 +114,7 @@ PERFORMANCE = View(
     Topic.COMPARISON,
     "Side by side",
     "The fall from apparent to validated is overfitting. Point at a heading or a dash to see what it means.",
-    at_once(side_by_side),
+    at_once(side_by_side, as_saved=True),
     _more_measures,
 )
 ALL_MEASURES = View(
@@ -120,6 +122,6 @@ ALL_MEASURES = View(
     Topic.COMPARISON,
     "All measures",
     "Everything that a reviewer may ask for, for one model. Point at a name to see what it means.",
-    at_once(all_measures),
+    at_once(all_measures, as_saved=True),
     lambda results: (model_picker(list(dict.fromkeys([*predicting(results), *results.plan.models]))),),
 )

@@ -10,7 +10,7 @@ import numpy as np
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
-from foldwise.exhibits import Figure, Panel, Settings
+from foldwise.exhibits import Panel, Settings
 from foldwise.measures.score import Undefined
 from foldwise.models.fitting import Fitted, fit
 from foldwise.outcomes import OUTCOMES
@@ -20,6 +20,7 @@ from foldwise.validation.plan import Plan
 from foldwise.validation.results import Results
 from foldwise.validation.running import FITTING_PER_UPDATE, UPDATE_INTERVAL
 from foldwise.validation.splits import Split, k_fold, resample
+from foldwise.views.caveats import marked_if_afresh, with_caveat
 from foldwise.workers import Workers
 
 Task = TypeVar("Task", bound=Hashable)
@@ -48,10 +49,10 @@ def as_they_end(
     def panels(results: Results, settings: Settings, workers: Workers) -> Iterator[Panel]:
         try:
             refits = prepare(results, settings)
-            memo = results.evidence[results.plan.models[0].key].memo
-            ended = cast("dict[Task, Done | FitError]", memo.setdefault((refits.work, refits.key), {}))
+            earlier = results.cache.refits.setdefault((refits.work, refits.key), {})
+            ended = cast("dict[Task, Done | FitError]", earlier)
             yield from _fit_the_rest(refits, ended, workers)
-            yield _panel(refits, ended)
+            yield marked_if_afresh(_panel(refits, ended), results)
         except Undefined as reason:
             yield Panel((), f"There is nothing to show. {reason}")
 
@@ -93,17 +94,6 @@ def _panel(refits: Refits[Task, Done], ended: dict[Task, Done | FitError]) -> Pa
     if not failures:
         return panel
     return with_caveat(panel, f"{len(failures)} of {len(so_far)} fits failed and are left out. {failures[0]}")
-
-
-def with_caveat(panel: Panel, caveat: str) -> Panel:
-    """With the caveat in the finding, and on every exhibit, so that it stays with one that is exported."""
-    exhibits = tuple(
-        replace(exhibit, caption=f"{exhibit.caption} {caveat}")
-        if isinstance(exhibit, Figure)
-        else replace(exhibit, notes=(*exhibit.notes, caveat))
-        for exhibit in panel.exhibits
-    )
-    return replace(panel, exhibits=exhibits, finding=f"{panel.finding} {caveat}".lstrip())
 
 
 def random_for(seed: int, purpose: str, number: int = 0) -> np.random.Generator:

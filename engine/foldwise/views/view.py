@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from foldwise.exhibits import Control, Panel, Settings, Topic
 from foldwise.measures.score import Undefined
 from foldwise.validation.results import Results
+from foldwise.views.caveats import marked_if_afresh
 from foldwise.workers import Workers
 
 
@@ -27,13 +28,14 @@ class View:
 
 
 def at_once(
-    draw: Callable[[Results, Settings], Panel],
+    draw: Callable[[Results, Settings], Panel], *, as_saved: bool = False
 ) -> Callable[[Results, Settings, Workers], Iterator[Panel]]:
-    """The panels of a view that needs no further fits."""
+    """The panels of a view that needs no further fits. One `as_saved` shows only the record and models."""
 
     def panels(results: Results, settings: Settings, workers: Workers) -> Iterator[Panel]:
         try:
-            yield draw(results, settings)
+            panel = draw(results, settings)
+            yield panel if as_saved else marked_if_afresh(panel, results)
         except Undefined as reason:
             yield Panel((), f"There is nothing to show. {reason}")
 

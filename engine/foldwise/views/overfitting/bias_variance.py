@@ -14,6 +14,7 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.folds import seed_of
 from foldwise.validation.results import Results
+from foldwise.views.caveats import with_caveat
 from foldwise.views.fitted_models import Final, chosen_final, final_picker
 from foldwise.views.overfitting.complexity import complexity_axis, tuned, tuning_of
 from foldwise.views.predicted import Observed, brief, error_name
@@ -25,7 +26,6 @@ from foldwise.views.refitting import (
     bootstrap_split,
     finite,
     some_of,
-    with_caveat,
 )
 from foldwise.views.view import View
 

@@ -17,9 +17,10 @@ from foldwise.validation.estimators import VALIDATED
 from foldwise.validation.evidence import sample_of
 from foldwise.validation.results import Results
 from foldwise.validation.splits import Split, SplitRole, queue_position
+from foldwise.views.caveats import with_caveat
 from foldwise.views.choosing import measure_picker
 from foldwise.views.fitted_models import Final, finals
-from foldwise.views.refitting import LARGE, Refits, as_they_end, finite, random_for, refit, with_caveat
+from foldwise.views.refitting import LARGE, Refits, as_they_end, finite, random_for, refit
 from foldwise.views.view import View
 
 SPLITS, SPLITS_IF_LARGE = 100, 20

@@ -1,0 +1,121 @@
+"""Making a run's record, and taking a run up again from it."""
+
+import math
+from dataclasses import replace
+from itertools import permutations
+
+from foldwise.validation.choice import best_by_split, least_inner_loss
+from foldwise.validation.estimators import APPARENT
+from foldwise.validation.folds import Fold
+from foldwise.validation.plan import Plan
+from foldwise.validation.record import Differences, Estimates, Record, software
+from foldwise.validation.results import Results
+from foldwise.validation.verdict import verdict
+
+ROUNDING = 1e-5  # in a fingerprint: computers differ in the last digits
+VERDICT_AFRESH = "This verdict was worked out afresh, because the release that saved the study kept none."
+
+
+def ended(results: Results, instead: Estimates | None = None) -> Results:
+    """With its record. `instead` holds estimates that the user asked to have made another way."""
+    if results.record:
+        results = replace(results, record=None)
+    record = Record(
+        software=software(),
+        fingerprint=_fingerprint(results),
+        estimates=_main_estimates(results) | (instead or {}),
+        differences=_main_differences(results),
+        best=results.best,
+        notices=results.notices,
+    )
+    return _judged(replace(results, record=record) if instead else results, record)
+
+
+def _judged(results: Results, record: Record) -> Results:
+    if not results.complete:
+        return replace(results, record=record)
+    found = verdict(results)
+    record = replace(
+        record,
+        estimates=results.cache.estimates | record.estimates,
+        differences=results.cache.differences | record.differences,
+        verdict=found,
+        handed_over=found.suggested
+        if found.suggested in results.finals
+        else next(iter(results.finals), None),
+    )
+    return replace(results, record=record)
+
+
+def to_save(results: Results) -> Record:
+    """With every figure that the tables offer, for as long as the methods are the run's own."""
+    if results.record is None:
+        results = ended(results)
+    assert results.record is not None
+    if results.revised or not results.complete:
+        return results.record
+    estimates = {
+        (model.key, column, measure.key): results.estimate(model.key, column, measure)
+        for model in results.plan.models
+        for column in results.columns
+        for measure in results.plan.outcome.measures
+    }
+    differences = results.cache.differences | results.record.differences
+    return replace(results.record, estimates=estimates, differences=differences)
+
+
+def reopened(plan: Plan, folds: tuple[Fold, ...], seconds: float, record: Record) -> Results:
+    same_methods = (
+        record.fingerprint is not None
+        and record.software == software()
+        and abs(record.fingerprint - _fingerprint(Results(plan, folds))) < ROUNDING
+    )
+    return Results(plan, folds, seconds, record=record, revised=not same_methods)
+
+
+def reconstructed(
+    plan: Plan, folds: tuple[Fold, ...], seconds: float, made_by: str, estimates: Estimates
+) -> Results:
+    """A run of format 1, which kept only estimates. The rest of its record is made afresh, and says so."""
+    record = Record(software=made_by, estimates=estimates, best=best_by_split(plan, folds, least_inner_loss))
+    results = Results(plan, folds, seconds, record=record, revised=True)
+    record = replace(record, differences=_main_differences(results), notices=results.notices_from_folds())
+    results = _judged(results, record)
+    assert results.record is not None
+    if (found := results.record.verdict) is None:
+        return results
+    marked = replace(found, sentences=(*found.sentences, VERDICT_AFRESH))
+    return replace(results, record=replace(results.record, verdict=marked))
+
+
+def _main_estimates(results: Results) -> Estimates:
+    return {
+        (model.key, column.key, measure.key): results.estimate(model.key, column.key, measure)
+        for model in results.plan.models
+        for column in results.main_columns
+        for measure in results.plan.outcome.main
+    }
+
+
+def _main_differences(results: Results) -> Differences:
+    """In the leading measure, with and without the allowance for many comparisons."""
+    plan, lead = results.plan, results.plan.outcome.lead
+    return {
+        (model.key, other.key, column.key, lead.key, comparisons): results.difference(
+            model.key, other.key, column.key, lead, comparisons
+        )
+        for model, other in permutations(plan.models, 2)
+        for column in results.main_columns
+        if column is not APPARENT or results.headline == APPARENT.key
+        for comparisons in {1, plan.comparisons}
+    }
+
+
+def _fingerprint(results: Results) -> float:
+    """One number from the main figures and the widths of their intervals, by the methods of today."""
+    figures = [*_main_estimates(results).values(), *_main_differences(results).values()]
+    sizes = [abs(each.value) for each in figures if each.value is not None]
+    sizes += [
+        each.upper - each.lower for each in figures if each.lower is not None and each.upper is not None
+    ]
+    return math.fsum(math.asinh(size) for size in sizes if math.isfinite(size))
