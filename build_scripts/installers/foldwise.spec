@@ -12,7 +12,7 @@ from foldwise.version import VERSION
 
 HERE = Path(SPECPATH)
 ICONS = HERE.parents[1] / "build" / "icons"
-PACKAGES = ["foldwise", "foldwise_gui", "foldwise_resources"]
+PACKAGES = ["foldwise", "foldwise_drawing", "foldwise_gui", "foldwise_resources"]
 
 UNUSED = """
     dask distributed readline tkinter sqlite3 curses ssl _ssl _hashlib pydoc_data lib2to3 xmlrpc

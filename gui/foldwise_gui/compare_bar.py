@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFrame
 
 from foldwise.errors import Unanswered
+from foldwise.wording import counted
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.dialogs import confirm
 from foldwise_gui.widgets.layout import MARGIN, row
@@ -15,21 +16,25 @@ from foldwise_gui.widgets.text import Button, Label, explain
 if TYPE_CHECKING:
     from foldwise.validation.plan import Plan
 
+FEW_SECONDS, NEARLY_A_MINUTE, MOST_IN_MINUTES = 5, 55, 90 * 60  # seconds
+
 
 def duration(seconds: float) -> str:
     """As roughly as an estimate deserves."""
-    if seconds < 5:
+    if seconds < FEW_SECONDS:
         return "a few seconds"
-    if seconds < 55:
+    if seconds < NEARLY_A_MINUTE:
         return f"about {5 * round(seconds / 5)} seconds"
-    count, unit = (round(seconds / 60), "minute") if seconds < 5400 else (round(seconds / 3600), "hour")
-    return f"about {count:,} {unit}{'s' * (count != 1)}"
+    count, unit = (
+        (round(seconds / 60), "minute") if seconds < MOST_IN_MINUTES else (round(seconds / 3600), "hour")
+    )
+    return f"about {counted(count, unit)}"
 
 
 def _summary(plan: Plan) -> str:
     count = len(plan.contenders)
     models = f"{count} models" if count > 1 else plan.contenders[0].label
-    external = ", and the external file" * (plan.external is not None)
+    external = "" if plan.external is None else ", and the external file"
     validation = plan.design.description or plan.scheme.label.lower()
     return f"{models} on {plan.cohort.patients:,} patients: {validation}{external}."
 

@@ -1,20 +1,16 @@
 """The engine's libraries take seconds to import, so they load off the GUI thread once the window shows."""
 
-# ruff: noqa: F401
-
 import gc
-from threading import Lock
+from threading import RLock
 
-_importing = Lock()  # two threads importing one package by different routes can each see it half made
+# Held around late imports: two threads importing one package by different routes can each see it half made.
+IMPORTING = RLock()
 
 
 def load_engine() -> None:
     """Work that may start while the window is still loading calls this before its own imports."""
-    with _importing:
-        import foldwise_gui.calculator.dialog
-        import foldwise_gui.data_tab.loaded
-        import foldwise_gui.models_tab.tab
-        import foldwise_gui.results_tab.tab
+    with IMPORTING:
+        import foldwise.api  # noqa: F401
 
 
 def warm_up() -> None:

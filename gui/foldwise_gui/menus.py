@@ -1,25 +1,15 @@
 """The menu bar and its shortcuts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabBar
 
 from foldwise_gui import theme
 from foldwise_gui.help import HelpViewer, show_about
-from foldwise_gui.widgets.dialogs import ask_to_open
+from foldwise_gui.session import Session
 
-if TYPE_CHECKING:
-    from foldwise_gui.window import Window
-
-OPENABLE = (
-    "Patient tables and studies (*.csv *.tsv *.txt *.tab *.dat *.xlsx *.xlsm *.xlsb *.xls *.ods "
-    "*.sav *.zsav *.dta *.sas7bdat *.xpt *.foldwise);;All files (*)"
-)
 HELP_PAGES = ("data", "models", "results")  # F1 opens the page of the tab on show
 
 
@@ -31,15 +21,18 @@ def add_action(menu: QMenu, text: str, action: Callable[[], object], *shortcuts:
 
 
 class Menus:
-    def __init__(self, window: Window) -> None:
-        self._window = window
+    def __init__(
+        self, window: QMainWindow, session: Session, tabs: QTabBar, choose_file: Callable[[], None]
+    ) -> None:
+        self._window, self._session, self._tabs = window, session, tabs
         self.viewer: HelpViewer | None = None
-        bar, session = window.menuBar(), window.session
+        bar = window.menuBar()
 
         self.file = bar.addMenu("&File")
-        self.open = add_action(self.file, "&Open…", self.choose_file, "Ctrl+O")
+        self.open = add_action(self.file, "&Open…", choose_file, "Ctrl+O")
         self.end_of_study_actions = self.file.addSeparator()
-        self.export = add_action(self.file, "&Export for paper…", window.export_requested.emit, "Ctrl+E")
+        self.export = self.file.addAction("&Export for paper…")
+        self.export.setShortcut("Ctrl+E")
         self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q")
 
@@ -48,10 +41,8 @@ class Menus:
         self.stop = add_action(run, "&Stop", session.stop, "Ctrl+.")
 
         view = bar.addMenu("&View")
-        for index in range(window.tabs.count()):
-            add_action(
-                view, f"&{window.tabs.tabText(index)}", partial(self._go_to, index), f"Ctrl+{index + 1}"
-            )
+        for index in range(tabs.count()):
+            add_action(view, f"&{tabs.tabText(index)}", partial(self._go_to, index), f"Ctrl+{index + 1}")
         view.addSeparator()
         appearance = view.addMenu("&Appearance")
         self.appearances = QActionGroup(appearance)
@@ -64,21 +55,17 @@ class Menus:
         self.help = add_action(guide, "Foldwise &help", self.show_help, "F1")
         self.about = add_action(guide, "&About Foldwise", partial(show_about, window))
 
-    def refresh(self) -> None:
-        session = self._window.session
+    def refresh(self, can_compare: bool) -> None:
+        session = self._session
         results = session.run.results if session.run else None
         self.export.setEnabled(results is not None and results.complete)
-        self.compare.setEnabled(self._window.compare_bar.button.isEnabled())
+        self.compare.setEnabled(can_compare)
         self.stop.setEnabled(session.running)
-
-    def choose_file(self) -> None:
-        if path := ask_to_open(self._window, "Open a patient table or a study", OPENABLE):
-            self._window.open_path(path)
 
     def show_help(self) -> None:
         self.viewer = self.viewer or HelpViewer(self._window)
-        self.viewer.show_page(HELP_PAGES[self._window.tabs.currentIndex()])
+        self.viewer.show_page(HELP_PAGES[self._tabs.currentIndex()])
 
     def _go_to(self, index: int) -> None:
-        if self._window.tabs.isTabEnabled(index):
-            self._window.tabs.setCurrentIndex(index)
+        if self._tabs.isTabEnabled(index):
+            self._tabs.setCurrentIndex(index)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
 from foldwise_gui import loading
 from foldwise_gui.compare_bar import CompareBar
 from foldwise_gui.data_tab import DataTab
-from foldwise_gui.files.actions import Files
+from foldwise_gui.file_menu import Files
 from foldwise_gui.menus import Menus
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.focus import move_focus
@@ -27,12 +26,12 @@ if TYPE_CHECKING:
     from foldwise_gui.results_tab.tab import ResultsTab
 
 DATA, MODELS, RESULTS = range(3)
+LONGEST_SUBJECT = 110  # characters
 
 
 class Window(QMainWindow):
     loaded = Signal()  # the engine is imported, and `models_tab` and `results_tab` exist
     closing = Signal()  # for good, and after all work has stopped
-    export_requested = Signal()
 
     models_tab: ModelsTab
     results_tab: ResultsTab
@@ -40,7 +39,6 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = session = Session(self)
-        self.openers: dict[str, Callable[[Path], None]] = {}  # by suffix, for files that are not tables
         self.data_tab = DataTab(session)
         self.compare_bar = CompareBar(session)
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
@@ -52,14 +50,16 @@ class Window(QMainWindow):
         self._subject = Label(role="muted", wrap=False)
         dismiss = IconButton("close", "Dismiss", self._dismiss)
         self.message = Banner("", "error", self.data_tab.opener.another_way, dismiss)
-        self.message.setProperty("spanning", True)
         header = row(self.tabs, STRETCH, self._subject)
         header.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
-        parts = framed(header, "header"), self.message, self._pages, self.compare_bar
+        self.menus = Menus(self, session, self.tabs, self.data_tab.opener.choose_file)
+        self.files = Files(self, session, self.menus, self.data_tab.opener)
+        banners = self.message, self.files.recovery.banner, self.files.status
+        for banner in banners:
+            banner.setProperty("spanning", True)
+        parts = framed(header, "header"), *banners, self._pages, self.compare_bar
         self.setCentralWidget(framed(column(*parts, gap=0, grow=self._pages)))
         self._pages.setFocus()  # no focus ring until the keyboard is used
-        self.menus = Menus(self)
-        self.files = Files(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(940, 470)  # a full-HD screen at 200%
         self.resize(1340, 740)
@@ -74,16 +74,18 @@ class Window(QMainWindow):
         session.replaced.connect(self._show_results)
         session.refused.connect(self.complain)
         self.files.study.changed.connect(self._refresh)
+        self.loaded.connect(self.files.recovery.offer)
+        self.closing.connect(self.files.recovery.close)
         for signal in (session.changed, session.checked, session.busy_changed, session.run_changed):
             signal.connect(self._refresh)
         self._refresh()
 
     def load(self) -> None:
         """Call once the window is on screen."""
-        self._loader.call(loading.load_engine)
+        self._loader.call(_import_tabs)
 
     def open_path(self, path: Path) -> None:
-        self.openers.get(path.suffix.lower(), self.session.open)(path)
+        self.data_tab.opener.open_path(path)
 
     def complain(self, text: str) -> None:
         self.data_tab.opener.another_way.hide()
@@ -97,7 +99,7 @@ class Window(QMainWindow):
         from foldwise_gui.results_tab.tab import ResultsTab
 
         self.models_tab, self.results_tab = ModelsTab(self.session), ResultsTab(self.session)
-        self.results_tab.export_requested.connect(self.export_requested)
+        self.results_tab.export_requested.connect(self.files.export)
         self.results_tab.calculator_requested.connect(self.files.show_calculator)
         self._pages.addWidget(self.models_tab)
         self._pages.addWidget(self.results_tab)
@@ -131,13 +133,15 @@ class Window(QMainWindow):
         if tabs.currentIndex() == RESULTS and session.run and session.run.results:
             prepared = session.run.results.plan.prepared  # what they are about, even when out of date
         self._subject.setText(
-            f"{prepared.table.name}  ·  predicting {prepared.cohort.target.label}"[:110] if prepared else name
+            f"{prepared.table.name}  ·  predicting {prepared.cohort.target.label}"[:LONGEST_SUBJECT]
+            if prepared
+            else name
         )
         title = self.files.study.path.name if self.files.study.path else name
         self.setWindowTitle(f"{title}[*] – Foldwise" if title else "Foldwise[*]")
         files = [str(source.path) for source in (session.source, session.external) if source]
         self.setProperty("input_files", files)  # which saving a table must never replace
-        self.menus.refresh()
+        self.menus.refresh(can_compare=self.compare_bar.button.isEnabled())
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         move_focus(self, forwards)
@@ -158,6 +162,15 @@ class Window(QMainWindow):
         self.hide()  # at once, though a fit may take a moment to notice
         finish_all(self)
         self.closing.emit()
+
+
+def _import_tabs() -> None:
+    with loading.IMPORTING:
+        loading.load_engine()
+        import foldwise_gui.calculator.dialog
+        import foldwise_gui.data_tab.loaded
+        import foldwise_gui.models_tab.tab
+        import foldwise_gui.results_tab.tab  # noqa: F401
 
 
 def _dropped(event: QDropEvent) -> Path | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 
 import foldwise
-from foldwise_gui.plots.export import application
+from foldwise_drawing.export import application
 from foldwise_gui.startup import set_up
 from foldwise_gui.worker import Job, finish_all
 from tests.shared import REFERENCE

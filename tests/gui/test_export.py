@@ -12,9 +12,9 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from foldwise.exhibits import Axis, Band, Bars, Figure, Ink, Line, Points, Rule, Shading, Text
+from foldwise_drawing.export import render_figure
+from foldwise_drawing.palettes import PAPER
 from foldwise_gui import theme
-from foldwise_gui.plots.export import render_figure
-from foldwise_gui.theme.palettes import PAPER
 from foldwise_gui.worker import Job, finish_all
 
 
@@ -151,7 +151,7 @@ def test_export_needs_no_window_and_no_display(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     script = (
-        "from foldwise.exhibits import Axis, Figure; from foldwise_gui.plots.export import render_figure;"
+        "from foldwise.exhibits import Axis, Figure; from foldwise_drawing.export import render_figure;"
         "print(render_figure(Figure('f', '', Axis(), Axis(), ()), 'pdf')[:4])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "b'%PDF'"

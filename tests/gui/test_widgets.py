@@ -8,11 +8,11 @@ from PySide6.QtGui import QImage, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication
 
 from foldwise.exhibits import Axis, Cell, Figure, Ink, Line, Tabulation
-from foldwise_gui.plots.marks import thin
-from foldwise_gui.plots.readout import read_off
-from foldwise_gui.plots.scales import Scale
-from foldwise_gui.plots.view import FigureView
+from foldwise_drawing.marks import thin
+from foldwise_drawing.scales import Scale
+from foldwise_gui.widgets.figure import FigureView
 from foldwise_gui.widgets.inputs import Checklist, Choice
+from foldwise_gui.widgets.readout import read_off
 from foldwise_gui.widgets.tabulation import TabulationView
 from foldwise_gui.widgets.text import Label, tooltip
 from foldwise_gui.worker import Worker

@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from foldwise_drawing.palettes import DARK, LIGHT
 from foldwise_gui import app as entry
 from foldwise_gui import theme
 from foldwise_gui.help import HelpViewer
-from foldwise_gui.theme.palettes import DARK, LIGHT
 from tests.gui.fixtures import click_row, click_tab, open_patients, settle
 
 

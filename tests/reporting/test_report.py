@@ -17,7 +17,7 @@ from foldwise.reporting.document import Document, NumberedTable, Paragraph
 from foldwise.reporting.report import write_report
 from foldwise.reporting.typesetting import in_parts
 from foldwise.validation.results import Results
-from foldwise_gui.files.printing import renderer
+from foldwise_drawing.printing import renderer
 from tests.project.synthetic import KINDS, REGRESSION, compare, patients, usual
 
 MARKUP, FORMULA = "<b>crp</b> & <img src=x>", "=1+1"

@@ -42,8 +42,10 @@ def compare(
     """
     names = [models] if isinstance(models, str) else models
     specs = None if names is None else tuple(ModelSpec(m) if isinstance(m, str) else m for m in names)
-    settings = Validation(validation, folds, repeats, resamples, learning_curve)
-    study = Study(_data_choices(outcome, choices), specs, settings, seed)
+    settings = Validation(
+        scheme=validation, folds=folds, repeats=repeats, resamples=resamples, learning_curve=learning_curve
+    )
+    study = Study(data=_data_choices(outcome, choices), models=specs, validation=settings, seed=seed)
     prepared = prepare(table_of(data), study.data, None if external is None else table_of(external))
     workers = Workers(jobs)
     return Comparison(finish(make_plan(prepared, study), workers), workers, files_among(data, external))

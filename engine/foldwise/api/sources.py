@@ -1,4 +1,4 @@
-"""Where patients may come from, and the renderer that reports borrow from the window's package."""
+"""Where patients may come from, and the renderer of reports."""
 
 from pathlib import Path
 
@@ -25,7 +25,7 @@ def files_among(*sources: Source | None) -> tuple[Path, ...]:
 def renderer() -> Renderer:
     """The engine's one use of Qt, and only once a figure is to be drawn."""
     try:
-        from foldwise_gui.files import printing
+        from foldwise_drawing import printing
     except ImportError as error:
         raise InputError(
             f"Figures cannot be drawn here, because Qt did not load ({error}). Install that library, or ask "

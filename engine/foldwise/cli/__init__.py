@@ -22,8 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         getattr(_module_of(arguments.command), arguments.command)(arguments)
     except InputError as reason:
-        remedy = "\n\nRun again with --answer ID=CHOICE for each question." * isinstance(reason, Unanswered)
-        print(f"{reason}{remedy}", file=sys.stderr)
+        print(reason, file=sys.stderr)
+        if isinstance(reason, Unanswered):
+            print("\nRun again with --answer ID=CHOICE for each question.", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

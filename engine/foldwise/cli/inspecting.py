@@ -34,6 +34,10 @@ def _contents(column: dict[str, Any]) -> str:
 def read_data(arguments: Namespace) -> Table:
     separator = "\t" if arguments.separator in ("tab", "\\t") else arguments.separator
     options = ReadOptions(
-        arguments.sheet, arguments.encoding, separator, arguments.decimal, arguments.header_row
+        sheet=arguments.sheet,
+        encoding=arguments.encoding,
+        separator=separator,
+        decimal=arguments.decimal,
+        header_row=arguments.header_row,
     )
     return read_table(arguments.data, options)

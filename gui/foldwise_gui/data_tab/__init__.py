@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from foldwise_gui.data_tab.opening import Opener, ReadingBar
 from foldwise_gui.data_tab.welcome import Welcome
+from foldwise_gui.loading import IMPORTING
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.dialogs import confirm
 from foldwise_gui.widgets.layout import column
@@ -42,7 +43,8 @@ class DataTab(QWidget):
 
     def _turn_page(self) -> None:
         if self._session.source and self._pages.count() == 1:
-            from foldwise_gui.data_tab.loaded import Loaded
+            with IMPORTING:
+                from foldwise_gui.data_tab.loaded import Loaded
 
             self.loaded = Loaded(self._session, self.opener)
             self._pages.addWidget(self.loaded)

@@ -96,9 +96,8 @@ class Columns(Pane):
         )
         self.model.show_lines(found)
         predictors = counted(sum(each.role == "predictor" for each in roles), "predictor")
-        self.count.setText(
-            f"{predictors} in use" + f"; {len(found):,} found" * bool(wanted) if roles else "Columns"
-        )
+        count = f"{predictors} in use; {len(found):,} found" if wanted else f"{predictors} in use"
+        self.count.setText(count if roles else "Columns")
         self._name_buttons()
 
     def _selected(self) -> list[ColumnRole]:

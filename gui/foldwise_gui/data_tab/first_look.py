@@ -38,7 +38,7 @@ class FirstLook(Pane):
         self._cards.setEnabled(False)
         if self.prepared:
             self._job.call(partial(_look, self.prepared))
-            self.status.say("Describing the patients…" * self._cards.isHidden())
+            self.status.say("Describing the patients…" if self._cards.isHidden() else "")
         else:
             self._job.stop()
             self._cards.hide()
@@ -47,7 +47,7 @@ class FirstLook(Pane):
     def _present(self, look: Look) -> None:
         table, missing = look
         waiting = bool(self.review and self.review.questions)
-        self.status.say("This may change with your answers to the open questions." * waiting)
+        self.status.say("This may change with your answers to the open questions." if waiting else "")
         self.patients.present(table)
         self.patients.view.keep_within(TALLEST_TABLE)
         self._complete.setText(missing.caption)

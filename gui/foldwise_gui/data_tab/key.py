@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from foldwise.exhibits import Ink
 from foldwise.intake import Prepared
 from foldwise.outcomes import OUTCOMES
+from foldwise_drawing import inks
 from foldwise_gui import theme
-from foldwise_gui.theme import inks
 from foldwise_gui.widgets.text import explain
 
 SWATCH, SPACE = 9, 12  # pixels

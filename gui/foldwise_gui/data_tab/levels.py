@@ -91,7 +91,10 @@ class Levels(QWidget):
             rows = sum(self._counts.get(member, 0) for member in level.members)
             remarks = [counted(rows, "row") if rows else "only in the external file"]
             remarks += [f"with {name}" for name in level.members if name not in level.name.split(" + ")]
-            remarks += ["counts as missing"] * level.missing + ["reference"] * (level is reference)
+            if level.missing:
+                remarks.append("counts as missing")
+            if level is reference:
+                remarks.append("reference")
             lines.append(f"{level.name}   ({', '.join(remarks)})")
         self.list.blockSignals(True)
         self.list.clear()

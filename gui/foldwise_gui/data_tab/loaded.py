@@ -75,7 +75,8 @@ class Loaded(QWidget):
             (CRITERIA, len(session.study.data.filters)),
             (EXTERNAL, int(bool(session.external))),
         ):
-            self.tabs.setTabText(index, LATER[index][0] + f" ({count})" * bool(count))
+            title = LATER[index][0]
+            self.tabs.setTabText(index, f"{title} ({count})" if count else title)
         if session.source is not self._source:
             self._source = session.source
             self.tabs.setCurrentIndex(TABLE)

@@ -1,8 +1,9 @@
 """The ways to a table, and the wait while it is read."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QProgressBar, QWidget
@@ -10,13 +11,15 @@ from PySide6.QtWidgets import QApplication, QFrame, QMenu, QProgressBar, QWidget
 from foldwise.choices import DataChoices
 from foldwise_gui.records import Attempt
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.dialogs import ask_to_open
 from foldwise_gui.widgets.layout import MARGIN, row
 from foldwise_gui.widgets.text import Button, Label, literal
 from foldwise_resources.catalogue import EXAMPLES, FOLDER, Example
 
-if TYPE_CHECKING:
-    from foldwise_gui.window import Window
-
+OPENABLE = (
+    "Patient tables and studies (*.csv *.tsv *.txt *.tab *.dat *.xlsx *.xlsm *.xlsb *.xls *.ods "
+    "*.sav *.zsav *.dta *.sas7bdat *.xpt *.foldwise);;All files (*)"
+)
 MOST_RECENT = 5
 UNNOTICED = 250  # milliseconds; a bar that came and went sooner would only flicker
 
@@ -31,19 +34,17 @@ class Opener(QObject):
     def __init__(self, session: Session, tab: QWidget) -> None:
         super().__init__(tab)
         self._session, self._tab = session, tab
+        self.by_suffix: dict[str, Callable[[Path], None]] = {}  # for files that are not tables
         self.another_way = Button("Read it another way…", self._ask_how)
         session.tables_changed.connect(self._remember_table)
         session.unreadable.connect(self._offer_another_way)
 
-    @property
-    def _window(self) -> "Window":
-        return cast("Window", self._tab.window())
-
     def choose_file(self) -> None:
-        self._window.menus.choose_file()
+        if path := ask_to_open(self._tab.window(), "Open a patient table or a study", OPENABLE):
+            self.open_path(path)
 
     def open_path(self, path: Path) -> None:
-        self._window.open_path(path)
+        self.by_suffix.get(path.suffix.lower(), self._session.open)(path)
 
     def paste(self) -> None:
         content = QApplication.clipboard().mimeData()

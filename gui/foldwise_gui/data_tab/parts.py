@@ -42,7 +42,9 @@ class Tile(Button):
     def __init__(self, action: Callable[[], object], *lines: Label, margin: int = 6) -> None:
         super().__init__("", action)
         self.setAccessibleName(lines[0].text())
-        self._lines = column(*lines, *[STRETCH] * (len(lines) > 1), gap=3)
+        self._lines = column(*lines, gap=3)
+        if len(lines) > 1:
+            self._lines.addStretch(1)
         self._lines.setContentsMargins(margin + 4, margin, margin + 4, margin)
         self.setLayout(self._lines)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)

@@ -54,7 +54,8 @@ TICKED = {
 
 
 def reading_link(table: Table) -> str:
-    return "How it was read" + f" ({counted(len(table.notices), 'note')})" * bool(table.notices)
+    notes = counted(len(table.notices), "note")
+    return f"How it was read ({notes})" if table.notices else "How it was read"
 
 
 def _relevant(source: Source) -> set[str]:

@@ -1,7 +1,7 @@
 """Export for paper: one question, then everything goes into a new folder."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QWidget
@@ -65,7 +65,7 @@ class Exporter(QDialog):
 
     def _aim_at(self, parent: Path) -> None:
         """Never an earlier export, whose report the user may have edited since."""
-        names = (f"{self._name} report" + f" {number}" * (number > 1) for number in count(1))
+        names = chain([f"{self._name} report"], (f"{self._name} report {number}" for number in count(2)))
         self.folder = next(parent / name for name in names if not (parent / name).exists())
         self._place.setText(str(self.folder))
 
@@ -79,7 +79,7 @@ class Exporter(QDialog):
 
         def work() -> Iterator[tuple[Path, float]]:
             from foldwise.reporting.export import Wishes, export
-            from foldwise_gui.files.printing import renderer
+            from foldwise_drawing.printing import renderer
 
             for _, share in export(folder, results, runs, renderer, Wishes(*wishes)):
                 yield folder, share

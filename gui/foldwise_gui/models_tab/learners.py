@@ -10,11 +10,11 @@ from foldwise.exhibits import Ink
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.entries import BASELINE, BEST
+from foldwise_drawing import inks
 from foldwise_gui import theme
 from foldwise_gui.models_tab import specs
 from foldwise_gui.models_tab.spec_dialog import SpecDialog
 from foldwise_gui.session import Session
-from foldwise_gui.theme import inks
 from foldwise_gui.widgets.inputs import Checklist
 from foldwise_gui.widgets.layout import STRETCH, Card, Disclosure, add, clear, column, row, rule
 from foldwise_gui.widgets.text import Button, Label, explain, literal
@@ -24,6 +24,10 @@ SCORES_SENTENCE = (
     "A column that holds a published model’s risks, a points score or a single marker can be ranked beside "
     "the models, as it is. It is then not used as a predictor."
 )
+
+
+def _with_ticks(title: str, ticked: int) -> str:
+    return f"{title} ({ticked} ticked)" if ticked else title
 
 
 class ModelRow(QWidget):
@@ -103,9 +107,9 @@ class LearnersCard(Card):
         self.rows[BEST].present(len(current) > 1, fixed.get(BEST))
         self.rows[BASELINE].present(bool(current), fixed.get(BASELINE))
         more = sum(spec is not None and not outcome.learners[key].default for key, spec in own.items())
-        self.more.button.setText("More models" + f" ({more} ticked)" * bool(more))
+        self.more.button.setText(_with_ticks("More models", more))
         scores = len(self._session.study.data.scores)
-        self.existing.button.setText("Existing scores" + f" ({scores} ticked)" * bool(scores))
+        self.existing.button.setText(_with_ticks("Existing scores", scores))
         self.existing.setVisible(outcome.is_prediction is not None or bool(scores))
         self._offer_scores()
 

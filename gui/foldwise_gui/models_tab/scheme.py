@@ -10,8 +10,8 @@ from foldwise.cohort import Cohort
 from foldwise.outcomes import OUTCOMES
 from foldwise.validation.designs import LIMITS
 from foldwise.validation.schemes import SCHEMES, recommend
-from foldwise_gui.plots.view import FigureView
 from foldwise_gui.session import Session
+from foldwise_gui.widgets.figure import FigureView
 from foldwise_gui.widgets.inputs import Choice, Count
 from foldwise_gui.widgets.layout import Card, Disclosure, add, form
 from foldwise_gui.widgets.notices import Banner, Notices
@@ -59,7 +59,8 @@ class SchemeCard(Card):
     def present(self, cohort: Cohort) -> None:
         study, plan = self._session.study, self._session.check.plan
         advised, reason = recommend(cohort, OUTCOMES[cohort.target.kind])
-        labels = {key: scheme.label + " (recommended)" * (key == advised) for key, scheme in SCHEMES.items()}
+        labels = {key: scheme.label for key, scheme in SCHEMES.items()}
+        labels[advised] += " (recommended)"
         scheme = SCHEMES[study.validation.scheme]
         self.scheme.offer(labels, scheme.key)
         advice = (

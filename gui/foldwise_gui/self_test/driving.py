@@ -10,8 +10,8 @@ from time import monotonic
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QAbstractButton
 
+from foldwise_drawing.export import application
 from foldwise_gui.faults import log_path
-from foldwise_gui.plots.export import application
 from foldwise_gui.self_test.checks import expect
 from foldwise_gui.startup import open_window, set_up
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 import foldwise_resources
-from foldwise_gui.theme.palettes import DARK, LIGHT, Colours
+from foldwise_drawing.palettes import DARK, LIGHT, Colours
 
 RESOURCES = Path(foldwise_resources.__file__).parent
 APPEARANCES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from foldwise.exhibits import Figure, Tabulation
-from foldwise_gui.plots.view import FigureView
+from foldwise_gui.widgets.figure import FigureView
 from foldwise_gui.widgets.layout import STRETCH, add, column, row
 from foldwise_gui.widgets.tabulation import TabulationView
 from foldwise_gui.widgets.text import Label, explain

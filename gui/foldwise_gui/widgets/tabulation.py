@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QTableWidget, QTableWid
 
 from foldwise.exhibits import Cell, Tabulation
 from foldwise.reporting.cells import as_cell
+from foldwise_drawing import inks
 from foldwise_gui import theme
-from foldwise_gui.theme import inks
 from foldwise_gui.widgets.dialogs import ask_to_save
 from foldwise_gui.widgets.exhibit import ExhibitActions
 from foldwise_gui.widgets.table_text import as_html, as_text
@@ -138,7 +138,7 @@ class TabulationView(QTableWidget):
         heading = as_cell(self.table.header[index])
         widths = [
             (strong if cell.tone == "strong" else plain).size(0, cell.text).width()
-            + bool(cell.ink) * (inks.SWATCH[0] + 8)
+            + (inks.SWATCH[0] + 8 if cell.ink else 0)
             for cell in (heading, *cells)
         ]
         words = [_usual_metrics().horizontalAdvance(word) for word in heading.text.split()]
@@ -169,7 +169,9 @@ class TabulationView(QTableWidget):
             for index in range(min(len(self.table.rows), MEASURED_ROWS)):
                 self.resizeRowToContents(index)
         shown = sum(self.rowHeight(index) for index in range(min(len(self.table.rows), self._most_rows)))
-        height = header_height + shown + (least > room) * self.horizontalScrollBar().sizeHint().height()
+        height = header_height + shown
+        if least > room:
+            height += self.horizontalScrollBar().sizeHint().height()
         if height != self._height:
             self._height = height
             self.updateGeometry()

@@ -11,6 +11,7 @@ from foldwise.arrays import Floats
 from foldwise.exhibits import Axis, Band, Bars, Figure, Line, Mark, Points, Rule, Shading, Text
 
 Ticks = tuple[tuple[float, str], ...]
+MARGIN, MARGIN_AT_LIMITS = 0.05, 0.015  # of an axis, left free at each end
 SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -82,7 +83,7 @@ def _scale(axis: Axis, reaches: list[ArrayLike], padded: bool) -> Scale:
     if high - low <= 1e-9 * abs(high):
         spread = 0.1 * abs(high) or 0.5
         low, high = low - spread, high + spread
-    margin = padded * (high - low) * (0.015 if axis.limits else 0.05)
+    margin = (high - low) * (MARGIN_AT_LIMITS if axis.limits else MARGIN) if padded else 0.0
     return Scale(axis, low - margin, high + margin)
 
 

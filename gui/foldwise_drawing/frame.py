@@ -10,11 +10,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from foldwise.exhibits import Figure
-from foldwise_gui.plots.canvas import Look
-from foldwise_gui.plots.legend import LegendItem, arrange_legend, legend_box, paint_legend
-from foldwise_gui.plots.scales import Scale, Ticks, scales
+from foldwise_drawing.canvas import Look
+from foldwise_drawing.legend import LegendItem, arrange_legend, legend_box, paint_legend
+from foldwise_drawing.scales import Scale, Ticks, scales
 
-EDGE, TICK_GAP = 3.0, 5.0  # pixels
+EDGE, TICK_GAP, LEGEND_GAP = 3.0, 5.0, 5.0  # pixels
 ROUND_TICKS = 6  # at most, on an axis that does not name its own
 WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
@@ -45,7 +45,7 @@ def arrange(
     )
     tick_width = max((metrics.size(0, text).width() + TICK_GAP + 2 for _, text in y_ticks), default=0.0)
     legend = arrange_legend(figure, look, width - 2 * EDGE, omitted)
-    legend_height = legend_box(legend).height() + 5 * bool(legend)
+    legend_height = legend_box(legend).height() + (LEGEND_GAP if legend else 0)
     top, y_label_width = line / 2 + 1, 0.0
     # The room for each label depends on how the other wraps; the second pass settles it.
     for _ in range(2):
@@ -73,17 +73,18 @@ def arrange(
     )
     legend_width = legend_box(legend).width()
     legend_left = max(EDGE, min(area.center().x() - legend_width / 2, width - EDGE - legend_width))
+    stride = math.ceil(0.85 * line * len(y_ticks) / down) or 1
     return Frame(
-        x_scale,
-        y_scale,
-        _fitted(x_scale, look, across),
-        y_ticks[:: math.ceil(0.85 * line * len(y_ticks) / down) or 1] if figure.y.ticks is None else y_ticks,
-        area,
-        x_label,
-        y_label,
-        legend,
-        QPointF(legend_left, x_label.bottom() + 5),
-        area.bottom() + below,
+        x_scale=x_scale,
+        y_scale=y_scale,
+        x_ticks=_fitted(x_scale, look, across),
+        y_ticks=y_ticks[::stride] if figure.y.ticks is None else y_ticks,
+        area=area,
+        x_label=x_label,
+        y_label=y_label,
+        legend=legend,
+        legend_at=QPointF(legend_left, x_label.bottom() + LEGEND_GAP),
+        height=area.bottom() + below,
     )
 
 

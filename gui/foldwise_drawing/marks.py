@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransfo
 
 from foldwise.arrays import Floats
 from foldwise.exhibits import Band, Bars, Ink, Line, Mark, Points, Rule, Shading, Text
-from foldwise_gui.plots.canvas import Canvas, Look
-from foldwise_gui.theme import inks
+from foldwise_drawing import inks
+from foldwise_drawing.canvas import Canvas, Look
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h")
 THIN_FROM = 300  # points in a line

@@ -8,10 +8,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from foldwise.exhibits import Bars, Figure, Line, Points, Shading
-from foldwise_gui.plots.canvas import Look
-from foldwise_gui.plots.marks import heat_image, paint_boxes, paint_symbol
-from foldwise_gui.plots.scales import brief
-from foldwise_gui.theme import inks
+from foldwise_drawing import inks
+from foldwise_drawing.canvas import Look
+from foldwise_drawing.marks import heat_image, paint_boxes, paint_symbol
+from foldwise_drawing.scales import brief
 
 Labelled = Line | Points | Bars | Shading
 SAMPLE, GAP = 24.0, 12.0  # pixels

@@ -1,16 +1,10 @@
 """A model's colour, line style and symbol: the same on every plot, table and exported figure."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from foldwise_gui.theme.palettes import Colours
-
-if TYPE_CHECKING:
-    from foldwise.exhibits import Ink
+from foldwise.exhibits import Ink
+from foldwise_drawing.palettes import Colours
 
 # Five patterns against eight colours: forty models before a pair repeats.
 OWN_DASHES: tuple[list[float], ...] = ([], [6, 1.5], [5, 1.5, 1.2, 1.5], [3, 1.2], [6.5, 1.3, 3, 1.3])

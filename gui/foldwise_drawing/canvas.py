@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QTransform
 
 from foldwise.arrays import Floats
-from foldwise_gui.plots.scales import Scale, position
-from foldwise_gui.theme.palettes import Colours
+from foldwise_drawing.palettes import Colours
+from foldwise_drawing.scales import Scale, position
 
 FAR = 20_000.0  # pixels; Qt is slow to dash a line that runs further off the plot than this
 

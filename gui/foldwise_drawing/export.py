@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import cache
-from typing import Literal
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF, Qt, QThread, QTimer
 from PySide6.QtGui import QFont, QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
@@ -14,13 +13,13 @@ from PySide6.QtWidgets import QApplication
 from shiboken6 import delete
 
 from foldwise.exhibits import Figure
+from foldwise.reporting.document import Format
 from foldwise.stopping import checkpoint
-from foldwise_gui.plots.canvas import Look
-from foldwise_gui.plots.chart import Chart
-from foldwise_gui.plots.frame import WRAPPED
-from foldwise_gui.theme.palettes import PAPER
+from foldwise_drawing.canvas import Look
+from foldwise_drawing.chart import Chart
+from foldwise_drawing.frame import WRAPPED
+from foldwise_drawing.palettes import PAPER
 
-Format = Literal["svg", "pdf", "png", "tiff"]
 MM_PER_INCH = 25.4
 UNITS_PER_MM = 108 / MM_PER_INCH  # which makes 12-unit lettering 8 points
 Recording = tuple[QPicture, QSizeF]

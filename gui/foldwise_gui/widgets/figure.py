@@ -9,13 +9,14 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QResizeEvent, QWheelEv
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QSizePolicy, QWidget
 
 from foldwise.exhibits import Figure
+from foldwise.reporting.document import Format
+from foldwise_drawing.canvas import Canvas, Look
+from foldwise_drawing.chart import Chart
+from foldwise_drawing.export import render_figure
 from foldwise_gui import theme
-from foldwise_gui.plots.canvas import Canvas, Look
-from foldwise_gui.plots.chart import Chart
-from foldwise_gui.plots.export import Format, render_figure
-from foldwise_gui.plots.readout import read_off
 from foldwise_gui.widgets.dialogs import ask_to_save
 from foldwise_gui.widgets.exhibit import ExhibitActions
+from foldwise_gui.widgets.readout import read_off
 from foldwise_gui.widgets.text import Label
 
 KINDS = {"png": "PNG image, 600 dpi", "svg": "SVG drawing", "pdf": "PDF", "tiff": "TIFF image, 600 dpi"}

@@ -21,7 +21,7 @@ from foldwise.reporting.document import (
 from foldwise.reporting.typesetting import typeset
 from foldwise.reporting.web import fragment, template_text
 from foldwise.stopping import checkpoint
-from foldwise_gui.plots.export import MM_PER_INCH, application, render_figure
+from foldwise_drawing.export import MM_PER_INCH, application, render_figure
 
 DPI = 96
 MM = DPI / MM_PER_INCH
@@ -103,7 +103,8 @@ class _Pages:
     def _make_room(self, before: float, height: float) -> None:
         if self._y and self._y + before + height > HEIGHT:
             self._turn()
-        self._y += before * bool(self._y)
+        if self._y:
+            self._y += before
 
     def _set(self, text: QTextDocument, before: float, kept_free: float = 0) -> None:
         self._make_room(before, text.size().height() + kept_free)

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from foldwise.exhibits import Figure, Points
-from foldwise_gui.plots.canvas import Canvas, Look
-from foldwise_gui.plots.frame import TICK_GAP, Frame, arrange, paint_words
-from foldwise_gui.plots.marks import paint_marks
-from foldwise_gui.plots.scales import Scale, Ticks
+from foldwise_drawing.canvas import Canvas, Look
+from foldwise_drawing.frame import TICK_GAP, Frame, arrange, paint_words
+from foldwise_drawing.marks import paint_marks
+from foldwise_drawing.scales import Scale, Ticks
 
 MOST_DOTS = 2_000  # in all the clouds of one figure on screen
 
@@ -99,7 +99,14 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         dots = sum(len(mark.x) for mark in figure.marks if isinstance(mark, Points) and mark.small)
         share = min(1.0, MOST_DOTS / max(dots, 1)) if look.thinned else 1.0
         self.box.updateMatrix()
-        canvas = Canvas(look, area, x, y, self.box.childGroup.sceneTransform(), share)
+        canvas = Canvas(
+            look=look,
+            area=area,
+            x_scale=x,
+            y_scale=y,
+            to_pixels=self.box.childGroup.sceneTransform(),
+            cloud_share=share,
+        )
         self.drawing.present(figure, canvas, frame, QRectF(0, 0, width, height or frame.height))
         return canvas, frame
 

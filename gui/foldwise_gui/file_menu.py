@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QWidget
 
 from foldwise.project import MODEL_SUFFIX, STUDY_SUFFIX
+from foldwise_gui.data_tab.opening import Opener
 from foldwise_gui.files.recovery import Recovery
 from foldwise_gui.files.snapshots import Snapshot
 from foldwise_gui.files.status import Status
 from foldwise_gui.files.study_file import StudyFile
 from foldwise_gui.loading import load_engine
-from foldwise_gui.menus import add_action
+from foldwise_gui.menus import Menus, add_action
+from foldwise_gui.session import Session
 from foldwise_gui.widgets.dialogs import ask_to_open, confirm
 from foldwise_gui.worker import Job
 
@@ -24,26 +26,20 @@ if TYPE_CHECKING:
     from foldwise.project.final import FinalModel
     from foldwise_gui.calculator.dialog import Calculator
     from foldwise_gui.files.exporting import Exporter
-    from foldwise_gui.window import Window
 
 Models = tuple[list["FinalModel"], tuple[Path, ...]]  # with the files that nothing may overwrite
 
 
 class Files(QObject):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: QWidget, session: Session, menus: Menus, opener: Opener) -> None:
         super().__init__(window)
-        self._window, self._session = window, window.session
+        self._window, self._session, self._menus, self._opener = window, session, menus, opener
         self.status = Status()
-        self.study = StudyFile(window, window.session, self.status)
-        self.recovery = Recovery(self.study, window.session)
+        self.study = StudyFile(window, session, self.status)
+        self.recovery = Recovery(self.study, session)
         self.exporter: Exporter | None = None
         self.calculator: Calculator | None = None
         self._used: object = None  # the folds that made the calculator's models; None for a model file
-        layout = (page := window.centralWidget()) and page.layout()
-        assert isinstance(layout, QBoxLayout)
-        for banner in (self.status, self.recovery.banner):
-            banner.setProperty("spanning", True)
-            layout.insertWidget(layout.indexOf(window.message) + 1, banner)
         self._add("Open a saved stud&y or model…", self._choose_saved)
         self.save = self._add("&Save study", self.study.save, "Ctrl+S")
         self.save_as = self._add("Save study &as…", self.study.save_as, "Ctrl+Shift+S")
@@ -51,14 +47,12 @@ class Files(QObject):
         self._models = Job(self)
         self._models.produced.connect(self._present)
         self._models.refused.connect(self.status.failed)
-        window.openers |= {STUDY_SUFFIX: self.study.open, MODEL_SUFFIX: self.open_model}
-        window.session.may_discard = self._may_discard
-        window.export_requested.connect(self.export)
-        window.loaded.connect(self.recovery.offer)
-        window.closing.connect(self.recovery.close)
-        self.study.located.connect(window.data_tab.opener.remember)
+        opener.by_suffix |= {STUDY_SUFFIX: self.study.open, MODEL_SUFFIX: self.open_model}
+        session.may_discard = self._may_discard
+        menus.export.triggered.connect(self.export)
+        self.study.located.connect(opener.remember)
         self.study.changed.connect(self._refresh)
-        window.session.run_changed.connect(self._withdraw_models)
+        session.run_changed.connect(self._withdraw_models)
         self._refresh()
 
     def export(self) -> None:
@@ -105,7 +99,7 @@ class Files(QObject):
         self.calculator.present(*found)
 
     def _add(self, text: str, action: Callable[[], object], *shortcuts: str) -> QAction:
-        menus = self._window.menus
+        menus = self._menus
         item = add_action(menus.file, text, action, *shortcuts)
         menus.file.insertAction(menus.end_of_study_actions, item)
         return item
@@ -113,7 +107,7 @@ class Files(QObject):
     def _choose_saved(self) -> None:
         kinds = f"Foldwise studies and models (*{STUDY_SUFFIX} *{MODEL_SUFFIX})"
         if path := ask_to_open(self._window, "Open a saved study or model", kinds):
-            self._window.open_path(path)
+            self._opener.open_path(path)
 
     def _may_discard(self) -> bool:
         if self.exporter and self.exporter.job.running:

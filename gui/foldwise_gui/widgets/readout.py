@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF
 
 from foldwise.arrays import Floats
 from foldwise.exhibits import Figure, Line, Points, Shading
-from foldwise_gui.plots.canvas import Canvas
-from foldwise_gui.plots.scales import brief
+from foldwise_drawing.canvas import Canvas
+from foldwise_drawing.scales import brief
 
-REACH = 14.0  # pixels
+REACH, HEAD_START = 14.0, 4.0  # pixels
 
 
 def read_off(figure: Figure, canvas: Canvas, pointer: QPointF) -> tuple[QPointF, str] | None:
@@ -23,7 +23,11 @@ def read_off(figure: Figure, canvas: Canvas, pointer: QPointF) -> tuple[QPointF,
             if isinstance(mark, Line):
                 places = _nearest_on_segments(places, cursor)
             # An estimate wins over the line through it, and a main line over a faint one.
-            distances = np.hypot(*(places - cursor).T) + 4 * mark.ink.faint - 4 * isinstance(mark, Points)
+            distances = np.hypot(*(places - cursor).T)
+            if mark.ink.faint:
+                distances += HEAD_START
+            if isinstance(mark, Points):
+                distances -= HEAD_START
             distances[np.isnan(distances)] = np.inf
             if len(distances) and distances.min() < (best[0] if best else REACH):
                 best = float(distances.min()), places[distances.argmin()], mark

@@ -1,1 +1,0 @@
-"""The one renderer of Figures, for the screen and for export."""
