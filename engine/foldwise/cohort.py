@@ -33,6 +33,9 @@ class Target:
     time_column: str | None = None
     horizon: float | None = None
     prevalence: float | None = None
+    members: tuple[
+        tuple[str, ...], ...
+    ] = ()  # the outcome's values in each class, if a class can have several
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,11 @@
 """What the user is told: faults in their input, notices, and questions to settle before a run."""
 
+import re
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
+
+from foldwise.wording import number_text
 
 
 class InputError(Exception):
@@ -19,14 +23,72 @@ class Notice:
     column: str | None = None
 
 
+class Topic(StrEnum):
+    """What a question asks. The values are released: users write them in `--answer`, and files keep them."""
+
+    EVENT = "event"
+    KIND = "kind"
+    STATUS = "status"
+    UNKNOWN = "unknown"
+    LEAK = "leak"
+    LEAKS = "leaks"
+    REPEATS = "repeats"
+    DUPLICATES = "duplicates"
+    EXTERNAL_DUPLICATES = "external-duplicates"
+    CODE = "code"
+    ZERO = "zero"
+    NA = "na"
+    LIMIT = "limit"
+    TEXT = "text"
+    READING = "reading"
+    TYPE = "type"
+    ABSENT = "absent"
+    LEVELS = "levels"
+    UNITS = "units"
+    OVERLAP = "overlap"
+
+
+_ID = re.compile(rf"({'|'.join(Topic)})(-?\d+(?:\.\d+)?)?\s*(?::\s*(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is asked, and of what. `id` writes it as text and `of` reads that back; nothing else does."""
+
+    topic: Topic
+    name: str = ""  # a column or a value of the outcome; empty for a question about the whole file
+    code: float | None = None  # the number that may stand for a missing value
+
+    @property
+    def id(self) -> str:
+        code = "" if self.code is None else number_text(self.code)
+        return f"{self.topic}{code}:{self.name}" if self.name else f"{self.topic}{code}"
+
+    @classmethod
+    def of(cls, id: str) -> "Subject | None":
+        """None if no question has such an id."""
+        if not (found := _ID.fullmatch(id.strip())):
+            return None
+        topic, code, name = found.groups()
+        return cls(Topic(topic.casefold()), name or "", float(code) if code else None)
+
+
 @dataclass(frozen=True)
 class Question:
     """Asked where going on could give a wrong result. `DataChoices.answers` keeps the answer under `id`."""
 
-    id: str
+    subject: Subject
     text: str
     choices: dict[str, str]  # what to store -> what the button says
     column: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.subject.id
+
+    @property
+    def topic(self) -> Topic:
+        return self.subject.topic
 
 
 class Unanswered(InputError):

@@ -36,6 +36,7 @@ SAMPLE = 300  # distinct cells looked at to choose a type
 FEW_CODES = 6  # with no more numbers than this, text beside them ("3+", "2a") makes a category
 EXACT = 2**53  # longer whole numbers are identifiers that a float would run together
 GENOTYPE = re.compile(r"([a-z])\1")  # AA, Aa and aa differ
+MOSTLY_DATES = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,7 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
             sample[text] += count
     if padded_identifier(name, sample):
         return _category(distinct, options.merge_spellings)
-    if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > 0.6 * sample.total():
+    if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > MOSTLY_DATES * sample.total():
         return _dates(distinct, options.day_first)
     if unit := _shared_unit(list(sample)):
         bare = [

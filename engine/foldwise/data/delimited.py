@@ -32,6 +32,8 @@ OPEN_QUOTE = (
     "A quotation mark opens a cell and is not closed in it, so rows run together. "
     "Remove it, or save the file again from a spreadsheet."
 )
+CHARACTERS_A_NUL = 300  # a file with more NULs than this is not text
+VERY_WIDE = 1000  # columns, beyond which the parser is quicker without chunks
 
 
 class _Watched(io.BytesIO):
@@ -99,19 +101,21 @@ def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -
             na_values=gaps,
             dtype=dict.fromkeys(padded, object) or None,
             decimal=options.decimal or usual or NO_MARK,
-            low_memory=width < 1000,
+            low_memory=width < VERY_WIDE,
         )
     columns = [cells.to_numpy() for _, cells in frame.items()]
     if len(frame) + above < breaks:
         _check_quotes(columns, separator)
     notices = _short_rows([*head, *records], above, len(header)) if pd.isna(columns[-1]).any() else ()
     used = replace(options, separator=separator, header_row=header_row)
-    return Grid(header, columns, used, head[:above], usual, gap, notices=notices)
+    return Grid(header, columns, used, above=head[:above], usual_decimal=usual, gap_word=gap, notices=notices)
 
 
 def _first_lines(raw: bytes, encoding: str) -> list[str]:
     start = raw[:HEAD_BYTES].decode(encoding, errors="ignore").removeprefix("\ufeff")
-    if start.count("\0") > len(start) / 300 + 1 or start.lstrip()[:20].lower().startswith(OTHER_FORMATS):
+    if start.count("\0") > len(start) / CHARACTERS_A_NUL + 1 or start.lstrip()[:20].lower().startswith(
+        OTHER_FORMATS
+    ):
         raise InputError(
             "The file is damaged, or is not a plain table. Open it in a spreadsheet and save it as CSV."
         )

@@ -76,7 +76,9 @@ def tabulate(name: str, grid: Grid, progress: Progress) -> Table:
     options = replace(
         grid.options, decimal=grid.options.decimal or ("," if grid.usual_decimal == "," else ".")
     )
-    return Table(name, tuple(columns), options, grid.sheets, tuple(notices), len(skipped))
+    return Table(
+        name, tuple(columns), options, sheets=grid.sheets, notices=tuple(notices), skipped=len(skipped)
+    )
 
 
 def _skipping(skipped: dict[int, str], blank: int) -> list[Notice]:

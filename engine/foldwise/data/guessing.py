@@ -12,6 +12,15 @@ from foldwise.data.table import Table
 from foldwise.names import tokens
 
 MAX_LEVELS = 100  # a category with more is set aside
+FEW_TIMES, FEW_VALUES, FEW_LEVELS, FEW_ROWS, MANY_VALUES = 5, 9, 12, 20, 30  # counts too small to judge by
+SMALLEST_LEVEL, SMALLEST_CENTRE = 3, 4  # rows, on average
+MOST_CENTRES, MOSTLY_UNIQUE, NEARLY_UNIQUE = 0.6, 0.7, 0.95  # distinct values for each row
+ROW_NUMBER_SPAN, COUNTER_SPAN = 1.25, 1.1  # the range of a counter for each value, as some rows are deleted
+LONG_NUMBER = 100_000
+LONGEST_IDENTIFIER = 40  # characters
+DIGIT_DATES = (19_000_000, 21_000_000)
+SERIAL_DATES = (36_500, 50_000)  # a spreadsheet's numbers for the years 2000 to 2036
+EARLIEST_SERIAL_DATE = 10_000  # 1927, for a column that is named as a date
 ROW_NUMBER = "It is a row number, which says nothing about a new patient."
 _PERSON = r"(?:patient|subject|participant|person|record|pacien?te?|paziente|pacjent|patiënt|proband)"
 _NUMBERED = (
@@ -79,38 +88,40 @@ def _guess(column: Column) -> Guess:
     if column.storage == "date" or _dates_as_numbers(column, name):
         return Guess("It holds dates.")
     centre = column.whole and bool(CENTRE.fullmatch(name))
-    if centre and column.storage == "number" and column.distinct > max(20, 0.6 * present):
+    if centre and column.storage == "number" and column.distinct > max(FEW_ROWS, MOST_CENTRES * present):
         return Guess("It is an identifier.", identifier=True)  # the patient's number at the hospital
     if (
         column.storage == "number"
         and column.tally[0][0] <= 1
-        and np.ptp(column.tally[0]) + 1 == column.distinct == len(column) > 9
+        and np.ptp(column.tally[0]) + 1 == column.distinct == len(column) > FEW_VALUES
         and column.whole
     ):
         return Guess(ROW_NUMBER, identifier=True)
     unique = column.distinct == present
     named = IDENTIFIER.fullmatch(name) or (unique and MAYBE_IDENTIFIER.fullmatch(name))
-    if named and column.whole and (unique or column.distinct > 9) and not centre:
+    if named and column.whole and (unique or column.distinct > FEW_VALUES) and not centre:
         return Guess("It is an identifier.", identifier=not NOT_A_PATIENT.fullmatch(name))
-    if column.storage == "category" or (centre and column.distinct < present / 4):
-        if column.distinct > MAX_LEVELS or column.distinct > max(12, present / 3):
+    if column.storage == "category" or (centre and column.distinct < present / SMALLEST_CENTRE):
+        if column.distinct > MAX_LEVELS or column.distinct > max(FEW_LEVELS, present / SMALLEST_LEVEL):
             codes = not centre and all(
-                any(map(str.isdigit, level)) and len(level) < 40 and "/" not in level
+                any(map(str.isdigit, level)) and len(level) < LONGEST_IDENTIFIER and "/" not in level
                 for level in column.levels[:50]
             )
             reason = f"It has {column.distinct:,} different values, like an identifier or free text."
             return Guess(reason, identifier=codes and column.distinct > present / 2, centre=centre)
         return Guess(centre=centre)
-    if column.whole and present >= 20 and column.distinct >= 0.95 * present:
+    if column.whole and present >= FEW_ROWS and column.distinct >= NEARLY_UNIQUE * present:
         values, steps = column.tally[0], np.diff(column.values[~np.isnan(column.values)])
-        if np.ptp(values) < 1.25 * present or (np.mean(steps == 1) > 0.5):
+        if np.ptp(values) < ROW_NUMBER_SPAN * present or (np.mean(steps == 1) > 0.5):
             return Guess(ROW_NUMBER, identifier=True)
-        if values[0] >= 100_000 and values[-1] < 10 * values[0] and np.mean(values % 10 == 0) < 0.5:
+        if values[0] >= LONG_NUMBER and values[-1] < 10 * values[0] and np.mean(values % 10 == 0) < 0.5:
             return Guess("It has a different long number in each row, like an identifier.", identifier=True)
     # A measurement that filled its whole range would have to repeat far more often.
-    if column.whole and column.distinct > max(30, 0.7 * present, np.ptp(column.tally[0]) / 1.1):
+    if column.whole and column.distinct > max(
+        MANY_VALUES, MOSTLY_UNIQUE * present, np.ptp(column.tally[0]) / COUNTER_SPAN
+    ):
         return Guess("It counts upwards, like an identifier.", identifier=True)
-    follow_up = column.distinct > 5 and column.tally[0][-1] > 0 and bool(FOLLOW_UP.search(name))
+    follow_up = column.distinct > FEW_TIMES and column.tally[0][-1] > 0 and bool(FOLLOW_UP.search(name))
     return Guess(follow_up=follow_up, nominal=bool(NOMINAL.fullmatch(name)))
 
 
@@ -119,11 +130,16 @@ def _dates_as_numbers(column: Column, name: str) -> bool:
     if column.storage != "number":
         return False
     values = column.tally[0]
-    if values[0] > 19_000_000 and values[-1] < 21_000_000:
+    if values[0] > DIGIT_DATES[0] and values[-1] < DIGIT_DATES[1]:
         return column.whole and bool(np.all((values % 100 <= 31) & (values // 100 % 100 <= 12)))
     if re.search(r"\b(?:date|datum|dob)\b", name):
-        return bool(values[-1] > 10_000)
-    return bool(values[0] > 36_500 and values[-1] < 50_000 and column.whole and column.distinct > 20)
+        return bool(values[-1] > EARLIEST_SERIAL_DATE)
+    return bool(
+        values[0] > SERIAL_DATES[0]
+        and values[-1] < SERIAL_DATES[1]
+        and column.whole
+        and column.distinct > FEW_ROWS
+    )
 
 
 def padded_identifier(name: str, texts: Iterable[str]) -> bool:

@@ -1,25 +1,38 @@
 """Collects what the user must be told and asked while their choices are applied."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from foldwise.errors import InputError, Notice, Question
+from foldwise.errors import InputError, Notice, Question, Subject, Topic
 from foldwise.names import folded
 from foldwise.wording import listed
 
-COLUMN_QUESTIONS = (
-    "leak",
-    "absent",
-    "levels",
-    "units",
-    "type",
-    "limit",
-    "text",
-    "na",
-    "reading",
-    "code",
-    "zero",
-)
+# Answers on what a column's values mean hold for any file. The others are about one file only.
+LASTING = {Topic.CODE, Topic.ZERO, Topic.TYPE, Topic.LIMIT, Topic.NA, Topic.TEXT}
+ABOUT_A_COLUMN = LASTING | {Topic.LEAK, Topic.ABSENT, Topic.LEVELS, Topic.UNITS, Topic.READING}
+
+
+def subjects(answers: Mapping[str, str]) -> Iterator[tuple[str, Subject]]:
+    """Each answer's id, with what it is about."""
+    return ((id, subject) for id in answers if (subject := Subject.of(id)))
+
+
+def lasting(answers: Mapping[str, str], columns: Collection[str]) -> dict[str, str]:
+    """The answers about these columns that go with a model to other files."""
+    names = set(map(folded, columns))
+    return {
+        id: answers[id]
+        for id, subject in subjects(answers)
+        if subject.topic in LASTING
+        and folded(subject.name) in names
+        # That "none" meant 0 says nothing of another file's "haemolysed".
+        and (subject.topic, folded(answers[id])) != (Topic.TEXT, "zero")
+    }
+
+
+def without(answers: Mapping[str, str], topics: Collection[Topic]) -> dict[str, str]:
+    dropped = {id for id, subject in subjects(answers) if subject.topic in topics}
+    return {id: choice for id, choice in answers.items() if id not in dropped}
 
 
 @dataclass(frozen=True)
@@ -58,9 +71,7 @@ class Interview:
     @property
     def notices(self) -> tuple[Notice, ...]:
         """Without those that may only follow from an answer that stands in for the user's."""
-        waiting = {question.column for key, question in self._open.items() if not key.startswith("leak:")} - {
-            None
-        }
+        waiting = {q.column for q in self._open.values() if q.column and q.topic is not Topic.LEAK}
         return tuple(notice for notice in self._notices if notice.column not in waiting)
 
     def tell(self, text: str, column: str | None = None) -> None:
@@ -69,8 +80,8 @@ class Interview:
     def warn(self, text: str, column: str | None = None) -> None:
         self._notices[Notice("warning", text, column)] = None
 
-    def given(self, id: str) -> bool:
-        return folded(id) in self._given
+    def given(self, subject: Subject) -> bool:
+        return folded(subject.id) in self._given
 
     def ask(self, question: Question, meanwhile: str) -> str:
         """The user's answer. Until there is one, the question stays open and `meanwhile` stands in."""
@@ -94,7 +105,7 @@ class Interview:
 
     def assume(self, question: Question, default: str) -> str:
         """Like `ask`, where the default cannot give a wrong result."""
-        if self.given(question.id):
+        if self.given(question.subject):
             return self.ask(question, default)
         self._answered.setdefault(folded(question.id), Answered(question, default, assumed=True))
         return default
@@ -102,12 +113,13 @@ class Interview:
     def excuse(self, unused: set[str], named: set[str]) -> None:
         """Questions about unused columns lapse, like leaks of named ones; answers to them are let pass."""
         self._open = {
-            key: q for key, q in self._open.items() if q.column not in unused or key.startswith("repeats:")
+            key: q for key, q in self._open.items() if q.column not in unused or q.topic is Topic.REPEATS
         }
-        lapsed, kept = set(map(folded, unused)), {folded(f"leak:{name}") for name in named}
-        for key, (_, choice) in self._given.items():
-            kind, _, column = key.partition(":")
-            if (column in lapsed and kind.startswith(COLUMN_QUESTIONS)) or (key in kept and choice == "keep"):
+        lapsed, kept = set(map(folded, unused)), set(map(folded, named))
+        answers = {key: choice for key, (_, choice) in self._given.items()}
+        for key, subject in subjects(answers):
+            confirmed = subject.topic is Topic.LEAK and subject.name in kept and answers[key] == "keep"
+            if confirmed or (subject.topic in ABOUT_A_COLUMN and subject.name in lapsed):
                 self._asked.add(key)
 
     def refuse_unasked(self) -> None:

@@ -16,6 +16,7 @@ from foldwise.wording import listed
 HEAD = 100  # rows searched for the header
 FOOT = 30  # rows searched for totals and footnotes
 WIDE = 200  # columns that are enough to judge a row by
+HEADING_ROWS = 5  # the most that may stand between a title and the header
 
 
 def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[int, int]:
@@ -33,7 +34,7 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[i
     usual = np.quantile([count for count in filled if count > 1] or [1], 0.75, method="lower")
     at = next(at for at, count in enumerate(filled) if count > usual / 2)
     # Group headings, or a line such as "Exported, today", stand above a fuller row of names.
-    for below in range(at + 1, min(at + 6, len(rows))):
+    for below in range(at + 1, min(at + 1 + HEADING_ROWS, len(rows))):
         if filled[below] > filled[at] and all_names(rows[below], rows[below + 1 :]):
             at = below
     return (0, at) if _is_data(rows[at], rows[at + 1 :]) else (at + 1, at + 1)

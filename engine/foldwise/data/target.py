@@ -11,7 +11,7 @@ from foldwise.cohort import Target
 from foldwise.data.column import Column, recode, same_level
 from foldwise.data.interview import Interview
 from foldwise.data.vocabulary import EVENT, NO_EVENT
-from foldwise.errors import InputError, Question
+from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.exhibits import Figure
 from foldwise.names import folded
 from foldwise.wording import quoted
@@ -19,9 +19,9 @@ from foldwise.wording import quoted
 Claim = Literal["sure", "maybe", "no"]
 
 FEWEST = 10  # patients in the rarer outcome
+FEWEST_TO_JUDGE = 2  # where nothing is fitted
 MAX_CLASSES = 20
 FEW_CODES = 7  # up to this many whole numbers may be classes as well as amounts
-OR = " or "  # joins the values that make up one class
 
 
 class TargetReader(Protocol):
@@ -102,12 +102,17 @@ def event_levels(
         return events
     counts = dict(zip(levels, outcome.tally[1].tolist()))
     question = Question(
-        f"event:{outcome.name}",
+        Subject(Topic.EVENT, outcome.name),
         f"Which value of {outcome.name} is the event that you want to predict?",
         {level: f"{level} ({count:,} rows)" for level, count in counts.items()},
         outcome.name,
     )
     return [interview.ask(question, (events or others or list(levels))[-1])]
+
+
+def class_name(values: Sequence[str]) -> str:
+    """For display only: `Target.members` keeps the values apart."""
+    return " or ".join(values)
 
 
 def event_label(name: str, event: str) -> str:
@@ -117,7 +122,7 @@ def event_label(name: str, event: str) -> str:
 def class_index(target: Target, outcome: Column) -> Floats:
     """Each row's place in `target.classes`."""
     category = as_classes(outcome)
-    places = [_place(level, category, target.classes) for level in category.levels]
+    places = [_place(level, category, target) for level in category.levels]
     if unknown := [level for level, place in zip(category.levels, places) if place is None]:
         raise InputError(
             f"{outcome.name} holds {quoted(unknown)}, "
@@ -127,12 +132,13 @@ def class_index(target: Target, outcome: Column) -> Floats:
     return recode(category.values, [place or 0 for place in places])
 
 
-def _place(level: str, category: Column, classes: Sequence[str]) -> int | None:
-    if level in classes:
-        return classes.index(level)
-    for at, joined in enumerate(classes):
-        if OR + folded(level) + OR in OR + folded(joined) + OR:
-            return at
+def _place(level: str, category: Column, target: Target) -> int | None:
+    classes = target.classes
+    members = target.members or tuple((name,) for name in classes)
+    for spelling in (str, folded):  # the exact spelling comes first, since AA and aa may be two classes
+        for at, values in enumerate(members):
+            if spelling(level) in map(spelling, values):
+                return at
     if (same := same_level(level, classes)) is not None:
         return classes.index(same)
     return next(
@@ -151,9 +157,9 @@ def patients_in(rows: Flags, patient: Ints) -> int:
     return int(np.count_nonzero(np.bincount(patient[rows])))
 
 
-def require_patients(count: int, who: str, fitting: bool, remedy: str) -> None:
+def require_patients(count: int, who: str, fitting: bool, remedy: str, *, events: bool = False) -> None:
     """`who` completes "3 patients have ..."."""
-    if count >= (FEWEST if fitting else 2):
+    if count >= (FEWEST if fitting else FEWEST_TO_JUDGE):
         return
     have = (
         "No patient has"
@@ -163,4 +169,5 @@ def require_patients(count: int, who: str, fitting: bool, remedy: str) -> None:
         else f"Only {count} patients have"
     )
     purpose = f"compare models, which takes at least {FEWEST}" if fitting else "judge a model"
-    raise InputError(f"{have} {who}. That is too few {'events ' * ('event' in remedy)}to {purpose}. {remedy}")
+    too_few = "too few events" if events else "too few"
+    raise InputError(f"{have} {who}. That is {too_few} to {purpose}. {remedy}")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
     with path.open("rb") as file:
         merged = b"opendocument" not in file.read(
@@ -29,7 +29,9 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
         )  # the library knows merged cells only in Excel's formats
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            names = tuple(sheet.name for sheet in book.sheets_metadata if "WorkSheet" in str(sheet.typ))
+            names = tuple(
+                sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
+            )
             sheet = _choose_sheet(book, names, options.sheet, merged)
     except CalamineError as error:
         if "limit exceeded" in str(error):
@@ -62,8 +64,8 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
         list(cells[header_row - 1]) if header_row else [],
         [_narrowed(column) for column in cells[above:].T],
         replace(options, sheet=sheet.name, header_row=header_row),
-        rows[:above],
-        decimal_mark(written),
+        above=rows[:above],
+        usual_decimal=decimal_mark(written),
         sheets=names,
         notices=tuple(notices),
     )
@@ -73,12 +75,14 @@ def _choose_sheet(
     book: "CalamineWorkbook", names: tuple[str, ...], chosen: str | None, merged: bool
 ) -> "CalamineSheet":
     """The first visible sheet at least half as large as the largest: notes and codebooks are small."""
+    from python_calamine import SheetVisibleEnum
+
     if chosen is not None:
         for name in names:
             if folded(name) == folded(chosen):
                 return book.get_sheet_by_name(name, load_merged_cells=merged)
         raise InputError(f"The workbook has no sheet called “{chosen}”. Choose {quoted(names, 'or')}.")
-    hidden = {sheet.name for sheet in book.sheets_metadata if "Hidden" in str(sheet.visible)}
+    hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
     sheets = []
     for name in [name for name in names if name not in hidden] or names:
         checkpoint()

@@ -16,6 +16,11 @@ FEW_VALUES = 10
 MANY_VALUES = 20
 SMALLEST_LEVEL = 5
 EXPECTED = 14  # a group that lacks this many expected exceptions does so by chance once in a million
+PURE = 0.02  # share of the expected exceptions that a group may have and still fix the flag
+LARGE_GROUP = 0.15  # share of the rows with that value of the flag
+SMALLEST_SIDE = 10  # rows on each side of a cut-off
+OFTEN_EQUAL = 0.3  # share of rows in which a copy equals the outcome
+VARIED = 30  # different values among those rows, so that it is no coincidence
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,16 @@ def links(
                 column.storage == "number" and column.distinct > MANY_VALUES and column.tally[0][0] >= 0
             )
             separates, shorter = flag and strength > 1 - 1e-9, flag and duration and z < 0
-            found.append(Link(float(strength), abs(float(z)), flag, telling, separates, shorter))
+            found.append(
+                Link(
+                    float(strength),
+                    z=abs(float(z)),
+                    flag=flag,
+                    telling=telling,
+                    separates=separates,
+                    shorter=shorter,
+                )
+            )
     return found
 
 
@@ -104,8 +118,8 @@ def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> st
     ):
         pure = (
             (size * rate >= EXPECTED)
-            & (exceptions <= 0.02 * size * rate)
-            & (size >= 0.15 * len(signal) * (1 - rate))
+            & (exceptions <= PURE * size * rate)
+            & (size >= LARGE_GROUP * len(signal) * (1 - rate))
         )
         if pure.any():
             at = int(np.argmax(pure))
@@ -130,9 +144,9 @@ def _derived(column: Column, values: Floats, signal: Floats, name: str) -> str:
             (signal[values == value] for value in column.tally[0]),
             key=lambda part: part.sum() / max(len(part), 1),
         )
-        if min(len(low), len(high)) >= 10 and low.max() <= high.min():
+        if min(len(low), len(high)) >= SMALLEST_SIDE and low.max() <= high.min():
             return f"{column.name} is exactly a cut-off of {name}."
     equal = values == signal
-    if column.storage == "number" and equal.mean() > 0.3 and len(np.unique(values[equal])) > 30:
+    if column.storage == "number" and equal.mean() > OFTEN_EQUAL and len(np.unique(values[equal])) > VARIED:
         return f"{column.name} equals {name} in {equal.mean():.0%} of rows."
     return ""

@@ -8,19 +8,20 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.cohort import Cohort, Predictor
 from foldwise.data.interview import Interview
-from foldwise.intake.roles import NOT_CHOSEN, SWITCHED_OFF, ColumnRole
+from foldwise.intake.roles import ColumnRole
 from foldwise.outcomes import OUTCOMES
 from foldwise.wording import listed, percent, quoted
 
 RARE = 5  # rows
 HEAVY = 0.4  # share missing
 MOST = 8  # columns mentioned one by one
+FAR_MORE = 3  # predictors for each event
 
 
 def mention_roles(roles: Sequence[ColumnRole], interview: Interview) -> None:
     by_reason, groups = defaultdict(list), defaultdict(list)
     for role in roles:
-        if role.reason not in ("", SWITCHED_OFF, NOT_CHOSEN):
+        if role.reason and not role.by_choice:
             by_reason[role.reason].append(role.name)
         if role.role == "predictor" and role.group:
             groups[role.group].append(role.name)
@@ -46,8 +47,9 @@ def mention_predictors(cohort: Cohort, interview: Interview) -> None:
         (min(flag.sum(), len(flag) - flag.sum()) for flag in flags.values()), default=cohort.patients
     )
     if len(cohort.predictors) > information:
+        more = "far more" if len(cohort.predictors) > FAR_MORE * information else "more"
         interview.warn(
-            f"There are {'far ' * int(len(cohort.predictors) > 3 * information)}more predictors "
+            f"There are {more} predictors "
             f"({len(cohort.predictors):,}) than "
             f"{'events in the rarer outcome' if flags else 'patients'} ({information:,.0f}). "
             "Some will look good by "

@@ -1,15 +1,15 @@
 """Spots numbers that probably stand for "not recorded"."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column
+from foldwise.data.interview import subjects
+from foldwise.errors import Subject, Topic
 from foldwise.names import folded
-from foldwise.wording import number_text
 
 HIGH = (
     9,
@@ -84,15 +84,14 @@ def _piles_up(at: int, values: Floats, counts: Ints) -> bool:
     return bool(counts[at] >= 3 * around.max() and (values[at] != 99 or counts[at] >= 6))
 
 
-def code_question(code: float) -> str:
-    return f"code{number_text(code)}" if code else "zero"
+def code_subject(name: str, code: float) -> Subject:
+    return Subject(Topic.CODE, name, code) if code else Subject(Topic.ZERO, name)
 
 
-def answered_codes(answers: Iterable[str]) -> dict[str, list[float]]:
+def answered_codes(answers: Mapping[str, str]) -> dict[str, list[float]]:
     """For each column, the codes that these answers are about."""
     codes: dict[str, list[float]] = {}
-    for id in answers:
-        kind, _, column = folded(id).partition(":")
-        if found := re.fullmatch(r"zero|code(-?\d+(?:\.\d+)?)", kind):
-            codes.setdefault(column, []).append(float(found[1] or 0))
+    for _, subject in subjects(answers):
+        if subject.topic in (Topic.CODE, Topic.ZERO):
+            codes.setdefault(folded(subject.name), []).append(subject.code or 0.0)
     return codes

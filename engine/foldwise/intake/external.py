@@ -11,15 +11,20 @@ from foldwise.cohort import Cohort, Predictor
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.table import Table
-from foldwise.errors import Question
+from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.matching import EXCLUDE_CHOICE, matched, rescaled
 from foldwise.intake.outcome import amounts, outcome_cohort
-from foldwise.intake.repeats import agreement_by_chance, first_alike, patient_column
+from foldwise.intake.repeats import CORRELATED, agreement_by_chance, first_alike, patient_column
 from foldwise.intake.rows import Selection, Step, select_rows
 from foldwise.intake.settling import Settler
 from foldwise.wording import counted, listed
 
 COMPARED_COLUMNS = 200
+NO_COINCIDENCE = 1e-4  # a chance too small to explain a match
+OVER_OBSERVED = 3  # times as many matches as the development rows have among themselves
+MOSTLY_DISTINCT = 0.5  # share of development rows that have a twin, below which a full match is telling
+STABLE = 0.8  # share of shared identifiers on which a column agrees, if it describes the patient
+CHANCE_A_ROW = 0.1  # that two strangers agree on all the stable columns
 
 
 def further_patients(source: Settler, choices: DataChoices, rows: Ints) -> Column | None:
@@ -65,7 +70,7 @@ def _predictor(source: Settler, predictor: Predictor, rows: Ints, developed: Flo
         choices = EXCLUDE_CHOICE | {"impute": "Keep it, and give every external patient the typical value"}
         if (
             source.interview.ask(
-                Question(f"absent:{name}", f"{text} What should be done?", choices, name), "impute"
+                Question(Subject(Topic.ABSENT, name), f"{text} What should be done?", choices, name), "impute"
             )
             == "exclude"
         ):
@@ -94,7 +99,7 @@ def _not_in_both(
     if not shared.any():
         return ~shared
     question = Question(
-        "overlap",
+        Subject(Topic.OVERLAP),
         f"{counted(int(shared.sum()), 'row')} of {len(rows):,} in {source.table.name} "
         "match patients in the development "
         "file. A model looks too good on patients that it was fitted to. Are they the same patients?",
@@ -114,8 +119,8 @@ def _same_values(pairs: list[tuple[Floats, Floats]], old_rows: int, new_rows: in
         return shared
     independent = old_rows * np.prod([agreement_by_chance(Column("", "number", old)) for old, _ in pairs])
     observed = np.mean(np.bincount(first[:old_rows])[first[:old_rows]] > 1)
-    chance = max(30 * independent, 3 * observed if independent > 1e-4 else 0.0)
-    return shared & bool(shared.mean() > chance or (shared.all() and observed < 0.5))
+    chance = max(CORRELATED * independent, OVER_OBSERVED * observed if independent > NO_COINCIDENCE else 0.0)
+    return shared & bool(shared.mean() > chance or (shared.all() and observed < MOSTLY_DISTINCT))
 
 
 def _same_identity(old: Column, new: Column, pairs: list[tuple[Floats, Floats]]) -> Flags:
@@ -131,6 +136,6 @@ def _same_identity(old: Column, new: Column, pairs: list[tuple[Floats, Floats]])
     for old_values, new_values in pairs if known.any() else ():
         chance = max(agreement_by_chance(Column("", "number", old_values)), 1 / len(old_values))
         agree = old_values[twin[known]] == new_values[known]
-        if np.mean(agree) > 0.8:
+        if np.mean(agree) > STABLE:
             odds += agree * np.log(chance)
-    return known & bool(odds.sum() < np.log(1e-4) and odds.mean() < np.log(0.1))
+    return known & bool(odds.sum() < np.log(NO_COINCIDENCE) and odds.mean() < np.log(CHANCE_A_ROW))

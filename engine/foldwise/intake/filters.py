@@ -51,7 +51,7 @@ def meets(column: Column, rule: Filter, strict: bool) -> Flags:
         return known & np.isin(column.values, values, invert=rule.test == "is not")
     if column.storage == "category" and not column.ordered:
         raise InputError(f"The values of {column.name} have no order. Filter it with “is” or “is not”.")
-    return np.asarray(COMPARE[rule.test](column.values, _value(column, rule.values[0], True)))
+    return np.asarray(COMPARE[rule.test](column.values, _value(column, rule.values[0], strict=True)))
 
 
 def _value(column: Column, text: str, strict: bool) -> float:

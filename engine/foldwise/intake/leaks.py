@@ -10,7 +10,7 @@ from foldwise.cohort import Cohort
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
-from foldwise.errors import Question
+from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.association import Link, links
 from foldwise.outcomes import OUTCOMES
 from foldwise.wording import listed
@@ -25,11 +25,13 @@ CHOICES = {"exclude": "No: leave it out", "keep": "Yes: keep it"}
 
 # Each click prepares the data afresh, but seldom changes the outcome or the rows.
 _known: WeakKeyDictionary[Column, tuple[int, dict[str, Link]]] = WeakKeyDictionary()
+SINGLED_OUT = 3  # the strongest of those still get a question each
+FALSE_ALARMS = 0.005  # the chance that any column of noise is queried, in each direction
 
 
 def leaking(columns: Sequence[Column], cohort: Cohort, settled: set[str], interview: Interview) -> set[str]:
     """The names of the columns to leave out. Those in `settled` are the user's own choice."""
-    beyond_chance = -ndtri(0.005 / max(len(columns), 1))
+    beyond_chance = -ndtri(FALSE_ALARMS / max(len(columns), 1))
     suspects: list[tuple[Column, str, Link]] = []
     linked = _links(columns, cohort)
     flags = sorted(link.strength for found in linked for link in found.values() if link.flag)
@@ -48,7 +50,7 @@ def leaking(columns: Sequence[Column], cohort: Cohort, settled: set[str], interv
         key=lambda suspect: (not guess(suspect[0]).follow_up, not suspect[2].telling, -suspect[2].strength)
     )
     asked = [suspect for suspect in suspects if suspect[0].name not in settled]
-    singly = len(asked) if len(asked) <= ONE_BY_ONE else 3
+    singly = len(asked) if len(asked) <= ONE_BY_ONE else SINGLED_OUT
     out = {
         column.name
         for column, name, link in asked[:singly]
@@ -60,7 +62,11 @@ def leaking(columns: Sequence[Column], cohort: Cohort, settled: set[str], interv
             "Are they known when you would predict?"
         )
         choices = {"exclude": "No: leave them out", "keep": "Yes: keep them"}
-        out |= set(rest) if interview.ask(Question("leaks", text, choices), "keep") == "exclude" else set()
+        out |= (
+            set(rest)
+            if interview.ask(Question(Subject(Topic.LEAKS), text, choices), "keep") == "exclude"
+            else set()
+        )
     for column, name, link in [suspect for suspect in suspects if suspect[0].name not in out][:ONE_BY_ONE]:
         if link.separates:
             interview.warn(
@@ -95,4 +101,4 @@ def _question(column: Column, name: str, link: Link) -> Question:
     else:
         finding = f"{column.name} alone has a correlation of {link.strength:.2f} with {name}."
     text = f"{finding} Is {column.name} known at the time when you would predict?"
-    return Question(f"leak:{column.name}", text, CHOICES, column.name)
+    return Question(Subject(Topic.LEAK, column.name), text, CHOICES, column.name)

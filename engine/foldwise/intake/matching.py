@@ -8,7 +8,7 @@ from foldwise.data.column import Column, recode, same_level
 from foldwise.data.guessing import guess
 from foldwise.data.numbers import is_number, typed_number
 from foldwise.data.vocabulary import MISSING
-from foldwise.errors import Question
+from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.conversion import as_number
 from foldwise.intake.settling import Settler
 from foldwise.names import folded
@@ -17,6 +17,12 @@ from foldwise.wording import counted, listed, number_text, quoted
 UNMATCHED = 0.1  # this share of unknown values, while a known level is absent, suggests another coding
 MISSING_CHOICE = {"missing": "Count them as missing, and fill them in from the development data"}
 EXCLUDE_CHOICE = {"exclude": "Leave it out of the models"}
+MOSTLY_UNMATCHED = 0.5  # this share does so by itself
+FEWEST_VALUES = 5  # to judge the units by
+# Other units show as a ratio of medians, with one file's values exceeding the other's this often.
+FAR_RATIO, FAR_APART = 7, 0.85
+NEAR_RATIO, NEAR_APART = 1.7, 0.97
+POWER_FITS = (0.6, 1.6)  # the ratio of medians that may remain after multiplying by a power of ten
 
 
 def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool) -> Floats | None:
@@ -37,11 +43,13 @@ def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool
         len(set(range(len(predictor.levels))) - set(values)),
     )
     # New centres are the very point of an external file.
-    if (share > 0.5 or (share > UNMATCHED and (unused or not predictor.levels))) and not guess(column).centre:
+    if (share > MOSTLY_UNMATCHED or (share > UNMATCHED and (unused or not predictor.levels))) and not guess(
+        column
+    ).centre:
         remedy = "Merge its levels to match" if predictor.levels else "Write plain numbers in the file"
         asked = f"{text}, but the development data have {known}. {remedy}, or say what to do."
         question = Question(
-            f"levels:{name}", asked, (EXCLUDE_CHOICE if may_exclude else {}) | MISSING_CHOICE, name
+            Subject(Topic.LEVELS, name), asked, (EXCLUDE_CHOICE if may_exclude else {}) | MISSING_CHOICE, name
         )
         if interview.ask(question, "missing") == "exclude":
             return None
@@ -93,14 +101,15 @@ def rescaled(
     finding, factor = _difference(developed, values, metric)
     if not finding:
         return values
-    choices = {f"x{number_text(factor)}": f"Other units: multiply by {factor:,g}"} if factor else {}
+    multiply = f"x{number_text(factor or 1)}"
+    choices = {multiply: f"Other units: multiply by {factor:,g}"} if factor else {}
     choices |= {"same": "The same units: these patients really differ"} | (
         EXCLUDE_CHOICE if may_exclude else {}
     )
     text = f"{name}{source.where} {finding}. Is it in the same units, and coded the same way?"
     text += "" if factor else " If not, convert it in the file."
-    answer = source.interview.ask(Question(f"units:{name}", text, choices, name), "same")
-    if factor and answer.startswith("x"):
+    answer = source.interview.ask(Question(Subject(Topic.UNITS, name), text, choices, name), "same")
+    if factor and answer == multiply:
         source.interview.tell(f"{name}{source.where} was multiplied by {factor:,g}.", name)
         return values * factor
     if answer == "same":
@@ -111,22 +120,25 @@ def rescaled(
 def _difference(developed: Floats, further: Floats, metric: bool) -> tuple[str, float | None]:
     """What is odd about the further values, if anything, and the power of ten that would mend it."""
     old, new = (np.sort(values[~np.isnan(values)]) for values in (developed, further))
-    if len(new) < 5:
+    if len(new) < FEWEST_VALUES:
         return "", None
     if np.isin(old, old[[0, -1]]).all():
         recoded = not np.isin(old[[0, -1]], new).all() and not np.isin(new, old).all()
         ours, theirs = (listed(map(number_text, np.unique(values))) for values in (old, new))
         return f"takes the values {theirs}, but {ours} in the development data" if recoded else "", None
     old, new = np.sort(np.abs(old[old != 0])), np.abs(new[new != 0])
-    if len(new) < 5:
+    if len(new) < FEWEST_VALUES:
         return "", None
     above = np.mean(np.searchsorted(old, new) + np.searchsorted(old, new, "right")) / (2 * len(old))
     ratio = float(np.median(old) / np.median(new))
     times, apart = max(ratio, 1 / ratio), max(above, 1 - above)
-    if not ((times >= 7 and apart >= 0.85) or (metric and times >= 1.7 and apart >= 0.97)):
+    if not (
+        (times >= FAR_RATIO and apart >= FAR_APART)
+        or (metric and times >= NEAR_RATIO and apart >= NEAR_APART)
+    ):
         return "", None
     power = 10.0 ** round(np.log10(ratio))
-    factor = power if metric and power != 1 and 0.6 < ratio / power < 1.6 else None
+    factor = power if metric and power != 1 and POWER_FITS[0] < ratio / power < POWER_FITS[1] else None
     about = max(power, 1 / power) if factor else float(f"{times:.2g}")
     medians = f"median {np.nanmedian(further):.5g} against {np.nanmedian(developed):.5g}"
     return (

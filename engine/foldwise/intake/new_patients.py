@@ -29,7 +29,7 @@ def encode_patients(
     for rule in choices.filters:
         if (
             source.find(rule.column) is not None
-            and (outside := ~meets(source.settled(rule.column), rule, False)).any()
+            and (outside := ~meets(source.settled(rule.column), rule, strict=False)).any()
         ):
             source.interview.warn(
                 f"{outside.sum():,} of {len(table):,} rows do not meet “{describe_filter(rule)}”. "

@@ -9,7 +9,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.choices import DataChoices
 from foldwise.cohort import Cohort, Target
 from foldwise.data.column import Column
-from foldwise.errors import InputError, Question
+from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.conversion import as_number
 from foldwise.intake.matching import rescaled
 from foldwise.intake.repeats import number_patients
@@ -59,7 +59,7 @@ def _kind(outcome: Column, choices: DataChoices, source: Settler) -> str:
         f"{outcome.name} takes the values {listed(outcome.occurring(), most=8)}. What kind of outcome is it?"
     )
     return source.interview.ask(
-        Question(f"kind:{outcome.name}", text, possible, outcome.name), next(iter(possible))
+        Question(Subject(Topic.KIND, outcome.name), text, possible, outcome.name), next(iter(possible))
     )
 
 
@@ -86,7 +86,9 @@ def outcome_cohort(
         if column.name not in developed or column.storage != "number":
             return column
         metric = column.name != target.time_column
-        values = rescaled(column.name, column.values, developed[column.name], source, False, metric)
+        values = rescaled(
+            column.name, column.values, developed[column.name], source, may_exclude=False, metric=metric
+        )
         return column if values is None else replace(column, values=values)
 
     reader = OUTCOMES[target.kind].reader
@@ -99,7 +101,9 @@ def outcome_cohort(
         )
     _check_enough(source, target, y, patients, fitting=not source.further and choices.predictors != ())
     scores = {name: _score(in_units(source.settled(name).take(rows))) for name in choices.scores}
-    cohort = Cohort(target, (), np.empty((len(rows), 0)), y, patients, rows, scores=scores)
+    cohort = Cohort(
+        target, predictors=(), x=np.empty((len(rows), 0)), y=y, patient=patients, rows=rows, scores=scores
+    )
     if choices.centre and source.find(choices.centre) is not None:
         centre, names = level_index(source.settled(choices.centre).take(rows))
         cohort = replace(cohort, centre=centre, centre_names=names)

@@ -8,7 +8,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Predictor
 from foldwise.data.column import Column, recode
 from foldwise.data.guessing import guess
-from foldwise.errors import InputError, Question
+from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.roles import MOST_LEVELS
 from foldwise.intake.settling import Settler
 from foldwise.wording import listed
@@ -34,7 +34,10 @@ def predictor_column(source: Settler, name: str, redcap: bool) -> Column:
             f"{name} takes the values {listed(column.occurring(), most=MOST_CODES)}. Is it a category, "
             "or an amount?"
         )
-        if source.interview.ask(Question(f"type:{name}", text, TYPES, name), "category") == "category":
+        if (
+            source.interview.ask(Question(Subject(Topic.TYPE, name), text, TYPES, name), "category")
+            == "category"
+        ):
             return replace(column, words={}).as_category()
     return column
 

@@ -29,9 +29,11 @@ from foldwise.stopping import checkpoint
 from foldwise.wording import listed
 
 USUAL_HORIZONS = (1, 2, 3, 5, 10, 12, 24, 30, 36, 60, 90, 180, 365, 730, 1095, 1825, 3650)
+HORIZON_QUANTILE = 0.6  # of follow-up: the horizon that is suggested leaves many patients beyond it
+MOST_SUGGESTIONS = 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Review:
     """All that a window shows about the data, whether or not they can be analysed."""
 
@@ -58,9 +60,14 @@ def review(table: Table, choices: DataChoices, external: Table | None = None) ->
         return review(table, replace(choices, answers=answers), external)
     except InputError as error:
         refusal = "" if isinstance(error, Unanswered) else str(error)
-    roles = tuple(work.roles.values())
     return Review(
-        choices, roles, work.notices(), work.interview.questions, work.interview.answers, prepared, refusal
+        choices=choices,
+        columns=tuple(work.roles.values()),
+        notices=work.notices(),
+        questions=work.interview.questions,
+        answered=work.interview.answers,
+        prepared=prepared,
+        refusal=refusal,
     )
 
 
@@ -131,18 +138,18 @@ class _Preparation:
             if role.role in ("outcome", "time", "score", "centre", "date"):
                 self._show(source.settled(choices.outcome if role.role == "outcome" else name))
         return Prepared(
-            table,
-            self.external,
-            self.choices,
-            cohort,
-            external,
-            tuple(self.roles.values()),
-            self.notices(),
-            interview.questions,
-            interview.answers,
-            selection.flow(),
-            external_flow,
-            suggestions,
+            table=table,
+            choices=self.choices,
+            cohort=cohort,
+            external_table=self.external,
+            external=external,
+            columns=tuple(self.roles.values()),
+            notices=self.notices(),
+            questions=interview.questions,
+            answered=interview.answers,
+            flow=selection.flow(),
+            external_flow=external_flow,
+            suggestions=suggestions,
         )
 
     def _patient(self, rows: Ints) -> Column | None:
@@ -191,17 +198,19 @@ class _Preparation:
             c
             for c in self.table.columns
             if guess(c).follow_up and self.roles[c.name].role in ("predictor", "unused")
-        ]
+        ][:MOST_SUGGESTIONS]
         text = (
-            f"{listed(column.name for column in times[:3])} {'look' if times[1:] else 'looks'} like "
+            f"{listed(column.name for column in times)} {'look' if times[1:] else 'looks'} like "
             "follow-up time. If patients were followed for different lengths of time, a yes/no analysis is "
             "biased: predict the time to the event instead."
         )
-        if times:
-            self.interview.tell(text, None if times[1:] else times[0].name)
+        if not times:
+            return ()
+        notice = Notice("info", text, None if times[1:] else times[0].name)
+        self.interview.tell(notice.text, notice.column)
         suggestions = []
-        for column in times[:3]:
-            usual = float(np.nanquantile(column.values, 0.6))
+        for column in times:
+            usual = float(np.nanquantile(column.values, HORIZON_QUANTILE))
             horizon = max((each for each in USUAL_HORIZONS if each <= usual), default=usual)
             predictors = self.choices.predictors and tuple(
                 p for p in self.choices.predictors if folded(p) != folded(column.name)
@@ -214,5 +223,5 @@ class _Preparation:
                 prevalence=None,
                 predictors=predictors,
             )
-            suggestions.append(Suggestion(text, f"Use {column.name} as the time", choices))
+            suggestions.append(Suggestion(notice, f"Use {column.name} as the time", choices))
         return tuple(suggestions)

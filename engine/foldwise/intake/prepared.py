@@ -16,25 +16,29 @@ from foldwise.outcomes import OUTCOMES
 class Suggestion:
     """Advice that one click can follow, by taking these choices."""
 
-    text: str
+    notice: Notice
     action: str
     choices: DataChoices
 
+    @property
+    def text(self) -> str:
+        return self.notice.text
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Prepared:
     table: Table
-    external_table: Table | None
     choices: DataChoices
     cohort: Cohort  # provisional while there are questions
-    external: Cohort | None
-    columns: tuple[ColumnRole, ...]  # in the table's order
-    notices: tuple[Notice, ...]  # those of reading the files come first
-    questions: tuple[Question, ...]
-    answered: tuple[Answered, ...]
-    flow: tuple[Step, ...]
-    external_flow: tuple[Step, ...]
-    suggestions: tuple[Suggestion, ...]
+    external_table: Table | None = None
+    external: Cohort | None = None
+    columns: tuple[ColumnRole, ...] = ()  # in the table's order
+    notices: tuple[Notice, ...] = ()  # those of reading the files come first
+    questions: tuple[Question, ...] = ()
+    answered: tuple[Answered, ...] = ()
+    flow: tuple[Step, ...] = ()
+    external_flow: tuple[Step, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
 
     @property
     def events(self) -> int | None:

@@ -10,13 +10,22 @@ from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
 from foldwise.data.table import Table
-from foldwise.errors import Question
+from foldwise.errors import Question, Subject, Topic
 from foldwise.names import natural
 from foldwise.wording import counted, listed
 
 FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
 SEARCHED_ROWS = 3000
 SEARCHED_COLUMNS = 300
+CORRELATED = 30  # real patients match up to this many times as often as if the columns were independent
+FEWEST_PATIENTS = 20
+USUAL_VISITS, MOST_VISITS = 10, 30  # rows a patient
+REPEATING, OFTEN_REPEATING = 0.9, 0.7  # distinct values for each row
+EVIDENCE, STRONG_EVIDENCE = 2, 3  # unrelated columns on which the repeats of an identifier agree
+FEWEST_PAIRS, MOST_PAIRS = 15, 300  # of rows that share a value
+TELLING = 0.7  # a column on which strangers agree more often says nothing of who is who
+FIXED, FIXED_BY_CHANCE = 0.95, 0.75  # agreement within those pairs, and between strangers
+KIN = 0.4  # the rank correlation of columns that measure one thing
 
 
 def first_alike(columns: Iterable[Floats], count: int) -> Ints:
@@ -46,13 +55,13 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     copy: Flags = first_alike((column.values[rows] for column in varied), len(rows)) != np.arange(len(rows))
     count = int(copy.sum())
     identified = any(guess(column).identifier for column in table.columns)
-    # Columns are correlated, so patients match far more often than if the columns were independent.
     if not count or (
-        not identified and count < 30 * len(rows) ** 2 * np.prod([agreement_by_chance(c) for c in varied])
+        not identified
+        and count < CORRELATED * len(rows) ** 2 * np.prod([agreement_by_chance(c) for c in varied])
     ):
         return np.zeros(len(rows), dtype=bool)
     question = Question(
-        "external-duplicates" if further else "duplicates",
+        Subject(Topic.EXTERNAL_DUPLICATES if further else Topic.DUPLICATES),
         f"{table.name} has {counted(count, 'row')} identical to an earlier row in every column. "
         "Are they copies, or different patients?",
         {"drop": "Copies: leave them out", "keep": "Different patients: keep them"},
@@ -79,7 +88,7 @@ def patient_column(
     def same(column: Column, name: str, finding: str, about: str | None) -> bool:
         patients = int(number_patients(column, rows).max()) + 1
         question = Question(
-            f"repeats:{name}",
+            Subject(Topic.REPEATS, name),
             f"{finding}{where}: {len(rows):,} rows, {patients:,} different values. "
             f"Are rows with the same {column.name} the same patient?",
             {"same": "The same patient: keep their rows together", "different": "Different patients"},
@@ -104,11 +113,13 @@ def _unnamed_identifiers(columns: Sequence[Column], among: Sequence[Column]) -> 
     """Whatever its name, a column identifies patients if its repeats agree on such things as age and sex."""
     count = len(columns[0])
     candidates = [
-        c for c in among if 20 <= c.distinct <= 0.9 * count and _is_label(c) and not guess(c).centre
+        c
+        for c in among
+        if FEWEST_PATIENTS <= c.distinct <= REPEATING * count and _is_label(c) and not guess(c).centre
     ]
     for column, _, unrelated in _fixing(candidates, columns):
         # With very many rows for each value it takes more, since a hospital fixes its country and size.
-        if unrelated >= 2 + (count > 30 * column.distinct):
+        if unrelated >= (STRONG_EVIDENCE if count > MOST_VISITS * column.distinct else EVIDENCE):
             return [column]
     return []
 
@@ -116,10 +127,15 @@ def _unnamed_identifiers(columns: Sequence[Column], among: Sequence[Column]) -> 
 def _profile(columns: Sequence[Column]) -> Column | None:
     """Where the identifier has been removed: a date or a measurement, with all that repeats beside it."""
     count = len(columns[0])
-    candidates = [c for c in columns if max(20, count / 10) <= c.distinct <= 0.7 * count and not _is_label(c)]
+    candidates = [
+        c
+        for c in columns
+        if max(FEWEST_PATIENTS, count / USUAL_VISITS) <= c.distinct <= OFTEN_REPEATING * count
+        and not _is_label(c)
+    ]
     for _, fixed, unrelated in _fixing(candidates, columns):
         # A kidney function fixes age and sex; rows that agree in everything are asked about as copies.
-        if unrelated >= 3 and len(fixed) < len(_telling(columns)):
+        if unrelated >= STRONG_EVIDENCE and len(fixed) < len(_telling(columns)):
             first = first_alike((each.values for each in fixed), count)
             return Column(listed(each.name for each in fixed), "number", first.astype(float))
     return None
@@ -130,7 +146,7 @@ def _is_label(column: Column) -> bool:
 
 
 def _telling(columns: Sequence[Column]) -> list[Column]:
-    telling = (column for column in columns if column.distinct > 1 and agreement_by_chance(column) < 0.7)
+    telling = (column for column in columns if column.distinct > 1 and agreement_by_chance(column) < TELLING)
     return sorted(telling, key=lambda column: natural(column.name))
 
 
@@ -146,13 +162,15 @@ def _fixing(
         values = column.values[:SEARCHED_ROWS]
         first = first_alike([values], len(values))
         later = np.flatnonzero((first != np.arange(len(first))) & ~np.isnan(values))
-        later = later[np.unique(values[later], return_index=True)[1]][:300]  # one pair of rows for each value
-        if len(later) < 15 or not telling:
+        later = later[np.unique(values[later], return_index=True)[1]][
+            :MOST_PAIRS
+        ]  # one pair of rows for each value
+        if len(later) < FEWEST_PAIRS or not telling:
             continue
         again, before = head[:, later], head[:, first[later]]
         by_chance = np.mean(again == np.roll(before, 1, axis=1), axis=1)
-        fixed = np.flatnonzero((np.mean(again == before, axis=1) > 0.95) & (by_chance < 0.75))
+        fixed = np.flatnonzero((np.mean(again == before, axis=1) > FIXED) & (by_chance < FIXED_BY_CHANCE))
         if len(fixed) > 1:
             # Age fixes the age group and the year of birth without identifying anybody.
             kinship = pd.DataFrame(np.vstack([values, head[fixed]]).T).corr("spearman").iloc[0, 1:].abs()
-            yield column, [telling[at] for at in fixed], int((kinship < 0.4).sum())
+            yield column, [telling[at] for at in fixed], int((kinship < KIN).sum())

@@ -1,6 +1,7 @@
 """What each column is for."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from foldwise.choices import ColumnType, DataChoices
@@ -12,8 +13,6 @@ from foldwise.names import folded
 
 Role = Literal["predictor", "outcome", "time", "score", "patient", "centre", "date", "fold", "unused"]
 
-SWITCHED_OFF = "You switched it off."
-NOT_CHOSEN = "It is not among the chosen predictors."
 MOST_LEVELS = 5 * MAX_LEVELS  # even when asked for
 
 
@@ -23,6 +22,7 @@ class ColumnRole:
     type: ColumnType
     role: Role
     reason: str = ""  # why it is unused
+    by_choice: bool = False  # the user left it out, so the reason is no news
 
     @property
     def name(self) -> str:
@@ -69,21 +69,19 @@ def column_roles(table: Table, choices: DataChoices) -> tuple[ColumnRole, ...]:
     types = {folded(name): chosen.type for name, chosen in choices.columns.items()}
     redcap = from_redcap(table)
 
-    def role(column: Column) -> tuple[Role, str]:
+    def described(column: Column) -> ColumnRole:
         key = folded(column.name)
-        if key in special and not (special[key] in ("score", "centre", "date") and key in (named or ())):
-            return special[key], ""
-        if key in excluded:
-            return "unused", SWITCHED_OFF
-        reason = "It holds dates." if types.get(key) == "date" else reason_off(column, redcap)
-        if key in wanted and column.distinct > 1 and len(column.levels) <= MOST_LEVELS:
-            return "predictor", ""
-        if named is not None and key not in wanted:
-            return "unused", NOT_CHOSEN
-        return ("unused", reason) if reason else ("predictor", "")
-
-    def kind(column: Column) -> ColumnType:
         coded = column.storage == "number" and guess(column).centre
-        return types.get(folded(column.name)) or ("category" if coded else column.type)
+        with_role = partial(ColumnRole, column, types.get(key) or ("category" if coded else column.type))
+        if key in special and not (special[key] in ("score", "centre", "date") and key in (named or ())):
+            return with_role(special[key])
+        if key in excluded:
+            return with_role("unused", "You switched it off.", by_choice=True)
+        if key in wanted and column.distinct > 1 and len(column.levels) <= MOST_LEVELS:
+            return with_role("predictor")
+        if named is not None and key not in wanted:
+            return with_role("unused", "It is not among the chosen predictors.", by_choice=True)
+        reason = "It holds dates." if types.get(key) == "date" else reason_off(column, redcap)
+        return with_role("unused", reason) if reason else with_role("predictor")
 
-    return tuple(ColumnRole(column, kind(column), *role(column)) for column in table.columns)
+    return tuple(map(described, table.columns))

@@ -13,8 +13,8 @@ from foldwise.data.interview import Interview
 from foldwise.data.numbers import LIMIT, decimal_mark, is_number, parse_number, typed_number
 from foldwise.data.table import Table
 from foldwise.data.vocabulary import BLANKS, EVENT, MISSING, NO_EVENT
-from foldwise.errors import InputError, Question
-from foldwise.intake.codes import answered_codes, code_question, suspect_codes
+from foldwise.errors import InputError, Question, Subject, Topic
+from foldwise.intake.codes import answered_codes, code_subject, suspect_codes
 from foldwise.intake.conversion import as_number, rearranged
 from foldwise.names import folded
 from foldwise.wording import counted, number_text, quoted
@@ -74,7 +74,9 @@ class Settler:
     def _settle(self, column: Column, chosen: ColumnChoices, known: tuple[str, ...]) -> Column:
         if column.readings:
             text = f"has cells such as “{column.example}”, which can be read two ways. Which is right?"
-            reading = self._ask("reading", column, text, {key: READINGS[key] for key in column.readings})
+            reading = self._ask(
+                Subject(Topic.READING, column.name), text, {key: READINGS[key] for key in column.readings}
+            )
             column = replace(column, values=column.readings[reading], readings={})
         if chosen.type == "number":
             column = as_number(column)
@@ -90,10 +92,9 @@ class Settler:
             column = self._without_codes(column, chosen, known)
         return self._levels(column.as_category(), chosen, known) if as_levels or column.levels else column
 
-    def _ask(self, kind: str, column: Column, text: str, choices: dict[str, str]) -> str:
-        question = Question(
-            f"{kind}:{column.name}", f"{column.name}{self.where} {text}", choices, column.name
-        )
+    def _ask(self, subject: Subject, text: str, choices: dict[str, str]) -> str:
+        """The first choice stands in until there is an answer."""
+        question = Question(subject, f"{subject.name}{self.where} {text}", choices, subject.name)
         return self.interview.ask(question, next(iter(choices)))
 
     def _without_words(self, column: Column, chosen: ColumnChoices) -> Column:
@@ -112,7 +113,9 @@ class Settler:
         }
         if limits:
             becomes = self._ask(
-                "limit", column, f"is {found(list(limits))}. What should that become?", LIMITS
+                Subject(Topic.LIMIT, column.name),
+                f"is {found(list(limits))}. What should that become?",
+                LIMITS,
             )
             for word, text in limits.items() if becomes != "missing" else ():
                 share = 0.5 if becomes == "half" and word[0] in "<≤" else 1
@@ -120,7 +123,7 @@ class Settler:
         if others := [word for word in words if word not in limits]:
             text = f"holds {column.storage}s, but {found(others)}. Correct the file, or say what they mean."
             choices = TEXT if column.storage == "number" else {"missing": TEXT["missing"]}
-            becomes = self._ask("text", column, text, choices)
+            becomes = self._ask(Subject(Topic.TEXT, column.name), text, choices)
             if becomes == "category":
                 return column.as_category()
             if becomes == "zero":
@@ -135,7 +138,9 @@ class Settler:
         name, codes = folded(column.name), [typed_number(text) for text in chosen.missing or ()]
         # An answer holds in every file, even one with too few rows for the code to stand out.
         suspects = {*suspect_codes(column), *self._codes.get(name, ())} if chosen.missing != () else set()
-        suspects -= {*codes, *map(typed_number, known), *[0.0] * (name in self._scores)}
+        suspects -= {*codes, *map(typed_number, known)}
+        if name in self._scores:
+            suspects.discard(0.0)
         if name == self._time:  # a negative time gets a refusal of its own
             suspects = {code for code in suspects if code > 0}
         codes += [code for code in sorted(suspects) if self._means_missing(column, code)]
@@ -151,7 +156,7 @@ class Settler:
     def _means_missing(self, column: Column, code: float) -> bool:
         rows = counted(int(np.count_nonzero(column.values == code)), "row")
         text = f"is {number_text(code)} in {rows}, which stands out. Does it mean missing?"
-        return self._ask(code_question(code), column, text, MISSING_OR_TRUE) == "missing"
+        return self._ask(code_subject(column.name, code), text, MISSING_OR_TRUE) == "missing"
 
     def _levels(self, column: Column, chosen: ColumnChoices, known: tuple[str, ...]) -> Column:
         lost = [level for text in chosen.missing or () if (level := column.level_for(text))]
@@ -160,7 +165,8 @@ class Settler:
             if folded(level) in named:
                 continue
             if level.casefold() in MISSING:
-                lost += [level] * (bool(known) or self._is_gap(column, level))
+                if known or self._is_gap(column, level):
+                    lost.append(level)
             elif self._is_unsettled(column, level):
                 lost.append(level)
         if lost:
@@ -179,7 +185,7 @@ class Settler:
         text = f"{column.name}{self.where} is “{level}” for some patients. Is their outcome known?"
         choices = {"missing": "No: leave them out", "keep": "Yes: it is an outcome like the others"}
         return (
-            self.interview.ask(Question(f"unknown:{level}", text, choices, column.name), "missing")
+            self.interview.ask(Question(Subject(Topic.UNKNOWN, level), text, choices, column.name), "missing")
             == "missing"
         )
 
@@ -194,11 +200,11 @@ class Settler:
             return word in self._gap_words or word in ("-", "--", "–", "—")
         initials = len(others) > 1 and all(other.isupper() and len(other) > 1 for other in column.levels)
         usual = word in self._gap_words and not column.missing and (column.ordered or not initials)
-        if (usual or others <= EVENT | NO_EVENT) and not self.interview.given(f"na:{column.name}"):
+        if (usual or others <= EVENT | NO_EVENT) and not self.interview.given(Subject(Topic.NA, column.name)):
             return True
         rows = counted(int(np.count_nonzero(column.values == column.levels.index(level))), "row")
         text = f"is “{level}” in {rows}. Does that mean missing, or is it a true value?"
-        return self._ask("na", column, text, MISSING_OR_TRUE) == "missing"
+        return self._ask(Subject(Topic.NA, column.name), text, MISSING_OR_TRUE) == "missing"
 
 
 def _numeric(text: str) -> bool:

@@ -64,7 +64,7 @@ def validate(
         *[left_out] * bool(left_out.removed),
         Step("Analysed", len(cohort)),
     )
-    data = Prepared(table, None, choices, cohort, None, (), notices, (), (), flow, (), ())
+    data = Prepared(table=table, choices=choices, cohort=cohort, notices=notices, flow=flow)
     study = Study(choices, (), Validation(learning_curve=False))
     entry = Entry(card.key, card.label, Ink(0), score=card.label)
     return Results(Plan(study, cohort, None, SCORES_ONLY, Design((), ""), (entry,), (), notices, data), ())

@@ -10,6 +10,7 @@ from foldwise.arrays import Floats
 from foldwise.choices import DataChoices
 from foldwise.cohort import Predictor
 from foldwise.data.guessing import guess
+from foldwise.data.interview import lasting
 from foldwise.errors import InputError
 from foldwise.intake import Prepared
 from foldwise.intake.outcome import amounts
@@ -24,8 +25,6 @@ from foldwise.views.final.featured import featured, with_final
 from foldwise.wording import counted, listed
 
 NOT_A_DEVICE = "Foldwise is a research tool, not a certified medical device."
-# Answers on what a column's values mean hold for any file. The others were about one file only.
-LASTING_ANSWERS = ("code", "zero", "type", "limit", "na", "text")
 PERCENTILES = np.linspace(0, 1, 21)
 
 
@@ -156,13 +155,7 @@ def _lasting(data: Prepared, predictors: set[str]) -> DataChoices:
         patient=choices.patient,
         columns={name: chosen for name, chosen in choices.columns.items() if folded(name) in used},
         filters=filters,
-        answers={
-            id: answer
-            for id, answer in choices.answers.items()
-            if folded(id).startswith(LASTING_ANSWERS)
-            and folded(id.partition(":")[2]) in used
-            and folded(answer) != "zero"  # that "none" meant 0 says nothing of another file's "haemolysed"
-        },
+        answers=lasting(choices.answers, used),
     )
 
 

@@ -6,7 +6,7 @@ from foldwise.arrays import Floats
 from foldwise.choices import ColumnType, DataChoices
 from foldwise.cohort import Cohort
 from foldwise.data import Table
-from foldwise.errors import Notice
+from foldwise.errors import Notice, Question, Subject
 from foldwise.exhibits import Ink
 from foldwise.intake import Answered, ColumnRole, Prepared, Step
 from foldwise.intake.roles import Role as ColumnUse
@@ -28,6 +28,34 @@ def software_of(results: Results) -> str:
     return results.software
 
 
+@dataclass(frozen=True)
+class SavedQuestion:
+    id: str
+    text: str
+    choices: dict[str, str]
+    column: str | None
+
+
+@dataclass(frozen=True)
+class SavedAnswer:
+    question: SavedQuestion
+    choice: str
+    assumed: bool
+
+    @classmethod
+    def of(cls, answer: Answered) -> "SavedAnswer":
+        asked = answer.question
+        return cls(
+            SavedQuestion(asked.id, asked.text, asked.choices, asked.column), answer.choice, answer.assumed
+        )
+
+    def restored(self) -> Answered:
+        asked = self.question
+        if (subject := Subject.of(asked.id)) is None:
+            raise ValueError(asked.id)
+        return Answered(Question(subject, asked.text, asked.choices, asked.column), self.choice, self.assumed)
+
+
 @dataclass(frozen=True, eq=False)
 class SavedData:
     table: int  # among the study's tables
@@ -38,7 +66,7 @@ class SavedData:
     columns: tuple[tuple[str, ColumnType, ColumnUse, str], ...]
     settled: Plain  # the columns that the choices changed, as a table
     notices: tuple[Notice, ...]
-    answered: tuple[Answered, ...]
+    answered: tuple[SavedAnswer, ...]
     flow: tuple[Step, ...]
     external_flow: tuple[Step, ...]
 
@@ -54,7 +82,7 @@ class SavedData:
             tuple((role.name, role.type, role.role, role.reason) for role in data.columns),
             Plain(*Table("", settled).to_plain()),
             data.notices,
-            data.answered,
+            tuple(map(SavedAnswer.of, data.answered)),
             data.flow,
             data.external_flow,
         )
@@ -63,18 +91,16 @@ class SavedData:
         table, settled = tables[self.table], Table.from_plain(self.settled.values, self.settled.arrays)
         columns = {column.name: column for column in (*table.columns, *settled.columns)}
         return Prepared(
-            table,
-            None if self.external_table is None else tables[self.external_table],
-            self.choices,
-            self.cohort,
-            self.external,
-            tuple(ColumnRole(columns[name], *rest) for name, *rest in self.columns),  # type: ignore[arg-type]
-            self.notices,
-            (),
-            self.answered,
-            self.flow,
-            self.external_flow,
-            (),
+            table=table,
+            external_table=None if self.external_table is None else tables[self.external_table],
+            choices=self.choices,
+            cohort=self.cohort,
+            external=self.external,
+            columns=tuple(ColumnRole(columns[name], *rest) for name, *rest in self.columns),  # type: ignore[arg-type]
+            notices=self.notices,
+            answered=tuple(answer.restored() for answer in self.answered),
+            flow=self.flow,
+            external_flow=self.external_flow,
         )
 
 

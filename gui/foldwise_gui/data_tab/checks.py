@@ -20,7 +20,7 @@ SIDE_BY_SIDE = 44  # characters in all the answers
 
 
 def _alike(one: Question, other: Question) -> bool:
-    return one.id.partition(":")[0] == other.id.partition(":")[0] and one.choices == other.choices
+    return replace(one.subject, name="") == replace(other.subject, name="") and one.choices == other.choices
 
 
 class QuestionBox(QFrame):
@@ -97,16 +97,16 @@ class Checks(Pane):
     def _tell(self, review: Review) -> None:
         """Without what is said elsewhere: beside a column, beside the outcome, or under "How it was read"."""
         unused = {each.name for each in review.columns if each.role == "unused"}
-        elsewhere = {each.text for each in review.prepared.suggestions} if review.prepared else set()
-        elsewhere |= {notice.text for notice in self.table.notices}
+        suggestions = review.prepared.suggestions if review.prepared else ()
+        shown = {*self.table.notices, *(each.notice for each in suggestions)}
         warnings = [notice for notice in review.notices if notice.level == "warning"]
         notes: list[Notice] = warnings[MOST_WARNINGS:] + [
             notice
             for notice in review.notices
-            if notice.level == "info" and notice.text not in elsewhere and notice.column not in unused
+            if notice.level == "info" and notice not in shown and notice.column not in unused
         ]
         self.warnings.show_notices(warnings[:MOST_WARNINGS])
-        rest = [f"And {len(notes) - MOST_NOTES:,} more."] * (len(notes) > MOST_NOTES)
+        rest = [f"And {len(notes) - MOST_NOTES:,} more."] if len(notes) > MOST_NOTES else []
         self.notes.setText("\n\n".join([notice.text for notice in notes[:MOST_NOTES]] + rest))
         self.noted.button.setText(f"Notes ({len(notes):,})")
         self.noted.setVisible(bool(notes))

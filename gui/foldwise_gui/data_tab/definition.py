@@ -7,7 +7,7 @@ from math import isfinite
 
 from foldwise.choices import Cutoff
 from foldwise.data.numbers import decimal_mark, parse_number
-from foldwise.data.target import MAX_CLASSES, OR
+from foldwise.data.target import MAX_CLASSES
 from foldwise.intake import ColumnRole, Prepared
 from foldwise.intake.filters import COMPARE, SIGNS
 from foldwise.outcomes import OUTCOMES
@@ -44,12 +44,10 @@ class OutcomePane(Pane):
 
     @property
     def event_levels(self) -> tuple[str, ...]:
-        prepared, levels = self.settled, self.levels
+        prepared = self.settled
         if not prepared or prepared.events is None or self.choices.cutoff:
             return self.choices.event
-        joined = OR + prepared.cohort.target.classes[1] + OR
-        exact = tuple(level for level in levels if OR + level + OR == joined)
-        return exact or tuple(level for level in levels if OR + level + OR in joined)
+        return prepared.cohort.target.members[1]
 
     def choose_event(self, levels: tuple[str, ...]) -> None:
         self.take(replace(self.choices, event=levels, cutoff=None, kind=None))

@@ -7,8 +7,10 @@ from typing import Any
 from foldwise.choices import ColumnChoices, DataChoices
 from foldwise.data import Table
 from foldwise.data.guessing import from_redcap, reason_off
+from foldwise.data.interview import without
+from foldwise.errors import Topic
 from foldwise.intake import Answered, ColumnRole
-from foldwise.intake.roles import SWITCHED_OFF, Role
+from foldwise.intake.roles import Role
 
 ROLES: dict[Role, str] = {
     "predictor": "Predictor",
@@ -41,9 +43,7 @@ def with_role(choices: DataChoices, name: str, role: Role) -> DataChoices:
     )
     if name == choices.outcome or role == "outcome":
         # What was known before one outcome need not be known before another.
-        answers = {
-            id: choice for id, choice in choices.answers.items() if not id.startswith(("leak:", "status:"))
-        }
+        answers = without(choices.answers, {Topic.LEAK, Topic.STATUS})
         choices = replace(undefined(choices), outcome=name if role == "outcome" else "", answers=answers)
     if role == "score":
         return replace(choices, scores=(*choices.scores, name))
@@ -73,7 +73,9 @@ def with_use(
     if used:
         include |= aside
         # A column that an answer left out comes back with its question.
-        ruled_out = {each.name for each in columns if each.role == "unused" and each.reason != SWITCHED_OFF}
+        ruled_out = {
+            each.name for each in columns if each.role == "unused" and each.name not in choices.exclude
+        }
         ids = {each.question.id for each in answered if each.question.column in ruled_out - aside}
         answers = {id: choice for id, choice in answers.items() if id not in ids}
         if predictors is not None:

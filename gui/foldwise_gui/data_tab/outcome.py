@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from foldwise.data.target import OR
+from foldwise.data.target import class_name
 from foldwise.exhibits import Figure
 from foldwise.intake import Suggestion, outcome_figure
 from foldwise_gui.data_tab import edits
@@ -50,7 +50,9 @@ class Outcome(OutcomePane):
         self.column.offer(self.table.names, choices.outcome or source.likely_outcome)
         self.confirm.setHidden(bool(choices.outcome))
         self.confirm.setEnabled(self.column.value is not None)
-        self.event_choice.offer({(level,): level for level in self.levels} | {event: OR.join(event)}, event)
+        self.event_choice.offer(
+            {(level,): level for level in self.levels} | {event: class_name(event)}, event
+        )
         self._event.setVisible(bool(event))
         self.more.setVisible(bool(choices.outcome))
         if choices.time and choices.horizon is None:

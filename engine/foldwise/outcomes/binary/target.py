@@ -9,12 +9,12 @@ from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.data.pictures import class_bars
 from foldwise.data.target import (
-    OR,
     Claim,
     TargetReader,
     as_classes,
     check_prevalence,
     class_index,
+    class_name,
     event_label,
     event_levels,
     patients_in,
@@ -40,13 +40,14 @@ class BinaryReader:
         check_prevalence(choices.prevalence)
         if len(rest) > 1:
             interview.tell(f"In {outcome.name}, {quoted(rest)} all count as no event.", outcome.name)
-        classes = (OR.join(rest), OR.join(event))
+        classes = (class_name(rest), class_name(event))
         return Target(
             "binary",
             outcome.name,
             event_label(outcome.name, classes[1]),
             classes,
             prevalence=choices.prevalence,
+            members=(tuple(rest), tuple(event)),
         )
 
     def encode(self, target: Target, outcome: Column, time: Column | None) -> Floats:
@@ -59,7 +60,7 @@ class BinaryReader:
         }
         for value, remedy in remedies.items():
             who = event_label(target.column, target.classes[value])
-            require_patients(patients_in(y == value, patient), who, fitting, remedy)
+            require_patients(patients_in(y == value, patient), who, fitting, remedy, events=value == 1)
 
     def events(self, y: Floats) -> int | None:
         return int(y.sum())

@@ -10,18 +10,18 @@ from foldwise.cohort import Target
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.data.target import (
-    OR,
     Claim,
     TargetReader,
     as_classes,
     class_index,
+    class_name,
     event_label,
     event_levels,
     patients_in,
     require_patients,
 )
 from foldwise.data.vocabulary import NO_EVENT
-from foldwise.errors import InputError, Question
+from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.exhibits import Axis, Figure, Ink, Line, Rule
 from foldwise.names import folded, tokens
 from foldwise.outcomes.survival.estimators import aalen_johansen
@@ -60,21 +60,29 @@ class SurvivalReader:
             "competing": [],
         }
         rest = [level for level in category.levels if level not in statuses["event"]]
-        undecided = any(question.id == f"event:{outcome.name}" for question in interview.questions)
+        undecided = any(question.topic is Topic.EVENT for question in interview.questions)
         for level in rest:
             text = f"Besides the event, {outcome.name} has the value “{level}”. What does it mean?"
-            question = Question(f"status:{level}", text, MEANINGS, outcome.name)
+            question = Question(Subject(Topic.STATUS, level), text, MEANINGS, outcome.name)
             plain = undecided or len(rest) == 1 or folded(level) in NO_EVENT
             statuses[
                 interview.assume(question, "censored") if plain else interview.ask(question, "competing")
             ].append(level)
-        censored, event, competing = (OR.join(levels) for levels in statuses.values())
+        censored, event, competing = map(class_name, statuses.values())
         classes = (censored or "censored", event or "event", *([competing] if competing else []))
         unit = re.search(r"(hour|day|week|month|year)s\b", tokens(choices.time))
         horizon = number_text(choices.horizon)
         when = f"{horizon} {unit[1] if horizon == '1' else unit[0]}" if unit else f"{choices.time} {horizon}"
         label = f"{event_label(outcome.name, classes[1])} by {when}"
-        return Target("survival", outcome.name, label, classes, choices.time, choices.horizon)
+        return Target(
+            "survival",
+            outcome.name,
+            label,
+            classes,
+            time_column=choices.time,
+            horizon=choices.horizon,
+            members=tuple(map(tuple, statuses.values()))[: len(classes)],
+        )
 
     def encode(self, target: Target, outcome: Column, time: Column | None) -> Floats:
         if time is None or time.storage != "number":
@@ -100,7 +108,11 @@ class SurvivalReader:
         (time, status), horizon = y.T, target.horizon or 0.0
         event = event_label(target.column, target.classes[1])
         require_patients(
-            patients_in(status == 1, patient), event, fitting, "Add patients, or choose a commoner event."
+            patients_in(status == 1, patient),
+            event,
+            fitting,
+            "Add patients, or choose a commoner event.",
+            events=True,
         )
         if horizon >= time.max():
             raise InputError(
