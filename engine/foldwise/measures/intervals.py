@@ -14,6 +14,7 @@ from foldwise.measures.score import Score, Undefined
 ALPHA = 0.05
 Z95 = float(ndtri(1 - ALPHA / 2))
 LARGEST_LOG_STEP = 20
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ def interval(assessment: Assessment, scale: Scale, alpha: float = ALPHA) -> Esti
     if scale == "log" and value > 0:
         step = math.exp(min(quantile * error / value, LARGEST_LOG_STEP))
         lower, upper = value / step, value * step
-    elif scale == "proportion" and (_at_limit(value) or error > 1e-12):
+    elif scale == "proportion" and (_at_limit(value) or error > ROUNDING):
         # The number of independent yes/no trials that would be this precise.
         count = assessment.count if _at_limit(value) else value * (1 - value) / error**2
         if count == 0:
@@ -98,7 +99,7 @@ def interval(assessment: Assessment, scale: Scale, alpha: float = ALPHA) -> Esti
 
 
 def _at_limit(value: float) -> bool:
-    return not 1e-12 < value < 1 - 1e-12
+    return not ROUNDING < value < 1 - ROUNDING
 
 
 def estimate(measure: Measure, assessment: Assessment, alpha: float = ALPHA) -> Estimate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
@@ -66,11 +67,16 @@ def leader(models: Sequence[Series], measure: Measure) -> str:
     )
 
 
-def slope_fault(slope: Estimate) -> str:
-    """What the interval of a calibration slope rules out, if anything."""
-    if slope.lower is None or slope.upper is None:
-        return ""
-    return "too extreme" if slope.upper < 1 else "too cautious" if slope.lower > 1 else ""
+class SlopeFault(StrEnum):
+    TOO_EXTREME = "too extreme"
+    TOO_CAUTIOUS = "too cautious"
+
+
+def slope_fault(slope: Estimate) -> SlopeFault | None:
+    """What the interval of a calibration slope shows, if anything."""
+    if slope.lower is None or slope.upper is None or slope.lower <= 1 <= slope.upper:
+        return None
+    return SlopeFault.TOO_EXTREME if slope.upper < 1 else SlopeFault.TOO_CAUTIOUS
 
 
 def slope_finding(models: Sequence[Series], slope: Measure) -> str:

@@ -31,7 +31,7 @@ class Sample:
     def of(cls, target: Target, y: Floats, p: Floats) -> "Sample":
         """One model's predictions for independent patients."""
         rows, ones = np.arange(len(y)), np.ones(len(y))
-        return cls(target, y, p, rows, rows, np.zeros_like(rows), ones, ones)
+        return cls(target, y, p, rows=rows, patient=rows, fold=np.zeros_like(rows), share=ones, sampling=ones)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -65,15 +65,15 @@ class Sample:
 
     def take(self, index: Ints | Flags) -> "Sample":
         return Sample(
-            self.target,
-            self.y[index],
-            self.p[index],
-            self.rows[index],
-            self.patient[index],
-            self.fold[index],
-            self.share[index],
-            self.sampling[index],
-            None if self.centre is None else self.centre[index],
+            target=self.target,
+            y=self.y[index],
+            p=self.p[index],
+            rows=self.rows[index],
+            patient=self.patient[index],
+            fold=self.fold[index],
+            share=self.share[index],
+            sampling=self.sampling[index],
+            centre=None if self.centre is None else self.centre[index],
             equal_folds=False,
         )
 

@@ -12,6 +12,9 @@ from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score
 
 LARGEST_CORRECTION = 0.1
+NO_WEIGHT = 1e-300  # stands in for the weight of an empty fold
+FLAT = 1e-10  # of the largest score: a smaller spread is rounding
+LEAST_LEFT = 0.5  # of the patients, after each fold has had its intercept
 
 
 def _of_resampled_fits(sample: Sample) -> bool:
@@ -20,7 +23,7 @@ def _of_resampled_fits(sample: Sample) -> bool:
 
 def within_folds(values: Floats, sample: Sample) -> Floats:
     """Less the mean of each one's fold."""
-    totals = np.maximum(np.bincount(sample.fold, sample.weight), 1e-300)
+    totals = np.maximum(np.bincount(sample.fold, sample.weight), NO_WEIGHT)
     return np.asarray(values - (np.bincount(sample.fold, values * sample.weight) / totals)[sample.fold])
 
 
@@ -31,7 +34,7 @@ def _usual(scores: Floats, sample: Sample) -> Floats:
 
 
 def _spreads(scores: Floats, sample: Sample) -> Floats:
-    totals = np.maximum(np.bincount(sample.fold, sample.weight), 1e-300)
+    totals = np.maximum(np.bincount(sample.fold, sample.weight), NO_WEIGHT)
     return np.sqrt(np.bincount(sample.fold, within_folds(scores, sample) ** 2 * sample.weight) / totals)
 
 
@@ -46,7 +49,7 @@ def evened(scores: Floats, sample: Sample) -> Floats:
     if not _of_resampled_fits(sample):
         return centred
     own, expected = _spreads(scores, sample), _spreads(_usual(scores, sample), sample)
-    varies = np.minimum(own, expected) > 1e-10 * np.abs(scores).max()
+    varies = np.minimum(own, expected) > FLAT * np.abs(scores).max()
     if not varies.any():
         return np.zeros_like(centred)
     scale, gain = own[varies] / expected[varies], np.zeros(len(own))
@@ -61,7 +64,8 @@ def in_strata(scores: Floats, sample: Sample) -> tuple[Floats, Ints]:
     level of its patients, in place of its own model's, and the folds are joined.
     """
     centred = evened(scores, sample)
-    if not _of_resampled_fits(sample) or sample.share.mean() > 0.5 or not centred.any():
+    repeated = sample.share.mean() <= 1 / 2
+    if not _of_resampled_fits(sample) or not repeated or not centred.any():
         return centred, sample.fold
     usual = _usual(scores, sample)
     return centred + usual - within_folds(usual, sample) - usual.mean(), np.zeros_like(sample.fold)
@@ -79,5 +83,7 @@ def less_biased(slope: Score, sample: Sample) -> Score:
 def _few_patients(sample: Sample) -> float:
     """Each fold's intercept uses up a patient, where the variance has only allowed for a row."""
     intercepts, rows = sample.folds * float(sample.share.mean()), float(sample.share.sum())
-    left_of_rows, left_of_patients = (max(1 - intercepts / count, 0.5) for count in (rows, sample.patients))
+    left_of_rows, left_of_patients = (
+        max(1 - intercepts / count, LEAST_LEFT) for count in (rows, sample.patients)
+    )
     return math.sqrt(left_of_rows / left_of_patients)

@@ -13,6 +13,7 @@ from foldwise.validation.estimators import VALIDATED, Estimator, for_refitting, 
 from foldwise.validation.evidence import Evidence
 from foldwise.validation.splits import SplitRole
 
+IN_A_RESAMPLE = 0.632  # the share of the patients that a resample holds
 TRUSTED_OVERFITTING = 0.4  # beyond it, the corrections leave too much of the optimism in
 
 Correction = Callable[[float, Evidence, Measure], float]  # from the out-of-bag value to the corrected one
@@ -32,7 +33,7 @@ def e632(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
     """Efron (1983)."""
     if measure.better == "ideal":
         raise Undefined("The .632 estimates are for measures of error and discrimination.")
-    return 0.368 * measure.score(evidence.apparent).value + 0.632 * out_of_bag
+    return (1 - IN_A_RESAMPLE) * measure.score(evidence.apparent).value + IN_A_RESAMPLE * out_of_bag
 
 
 def e632_plus(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
@@ -45,7 +46,8 @@ def e632_plus(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
     if excess <= 0:
         return blend
     rate = excess / (no_information - apparent)
-    return blend + sign * excess * 0.368 * 0.632 * rate / (1 - 0.368 * rate)
+    missed = 1 - IN_A_RESAMPLE
+    return blend + sign * excess * missed * IN_A_RESAMPLE * rate / (1 - missed * rate)
 
 
 def _corrected(key: str, label: str, meaning: str, correction: Correction) -> Estimator:
@@ -56,7 +58,7 @@ def _corrected(key: str, label: str, meaning: str, correction: Correction) -> Es
             raise Undefined("This measure cannot be corrected for optimism.")
         return replace(assessment, value=correction(assessment.value, evidence, measure), note="")
 
-    return Estimator(key, label, meaning, held_out, for_refitting, correct)
+    return Estimator(key, label, meaning, sample=held_out, widen=for_refitting, finish=correct)
 
 
 OUT_OF_BAG = Estimator(
@@ -64,8 +66,8 @@ OUT_OF_BAG = Estimator(
     "Out of bag",
     "The leave-one-out bootstrap: each patient is scored by the resamples that missed them. "
     "Slightly pessimistic, since a resample holds only 63% of the patients.",
-    held_out,
-    for_refitting,
+    sample=held_out,
+    widen=for_refitting,
 )
 OPTIMISM = _corrected(
     "optimism_corrected",

@@ -60,7 +60,7 @@ def entries_for(
     coloured = [replace(e, ink=Ink(usual[e.key] if e.key in usual else next(spare))) for e in entries]
     if specs:
         learner = outcome.learners[BASELINE]
-        coloured.append(Entry(BASELINE, learner.label, Ink(), learner, ModelSpec(BASELINE)))
+        coloured.append(Entry(BASELINE, learner.label, Ink(), learner=learner, spec=ModelSpec(BASELINE)))
     return tuple(coloured)
 
 
@@ -71,7 +71,9 @@ def _fitted(spec: ModelSpec, cohort: Cohort, outcome: Outcome) -> Entry:
             f"Choose from {', '.join(key for key in outcome.learners if key != BASELINE)}."
         )
     learner = outcome.learners[spec.learner]
-    return Entry(spec.learner, spec.name or learner.label, Ink(), learner, _as_spelt(spec, cohort))
+    return Entry(
+        spec.learner, spec.name or learner.label, Ink(), learner=learner, spec=_as_spelt(spec, cohort)
+    )
 
 
 def _as_spelt(spec: ModelSpec, cohort: Cohort) -> ModelSpec:

@@ -103,55 +103,55 @@ APPARENT = Estimator(
     "apparent",
     "Apparent",
     "On the patients that the model was fitted to. Too optimistic: never report it alone.",
-    lambda evidence, measure: evidence.apparent,
+    sample=lambda evidence, measure: evidence.apparent,
 )
 EXTERNAL = Estimator(
     "external",
     "External",
     "The final model, on the patients of the external file.",
-    lambda evidence, measure: evidence.external,
+    sample=lambda evidence, measure: evidence.external,
 )
 CROSS_VALIDATED = Estimator(
     VALIDATED,
     "Validated",
     "On patients who were held out from fitting and tuning: what to expect in new, similar patients.",
-    held_out,
-    for_refitting,
+    sample=held_out,
+    widen=for_refitting,
 )
 LEFT_OUT = replace(CROSS_VALIDATED, sample=_left_out)
 POOLED = Estimator(
     "pooled",
     "Pooled",
     "All held-out predictions scored as one set, as most textbooks do. Its AUC and slope are biased.",
-    lambda evidence, measure: evidence.held_out().pooled(),
-    for_refitting,
+    sample=lambda evidence, measure: evidence.held_out().pooled(),
+    widen=for_refitting,
 )
 TEST_SET = Estimator(
     VALIDATED,
     "Test set",
     "On the test set, after the chosen model was refitted to the training and validation sets.",
-    _test_set,
+    sample=_test_set,
 )
 SELECTION_SET = Estimator(
     "selection",
     "Validation set",
     "On the patients by whom the model was chosen, so optimistic for the winner.",
-    lambda evidence, measure: evidence.held_out(SplitRole.SELECTION),
+    sample=lambda evidence, measure: evidence.held_out(SplitRole.SELECTION),
 )
 ACROSS_CENTRES = Estimator(
     VALIDATED,
     "Validated",
     "In centres that were left out from fitting: what to expect, on average, in a new centre.",
-    _by_centre,
-    for_refitting,
-    for_centres,
+    sample=_by_centre,
+    widen=for_refitting,
+    finish=for_centres,
 )
 LATER_PATIENTS = Estimator(
-    VALIDATED, "Later patients", "Fitted to earlier patients, scored on later ones.", held_out
+    VALIDATED, "Later patients", "Fitted to earlier patients, scored on later ones.", sample=held_out
 )
 AS_GIVEN = Estimator(
     VALIDATED,
     "These patients",
     "The score as given. It is a fair test if it was not made from them.",
-    held_out,
+    sample=held_out,
 )

@@ -83,7 +83,7 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
         if not all(np.isfinite(values).all() for values in (predicted, external) if values is not None):
             raise FitError("Some of its predictions were not finite numbers.")
     except FitError as reason:
-        return Fold(task.model, task.position, str(reason))
+        return Fold(task.model, task.position, failure=str(reason))
     return Fold(
         task.model,
         task.position,

@@ -103,10 +103,10 @@ class Plan:
         choosing = len(self.candidates) > 1
         return tuple(
             Task(
-                model.key,
-                model.spec,
-                position,
-                split,
+                model=model.key,
+                spec=model.spec,
+                position=position,
+                split=split,
                 inner_loss=choosing and model.is_candidate and split.role is not SplitRole.LEARNING,
             )
             for position, split in enumerate(self.splits)
