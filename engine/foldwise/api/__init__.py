@@ -1,8 +1,7 @@
 """The Python API: see docs/api.md."""
 
 from foldwise.api.comparing import compare, open_study, score
-from foldwise.api.comparison import Comparison
-from foldwise.api.model import Model, open_model
+from foldwise.api.comparison import Comparison, Model, open_model
 from foldwise.choices import ColumnChoices, Cutoff, Filter
 from foldwise.data import ReadOptions, read_table
 from foldwise.errors import InputError, Unanswered

@@ -1,27 +1,35 @@
-"""A finished run, as the API hands it over."""
+"""A finished run and a final model, as the API hands them over. Each leads to the other."""
+
+from __future__ import annotations
 
 from collections import deque
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from foldwise.api.model import Answers, Model
-from foldwise.api.sources import Source, renderer
+from foldwise.api.plain import plain_estimates, plain_results
+from foldwise.api.settings import checked_settings
+from foldwise.api.sources import Source, files_among, renderer, table_of
 from foldwise.errors import InputError
-from foldwise.exhibits import Panel, Picker
+from foldwise.exhibits import Panel
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.outcomes.binary.discrimination import bootstrap_aucs
 from foldwise.outcomes.binary.measures import AUC
-from foldwise.project.final import final_model
+from foldwise.project import external_validation, final
+from foldwise.project.final import FinalModel, final_model
+from foldwise.project.predicting import predict_table
 from foldwise.project.studies import Project, data_of, save_project
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
-from foldwise.version import VERSION
 from foldwise.views import view_named
 from foldwise.workers import Workers
+
+Answers = Mapping[str, str] | None
+FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +80,11 @@ class Comparison:
         if (
             AUC not in self.results.plan.outcome.measures
             or sample.folds > 1
-            or not 20 <= resamples <= 100_000
+            or not FEWEST_RESAMPLES <= resamples <= MOST_RESAMPLES
         ):
             raise InputError(
                 "A bootstrap interval of the AUC needs a yes/no outcome, the predictions of one fixed model "
-                "and 20 to 100,000 resamples."
+                f"and {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,} resamples."
             )
         aucs = bootstrap_aucs(sample, resamples, np.random.default_rng(self.results.plan.study.seed))
         lower, upper = np.quantile(aucs, [0.025, 0.975])
@@ -85,30 +93,18 @@ class Comparison:
     def view(self, key: str, /, **settings: str | float) -> Panel:
         """Any view of the Results tab, as plain data. `settings` are its controls."""
         view = view_named(self.results, key)
-        controls, chosen = {c.key: c for c in view.controls(self.results)}, view.defaults(self.results)
-        for name, value in settings.items():
-            if name not in controls:
-                raise InputError(
-                    f"The view '{key}' has no setting '{name}'. It has: {', '.join(controls) or 'none'}."
-                )
-            control = controls[name]
-            if isinstance(control, Picker):
-                if str(value) not in control.options:
-                    raise InputError(
-                        f"'{name}' cannot be '{value}'. Choose from {', '.join(control.options)}."
-                    )
-                chosen[name] = str(value)
-            else:
-                low, high = min(control.values), max(control.values)
-                if not low <= (number := float(pd.to_numeric(value, errors="coerce"))) <= high:
-                    raise InputError(f"'{name}' cannot be '{value}'. Give a number from {low:g} to {high:g}.")
-                chosen[name] = number
+        chosen = checked_settings(view, self.results, settings)
         return deque(view.panels(self.results, chosen, self.workers), maxlen=1)[0]
 
     def save(self, path: str | Path) -> None:
         """A study file, which holds the patient data."""
         data = data_of(self.results)
-        alone = Project(data.table, data.external_table, self.results.plan.study, (self.results,))
+        alone = Project(
+            table=data.table,
+            external=data.external_table,
+            study=self.results.plan.study,
+            runs=(self.results,),
+        )
         save_project(Path(path), self.project or alone, self.inputs)
 
     def report(
@@ -133,60 +129,50 @@ class Comparison:
         """Every estimate, one a row."""
         return pd.DataFrame(
             {"model": model, "column": column, "measure": measure, **found}
-            for model, columns in self._estimates(()).items()
+            for model, columns in plain_estimates(self.results).items()
             for column, measures in columns.items()
             for measure, found in measures.items()
         )
 
     def to_dict(self, also: tuple[Measure, ...] = ()) -> dict[str, Any]:
         """What `--json` prints."""
-        results, plan, found = self.results, self.results.plan, verdict(self.results)
-        assert plan.prepared is not None
-        lead, contenders = plan.outcome.lead, [model.key for model in plan.contenders]
-        return {
-            "version": VERSION,
-            "outcome": plan.cohort.target.label,
-            "kind": plan.outcome.key,
-            "patients": plan.cohort.patients,
-            "rows": len(plan.cohort),
-            "events": plan.prepared.events,
-            "predictors": [predictor.name for predictor in plan.cohort.predictors],
-            "validation": plan.description,
-            "seed": plan.study.seed,
-            "verdict": found.text,
-            "winner": found.winner,
-            "chosen": results.chosen and results.chosen.key,
-            "notices": [asdict(notice) for notice in results.notices],
-            "models": self._estimates(also),
-            "differences": [
-                {"model": model, "minus": other, "measure": lead.key}
-                | plain_estimate(self.difference(model, other, lead.key))
-                for position, model in enumerate(contenders)
-                for other in contenders[:position]
-            ],
-        }
-
-    def _estimates(self, also: tuple[Measure, ...]) -> dict[str, dict[str, dict[str, Any]]]:
-        results = self.results
-        return {
-            model.key: {
-                column: {
-                    measure.key: plain_estimate(results.estimate(model.key, column, measure))
-                    for measure in (*results.plan.outcome.measures, *also)
-                    if measure.ranks_only or not model.is_marker
-                }
-                for column in results.columns
-                if not (model.score and column == "apparent")
-            }
-            for model in results.plan.models
-        }
+        return plain_results(self.results, also)
 
     def _column(self, column: str | None) -> str:
         return column or self.results.headline
 
 
-def plain_estimate(found: Estimate) -> dict[str, Any]:
-    plain: dict[str, Any] = {"estimate": found.value, "lower": found.lower, "upper": found.upper}
-    if found.afresh:
-        plain["afresh"] = True
-    return plain | {"note": found.note} if found.note else plain
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Wherever a file raises Unanswered, `answers` settles it."""
+
+    final: FinalModel
+    inputs: tuple[Path, ...] = ()
+
+    def predict(self, data: Source, answers: Answers = None, out: str | Path | None = None) -> pd.DataFrame:
+        """One row for each of `data`'s, with its caution. `out` also gets the patients' own columns."""
+        found = predict_table(self.final, table_of(data), answers or {})
+        if out is not None:
+            from foldwise.reporting.predictions import write_predictions
+
+            write_predictions(Path(out), found, (*self.inputs, *files_among(data)))
+        index = data.index if isinstance(data, pd.DataFrame) and len(data) == len(found.values) else None
+        frame = pd.DataFrame(found.values, index, list(found.names)).assign(Caution=found.cautions)
+        frame.attrs["notices"] = found.notices
+        return frame
+
+    def save(self, path: str | Path) -> None:
+        """Without the patient table; `final.privacy` says whether the model itself holds patient values."""
+        final.save_model(Path(path), self.final, self.inputs)
+
+    def validate(self, data: Source, answers: Answers = None, prevalence: float | None = None) -> Comparison:
+        results = external_validation.validate(self.final, table_of(data), answers or {}, prevalence)
+        return Comparison(results, inputs=(*self.inputs, *files_among(data)))
+
+    def recalibrate(self, data: Source, answers: Answers = None, prevalence: float | None = None) -> Model:
+        validation = self.validate(data, answers, prevalence)
+        return Model(external_validation.recalibrate(self.final, validation.results), validation.inputs)
+
+
+def open_model(path: str | Path) -> Model:
+    return Model(final.open_model(Path(path)))

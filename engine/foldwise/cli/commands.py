@@ -54,13 +54,13 @@ def compare(arguments: Namespace) -> None:
         fold_column=arguments.fold_column,
     )
     settings = Validation(
-        arguments.validation,
-        arguments.folds,
-        arguments.repeats,
-        arguments.resamples,
-        arguments.learning_curve,
+        scheme=arguments.validation,
+        folds=arguments.folds,
+        repeats=arguments.repeats,
+        resamples=arguments.resamples,
+        learning_curve=arguments.learning_curve,
     )
-    study = Study(choices, arguments.models, settings, arguments.seed)
+    study = Study(data=choices, models=arguments.models, validation=settings, seed=arguments.seed)
     external = read_table(arguments.external) if arguments.external else None
     plan = make_plan(prepare(read_data(arguments), choices, external), study)
     _mention_unused(arguments)
