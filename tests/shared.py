@@ -1,4 +1,4 @@
-"""Public data and R's values for it, kept beside the project because of their licences."""
+"""R's values and their data. The synthetic are in the project; the public, being licensed, lie beside it."""
 
 import json
 from pathlib import Path
@@ -8,16 +8,35 @@ import pandas as pd
 import pytest
 
 REFERENCE = Path(__file__).resolve().parents[2] / "shared" / "reference"
+IN_PROJECT = Path(__file__).resolve().parent / "reference"
+ABSENT = "../shared/reference is not there"
 
-needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="../shared/reference is not there")
+needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason=ABSENT)
 
 
-def expected(name):
-    return json.loads((REFERENCE / "expected" / f"{name}.json").read_text())
+def reference_path(path):
+    """Skips the test if it needs public data that are not there."""
+    if path.startswith("synthetic/"):
+        return IN_PROJECT / path
+    if not REFERENCE.is_dir():
+        pytest.skip(ABSENT)
+    return REFERENCE / path
+
+
+def r_values(case):
+    """The inputs and results of a case such as "synthetic/fit_binary" or "fit_pima"."""
+    path = case.replace("/", "/values/") if case.startswith("synthetic/") else f"expected/{case}"
+    stored = json.loads(reference_path(f"{path}.json").read_text(), object_hook=_without_call)
+    return {"rows": "TRUE", "test_rows": "TRUE"} | stored["inputs"], stored["results"]
+
+
+def _without_call(entry):
+    """The public values each come with the R expression that made them."""
+    return entry["value"] if entry.keys() == {"call", "value"} else entry
 
 
 def reference_csv(path):
-    return pd.read_csv(REFERENCE / path, keep_default_na=False, na_values=[""])
+    return pd.read_csv(reference_path(path), keep_default_na=False, na_values=[""])
 
 
 def assert_matches(got, wanted, tolerance):

@@ -9,7 +9,7 @@ from foldwise_gui.data_tab.loaded import TABLE
 from foldwise_gui.models_tab.spec_dialog import SpecDialog
 from tests.gui.data_tab import driving
 from tests.gui.fixtures import PATIENCE, click_row, click_tab, pick
-from tests.shared import REFERENCE, expected, needs_reference, reference_csv
+from tests.shared import REFERENCE, needs_reference, r_values, reference_csv
 
 
 def rotterdam_to_gbsg(user, window, qtbot):
@@ -43,9 +43,9 @@ def test_rotterdam_to_gbsg_is_saved_reopened_and_used(user, window, qtbot, pick_
         model = user.overview.table.item(0, 0).text()
         return [user.reads(model, f"{name}, external") for name in ("Harrell's C", "Brier score")]
 
-    wanted = expected("survival_gbsg")["results"]
-    ipcw = wanted["horizons"]["1826"]["ipcw"]["value"]
-    figures = [f"{value:.3f}" for value in (wanted["harrell_c"]["value"]["c"], ipcw["brier"]["estimate"])]
+    _, wanted = r_values("survival_gbsg")
+    ipcw = wanted["horizons"]["1826"]["ipcw"]
+    figures = [f"{value:.3f}" for value in (wanted["harrell_c"]["c"], ipcw["brier"]["estimate"])]
     rotterdam_to_gbsg(user, window, qtbot)
     assert read_external() == figures
     qtbot.waitUntil(lambda: bool(window.results_tab.views), timeout=PATIENCE)

@@ -61,11 +61,15 @@ def fitted(cohort, key=None, seed=1, inner_loss=False, **steps):
     return fit(learner, ModelSpec(learner.key, **steps), cohort, seed, inner_loss=inner_loss, details=True)
 
 
+def logged(formula):
+    return tuple(re.findall(r"log1p\((\w+)\)", formula))
+
+
 def from_formula(kind, data, formula, rows="TRUE", **target):
     """The complete rows of a reference file. `rcs` and `log1p` are left to the model's steps."""
     table = reference_csv(data)
     left, right = formula.split(" ~ ")
-    outcome = re.findall(r"\w+", left.removeprefix("Surv"))
+    outcome = re.findall(r"\w+", left.split("(")[-1])
     if "grade" in table:
         table["grade"] = (table["grade"] == 3).astype(int)
     names = [re.search(r"(?:\w+\()?(\w*)", term)[1] for term in right.split(" + ")]

@@ -8,15 +8,11 @@ import pytest
 from scipy import stats
 
 from foldwise.cohort import Predictor
-from tests.models.cohorts import KINDS, cohort_of, fitted, from_formula, learner_of
-from tests.shared import assert_matches, expected, needs_reference, reference_csv
+from tests.models.cohorts import KINDS, cohort_of, fitted, from_formula, learner_of, logged
+from tests.shared import assert_matches, r_values, reference_csv
 
-pytestmark = needs_reference
-
-
-def values(name):
-    case = expected(name)
-    return case["inputs"], {key: each.get("value", each) for key, each in case["results"].items()}
+PUBLIC = ("pima", "saheart", "birthwt_low", "birthwt_grams", "prostate", "heart", "ist")
+cox_cases = pytest.mark.parametrize("case", ["synthetic/survival", "survival_gbsg"])
 
 
 def assert_coefficients(equation, table, first=0):
@@ -25,10 +21,10 @@ def assert_coefficients(equation, table, first=0):
 
 
 @pytest.mark.parametrize(
-    "name", ["pima", "saheart", "birthwt_low", "birthwt_grams", "prostate", "heart", "ist"]
+    "case", ["synthetic/fit_binary", "synthetic/fit_continuous", *(f"fit_{name}" for name in PUBLIC)]
 )
-def test_regression(name):
-    inputs, wanted = values(f"fit_{name}")
+def test_regression(case):
+    inputs, wanted = r_values(case)
     kind = KINDS[inputs["family"]]
     cohort = from_formula(kind, inputs["data"], inputs["formula"], inputs["rows"])
     model = fitted(cohort)
@@ -48,9 +44,9 @@ def test_regression(name):
         assert_matches(learner_of(cohort).family.deviance(eta, cohort), wanted["summary"]["deviance"], 1e-6)
 
 
-@pytest.mark.parametrize("name", ["pima", "saheart"])
-def test_splines(name):
-    inputs, wanted = values(f"splines_{name}")
+@pytest.mark.parametrize("case", ["synthetic/splines", "splines_pima", "splines_saheart"])
+def test_splines(case):
+    inputs, wanted = r_values(case)
     cohort = from_formula("binary", inputs["data"], inputs["formula"])
     knots = {name: int(count) for name, count in re.findall(r"rcs\((\w+), (\d)\)", inputs["formula"])}
     model = fitted(cohort, splines=knots)
@@ -66,8 +62,8 @@ def test_splines(name):
 
 
 def test_tables_of_the_elements_of_statistical_learning():
-    case = expected("published_esl")
-    formulas, prostate, heart = case["inputs"], *case["results"].values()
+    formulas, tables = r_values("published_esl")
+    prostate, heart = tables.values()
     men = from_formula("continuous", "data/prostate.csv", formulas["table_3_3"])
     men = replace(men, x=stats.zscore(men.x, ddof=1))
     train = reference_csv("data/prostate.csv")["train"].to_numpy() == 1
@@ -81,11 +77,11 @@ def test_tables_of_the_elements_of_statistical_learning():
         (logistic.coefficients[0], heart["coefficients"]),
         (logistic.standard_errors[0], heart["se"]),
     ]:
-        assert_matches(got, wanted["value"]["printed"], 0.0005)
+        assert_matches(got, wanted["printed"], 0.0005)
 
 
 def test_imputation_is_learnt_from_the_other_centres():
-    inputs, wanted = values("centres_heart")
+    inputs, wanted = r_values("centres_heart")
     table = reference_csv(inputs["data"])
     names = inputs["formula"].split(" ~ ")[1].split(" + ")
     text = {name: table[name].astype("category").cat for name in table[names].select_dtypes(exclude="number")}
@@ -98,11 +94,13 @@ def test_imputation_is_learnt_from_the_other_centres():
         assert_matches(np.mean((cohort.y[out] - risk) ** 2), scores["brier"], 1e-6)
 
 
-@pytest.mark.parametrize(("place", "horizon"), [(0, 1095), (1, 1826)])
-def test_cox(place, horizon):
-    inputs, wanted = values("survival_gbsg")
+@cox_cases
+@pytest.mark.parametrize("place", [0, 1])
+def test_cox(case, place):
+    inputs, wanted = r_values(case)
+    horizon = inputs["horizons"][place]
     cohort = from_formula("survival", inputs["data"], inputs["formula"], horizon=horizon)
-    model = fitted(cohort, log=("nodes", "pgr"))
+    model = fitted(cohort, log=logged(inputs["formula"]))
     assert_coefficients(model.equation, wanted["cox_efron"], first=1)
     assert_matches(
         np.exp(model.equation.coefficients[0, 0]), wanted["baseline_cumulative_hazard"][place], 1e-6
@@ -114,15 +112,27 @@ def test_cox(place, horizon):
     assert_matches(likelihoods, list(wanted["log_partial_likelihood"].values()), 1e-9)
 
 
-def test_a_vanishing_penalty_gives_the_breslow_fit():
-    inputs, wanted = values("survival_gbsg")
-    cohort = from_formula("survival", inputs["data"], inputs["formula"], horizon=1826)
-    equation = fitted(cohort, "ridge", log=("nodes", "pgr"), fixed=1e-10).equation
+@cox_cases
+def test_a_vanishing_penalty_gives_the_breslow_fit(case):
+    inputs, wanted = r_values(case)
+    cohort = from_formula("survival", inputs["data"], inputs["formula"], horizon=inputs["horizons"][1])
+    equation = fitted(cohort, "ridge", log=logged(inputs["formula"]), fixed=1e-10).equation
     assert_matches(equation.coefficients[0, 1:], wanted["cox_breslow"]["estimate"], 1e-4)
 
 
-def test_multinomial():
-    inputs, wanted = values("multiclass_stroke")
+@pytest.mark.parametrize("horizon", [365, 730])
+def test_cause_specific_cox(horizon):
+    inputs, wanted = r_values("synthetic/competing")
+    model = fitted(from_formula("survival", inputs["data"], inputs["formula"], horizon=horizon))
+    assert_matches(model.equation.coefficients[:, 1:], [own["estimate"] for own in wanted["causes"]], 1e-6)
+    assert_matches(model.equation.standard_errors[:, 1:], [own["se"] for own in wanted["causes"]], 1e-6)
+    external = from_formula("survival", inputs["test_data"], inputs["formula"])
+    assert_matches(model.predict(external.x), reference_csv(inputs["predictions"])[f"risk_{horizon}"], 1e-6)
+
+
+@pytest.mark.parametrize("case", ["synthetic/multiclass", "multiclass_stroke"])
+def test_multinomial(case):
+    inputs, wanted = r_values(case)
     cohort = from_formula("multiclass", inputs["data"], inputs["formula"], inputs["rows"])
     model = fitted(cohort)
     assert model.equation.outputs == tuple(inputs["classes"])
@@ -130,5 +140,7 @@ def test_multinomial():
     assert_matches(model.equation.standard_errors[1:], wanted["se"], 1e-6)
     eta = np.log(model.predict(cohort.x)).T
     assert_matches(learner_of(cohort).family.deviance(eta, cohort), wanted["deviance"], 1e-6)
-    external = from_formula("multiclass", inputs["data"], inputs["formula"], inputs["test_rows"])
+    external = from_formula(
+        "multiclass", inputs.get("test_data", inputs["data"]), inputs["formula"], inputs["test_rows"]
+    )
     assert_matches(model.predict(external.x), reference_csv(inputs["predictions"])[inputs["classes"]], 1e-6)

@@ -8,22 +8,20 @@ import pytest
 import foldwise
 from foldwise.outcomes.binary.calibration import HosmerLemeshow
 from foldwise.outcomes.binary.thresholds import best_f2_threshold, net_benefit_curve, treat_all_curve
-from tests.shared import assert_matches, expected, needs_reference, reference_csv
+from tests.shared import assert_matches, r_values, reference_csv
 
-pytestmark = needs_reference
-DATA = ("asah", "pima", "saheart", "ist")
+DATA = ("synthetic/metrics", "metrics_asah", "metrics_pima", "metrics_saheart", "metrics_ist")
 VECTORS = ("p_full", "p_ties", "p_extreme")
 every_vector = pytest.mark.parametrize(("data", "vector"), [(d, v) for d in DATA for v in VECTORS])
 
 
 @cache
 def scored(data):
-    return foldwise.score(reference_csv(f"predictions/{data}.csv"), "y", VECTORS)
+    return foldwise.score(reference_csv(r_values(data)[0]["predictions"]), "y", VECTORS)
 
 
 def values(data, vector):
-    results = expected(f"metrics_{data}")["results"][vector]
-    return {key: entry.get("value", entry) for key, entry in results.items()}
+    return r_values(data)[1][vector]
 
 
 def assert_interval(found, wanted, tolerance, point="estimate"):
@@ -50,10 +48,8 @@ def test_closed_form_measures(data, vector):
 def test_calibration(data, vector):
     r = values(data, vector)
     fits = r.get("calibration_clipped", r["calibration"])
-    assert_interval(scored(data).estimate(vector, "calibration_slope"), fits["slope"]["value"], 1e-6)
-    assert_interval(
-        scored(data).estimate(vector, "calibration_intercept"), fits["offset_intercept"]["value"], 1e-6
-    )
+    assert_interval(scored(data).estimate(vector, "calibration_slope"), fits["slope"], 1e-6)
+    assert_interval(scored(data).estimate(vector, "calibration_intercept"), fits["offset_intercept"], 1e-6)
     for key, wanted in r["smooth_calibration"].items():
         assert_matches(scored(data).estimate(vector, key).value, wanted, 1e-6)
 
@@ -90,15 +86,15 @@ def test_thresholds_and_net_benefit(data, vector):
 
 @pytest.mark.parametrize("data", DATA)
 def test_paired_delong(data):
-    for pair, r in expected(f"metrics_{data}")["results"]["paired_delong"].items():
-        assert_interval(scored(data).difference(*pair.split("_vs_"), "auc"), r["value"], 1e-9, "difference")
+    for pair, r in r_values(data)[1]["paired_delong"].items():
+        assert_interval(scored(data).difference(*pair.split("_vs_"), "auc"), r, 1e-9, "difference")
 
 
 def test_markers_get_only_the_measures_of_rank():
     markers = foldwise.score(reference_csv("data/asah.csv"), "poor", ["s100b", "ndka", "wfns"])
-    for name, r in expected("markers_asah")["results"].items():
+    for name, r in r_values("markers_asah")[1].items():
         if "_vs_" in name:
-            assert_interval(markers.difference(*name.split("_vs_"), "auc"), r["value"], 1e-9, "difference")
+            assert_interval(markers.difference(*name.split("_vs_"), "auc"), r, 1e-9, "difference")
         else:
-            assert_interval(markers.estimate(name, "auc"), r["value"], 1e-9, "auc")
+            assert_interval(markers.estimate(name, "auc"), r, 1e-9, "auc")
             assert markers.estimate(name, "brier").value is None

@@ -1,4 +1,4 @@
-"""Time-to-event measures against R's survival and riskRegression: Rotterdam to GBSG."""
+"""Time-to-event measures against R's survival and riskRegression."""
 
 import json
 
@@ -10,20 +10,17 @@ from foldwise.cli import main
 from foldwise.measures.intervals import Z95, measured
 from foldwise.outcomes import OUTCOMES
 from tests.outcomes.survival.patients import sample_of
-from tests.shared import REFERENCE, assert_matches, expected, needs_reference, reference_csv
+from tests.shared import REFERENCE, assert_matches, r_values, reference_csv
 
-pytestmark = needs_reference
-horizons = pytest.mark.parametrize("horizon", [1095, 1826])
-
-
-def stored():
-    return reference_csv("predictions/gbsg_survival.csv")
+COX_CASES = ("synthetic/survival", "survival_gbsg")
+# riskRegression linearises the censoring curve a little differently, and does not take DeLong's degree of
+# freedom from cases and from controls. The ends of intervals differ by this much with 686 and 150 patients.
+LARGE_SAMPLE, SMALL_SAMPLE = {"auc": 2e-4, "brier": 2e-5}, {"auc": 1e-3, "brier": 3e-4}
 
 
-def wanted_at(horizon):
+def wanted_at(results, horizon):
     """Estimate, lower and upper by measure."""
-    results = expected("survival_gbsg")["results"]
-    value = {key: each["value"] for key, each in results["horizons"][str(horizon)].items()}
+    value = results["horizons"][str(horizon)]
 
     def c_index(found):
         return [found["c"] + side * Z95 * found["se"] for side in (0, -1, 1)]
@@ -31,35 +28,43 @@ def wanted_at(horizon):
     def triple(found, first="estimate"):
         return [found[first], found["lower"], found["upper"]]
 
-    return {
-        "c_index": c_index(results["harrell_c"]["value"]),
+    wanted = {
         "c_index_to_horizon": c_index(value["harrell_c"]),
-        "uno_c": c_index(value["uno_c"]),
-        "calibration_slope": triple(results["calibration_slope"]["value"]),
         "oe_ratio": triple(value["oe_ratio"], "ratio"),
         "auc": triple(value["ipcw"]["auc"]),
         "brier": triple(value["ipcw"]["brier"]),
         "scaled_brier": [value["ipcw"]["scaled_brier"]],
     }
+    if "causes" in results:  # R has none of the others for competing events
+        return wanted
+    return wanted | {
+        "c_index": c_index(results["harrell_c"]),
+        "uno_c": c_index(value["uno_c"]),
+        "calibration_slope": triple(results["calibration_slope"]),
+    }
 
 
-def check(found, horizon, tolerance):
-    for key, (estimate, *interval) in wanted_at(horizon).items():
+def check(found, wanted, tolerance, ends=LARGE_SAMPLE):
+    for key, (estimate, *interval) in wanted.items():
         assert_matches(found[key][0], estimate, tolerance)
-        # riskRegression linearises the censoring curve a little differently.
         if interval:
-            assert_matches(found[key][1:], interval, {"auc": 2e-4, "brier": 2e-5}.get(key, tolerance))
+            assert_matches(found[key][1:], interval, ends.get(key, tolerance))
 
 
-@horizons
-def test_stored_predictions(horizon):
-    sample = sample_of(stored(), f"risk_{horizon}", horizon)
+@pytest.mark.parametrize("case", [*COX_CASES, "synthetic/competing"])
+@pytest.mark.parametrize("place", [0, 1])
+def test_stored_predictions(case, place):
+    inputs, results = r_values(case)
+    horizon = inputs["horizons"][place]
+    sample = sample_of(reference_csv(inputs["predictions"]), f"risk_{horizon}", horizon)
     found = {measure.key: measured(measure, sample) for measure in OUTCOMES["survival"].measures}
-    check({key: [each.value, each.lower, each.upper] for key, each in found.items()}, horizon, 1e-9)
+    triples = {key: [each.value, each.lower, each.upper] for key, each in found.items()}
+    check(triples, wanted_at(results, horizon), 1e-9, SMALL_SAMPLE if "synthetic" in case else LARGE_SAMPLE)
 
 
-@horizons
+@pytest.mark.parametrize("horizon", [1095, 1826])
 def test_rotterdam_to_gbsg_by_the_command_line(horizon, capsys):
+    _, results = r_values("survival_gbsg")
     data = REFERENCE / "data"
     status = main(
         [
@@ -73,17 +78,25 @@ def test_rotterdam_to_gbsg_by_the_command_line(horizon, capsys):
     printed = capsys.readouterr()
     assert not status, printed.err
     cox = json.loads(printed.out)["models"]["cox"]
-    check({key: list(each.values())[:3] for key, each in cox["external"].items()}, horizon, 1e-6)
-    apparent = expected("survival_gbsg")["results"]["apparent_harrell_c"]["value"]
+    check(
+        {key: list(each.values())[:3] for key, each in cox["external"].items()},
+        wanted_at(results, horizon),
+        1e-6,
+    )
+    apparent = results["apparent_harrell_c"]
     found = cox["apparent"]["c_index"]
     assert_matches([found["estimate"], found["upper"]], apparent["c"] + np.r_[0, Z95 * apparent["se"]], 1e-6)
 
 
-def test_scoring_a_column_of_risks_and_a_marker():
-    scored = foldwise.score(stored(), "status", ["risk_1826", "lp"], time="time", horizon=1826, jobs=1)
-    wanted = wanted_at(1826)
+@pytest.mark.parametrize("case", COX_CASES)
+def test_scoring_a_column_of_risks_and_a_marker(case):
+    inputs, results = r_values(case)
+    horizon = inputs["horizons"][1]
+    table, risk = reference_csv(inputs["predictions"]), f"risk_{horizon}"
+    scored = foldwise.score(table, "status", [risk, "lp"], time="time", horizon=horizon, jobs=1)
+    wanted = wanted_at(results, horizon)
     for key, (estimate, *_) in wanted.items():
-        assert_matches(scored.estimate("risk_1826", key).value, estimate, 1e-9)
+        assert_matches(scored.estimate(risk, key).value, estimate, 1e-9)
     for key in ("c_index", "uno_c", "auc"):
         assert_matches(scored.estimate("lp", key).value, wanted[key][0], 1e-9)
     assert scored.estimate("lp", "brier").value is None

@@ -1,7 +1,6 @@
 """Whole runs against R, on the stored folds and resamples."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -12,15 +11,21 @@ from foldwise.validation.plan import plan_for
 from foldwise.validation.running import finish
 from foldwise.validation.splits import Design, resample
 from foldwise.workers import Workers
-from tests.shared import REFERENCE, assert_matches, expected, needs_reference, reference_csv
+from tests.shared import assert_matches, r_values, reference_csv, reference_path
 
-pytestmark = needs_reference
 OUR_NAME = {"slope": "calibration_slope", "offset_intercept": "calibration_intercept"}
-every_case = pytest.mark.parametrize("case", ["pima", "saheart", "prostate", "birthwt_weak"])
+every_case = pytest.mark.parametrize(
+    "case",
+    [
+        *(f"synthetic/resampling_{kind}" for kind in ("binary", "continuous")),
+        *(f"resampling_{name}" for name in ("pima", "saheart", "prostate", "birthwt_weak")),
+    ],
+)
+PUBLIC_FITS = ("pima", "saheart", "birthwt_low", "birthwt_grams", "prostate", "ist")
 
 
 def rows_of(inputs, data="data", rows="rows"):
-    table, condition = reference_csv(inputs[data]), inputs.get(rows, "TRUE")
+    table, condition = reference_csv(inputs[data]), inputs[rows]
     return table if condition == "TRUE" else table.query(condition)
 
 
@@ -35,15 +40,9 @@ def assert_all(comparison, model, column, wanted):
     assert_matches(found, list(wanted.values()), 1e-6)
 
 
-@cache
-def resampling(case):
-    reference = expected(f"resampling_{case}")
-    return reference["inputs"], {key: entry["value"] for key, entry in reference["results"].items()}
-
-
 @every_case
 def test_cross_validation_on_stored_folds(case):
-    inputs, r = resampling(case)
+    inputs, r = r_values(case)
     table = rows_of(inputs).assign(fold=reference_csv(inputs["folds"])["fold"].to_numpy())
     comparison, model = compare(inputs, table, fold_column="fold")
     assert_all(comparison, model, "pooled", r["kfold"]["pooled"])
@@ -58,15 +57,16 @@ def test_cross_validation_on_stored_folds(case):
 
 @every_case
 def test_leave_one_out(case):
-    inputs, r = resampling(case)
+    inputs, r = r_values(case)
     comparison, model = compare(inputs, rows_of(inputs), validation="loo")
     assert_all(comparison, model, "pooled", r["leave_one_out"]["pooled"])
-    assert_all(comparison, model, "validated", {"mse" if model == "linear" else "brier": r["boot_cv_glm"]})
+    loss = "mse" if model == "linear" else "brier"
+    assert_all(comparison, model, "validated", {loss: r["leave_one_out"]["pooled"][loss]})
 
 
 @every_case
 def test_bootstrap_on_stored_resamples(case):
-    inputs, r = resampling(case)
+    inputs, r = r_values(case)
     comparison, model = compare(inputs, rows_of(inputs), validation="apparent")
     cohort, study = comparison.results.plan.cohort, comparison.results.plan.study
     drawn = reference_csv(inputs["bootstrap"]).to_numpy().T - 1
@@ -86,9 +86,9 @@ def test_bootstrap_on_stored_resamples(case):
             assert_all(comparison, model, column, {measure: wanted[name]})
 
 
-@pytest.mark.parametrize("case", ["pima", "saheart"])
+@pytest.mark.parametrize("case", ["resampling_pima", "resampling_saheart"])
 def test_own_resamples_agree_with_rms(case):
-    inputs, r = resampling(case)
+    inputs, r = r_values(case)
     comparison, model = compare(inputs, rows_of(inputs), validation="bootstrap", resamples=1000)
     rms = {key: row["index.corrected"] for key, row in r["rms_validate_1000"].items()}
     assert comparison.estimate(model, "auc").value == pytest.approx(0.5 + rms["Dxy"] / 2, abs=0.005)
@@ -96,23 +96,31 @@ def test_own_resamples_agree_with_rms(case):
     assert comparison.estimate(model, "calibration_slope").value == pytest.approx(rms["Slope"], abs=0.04)
 
 
-@pytest.mark.parametrize("case", ["pima", "saheart", "birthwt_low", "birthwt_grams", "prostate", "ist"])
+@pytest.mark.parametrize(
+    "case", ["synthetic/fit_binary", "synthetic/fit_continuous", *(f"fit_{name}" for name in PUBLIC_FITS)]
+)
 def test_apparent_and_external(case):
-    reference = expected(f"fit_{case}")
-    inputs, r = reference["inputs"], reference["results"]
+    inputs, r = r_values(case)
     used = inputs["formula"].replace("~", "+").split(" + ")
     external = rows_of(inputs, "test_data", "test_rows").dropna(subset=used) if "test" in r else None
     table = rows_of(inputs).dropna(subset=used)
     comparison, model = compare(inputs, table, external=external, validation="apparent")
-    assert_all(comparison, model, "apparent", r["apparent"]["value"])
+    assert_all(comparison, model, "apparent", r["apparent"])
     if external is not None:
-        assert_all(comparison, model, "external", r["test"]["value"])
+        assert_all(comparison, model, "external", r["test"])
 
 
-@pytest.mark.parametrize("handling", ["complete_case", "imputed"])
-def test_leave_one_centre_out(handling):
-    reference = expected("centres_heart")
-    inputs, r = reference["inputs"], reference["results"][handling]["value"]
+@pytest.mark.parametrize(
+    ("case", "handling"),
+    [
+        ("synthetic/centres", "complete_case"),
+        ("centres_heart", "complete_case"),
+        ("centres_heart", "imputed"),
+    ],
+)
+def test_leave_one_centre_out(case, handling):
+    inputs, results = r_values(case)
+    r = results[handling]
     table = rows_of(inputs)
     if handling == "complete_case":
         table = table.dropna(subset=inputs["formula"].replace("~", "+").split(" + "))
@@ -134,10 +142,10 @@ def test_leave_one_centre_out(handling):
 
 def test_steyerberg_case():
     comparison = foldwise.compare(
-        REFERENCE / "data/testis_development.csv",
+        reference_path("data/testis_development.csv"),
         "tum_res",
         predictors=["ter_pos", "preafp", "prehcg", "sqpost", "reduc10"],
-        external=REFERENCE / "data/testis_validation.csv",
+        external=reference_path("data/testis_validation.csv"),
         answers={"repeats:patkey": "different"},
         models=["logistic"],
     )
