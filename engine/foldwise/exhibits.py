@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Literal
 
 from foldwise.arrays import Floats
+from foldwise.prose import Cited
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,31 @@ class Tabulation:
     notes: tuple[str, ...] = ()
 
 
+class Section(Enum):
+    """The parts of a paper that a passage can join, with their headings."""
+
+    PATIENTS = "Patients"
+    PREDICTORS = "Outcome and predictors"
+    MISSING = "Missing data"
+    SAMPLE_SIZE = "Sample size"
+    MODELS = "Models"
+    PERFORMANCE = "Performance"
+    DECISIONS = "Clinical usefulness"
+    GROUPS = "Centres and subgroups"
+    FINAL_MODEL = "The final model"
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What a panel adds to a paper: whole sentences, in a journal's voice and the past tense."""
+
+    section: Section
+    methods: tuple[Cited, ...] = ()
+    results: tuple[str, ...] = ()  # the report points from the first to the panel's tables and figures
+    limitations: tuple[str, ...] = ()
+    abstract: str = ""  # for a main finding
+
+
 @dataclass(frozen=True, eq=False)
 class Panel:
     """What a view shows at one moment."""
@@ -142,6 +168,7 @@ class Panel:
     exhibits: tuple[Figure | Tabulation, ...]
     finding: str = ""  # one line on what it shows for these data
     progress: float = 1.0
+    passage: Passage | None = None
 
 
 @dataclass(frozen=True)

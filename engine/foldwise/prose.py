@@ -11,6 +11,18 @@ class Cited:
     references: tuple[str, ...] = ()  # each written out in full, as in `references.py`
 
 
+@dataclass(frozen=True)
+class Methods:
+    """The part of a paper's Methods that rests on how this release defines things."""
+
+    outcome: tuple[Cited, ...] = ()
+    missing: tuple[Cited, ...] = ()
+    models: tuple[tuple[Cited, ...], ...] = ()  # a paragraph each
+    validation: tuple[Cited, ...] = ()
+    measures: tuple[Cited, ...] = ()  # each completes "Performance was summarised by ..."
+    intervals: tuple[Cited, ...] = ()
+
+
 def in_sentence(label: str, eponym: bool = False) -> str:
     """Such as "calibration slope", but still "AUC" and, being an `eponym`, "Brier score"."""
     abbreviation = not label.partition(" ")[0][1:].islower()

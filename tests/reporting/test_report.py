@@ -12,10 +12,12 @@ from PIL import Image
 import foldwise
 from foldwise.errors import InputError
 from foldwise.exhibits import Cell, Tabulation
+from foldwise.measures.measure import p_phrase
 from foldwise.reporting.cells import as_cell
 from foldwise.reporting.document import Document, NumberedTable, Paragraph
 from foldwise.reporting.report import write_report
 from foldwise.reporting.typesetting import in_parts
+from foldwise.validation.recording import reopened
 from foldwise.validation.results import Results
 from foldwise_drawing.printing import renderer
 from tests.project.synthetic import KINDS, REGRESSION, compare, patients, usual
@@ -238,3 +240,17 @@ def test_a_model_that_failed_is_a_limitation():
     )
     study = compare("binary", ["logistic", "ridge"], wide, predictors=[f"g{n}" for n in range(70)])
     assert "Logistic regression failed in" in prose(write_report(study.results))
+
+
+def test_a_reopened_study_reports_the_methods_that_ran(monkeypatch):
+    ran = compare("binary", ["lasso"], predictors=["age", "crp"]).results
+    monkeypatch.setattr("foldwise.validation.methods.INNER_FOLDS", 7)
+    assert "inner 5-fold" in prose(write_report(reopened(ran.plan, ran.folds, 0, ran.record)))
+    assert "inner 7-fold" in prose(write_report(compare("binary", ["lasso"], predictors=["age"]).results))
+
+
+@pytest.mark.parametrize(
+    ("p", "text"), [(1e-9, "P < 0.001"), (0.0012, "P = 0.001"), (0.234, "P = 0.23"), (0.999, "P > 0.99")]
+)
+def test_p_values_are_written_one_way(p, text):
+    assert p_phrase(p) == text

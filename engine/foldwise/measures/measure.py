@@ -8,9 +8,11 @@ from typing import Literal
 from foldwise.exhibits import Cell
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score
+from foldwise.prose import Cited, in_sentence
 
 Scale = Literal["linear", "log", "proportion"]
 DASH = "–"
+SMALLEST_P, FINE_P = 0.001, 0.1  # below the second, a P value gets three decimals
 AFRESH = "†"
 DOUBLING_TAILS = 4  # the excess kurtosis at which patients more extreme than any seen double the variance
 
@@ -67,6 +69,17 @@ class Measure:
     widening: Widening = Widening()
     gloss: str = ""  # for a leading measure: its value in everyday words, with {} for it in hundredths
     digits: int | None = 3  # None for a measure in the outcome's own units
+    eponym: bool = False  # its label starts with a person's name
+    methods: Cited | None = None  # completes "Performance was summarised by ...", where its name will not do
+
+    @property
+    def name(self) -> str:
+        """As it stands in a sentence."""
+        return in_sentence(self.label, self.eponym)
+
+    @property
+    def cited(self) -> Cited:
+        return self.methods or Cited(f"the {self.name}")
 
     def number(self, value: float) -> str:
         return number(value, self.digits)
@@ -98,6 +111,23 @@ def decimals(size: float) -> int:
 def number(value: float, digits: int | None = None) -> str:
     digits = decimals(value) if digits is None else digits
     return f"{round(value, digits) + 0.0:,.{digits}f}".replace("-", "−")
+
+
+def p_text(p: float) -> str:
+    """Never 0.000 or 1.00."""
+    if p < SMALLEST_P:
+        return f"<{SMALLEST_P}"
+    return ">0.99" if round(p, 2) == 1 else number(p, 3 if p < FINE_P else 2)
+
+
+def p_phrase(p: float) -> str:
+    """Such as "P = 0.03" and "P < 0.001"."""
+    text = p_text(p)
+    return f"P = {text}" if text[0].isdigit() else f"P {text[0]} {text[1:]}"
+
+
+def p_cell(p: float, tone: Literal["plain", "strong", "muted"] = "plain") -> Cell:
+    return Cell(p_text(p), p, tone=tone)
 
 
 def count_cell(count: float) -> Cell:

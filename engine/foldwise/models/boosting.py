@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foldwise import references
 from foldwise.arrays import Floats, Ints
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
@@ -12,6 +13,7 @@ from foldwise.models.links import LINKS
 from foldwise.models.model import Model
 from foldwise.models.timing import sorting_effort
 from foldwise.models.trees import Grower, Trees, as_rows
+from foldwise.prose import Cited
 
 ROUNDS = np.array([1.0, 3, 6, 10, 15, 20, 30, 40, 55, 75, 100, 140, 190, 250])
 RATE = 0.07
@@ -74,6 +76,7 @@ def _seconds(rows: int, terms: int) -> float:
 def boosting(family: Family) -> Learner:
     return Learner(
         key="boosting",
+        methods=Cited(f"trees of depth {DEPTH}, with a learning rate of {RATE}", (references.FRIEDMAN_2001,)),
         label="Gradient boosting",
         sentence="Adds many small trees, each correcting the errors of those before it.",
         family=family,

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from foldwise import references
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
@@ -11,6 +12,7 @@ from foldwise.models.likelihoods import PARTS, RESIDUAL, curvature, differentiat
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear, Model, Weighted
 from foldwise.models.solver import solve_path
+from foldwise.prose import Cited
 
 LOSS_FLOOR = 1e-5  # as in glmnet: one certain, wrong prediction must not decide the tuning
 
@@ -21,6 +23,8 @@ class Family(ABC):
     link: str  # of its regression
     label_link: str  # of `labels`, for boosting
     likelihood: int
+    fitted_by = Cited("maximum likelihood", (references.HARRELL_2015,))
+    path_references: tuple[str, ...] = (references.FRIEDMAN_2010,)  # for its penalised regression
     loss_label = "Log loss"
     criterion_label = ""
     prior_weight = 1.0  # imaginary average patients, who keep local averages off 0 and 1

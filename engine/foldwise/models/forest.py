@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foldwise import references
 from foldwise.arrays import Floats, Ints
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.model import Model
 from foldwise.models.timing import sorting_effort
 from foldwise.models.trees import Grower, Trees, as_rows, bags
+from foldwise.prose import Cited
 
 TREES = 200
 LARGEST_BAG = 20_000
@@ -110,6 +112,7 @@ def _tree_seconds(rows: int, terms: int) -> float:
 def forest(family: Family) -> Learner:
     return Learner(
         key="forest",
+        methods=Cited(f"{TREES} trees", (references.BREIMAN_2001,)),
         label="Random forest",
         sentence="Averages many decision trees, each grown on a random sample of the patients.",
         family=family,
@@ -128,6 +131,7 @@ def forest(family: Family) -> Learner:
 def tree(family: Family) -> Learner:
     return Learner(
         key="tree",
+        methods=Cited("a single tree", (references.BREIMAN_1984,)),
         label="Decision tree",
         sentence="Sorts patients into groups by a series of yes-or-no questions.",
         family=family,

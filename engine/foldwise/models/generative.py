@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise import references
 from foldwise.arrays import Floats
 from foldwise.models.family import Family
 from foldwise.models.learner import UNTUNED_STEPS, Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear, Model
 from foldwise.models.terms import NUMBER
+from foldwise.prose import Cited
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +100,9 @@ def generative(family: Family) -> tuple[Learner, ...]:
     return (
         Learner(
             key="naive-bayes",
+            methods=Cited(
+                "taking the predictors as independent within each outcome", (references.HASTIE_2009,)
+            ),
             label="Naive Bayes",
             sentence="Combines the evidence of each predictor as if they were unrelated.",
             family=family,
@@ -108,6 +113,7 @@ def generative(family: Family) -> tuple[Learner, ...]:
         ),
         Learner(
             key="lda",
+            methods=Cited("with one covariance matrix for all outcomes", (references.HASTIE_2009,)),
             label="Linear discriminant",
             sentence="Finds the weighted sum of predictors that best tells the outcomes apart.",
             family=family,

@@ -9,6 +9,7 @@ from foldwise.cohort import Cohort
 from foldwise.models.family import Family
 from foldwise.models.model import Model
 from foldwise.models.recipe import Recipe
+from foldwise.prose import Cited, in_sentence
 
 INNER_FOLDS = 5
 
@@ -67,6 +68,8 @@ class Learner:
     key: str
     label: str
     sentence: str  # what it is, in plain words
+    methods: Cited  # completes "Its label: ..." in a paper
+    eponym: bool = False  # its label starts with a person's name
     family: Family
     solve: Callable[[Problem, Floats], Solution]  # for a whole grid; an untuned learner ignores it
     seconds: Callable[[int, int], float]  # by rows and terms; its constants were timed on one core
@@ -80,6 +83,11 @@ class Learner:
     penalised: bool = False  # has a path of coefficients
     default: bool = False  # ticked at the start
     effort: Callable[[Cohort], float] = lambda cohort: 1.0  # what these data multiply `seconds` by
+
+    @property
+    def name(self) -> str:
+        """As it stands in a sentence."""
+        return in_sentence(self.label, self.eponym)
 
     @property
     def tuned(self) -> bool:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foldwise import references
 from foldwise.arrays import Floats, Ints
 from foldwise.compiled import kernel
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.model import Model
 from foldwise.models.trees import Singles
+from foldwise.prose import Cited
 from foldwise.stopping import checkpoint
 
 SIZES = np.array([250.0, 160, 100, 65, 40, 25, 15, 9, 5, 3, 1])
@@ -148,6 +150,7 @@ def _seconds(rows: int, terms: int) -> float:
 def neighbours(family: Family) -> Learner:
     return Learner(
         key="knn",
+        methods=Cited("by Euclidean distance between standardised predictors", (references.COVER_1967,)),
         label="Nearest neighbours",
         sentence="Predicts from what happened to the most similar patients.",
         family=family,

@@ -4,10 +4,12 @@ from functools import partial
 
 import numpy as np
 
+from foldwise import references
 from foldwise.arrays import Floats
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.model import with_ones
+from foldwise.prose import Cited
 
 PENALTIES = 30
 TOLERANCE = 3e-8
@@ -54,9 +56,16 @@ def path_seconds(rows: int, terms: int) -> float:
     return 1e-3 + rows * terms * (1.7e-7 + 3e-10 * min(rows, terms))
 
 
-def _penalised(family: Family, *, alpha: float, key: str, label: str, sentence: str) -> Learner:
+def _penalised(
+    family: Family, *, alpha: float, key: str, label: str, sentence: str, penalty: Cited
+) -> Learner:
     return Learner(
         key=key,
+        methods=Cited(
+            f"regression with {penalty.text} on standardised predictors, fitted by penalised "
+            f"{family.fitted_by.text}",
+            (*penalty.references, *family.path_references),
+        ),
         label=label,
         sentence=sentence,
         family=family,
@@ -76,6 +85,7 @@ def penalised(family: Family) -> tuple[Learner, ...]:
             family,
             alpha=1,
             key="lasso",
+            penalty=Cited("an L1 penalty", (references.TIBSHIRANI_1996,)),
             label="Lasso",
             sentence="Regression that shrinks effects and drops weak predictors.",
         ),
@@ -83,6 +93,7 @@ def penalised(family: Family) -> tuple[Learner, ...]:
             family,
             alpha=0,
             key="ridge",
+            penalty=Cited("an L2 penalty", (references.HOERL_1970,)),
             label="Ridge",
             sentence="Regression that shrinks effects and keeps every predictor.",
         ),
@@ -90,6 +101,7 @@ def penalised(family: Family) -> tuple[Learner, ...]:
             family,
             alpha=0.5,
             key="elastic-net",
+            penalty=Cited("equally mixed L1 and L2 penalties", (references.ZOU_2005,)),
             label="Elastic net",
             sentence="Between the lasso and ridge: it tends to keep or drop related predictors together.",
         ),

@@ -8,6 +8,7 @@ from foldwise.models.learner import Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
 from foldwise.models.unpenalised import NO_PENALTY, estimable, maximise, separated
+from foldwise.prose import Cited
 
 PRIOR_SD = 10  # a normal prior on standardised coefficients, so wide that only an infinite one feels it
 SEPARATION = (
@@ -26,6 +27,7 @@ def _average(problem: Problem, grid: Floats) -> Solution:
 def baseline(family: Family, sentence: str) -> Learner:
     return Learner(
         key="baseline",
+        methods=Cited("the same prediction for every patient"),
         label="Baseline",
         sentence=sentence,
         family=family,
@@ -66,9 +68,11 @@ def regression_seconds(rows: int, terms: int) -> float:
     return 1.5e-4 + rows * terms * (1.2e-8 + 1.5e-10 * terms)
 
 
-def regression(family: Family, *, key: str, label: str, sentence: str) -> Learner:
+def regression(family: Family, *, key: str, label: str, sentence: str, eponym: bool = False) -> Learner:
     return Learner(
         key=key,
+        eponym=eponym,
+        methods=Cited(f"fitted by {family.fitted_by.text}", family.fitted_by.references),
         label=label,
         sentence=sentence,
         family=family,

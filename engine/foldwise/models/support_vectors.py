@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foldwise import references
 from foldwise.arrays import Floats
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Model, weighted_sums, with_ones
+from foldwise.prose import Cited
 from foldwise.stopping import checkpoint
 
 COSTS = np.array([1 / 16, 1 / 4, 1, 4, 16])
@@ -71,6 +73,7 @@ def _seconds(rows: int, terms: int) -> float:
 def support_vectors(family: Family) -> Learner:
     return Learner(
         key="svm",
+        methods=Cited("with a radial kernel on standardised predictors", (references.CORTES_1995,)),
         label="Support vector machine",
         sentence="Fits a smooth, curved surface that rests on the patients who are hardest to predict.",
         family=family,

@@ -15,6 +15,7 @@ from foldwise.measures.sample import Sample
 from foldwise.models.family import Family
 from foldwise.models.learner import Learner
 from foldwise.outcomes.riley import SampleSize
+from foldwise.prose import Cited
 
 
 def rarest_class(cohort: Cohort) -> int:
@@ -61,6 +62,7 @@ class Outcome:
     decisions: Decisions | None = None
     level: Measure | None = None  # above its ideal when predictions are too low on the whole
     sample_size: SampleSize | None = None
+    methods: Callable[[Target], tuple[Cited, ...]] = lambda target: ()  # what a paper must add about it
     main_measures: int = 4  # how many of `measures` the main table shows
 
     @property

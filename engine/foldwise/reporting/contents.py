@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from foldwise.exhibits import Figure, Panel, Picker, Tabulation, Topic
+from foldwise.exhibits import Figure, Panel, Passage, Picker, Tabulation, Topic
 from foldwise.intake import characteristics, outcome_figure
-from foldwise.measures.measure import count_cell
+from foldwise.measures.measure import DASH, count_cell
 from foldwise.project.studies import data_of
 from foldwise.reporting.cells import as_cell
 from foldwise.reporting.document import NumberedFigure, NumberedTable
@@ -48,7 +48,7 @@ class Contents:
     main: list[Item] = field(default_factory=list)
     supplement: list[Item] = field(default_factory=list)
 
-    findings: dict[str, str] = field(default_factory=dict)  # by view
+    passages: dict[str, Passage] = field(default_factory=dict)  # by view
     _tables: list[Tabulation] = field(default_factory=list)  # two views may share one
 
     def where(self, *sources: str, model: str | None = None) -> str:
@@ -57,7 +57,9 @@ class Contents:
         labels = [item.block.label.split() for item in items if model in (None, item.model)]
         numbers = {kind: [number for own, number in labels if own == kind] for kind in ("Table", "Figure")}
         places = (
-            f"{kind}{'s' * (len(own) > 1)} {listed(own, most=12)}" for kind, own in numbers.items() if own
+            f"{kind}{'s' if len(own) > 1 else ''} {listed(own, most=12)}"
+            for kind, own in numbers.items()
+            if own
         )
         return " and ".join(places)
 
@@ -73,9 +75,8 @@ class Contents:
 
     def add(self, part: list[Item], source: str, exhibit: Figure | Tabulation, model: str = "") -> None:
         def number(kind: type) -> str:
-            return "S" * (part is self.supplement) + str(
-                1 + sum(isinstance(each.block, kind) for each in part)
-            )
+            count = 1 + sum(isinstance(each.block, kind) for each in part)
+            return f"S{count}" if part is self.supplement else str(count)
 
         if isinstance(exhibit, Figure):
             part.append(Item(source, model, NumberedFigure(f"Figure {number(NumberedFigure)}", exhibit)))
@@ -93,7 +94,9 @@ class Contents:
             if isinstance(control, Picker) and (value := wanted.get(control.key)) in control.options:
                 settings[control.key] = str(value)
         panel: Panel = deque(view.panels(self.results, settings, Workers()), maxlen=1)[0]
-        self.findings[view.key] = finding = panel.finding
+        finding = panel.finding
+        if panel.passage:
+            self.passages[view.key] = panel.passage
         about = self.results.plan.model(str(settings["model"])).label if "model" in settings else ""
         for exhibit in panel.exhibits:
             if isinstance(exhibit, Tabulation):
@@ -120,10 +123,9 @@ class Contents:
 def _with_reasons(table: Tabulation) -> Tabulation:
     """On screen, pointing at a dash says why it is there. On paper a note must."""
     cells = (as_cell(entry) for row in table.rows for entry in row)
-    reasons = list(dict.fromkeys(cell.hint for cell in cells if cell.text == "–" and cell.hint))
+    reasons = list(dict.fromkeys(cell.hint for cell in cells if cell.text == DASH and cell.hint))
     note = f"A dash marks a figure that is not defined. {' '.join(reasons[:MOST_REASONS])}"
-    explained = any("dash" in note for note in table.notes)
-    return replace(table, notes=(*table.notes, note)) if reasons and not explained else table
+    return replace(table, notes=(*table.notes, note)) if reasons else table
 
 
 def gather(results: Results, model: Entry | None, runs: Sequence[Results]) -> Contents:
@@ -133,7 +135,7 @@ def gather(results: Results, model: Entry | None, runs: Sequence[Results]) -> Co
     contents.add(main, "flow", flow_diagram(data))
     if data.cohort.predictors:
         contents.add(main, "characteristics", characteristics(data))
-    if data.cohort.target.time_column:
+    if results.plan.outcome.over_time:
         contents.add(main, "outcome", replace(outcome_figure(data), caption="In all patients analysed."))
     contents.show(main, PERFORMANCE, None)
     pictures = results.plan.outcome.pictures
@@ -161,7 +163,7 @@ def gather(results: Results, model: Entry | None, runs: Sequence[Results]) -> Co
 
 def _decisions(results: Results) -> Tabulation:
     rows = tuple(
-        (each.question.text, each.question.choices[each.choice] + " (the default)" * each.assumed)
+        (each.question.text, each.question.choices[each.choice] + (" (the default)" if each.assumed else ""))
         for each in data_of(results).answered
     )
     return Tabulation(
@@ -172,7 +174,7 @@ def _decisions(results: Results) -> Tabulation:
 def _runs(reported: Results, runs: Sequence[Results]) -> Tabulation:
     rows = tuple(
         (
-            f"{number}" + " (reported)" * (run is reported) + " (stopped)" * (not run.complete),
+            f"{number}{' (reported)' if run is reported else '' if run.complete else ' (stopped)'}",
             run.plan.cohort.target.label,
             count_cell(run.plan.cohort.patients),
             count_cell(len(run.plan.cohort.predictors)),

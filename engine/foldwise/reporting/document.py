@@ -7,6 +7,7 @@ from typing import Literal
 from foldwise.exhibits import Figure, Tabulation
 
 SINGLE_COLUMN, DOUBLE_COLUMN = 85.0, 170.0  # millimetres
+LONGEST_NARROW_NAME = 12  # letters beside an axis, in a single column
 
 Format = Literal["svg", "pdf", "png", "tiff"]
 
@@ -38,7 +39,7 @@ class NumberedFigure:
     @property
     def width_mm(self) -> float:
         """Names down the side need a journal's full width."""
-        named = any(len(text) > 12 for _, text in self.figure.y.ticks or ())
+        named = any(len(text) > LONGEST_NARROW_NAME for _, text in self.figure.y.ticks or ())
         return DOUBLE_COLUMN if named or self.figure.lines else SINGLE_COLUMN
 
 

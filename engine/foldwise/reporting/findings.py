@@ -7,17 +7,18 @@ import numpy as np
 from foldwise.exhibits import Topic
 from foldwise.intake import Step
 from foldwise.project.studies import data_of
+from foldwise.prose import in_sentence, joined
 from foldwise.reporting.contents import Contents
 from foldwise.reporting.document import Block, Heading, NumberedFigure, Paragraph
-from foldwise.reporting.learners import in_sentence, joined, names
 from foldwise.reporting.methods import for_author, section
 from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
+from foldwise.validation.methods import MOST_NAMES
 from foldwise.validation.results import Results
+from foldwise.validation.splits import SplitRole
 from foldwise.validation.verdict import verdict
 from foldwise.views.final.equation import equation_table
-from foldwise.views.hazards import HAZARDS
-from foldwise.wording import counted, percent
+from foldwise.wording import counted, listed, percent
 
 MOST_NOTICES = 25
 MOST_TERMS = 15
@@ -90,7 +91,7 @@ def _figure(results: Results, model: str, column: str, at: int = 0) -> str:
 
 def _performance(contents: Contents) -> Iterator[str]:
     results, plan = contents.results, contents.results.plan
-    lead = in_sentence(plan.outcome.lead.label)
+    lead = plan.outcome.lead.name
     yield f"Each model's performance, with 95% confidence intervals, is in {contents.where('performance')}."
     settings = {
         APPARENT.key: "In the patients that the models were fitted to, which is too optimistic,",
@@ -110,19 +111,19 @@ def _performance(contents: Contents) -> Iterator[str]:
 
 
 def _name(model: Entry) -> str:
-    return in_sentence(model.label) if model.spec and not model.spec.name else model.label
+    return model.learner.name if model.learner and model.label == model.learner.label else model.label
 
 
 def _in_detail(results: Results, model: Entry) -> Iterator[str]:
     main = results.plan.outcome.main
-    yield f"For {_name(model)}, apparent {in_sentence(main[0].label)}, which is too optimistic, was"
+    yield f"For {_name(model)}, apparent {main[0].name}, which is too optimistic, was"
     yield f"{_figure(results, model.key, APPARENT.key) or 'not defined'}."
     for column, opening in ((VALIDATED, "On validation"), (EXTERNAL.key, "In the external data")):
         if column in results.columns:
             texts = (
                 (measure, _figure(results, model.key, column, at)) for at, measure in enumerate(main) if at
             )
-            if parts := [f"{in_sentence(measure.label)} {text}" for measure, text in texts if text]:
+            if parts := [f"{measure.name} {text}" for measure, text in texts if text]:
                 yield f"{opening} it had {joined(parts)}."
 
 
@@ -136,7 +137,7 @@ def _final(contents: Contents, model: Entry) -> Iterator[str]:
     if fitted.tuning:
         yield f"Tuning on all patients set “{in_sentence(fitted.tuning.label)}” to {fitted.tuning.value:.4g}."
     if len(fitted.kept) < len(fitted.recipe.predictors):
-        kept = f": {names(fitted.kept)}" * bool(fitted.kept)
+        kept = f": {listed(fitted.kept, most=MOST_NAMES)}" if fitted.kept else ""
         yield f"It kept {len(fitted.kept):,} of {counted(len(fitted.recipe.predictors), 'predictor')}{kept}."
     if fitted.equation is None:
         yield "It has no equation that can be worked by hand; it can be shared as a Foldwise model file."
@@ -148,8 +149,10 @@ def _final(contents: Contents, model: Entry) -> Iterator[str]:
         )
     if places := contents.where("nomogram"):
         yield f"{places} is its nomogram."
-    if places := contents.see(HAZARDS.key, model=model.key):
-        yield f"Proportional hazards were tested{places}. {contents.findings[HAZARDS.key]}"
+    for key, passage in contents.passages.items():
+        if places := contents.see(key, model=model.key):
+            first, *rest = passage.results
+            yield from (f"{first.removesuffix('.')}{places}.", *rest)
 
 
 def limitations(contents: Contents) -> Iterator[Block]:
@@ -161,7 +164,7 @@ def limitations(contents: Contents) -> Iterator[Block]:
         "There was no external validation. Performance in another hospital or period may be worse, "
         "calibration above all.": fitted and plan.external is None,
         "Validation rests on one split of the patients, so it is less precise than resampling would be.": (
-            plan.scheme.key in ("split", "temporal")
+            sum(split.role is SplitRole.TEST for split in plan.splits) == 1
         ),
         f"We ran {len(contents.runs)} analyses. Choosing among them by their results adds an optimism that "
         "none of the figures allows for.": len(contents.runs) > 1,
@@ -196,11 +199,11 @@ def _miscalibration(results: Results, model: Entry) -> Iterator[str]:
             continue
         if not found.lower <= ideal <= found.upper:
             yield (
-                f"{where}, the {in_sentence(measure.label)} of {_name(model)} was {measure.text(found)}, "
+                f"{where}, the {measure.name} of {_name(model)} was {measure.text(found)}, "
                 f"which excludes the ideal of {ideal:g}. It may need recalibration before use."
             )
 
 
 def capped(texts: list[str]) -> list[str]:
     rest = len(texts) - MOST_NOTICES
-    return texts[:MOST_NOTICES] + [f"Foldwise shows {rest:,} more beside the results."] * (rest > 0)
+    return [*texts[:MOST_NOTICES], f"Foldwise shows {rest:,} more beside the results."] if rest > 0 else texts

@@ -41,7 +41,9 @@ def _strand(marks: list[Mark], left: float, name: str, steps: tuple[Step, ...], 
         marks.append(_line([stem, stem + 4], [(top + y) / 2] * 2))
     stem, y = stem if len(steps) > 2 else (left + right) / 2, y + 1.6 * GAP
     marks += [_line([stem, stem], [start, y]), _line([stem - 0.7, stem, stem + 0.7], [y - 0.5, y, y - 0.5])]
-    size = counted(cohort.patients, "patient") + f" in {len(cohort):,} rows" * (len(cohort) > cohort.patients)
+    size = counted(cohort.patients, "patient")
+    if len(cohort) > cohort.patients:
+        size += f" in {len(cohort):,} rows"
     outcome = OUTCOMES[cohort.target.kind].reader.sentence(cohort.target, cohort.y)
     return _box(marks, left, right, y, f"{size} analysed", outcome)
 

@@ -35,7 +35,7 @@ def write_predictions(path: Path, predictions: Predictions, inputs: Iterable[Pat
     check_suffix(path)
     table = predictions.table
     taken = set(map(folded, table.names))
-    added = (name + " (new)" * (folded(name) in taken) for name in (*predictions.names, "Caution"))
+    added = (f"{name} (new)" if folded(name) in taken else name for name in (*predictions.names, "Caution"))
     columns = [*map(_values, table.columns), *predictions.values.T.tolist(), predictions.cautions]
     rows: list[Row] = [Heads((*table.names, *added)), *zip(*columns)]
     write_file(
@@ -72,9 +72,9 @@ def study_predictions(results: Results) -> bytes:
     data = data_of(results)
     own = [key for key in (VALIDATED, APPARENT.key) if key in results.columns]
     sheets = [("Development" if results.plan.candidates else "Patients", _patient_rows(results, own, False))]
-    return as_xlsx(
-        sheets + [("External", _patient_rows(results, [EXTERNAL.key], True))] * (data.external is not None)
-    )
+    if data.external is not None:
+        sheets.append(("External", _patient_rows(results, [EXTERNAL.key], True)))
+    return as_xlsx(sheets)
 
 
 def _patient_rows(results: Results, columns: list[str], external: bool) -> Iterator[Row]:
@@ -97,8 +97,10 @@ def _patient_rows(results: Results, columns: list[str], external: bool) -> Itera
                 continue
             times, each = np.bincount(sample.rows, minlength=len(cohort)), sample.p.reshape(len(sample), -1).T
             for name, predicted in zip(target.classes if len(each) > 1 else ("",), each):
-                whose = "as given" if model.score else WHOSE[key] + ", mean" * bool(times.max() > 1)
-                heads.append(f"{model.label}{f': {name}' * bool(name)} ({whose})")
+                whose = (
+                    "as given" if model.score else f"{WHOSE[key]}, mean" if times.max() > 1 else WHOSE[key]
+                )
+                heads.append(f"{model.label}: {name} ({whose})" if name else f"{model.label} ({whose})")
                 total = np.bincount(sample.rows, predicted, len(cohort))
                 values.append(np.where(times > 0, total / np.maximum(times, 1), np.nan).tolist())
     yield Heads(heads)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from foldwise.errors import InputError
 from foldwise.project.final import NOT_A_DEVICE
 from foldwise.project.studies import data_of
+from foldwise.reporting.citations import Citations
 from foldwise.reporting.contents import Contents, gather
 from foldwise.reporting.document import Block, Document, Heading, NumberedTable, Paragraph
 from foldwise.reporting.findings import capped, findings, limitations
 from foldwise.reporting.methods import methods
-from foldwise.reporting.references import Citations
 from foldwise.reporting.tripod import checklist
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
@@ -22,7 +22,7 @@ def write_report(results: Results, runs: Sequence[Results] = (), model: str | No
     if not results.complete:
         raise InputError("This run was stopped before it finished, so it cannot be reported. Run it again.")
     contents, plan = gather(results, featured(results, model), runs or (results,)), results.plan
-    done = "Development" + " and validation" * (results.headline != APPARENT.key)
+    done = "Development" if results.headline == APPARENT.key else "Development and validation"
     what = "models" if len(plan.contenders) > 1 else "a model"
     title = f"{done if plan.candidates else 'Evaluation'} of {what} to predict {plan.cohort.target.label}"
     return Document(title, (Heading(title, 0), *_blocks(contents)))

@@ -13,6 +13,7 @@ LETTERS_A_LINE = 112
 PADDING = 2.5  # letters
 NARROWEST = 0.6  # of the page
 MOST_ROWS, MOST_BARE_ROWS = 250, 45  # with names, and of numbers alone
+LONGEST_WORD = 24  # letters; a longer one may be broken
 FIRST_ROWS = 15  # of a table too long to print
 INTERVAL = re.compile(r" (?=\((?:[−\d][\d.,]* to |n = )[^()]*\)$)")
 
@@ -43,7 +44,7 @@ def typeset(table: Tabulation) -> Setting:
         widths = least + spare * (wanted - least) / max((wanted - least).sum(), 1)
         shares = widths / widths.sum()
     cut = f"The first {FIRST_ROWS} of {len(table.rows):,} rows are shown. The Excel workbook has them all."
-    notes = (*[cut] * too_long, *table.notes)
+    notes = (cut, *table.notes) if too_long else table.notes
     return Setting(tuple(rows[0]), tuple(map(tuple, rows[1:])), tuple(shares.tolist()), notes)
 
 
@@ -59,7 +60,7 @@ def in_parts(table: Tabulation) -> list[Tabulation]:
     across, parts = math.ceil(count / math.ceil(count / fitting)), []
     for start in range(names, len(least), across):
         header, *rows = (row[:names] + row[start : start + across] for row in (table.header, *table.rows))
-        title = table.title + ", further columns" * (start > names)
+        title = f"{table.title}, further columns" if start > names else table.title
         parts.append(replace(table, title=title, header=header, rows=tuple(rows)))
     return parts
 
@@ -71,7 +72,11 @@ def _needs(rows: list[list[Cell]]) -> tuple[np.ndarray, np.ndarray]:
         return max(map(len, cell.text.split("\n")))
 
     def unbroken(cell: Cell) -> int:
-        return whole(cell) if cell.value is not None else min(max(map(len, cell.text.split()), default=0), 24)
+        return (
+            whole(cell)
+            if cell.value is not None
+            else min(max(map(len, cell.text.split()), default=0), LONGEST_WORD)
+        )
 
     columns = list(zip(*rows))
     least = np.array([max(1.15 * unbroken(head), *map(unbroken, body), 0) for head, *body in columns])

@@ -137,15 +137,16 @@ def _table_xml(setting: Setting) -> str:
             number < last or bool(setting.notes)
         )
         text = escape(printable(entry.text)).replace("\n", '</w:t><w:br/><w:t xml:space="preserve">')
+        borders, keep = rule if number == 0 else "", "<w:keepNext/>" if kept else ""
         return (
-            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rule * (number == 0)}</w:tcPr>'
-            f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" * kept}</w:pPr>'
+            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{borders}</w:tcPr>'
+            f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{keep}</w:pPr>'
             f"<w:r><w:rPr>{TONES[entry.tone if number else 'strong']}</w:rPr>"
             f'<w:t xml:space="preserve">{text}</w:t></w:r></w:p></w:tc>'
         )
 
     rows = "".join(
-        f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * (number == 0)}</w:trPr>"
+        f"<w:tr><w:trPr><w:cantSplit/>{'' if number else '<w:tblHeader/>'}</w:trPr>"
         f"{''.join(cell(entry, width, number) for entry, width in zip(row, widths))}</w:tr>"
         for number, row in enumerate((setting.header, *setting.rows))
     )

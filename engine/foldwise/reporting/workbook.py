@@ -72,7 +72,9 @@ def _table_rows(table: Tabulation) -> Iterator[Row]:
         values: list[str | float | None] = []
         for cell, wide in zip(row, spread):
             plain = not wide and cell.value is not None and numeric.fullmatch(cell.text)
-            values += [cell.value if plain else cell.text, *[cell.value, cell.lower, cell.upper] * wide]
+            values.append(cell.value if plain else cell.text)
+            if wide:
+                values += [cell.value, cell.lower, cell.upper]
         yield values
     yield from ((note,) for note in ("", *table.notes))
 
@@ -108,7 +110,7 @@ def _series(figure: Figure, mark: Mark) -> str:
     name = next(
         (other.label for other in kin if other is mark or other.ink.series == ink.series is not None), ""
     )
-    return name + " (pale)" * (ink.faint and bool(name))
+    return f"{name} (pale)" if ink.faint and name else name
 
 
 def _figure_rows(block: NumberedFigure) -> Iterator[Row]:

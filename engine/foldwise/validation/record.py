@@ -7,6 +7,7 @@ from typing import Literal
 
 from foldwise.errors import Notice
 from foldwise.measures.measure import Estimate
+from foldwise.prose import Methods
 from foldwise.version import VERSION
 
 Estimates = dict[tuple[str, str, str], Estimate]  # by model, column and measure
@@ -36,6 +37,7 @@ class Record:
     best: dict[int, str] = field(default_factory=dict)  # by split, the model that "Best of these" took
     verdict: Verdict | None = None  # None for a run that was stopped
     notices: tuple[Notice, ...] = ()
+    methods: Methods | None = None  # format 1 has none
     handed_over: str | None = None  # the model that reports and predictions use unless told otherwise
 
 

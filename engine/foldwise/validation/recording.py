@@ -7,6 +7,7 @@ from itertools import permutations
 from foldwise.validation.choice import best_by_split, least_inner_loss
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.folds import Fold
+from foldwise.validation.methods import describe
 from foldwise.validation.plan import Plan
 from foldwise.validation.record import Differences, Estimates, Record, software
 from foldwise.validation.results import Results
@@ -27,6 +28,7 @@ def ended(results: Results, instead: Estimates | None = None) -> Results:
         differences=_main_differences(results),
         best=results.best,
         notices=results.notices,
+        methods=describe(results.plan, results.folds),
     )
     return _judged(replace(results, record=record) if instead else results, record)
 

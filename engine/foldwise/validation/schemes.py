@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foldwise import references
 from foldwise.cohort import Cohort
 from foldwise.errors import InputError
 from foldwise.exhibits import Figure
 from foldwise.outcomes.outcome import Outcome
+from foldwise.prose import Cited
 from foldwise.study import Validation
 from foldwise.validation import bootstrap, designs, estimators
 from foldwise.validation.diagrams import diagram
@@ -21,7 +23,19 @@ CENTRES_TO_RECOMMEND = 5
 EVENTS_PER_CENTRE = 100
 
 
-@dataclass(frozen=True, eq=False)
+WIDENED = Cited(
+    "Repeated predictions for one patient were not counted as further patients. Because held-out patients "
+    "also train the other models, the variance of a validated figure was multiplied by a factor that grows "
+    "with the instability of the model's predictions. Intervals of slopes and squared errors were widened "
+    "further where a few extreme patients weighed heavily."
+)
+OUT_OF_BAG_INSTEAD = Cited(
+    "Where a model memorises its training patients or overfits heavily, that correction is known to fail, "
+    "and the out-of-bag estimate is reported in its place."
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Scheme:
     key: str
     label: str
@@ -31,6 +45,16 @@ class Scheme:
     estimators: tuple[Estimator, ...]  # the first is the headline
     settings: tuple[str, ...] = ()  # the fields of Validation that it reads
     unavailable: Callable[[Cohort], str] = lambda cohort: ""  # the reason, if it cannot be used
+    references: tuple[str, ...] = ()
+    methods: tuple[Cited, ...] = ()  # how its figures are formed, for a paper
+    adjustments: tuple[Cited, ...] = ()  # what is done to them that is not a published method
+
+
+def _evened(slope: str, part: str) -> Cited:
+    return Cited(
+        f"For {slope} calibration slope, differences in level and scale between the models of the {part}s "
+        "were removed, and the slope was corrected for small-sample bias."
+    )
 
 
 def _too_many_patients(cohort: Cohort) -> str:
@@ -61,44 +85,73 @@ def _no_dates(cohort: Cohort) -> str:
 
 
 _BOOTSTRAP = Scheme(
-    "bootstrap",
-    "Bootstrap, corrected for optimism",
-    "For a regression model with predictors fixed in advance, where reviewers expect Harrell's method.",
-    diagram("f2tftf2t2f", "tff22tft2f", "2tf2fft2tf", "ft2tf2f2ft"),
-    designs.bootstrap,
-    (bootstrap.headline(bootstrap.OPTIMISM), *bootstrap.TEXTBOOK),
-    ("resamples",),
+    key="bootstrap",
+    label="Bootstrap, corrected for optimism",
+    when="For a regression model with predictors fixed in advance, where reviewers expect Harrell's method.",
+    diagram=diagram("f2tftf2t2f", "tff22tft2f", "2tf2fft2tf", "ft2tf2f2ft"),
+    design=designs.bootstrap,
+    estimators=(bootstrap.headline(bootstrap.OPTIMISM), *bootstrap.TEXTBOOK),
+    settings=("resamples",),
+    references=(references.HARRELL_1996,),
+    methods=(
+        Cited("Apparent performance was corrected for optimism by Harrell's method."),
+        OUT_OF_BAG_INSTEAD,
+    ),
+    adjustments=(WIDENED, _evened("an out-of-bag", "resample")),
 )
 SCHEMES = {
     scheme.key: scheme
     for scheme in (
         Scheme(
-            "cv",
-            "Cross-validation",
-            "Right for most studies. Every patient is predicted by models that never saw them, "
+            key="cv",
+            label="Cross-validation",
+            when="Right for most studies. Every patient is predicted by models that never saw them, "
             "and all tuning is nested inside the folds.",
-            diagram("ttffffffff", "ffttffffff", "ffffttffff", "ffffffttff", "fffffffftt"),
-            designs.cross_validation,
-            (estimators.CROSS_VALIDATED, estimators.POOLED),
-            ("folds", "repeats"),
+            diagram=diagram("ttffffffff", "ffttffffff", "ffffttffff", "ffffffttff", "fffffffftt"),
+            design=designs.cross_validation,
+            estimators=(estimators.CROSS_VALIDATED, estimators.POOLED),
+            settings=("folds", "repeats"),
+            references=(references.HASTIE_2009,),
+            methods=(
+                Cited(
+                    "Measures of ranking were worked out within each fold and averaged; losses were pooled "
+                    "over all held-out predictions."
+                ),
+            ),
+            adjustments=(WIDENED, _evened("the validated", "fold")),
         ),
         Scheme(
-            "loo",
-            "Leave one out",
-            "For very small studies, where every patient is needed for fitting. It is slow.",
-            diagram(*("f" * k + "t" + "f" * (19 - k) for k in range(5))),
-            designs.leave_one_out,
-            (estimators.LEFT_OUT, estimators.POOLED),
+            key="loo",
+            label="Leave one out",
+            when="For very small studies, where every patient is needed for fitting. It is slow.",
+            diagram=diagram(*("f" * k + "t" + "f" * (19 - k) for k in range(5))),
+            design=designs.leave_one_out,
+            estimators=(estimators.LEFT_OUT, estimators.POOLED),
             unavailable=_too_many_patients,
+            references=(references.HASTIE_2009,),
+            methods=(
+                Cited(
+                    "Measures of ranking, slopes, thresholds and curves came from a second pass in which the "
+                    "training sets were rebalanced, which removes the downward bias of pooling."
+                ),
+            ),
+            adjustments=(WIDENED,),
         ),
         Scheme(
-            "split",
-            "Training, validation and test sets",
-            "For very large studies only: it wastes patients, and the result depends on the luck of the "
+            key="split",
+            label="Training, validation and test sets",
+            when="For very large studies only: it wastes patients, and the result depends on the luck of the "
             "split.",
-            diagram("ffffffvv  ", "fffffffftt"),
-            designs.three_way_split,
-            (estimators.TEST_SET, estimators.SELECTION_SET),
+            diagram=diagram("ffffffvv  ", "fffffffftt"),
+            design=designs.three_way_split,
+            estimators=(estimators.TEST_SET, estimators.SELECTION_SET),
+            references=(references.HASTIE_2009,),
+            methods=(
+                Cited(
+                    "The model with the lowest loss on the validation set was refitted to the training and "
+                    "validation sets, and it alone was scored on the test set."
+                ),
+            ),
         ),
         _BOOTSTRAP,
         replace(
@@ -107,6 +160,8 @@ SCHEMES = {
             label="Bootstrap .632",
             when="Blends the apparent figure with that of the patients left out of each resample.",
             estimators=(bootstrap.headline(bootstrap.E632), *bootstrap.TEXTBOOK),
+            references=(references.EFRON_1983,),
+            methods=(Cited("The .632 estimate is reported."), OUT_OF_BAG_INSTEAD),
         ),
         replace(
             _BOOTSTRAP,
@@ -114,33 +169,48 @@ SCHEMES = {
             label="Bootstrap .632+",
             when="Like .632, but trusts the apparent figure less the more a model overfits.",
             estimators=(bootstrap.headline(bootstrap.E632_PLUS), *bootstrap.TEXTBOOK),
+            references=(references.EFRON_1997,),
+            methods=(Cited("The .632+ estimate is reported."), OUT_OF_BAG_INSTEAD),
         ),
         Scheme(
-            "groups",
-            "Leave one centre out",
-            "For several hospitals or countries: shows how a model does in a centre that it has never seen.",
-            diagram("ttt ff ffff ff", "fff tt ffff ff", "fff ff tttt ff", "fff ff ffff tt"),
-            designs.leave_centre_out,
-            (estimators.ACROSS_CENTRES, estimators.POOLED),
+            key="groups",
+            label="Leave one centre out",
+            when="For several hospitals or countries: shows how a model does in a centre that it has never "
+            "seen.",
+            diagram=diagram("ttt ff ffff ff", "fff tt ffff ff", "fff ff tttt ff", "fff ff ffff tt"),
+            design=designs.leave_centre_out,
+            estimators=(estimators.ACROSS_CENTRES, estimators.POOLED),
             unavailable=_no_centres,
+            references=(references.STEYERBERG_2016,),
+            methods=(
+                Cited(
+                    "Measures of ranking were worked out within centres, larger centres counting more. Given "
+                    f"{designs.CENTRES_TO_GENERALISE} centres or more, each interval is the wider of that "
+                    "over patients and a jackknife over centres."
+                ),
+            ),
+            adjustments=(
+                WIDENED,
+                Cited("The validated calibration slope was fitted with one intercept for each centre."),
+            ),
         ),
         Scheme(
-            "temporal",
-            "Earlier against later patients",
-            "For data gathered over years: fits to the earlier patients and tests on the later ones.",
-            diagram("fffffffttt"),
-            designs.temporal,
-            (estimators.LATER_PATIENTS,),
+            key="temporal",
+            label="Earlier against later patients",
+            when="For data gathered over years: fits to the earlier patients and tests on the later ones.",
+            diagram=diagram("fffffffttt"),
+            design=designs.temporal,
+            estimators=(estimators.LATER_PATIENTS,),
             unavailable=_no_dates,
         ),
         Scheme(
-            "apparent",
-            "No validation",
-            "Scores each model on the patients it was fitted to, which is too optimistic. "
+            key="apparent",
+            label="No validation",
+            when="Scores each model on the patients it was fitted to, which is too optimistic. "
             "Of use only beside an external file.",
-            diagram("bbbbbbbbbb"),
-            designs.no_validation,
-            (),
+            diagram=diagram("bbbbbbbbbb"),
+            design=designs.no_validation,
+            estimators=(),
         ),
     )
 }

@@ -62,10 +62,6 @@ def by_group(
         f"Performance by {name}: {model.label}",
         (name, "Patients", *map(measure_cell, measures)),
         tuple(rows),
-        (
-            f"A dash marks a group with fewer than {FEWEST} patients with each outcome, or an undefined "
-            "measure.",
-        ),
     )
     return Panel((figure, table), _finding(measure, lines))
 

@@ -11,15 +11,17 @@ from foldwise.exhibits import (
     Ink,
     Line,
     Panel,
+    Passage,
     Picker,
     Points,
     Rule,
+    Section,
     Settings,
     Tabulation,
     Topic,
 )
 from foldwise.measures.intervals import ALPHA, Z95
-from foldwise.measures.measure import DASH, number
+from foldwise.measures.measure import DASH, number, p_cell
 from foldwise.measures.sample import Sample
 from foldwise.measures.smoothing import smooth_curve
 from foldwise.models.fitted import Fitted
@@ -75,21 +77,20 @@ def _residual_plot(results: Results, model: Entry, check: Proportionality, term:
 def _test_row(name: str, drift: Drift) -> tuple[str | Cell, ...]:
     if not drift.df:
         return name, DASH, DASH, Cell(DASH, hint="Its events are too few, or all at one time.")
-    p = "< 0.001" if drift.p < 0.001 else number(drift.p, 3)
     return (
         name,
         Cell(number(drift.statistic, 2), drift.statistic),
         Cell(str(drift.df), drift.df),
-        Cell(p, drift.p, tone="strong" if drift.p < ALPHA else "plain"),
+        p_cell(drift.p, "strong" if drift.p < ALPHA else "plain"),
     )
 
 
 def _finding(tests: dict[str, Drift], overall: Drift) -> str:
     clear = sorted((drift.p, name) for name, drift in tests.items() if drift.p < ALPHA / len(tests))
     if clear:
-        names = listed([name for _, name in clear[:MOST_NAMED]]) + ", among others," * (
-            len(clear) > MOST_NAMED
-        )
+        names = listed([name for _, name in clear[:MOST_NAMED]])
+        if len(clear) > MOST_NAMED:
+            names += ", among others,"
         return (
             f"The effect of {names} changes with time, so the model's hazard ratio is an average over "
             "follow-up. Check calibration at the horizon."
@@ -110,26 +111,28 @@ def hazards(results: Results, settings: Settings) -> Panel:
     if competes(cohort.target):
         notes.append(f"They are for the cause-specific hazard of {cohort.target.classes[cause + 1]}.")
     if cohort.patients < len(cohort):
-        notes.append("They take a patient's rows as independent, so the p values may be too small.")
+        notes.append("They take a patient's rows as independent, so the P values may be too small.")
     table = Tabulation(
         "proportional-hazards",
         f"Tests of proportional hazards: {model.label}",
-        ("Predictor", "Chi-square", "df", "p"),
+        ("Predictor", "Chi-square", "df", "P"),
         (*(_test_row(*test) for test in tests.items()), _test_row("All together", check.overall)),
         tuple(notes),
     )
-    return Panel((_residual_plot(results, model, check, term), table), _finding(tests, check.overall))
+    finding = _finding(tests, check.overall)
+    passage = Passage(Section.FINAL_MODEL, results=("Proportional hazards were tested.", finding))
+    return Panel((_residual_plot(results, model, check, term), table), finding, passage=passage)
 
 
 def _controls(results: Results) -> tuple[Control, ...]:
     models, cohort = _cox_models(results), results.plan.cohort
     terms = {term.name: term.name for fitted in models.values() for term in fitted.recipe.describe()}
     causes = {str(cause): name for cause, name in enumerate(cohort.target.classes[1:])}
-    return (
+    controls = (
         model_picker(list(models)),
         Picker("term", "Term", {"": "The one that changes most", **terms}, ""),
-        *[Picker("cause", "Event", causes, "0")] * (2 in cohort.y[:, 1]),
     )
+    return (*controls, Picker("cause", "Event", causes, "0")) if 2 in cohort.y[:, 1] else controls
 
 
 HAZARDS = View(

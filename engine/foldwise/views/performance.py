@@ -38,7 +38,8 @@ def _notes(results: Results, columns: Sequence[Estimator]) -> tuple[str, ...]:
         column.key == VALIDATED and column not in (ACROSS_CENTRES, LATER_PATIENTS, AS_GIVEN)
         for column in columns
     )
-    return (INTERVALS, *[TOO_OPTIMISTIC] * (APPARENT in columns), *[SAME_HOSPITAL] * same_mix)
+    notes = {INTERVALS: True, TOO_OPTIMISTIC: APPARENT in columns, SAME_HOSPITAL: same_mix}
+    return tuple(note for note, applies in notes.items() if applies)
 
 
 def summary_table(results: Results, column_key: str | None = None) -> Tabulation:
@@ -49,7 +50,7 @@ def summary_table(results: Results, column_key: str | None = None) -> Tabulation
     header = [
         Cell(
             f"{measure.label}, {column.label.lower()}"
-            + " (too optimistic)" * (column is APPARENT and measure is lead),
+            + (" (too optimistic)" if column is APPARENT and measure is lead else ""),
             hint=f"{measure.meaning} {column.meaning}",
         )
         for column, measure in pairs

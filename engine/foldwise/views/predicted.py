@@ -12,11 +12,10 @@ from foldwise.models.family import Family
 from foldwise.models.recipe import RecipeBuilder
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
-from foldwise.validation.entries import BASELINE
 
 
 def family_of(cohort: Cohort) -> Family:
-    return OUTCOMES[cohort.target.kind].learners[BASELINE].family
+    return OUTCOMES[cohort.target.kind].family
 
 
 def sampling_of(cohort: Cohort) -> Floats:
@@ -48,7 +47,7 @@ def brief(value: float) -> str:
 
 
 def error_name(target: Target) -> str:
-    return "Brier score" if target.classes else "MSE"
+    return "Brier score" if OUTCOMES[target.kind].predicts_risk else "MSE"
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,8 @@ def chosen_quantity(target: Target, settings: Settings) -> Quantity:
     if "class" in settings:
         name = str(settings["class"])
         return Quantity("probability", f"{target.label} = {name}", True, target.classes.index(name))
-    return Quantity("risk" if target.classes else "value", target.label, bool(target.classes))
+    is_risk = OUTCOMES[target.kind].predicts_risk
+    return Quantity("risk" if is_risk else "value", target.label, is_risk)
 
 
 def strongest(cohort: Cohort, names: tuple[str, ...] | None, count: int) -> Ints:

@@ -17,6 +17,7 @@ from foldwise.validation.entries import BASELINE
 from foldwise.validation.plan import Plan
 from foldwise.validation.results import Results
 from foldwise.views.view import View, at_once
+from foldwise.wording import counted
 
 CAUTIOUS_SHARE = 0.15  # of the largest possible R², for want of an earlier study
 LEAST_R2 = 0.0001
@@ -41,7 +42,7 @@ class Advice:
 
     @property
     def sentence(self) -> str:
-        model = f"A regression with {self.parameters:,} parameter{'s' * (self.parameters != 1)}"
+        model = f"A regression with {counted(self.parameters, 'parameter')}"
         needs = f"{model} needs about {self.needed:,} patients"
         if self.enough:
             return f"{needs}, and you have {self.patients:,}: enough."

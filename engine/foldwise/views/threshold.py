@@ -73,6 +73,7 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
     shares = outcome.decisions.confusion(sample, threshold)
     total = float(sample.share.sum())
     counts = [count_cell(share * total) for share in shares]
+    whole = all(round(share * total, 1) % 1 == 0 for share in shares)
     measured = Tabulation(
         "threshold",
         f"At {cut}",
@@ -85,7 +86,7 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
         "Confusion table",
         ("", "Event", "No event"),
         (("Called positive", counts[0], counts[2]), ("Called negative", counts[1], counts[3])),
-        ("Counts are weighted or averaged over repeats.",) * any("." in cell.text for cell in counts),
+        () if whole else ("Counts are weighted or averaged over repeats.",),
     )
     patients = 100 * rarity(shares[0] + shares[1])
     found, missed, alarms, _ = np.diff(np.round(np.cumsum(shares) * patients), prepend=0).astype(int)
@@ -96,7 +97,7 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
     figure = _hundred_patients(
         shares, f"What becomes of 100 patients at {cut}, by {model.label}. {WHOSE[column]}"
     )
-    return Panel((figure, measured, confusion)[patients > 100 :], finding)
+    return Panel((measured, confusion) if patients > 100 else (figure, measured, confusion), finding)
 
 
 def _controls(results: Results) -> tuple[Control, ...]:

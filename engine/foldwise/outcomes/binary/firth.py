@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.special import expit
 
+from foldwise import references
 from foldwise.arrays import Floats
 from foldwise.models.family import Family
 from foldwise.models.learner import Learner, Problem, Solution
 from foldwise.models.model import Linear
 from foldwise.models.regression import aliasing_warnings
 from foldwise.models.unpenalised import estimable
+from foldwise.prose import Cited
 from foldwise.stopping import checkpoint
 
 STEPS = 200
@@ -53,6 +55,8 @@ def _seconds(rows: int, terms: int) -> float:
 def firth(family: Family) -> Learner:
     return Learner(
         key="firth",
+        eponym=True,
+        methods=Cited("fitted by Firth's penalised likelihood", (references.FIRTH_1993,)),
         label="Firth's logistic regression",
         sentence="Logistic regression corrected for few events and rare categories.",
         family=family,

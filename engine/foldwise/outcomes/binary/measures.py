@@ -3,8 +3,10 @@
 import math
 from functools import partial
 
+from foldwise import references
 from foldwise.measures.measure import RANK_WIDENING, SLOPE_WIDENING, Measure
 from foldwise.outcomes.binary import accuracy, calibration, challenge, discrimination, thresholds
+from foldwise.prose import Cited
 
 AUC = Measure(
     "auc",
@@ -22,6 +24,7 @@ AUC = Measure(
     bounds=(0, 1),
     within_folds=True,
     ranks_only=True,
+    methods=Cited("the area under the receiver operating characteristic curve (AUC)"),
 )
 BRIER = Measure(
     "brier",
@@ -32,6 +35,8 @@ BRIER = Measure(
     ideal=0,
     scale="log",
     bounds=(0, 1),
+    eponym=True,
+    methods=Cited("the Brier score", (references.BRIER_1950,)),
 )
 SLOPE = Measure(
     "calibration_slope",
@@ -44,6 +49,7 @@ SLOPE = Measure(
     needs_spread=True,
     widening=SLOPE_WIDENING,
     digits=2,
+    methods=Cited("the calibration slope", (references.VAN_CALSTER_2019,)),
 )
 INTERCEPT = Measure(
     "calibration_intercept",
@@ -106,6 +112,7 @@ OBSERVED_TO_EXPECTED = Measure(
     ideal=1,
     scale="log",
     digits=2,
+    methods=Cited("the ratio of observed to expected risk"),
 )
 _smooth = partial(
     Measure, better="lower", ideal=0, bounds=(0, math.inf), needs_spread=True, correctable=False
@@ -159,6 +166,7 @@ MEASURES = (
         "The share of the outcome that the risks explain, by likelihood: 0 is none, 1 is all.",
         accuracy.nagelkerke_r2,
         "higher",
+        eponym=True,
         ideal=1,
         bounds=(-math.inf, 1),
     ),

@@ -4,16 +4,19 @@ import math
 
 import numpy as np
 
+from foldwise import references
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.models.family import Family
 from foldwise.models.likelihoods import GAUSSIAN
 from foldwise.models.solver import solve_path
+from foldwise.prose import Cited
 
 
 class Gaussian(Family):
     link = label_link = "identity"
     likelihood = GAUSSIAN
+    fitted_by = Cited("least squares", (references.HARRELL_2015,))
     loss_label = "Mean squared error"
     prior_weight = 0.0
     can_separate = False

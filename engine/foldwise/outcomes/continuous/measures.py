@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from foldwise import references
 from foldwise.measures.measure import SQUARES_WIDENING, UNBOUNDED_SLOPE_WIDENING, Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, with_variance
 from foldwise.measures.slopes import evened, less_biased, within_folds
+from foldwise.prose import Cited
 
 MOST_LEVERAGE = 0.9
 
@@ -77,6 +79,7 @@ MSE = Measure(
     scale="log",
     bounds=(0, math.inf),
     digits=None,
+    methods=Cited("the mean squared error (MSE)"),
 )
 MAE = Measure(
     "mae",
@@ -88,6 +91,7 @@ MAE = Measure(
     scale="log",
     bounds=(0, math.inf),
     digits=None,
+    methods=Cited("the mean absolute error (MAE)"),
 )
 SLOPE = Measure(
     "calibration_slope",
@@ -100,6 +104,7 @@ SLOPE = Measure(
     needs_spread=True,
     widening=UNBOUNDED_SLOPE_WIDENING,
     digits=2,
+    methods=Cited("the calibration slope", (references.VAN_CALSTER_2019,)),
 )
 RMSE = Measure(
     "rmse",

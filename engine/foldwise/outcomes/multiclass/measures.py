@@ -4,16 +4,22 @@ import math
 from dataclasses import replace
 from functools import cache
 
+from foldwise import references
 from foldwise.measures.measure import Measure
 from foldwise.outcomes.binary import measures as binary
 from foldwise.outcomes.multiclass import scores
 from foldwise.outcomes.multiclass.classes import for_class
+from foldwise.prose import Cited
 
 AUC = replace(
     binary.AUC,
     meaning="How well any two classes are told apart, on average (Hand and Till): "
     "0.5 is a coin toss, 1 is perfect.",
     score=scores.hand_till_auc,
+    methods=Cited(
+        "the area under the receiver operating characteristic curve (AUC), averaged over pairs of classes",
+        (references.HAND_2001,),
+    ),
 )
 SLOPE = replace(binary.SLOPE, score=scores.calibration_slope)
 LOG_LOSS = replace(binary.LOG_LOSS, score=scores.log_loss)
@@ -45,6 +51,7 @@ MEASURES = (
         label="AUC against the rest",
         meaning="The mean of the AUCs of each class against all the others together.",
         score=scores.macro_auc,
+        methods=None,
     ),
     replace(
         AUC,
@@ -52,6 +59,7 @@ MEASURES = (
         label="Weighted AUC against the rest",
         meaning="The AUCs of each class against all the others, with common classes counting more.",
         score=scores.weighted_auc,
+        methods=None,
     ),
     Measure(
         "scaled_brier",

@@ -14,6 +14,7 @@ from foldwise.outcomes.survival.measures import (
     confusion,
     threshold_measures,
 )
+from foldwise.outcomes.survival.methods import methods
 from foldwise.outcomes.survival.pictures import PICTURES
 from foldwise.outcomes.survival.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.survival.target import READER
@@ -45,6 +46,7 @@ OUTCOME = Outcome(
     pictures=PICTURES,
     has_event=True,
     over_time=True,
+    methods=methods,
     strata=strata,
     scarcest=events_by_horizon,
     decisions=Decisions(threshold_measures, confusion),

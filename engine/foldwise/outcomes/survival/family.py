@@ -3,18 +3,27 @@
 import numpy as np
 from scipy.linalg import block_diag
 
+from foldwise import references
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
 from foldwise.models.family import Family, invert
+from foldwise.models.likelihoods import BRESLOW, EFRON
 from foldwise.models.links import inside
 from foldwise.models.model import Linear, Model, Weighted
 from foldwise.models.solver import solve_path
 from foldwise.outcomes.survival.cox import Cause, Incidence, latest_first
 from foldwise.outcomes.survival.estimators import aalen_johansen, censoring_weights
+from foldwise.prose import Cited
 
 MOST_STEPS = 2000  # of a cumulative incidence; neighbouring event times are merged beyond this
 NO_HAZARD = 1e-300
+TIES = {
+    EFRON: Cited(
+        "partial likelihood, with Efron's method for ties", (references.COX_1972, references.EFRON_1977)
+    ),
+    BRESLOW: Cited("partial likelihood, with Breslow's method for ties", (references.BRESLOW_1974,)),
+}
 
 
 def _horizon(cohort: Cohort) -> float:
@@ -32,11 +41,12 @@ class Cox(Family):
     """With a competing event there is one output a cause."""
 
     link, label_link = "cloglog", "logit"
+    path_references = (references.TIBSHIRANI_1997, references.SIMON_2011)
     loss_label = "Censoring-weighted log loss"
     criterion_label = "Partial likelihood deviance"
 
     def __init__(self, ties: int) -> None:
-        self.likelihood = ties
+        self.likelihood, self.fitted_by = ties, TIES[ties]
 
     def labels(self, cohort: Cohort) -> Floats:
         return np.array((cohort.y[:, 1] == 1) & (cohort.y[:, 0] <= _horizon(cohort)), dtype=float, ndmin=2)

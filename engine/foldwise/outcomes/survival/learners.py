@@ -15,6 +15,7 @@ LEARNERS = by_key(
     regression(
         FAMILY,
         key="cox",
+        eponym=True,
         label="Cox regression",
         sentence="The standard model: each predictor has a hazard ratio.",
     ),

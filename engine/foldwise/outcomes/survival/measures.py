@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from foldwise import references
 from foldwise.measures.measure import UNBOUNDED_SLOPE_WIDENING, Measure
 from foldwise.measures.sample import Sample
 from foldwise.outcomes.binary import measures as binary
 from foldwise.outcomes.binary import thresholds
 from foldwise.outcomes.survival import calibration, concordance
 from foldwise.outcomes.survival.censoring import as_yes_or_no, at_horizon
+from foldwise.prose import Cited
 
 
 def weighted(measure: Measure) -> Measure:
@@ -23,6 +25,8 @@ C_INDEX = replace(
     meaning="The chance that, of two patients, the one who has the event first has the higher risk: "
     "0.5 is a coin toss, 1 is perfect.",
     score=concordance.harrell_c,
+    eponym=True,
+    methods=Cited("Harrell's concordance index (C)", (references.HARRELL_1996,)),
 )
 SLOPE = replace(binary.SLOPE, score=calibration.calibration_slope, widening=UNBOUNDED_SLOPE_WIDENING)
 OBSERVED_TO_EXPECTED = replace(
@@ -56,6 +60,7 @@ MEASURES = (
         meaning="Like Harrell's C, for events up to the horizon, and weighted so that it does not depend on "
         "how long patients were followed.",
         score=concordance.uno_c,
+        methods=Cited("Uno's concordance index", (references.UNO_2011,)),
     ),
     replace(
         C_INDEX,
@@ -63,11 +68,15 @@ MEASURES = (
         label="Harrell's C to the horizon",
         meaning="Harrell's C, counting only the events up to the horizon.",
         score=concordance.harrell_c_to_horizon,
+        methods=None,
     ),
     weighted(next(measure for measure in binary.MEASURES if measure.key == "scaled_brier")),
     LOG_LOSS,
     replace(
-        weighted(binary.SLOPE), key="calibration_slope_at_horizon", label="Calibration slope at the horizon"
+        weighted(binary.SLOPE),
+        key="calibration_slope_at_horizon",
+        label="Calibration slope at the horizon",
+        methods=None,
     ),
     weighted(binary.INTERCEPT),
     ICI,

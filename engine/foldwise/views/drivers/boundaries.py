@@ -144,7 +144,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
         predictor_picker("across", "Across", names, across),
         predictor_picker("up", "Up", names, up),
     )
-    if outputs_of(cohort) > 1 or not cohort.target.classes:
+    if not results.plan.outcome.has_event:
         return pickers
     average = cohort.target.prevalence or float(family_of(cohort).average(cohort)[0])
     nearest = min(THRESHOLDS, key=lambda threshold: abs(threshold - average))

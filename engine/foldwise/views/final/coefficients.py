@@ -9,25 +9,26 @@ from scipy.special import stdtr, stdtrit
 from foldwise.cohort import Cohort
 from foldwise.exhibits import Axis, Cell, Figure, Ink, Panel, Tabulation, Topic
 from foldwise.measures.intervals import ALPHA
-from foldwise.measures.measure import DASH, Estimate, decimals, number
+from foldwise.measures.measure import DASH, Estimate, decimals, number, p_cell
 from foldwise.models.equation import Equation
+from foldwise.models.links import LINKS
 from foldwise.models.terms import Term
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.featured import equation_view
-from foldwise.views.final.links import WORDINGS
 from foldwise.views.forest import forest_plot
 from foldwise.wording import listed, number_text
 
 MOST_LINES = 40
 RATIO_TICKS = (0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0)
+TICKED_SPAN = (2.5, 12)  # the highest ratio over the lowest, for which those ticks suit
 LARGEST_POWER = 30  # no ratio worth printing is beyond exp of this
 BENT = Cell(DASH, hint="The terms of a spline have no meaning one by one.")
 
 
 def _residual_df(equation: Equation, cohort: Cohort) -> float:
     """Student's t where a residual variance was estimated, else the normal distribution."""
-    if WORDINGS[equation.link].ratio:
+    if not LINKS[equation.link].residual_variance:
         return math.inf
     return cohort.patients - 1 if equation.clustered else len(cohort) - equation.coefficients.shape[1]
 
@@ -43,13 +44,9 @@ def _interval_cell(found: Estimate, as_ratio: bool = False) -> Cell:
     """With the digits that it takes to see the interval's width, and a ratio's lower end."""
     if found.value is None or found.lower is None or found.upper is None:
         return Cell(DASH, hint="Too extreme to print. Give this predictor a smaller unit.")
-    digits = max(2, decimals(found.upper - found.lower) - 1, (decimals(found.lower) - 1) * as_ratio)
+    digits = max(2, decimals(found.upper - found.lower) - 1, decimals(found.lower) - 1 if as_ratio else 0)
     value, lower, upper = (number(each, digits) for each in (found.value, found.lower, found.upper))
     return Cell(f"{value} ({lower} to {upper})", found.value, found.lower, found.upper)
-
-
-def _p_cell(p: float) -> Cell:
-    return Cell("<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}", p)
 
 
 def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
@@ -69,20 +66,20 @@ def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
 
 
 def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Panel:
-    cohort, wording, errors = results.plan.cohort, WORDINGS[equation.link], equation.standard_errors
-    several, as_ratio, df = len(equation.outputs) > 1, bool(wording.ratio), _residual_df(equation, cohort)
+    cohort, link, errors = results.plan.cohort, LINKS[equation.link], equation.standard_errors
+    several, as_ratio, df = len(equation.outputs) > 1, bool(link.ratio), _residual_df(equation, cohort)
     quantile = float(stdtrit(df, 1 - ALPHA / 2))
     bent = {name for name, curve in equation.curves.items() if curve.knots}
     joint = {name for term in equation.terms if len(term.predictors) > 1 for name in term.predictors}
     header = ["Term", "Coefficient"]
     if errors is not None:
-        header = ["Term", "Coefficient (95% CI)", *[f"{wording.ratio} (95% CI)"] * as_ratio, "P"]
+        header = ["Term", "Coefficient (95% CI)", *([f"{link.ratio} (95% CI)"] if as_ratio else []), "P"]
     rows: list[tuple[str | Cell, ...]] = []
     lines: list[tuple[str, Estimate, Ink]] = []
-    for k in range(wording.against_first, len(equation.outputs)):
+    for k in range(link.relative, len(equation.outputs)):
         if several:
             rows.append((Cell(equation.outputs[k], tone="strong"), *[""] * (len(header) - 1)))
-        for at, term in enumerate((Term(wording.constant, ()), *equation.terms)):
+        for at, term in enumerate((Term(link.constant, ()), *equation.terms)):
             value, error = (
                 float(equation.coefficients[k, at]),
                 0.0 if errors is None else float(errors[k, at]),
@@ -93,11 +90,12 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
                 cells[1] = _interval_cell(_ends(value, quantile * error, False))
                 if at:
                     ratio = _interval_cell(_ends(value, quantile * error, True), as_ratio=True)
-                    cells += [BENT if bent & {*term.predictors} else ratio] * as_ratio
-                    cells.append(_p_cell(2 * float(stdtr(df, -abs(value / error)))))
+                    if as_ratio:
+                        cells.append(BENT if bent & {*term.predictors} else ratio)
+                    cells.append(p_cell(2 * float(stdtr(df, -abs(value / error)))))
                 if at and not (bent | joint) & {*term.predictors}:
                     step, label = _step(term, equation, cohort)
-                    label += f" ({equation.outputs[k]})" * several
+                    label = f"{label} ({equation.outputs[k]})" if several else label
                     lines.append((label, _ends(step * value, step * quantile * error, as_ratio), model.ink))
             rows.append((*cells, *[""] * (len(header) - len(cells))))
     notes = _notes(equation, cohort, bent, joint)
@@ -113,19 +111,20 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
 def _forest(
     model: Entry, equation: Equation, lines: list[tuple[str, Estimate, Ink]], left_out: set[str]
 ) -> Figure:
-    wording = WORDINGS[equation.link]
-    ratio = wording.ratio
+    link = LINKS[equation.link]
+    ratio = link.ratio
     name = ratio or "Coefficient"
     caption = (
         f"{name}s for the change named on each line, given the other predictors, with 95% confidence "
         "intervals."
     )
-    if wording.against_first:
-        caption += f" {wording.remark.format(first=equation.outputs[0])}"
+    if link.relative:
+        caption += f" {link.remark.format(first=equation.outputs[0])}"
     if left_out:
         caption += f" Left out for having a spline or an interaction: {listed(sorted(left_out))}."
     ends = [1.0, *(end for _, found, _ in lines for end in (found.lower, found.upper) if end)]
-    ticks = tuple((tick, f"{tick:g}") for tick in RATIO_TICKS) if 2.5 < max(ends) / min(ends) < 12 else None
+    suited = TICKED_SPAN[0] < max(ends) / min(ends) < TICKED_SPAN[1]
+    ticks = tuple((tick, f"{tick:g}") for tick in RATIO_TICKS) if suited else None
     axis = Axis(name, ticks=ticks, log=True) if ratio else Axis("Change in the prediction")
     return forest_plot("forest", f"{name}s: {model.label}", axis, lines, float(bool(ratio)), caption)
 
@@ -135,13 +134,13 @@ def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) 
     used = Counter(name for term in equation.terms for name in term.predictors)
     gaps = np.isnan(cohort.x[:, [each.name in used for each in cohort.predictors]]).any()
     references = listed((f"{name} = {level}" for name, level in equation.references.items()), most=30)
-    tests = "Wald tests" if WORDINGS[equation.link].ratio else "Student's t"
+    tests = "Wald tests" if LINKS[equation.link].ratio else "Student's t"
     notes = {
         "Fitted to all patients. A numeric predictor's figures are for a rise of one unit.": True,
         f"The reference levels are {references}.": bool(references),
-        WORDINGS[equation.link].remark.format(first=equation.outputs[0]): True,
+        LINKS[equation.link].remark.format(first=equation.outputs[0]): True,
         f"Intervals and P values come from {tests}"
-        + ", robust to repeated rows of a patient." * equation.clustered: valid,
+        + (", robust to repeated rows of a patient." if equation.clustered else ""): valid,
         f"Intervals and P values are withheld. {equation.withheld}": not valid,
         "They ignore the uncertainty of filling in missing values.": valid and gaps,
         "Terms marked ′ belong to a restricted cubic spline.": bool(bent),

@@ -5,11 +5,11 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.exhibits import Cell, Panel, Tabulation, Topic
 from foldwise.models.equation import Equation
+from foldwise.models.links import LINKS
 from foldwise.models.terms import Curve, Term
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.featured import equation_view
-from foldwise.views.final.links import WORDINGS
 from foldwise.wording import listed
 
 DIGITS = 7
@@ -60,22 +60,24 @@ def _curve_lines(name: str, curve: Curve) -> list[str]:
 
 def equation_table(model: Entry, equation: Equation, label: str) -> Tabulation:
     """Its notes are the equation written out, one formula each."""
-    wording = WORDINGS[equation.link]
-    outputs = list(zip(equation.outputs, equation.coefficients))[wording.against_first :]
-    names = [f"Score for {output}" for output, _ in outputs] if len(equation.outputs) > 1 else ["Score"]
-    notes = [wording.formula.format(label=label, first=equation.outputs[0])]
+    link = LINKS[equation.link]
+    outputs = list(zip(equation.outputs, equation.coefficients))[link.relative :]
+    suffixes = [f" for {output}" for output, _ in outputs] if len(equation.outputs) > 1 else [""]
+    notes = [link.formula.format(label=label, first=equation.outputs[0])]
     if len(equation.terms) <= MOST_WRITTEN_TERMS:
-        notes += [score_line(name, equation.terms, own) for name, (_, own) in zip(names, outputs)]
+        notes += [
+            score_line(f"Score{suffix}", equation.terms, own) for suffix, (_, own) in zip(suffixes, outputs)
+        ]
     else:
-        notes.append(f"A score is the {wording.constant.lower()} plus the sum of coefficient × term.")
+        notes.append(f"A score is the {link.constant.lower()} plus the sum of coefficient × term.")
     notes += [line for name, curve in equation.curves.items() for line in _curve_lines(name, curve)]
     if level := next((term for term in equation.terms if term.level is not None), None):
         notes.append(f"A term such as [{level.name}] is 1 if true and 0 if not.")
-    terms = (wording.constant, *(term.name for term in equation.terms))
+    terms = (link.constant, *(term.name for term in equation.terms))
     return Tabulation(
         "equation",
         f"Equation: {model.label}",
-        ("Term", *(name.replace("Score", "Coefficient") for name in names)),
+        ("Term", *(f"Coefficient{suffix}" for suffix in suffixes)),
         tuple((term, *(_cell(own[at]) for _, own in outputs)) for at, term in enumerate(terms)),
         tuple(notes),
     )
@@ -101,7 +103,7 @@ def _inputs_table(model: Entry, equation: Equation) -> Tabulation:
             (name, entry(name), value if isinstance(value, str) else _cell(value))
             for name, value in equation.imputation.items()
         ),
-        (ITERATIVE,) * equation.iterative,
+        (ITERATIVE,) if equation.iterative else (),
     )
 
 

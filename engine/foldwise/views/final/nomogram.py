@@ -23,6 +23,7 @@ TICK = 0.11  # the length of one, in rulers
 LINES_A_RULER = 2.9
 # Those that come first keep their label where there is no room for all.
 RISKS = np.array([50, 10, 90, 30, 70, 1, 99, 5, 95, 20, 80, 40, 60, 2, 0.1]) / 100
+SHORTEST_GRADED = 12  # places; a shorter ruler shows only its ends
 RULER = Ink(line="solid")
 
 
@@ -89,7 +90,7 @@ def _predictor_rulers(fitted: Fitted, cohort: Cohort, at: int, unit: float) -> l
             values = np.outer(10.0 ** np.floor(np.log10(high) - np.arange(4)), (1, 2, 5)).ravel()
             values = np.sort(values[(values >= low) & (values <= high)])
         values = values[values % 1 == 0] if whole else values
-        if len(values) < 2 or reach < 12:
+        if len(values) < 2 or reach < SHORTEST_GRADED:
             values = (
                 np.array([float(f"{value:.3g}") for value in (low, high)])
                 if not whole
@@ -124,21 +125,21 @@ def rulers_of(fitted: Fitted, cohort: Cohort) -> list[Ruler]:
         fitted, cohort, columns[0], fitted.recipe.imputer.fill[fitted.recipe.columns == columns[0]]
     )[0]
     lowest, most = typical + sum(own.min() - typical for own in scores), sum(map(np.ptp, scores)) / unit
-    link, target = LINKS[fitted.link], fitted.target
-    shown = RISKS if target.classes else round_numbers(lowest, lowest + most * unit, 12)
+    link = LINKS[fitted.link]
+    shown = RISKS if link.is_risk else round_numbers(lowest, lowest + most * unit, 12)
     places = (link.score(shown) - lowest) / unit * 100 / most
     inside = (places >= 0) & (places <= 100)
-    if target.classes and inside.sum() < 3:  # a weak model spans a few percentage points at most
+    if link.is_risk and inside.sum() < 3:  # a weak model spans a few percentage points at most
         low, high = link.prediction(np.array([lowest, lowest + most * unit]))
         shown = round_numbers(low, high, 8)
         places, inside = (link.score(shown) - lowest) / unit * 100 / most, np.ones(len(shown), dtype=bool)
-    labels = _labels(shown[inside] * (100 if target.classes else 1))
+    labels = _labels(shown[inside] * (100 if link.is_risk else 1))
     tens, totals = round_numbers(0, 100, 10), round_numbers(0, most, 14)
     return [
         Ruler("Points", (0, 100), tens, _labels(tens)),
         *(ruler for at in columns for ruler in _predictor_rulers(fitted, cohort, at, unit)),
         Ruler("Total points", (0, 100), totals * 100 / most, _labels(totals)),
-        Ruler("Risk (%)" if target.classes else "Prediction", (0, 100), places[inside], labels),
+        Ruler("Risk (%)" if link.is_risk else "Prediction", (0, 100), places[inside], labels),
     ]
 
 

@@ -1,0 +1,147 @@
+"""The Methods of a run, put together from what each definition says of itself.
+
+They are kept in the run's record, since a later release may define things differently.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from foldwise import references
+from foldwise.models.learner import INNER_FOLDS
+from foldwise.prose import Cited, Methods, in_sentence
+from foldwise.study import ModelSpec
+from foldwise.validation.entries import Entry
+from foldwise.validation.folds import Fold
+from foldwise.validation.plan import Plan
+from foldwise.validation.splits import SplitRole
+from foldwise.wording import counted, listed
+
+MOST_NAMES = 25
+
+
+def describe(plan: Plan, folds: Sequence[Fold]) -> Methods:
+    ranks_only = all(model.is_marker for model in plan.models)
+    return Methods(
+        outcome=plan.outcome.methods(plan.cohort.target),
+        missing=tuple(_missing(plan)),
+        models=tuple(
+            tuple(_model(plan, model, [fold for fold in folds if fold.model == model.key]))
+            for model in plan.contenders
+        ),
+        validation=tuple(_validation(plan)) if plan.candidates else (),
+        measures=tuple(each.cited for each in plan.outcome.main if each.ranks_only or not ranks_only),
+        intervals=tuple(_intervals(plan)),
+    )
+
+
+def _missing(plan: Plan) -> Iterator[Cited]:
+    cohorts = [cohort for cohort in (plan.cohort, plan.external) if cohort is not None]
+    if not any(np.isnan(cohort.x).any() for cohort in cohorts):
+        yield Cited("No predictor had missing values.")
+        return
+    iterative = any(model.spec and model.spec.imputation != "simple" for model in plan.candidates)
+    yield Cited(
+        "A missing predictor was replaced by the median, or the commonest level, of the patients that the "
+        f"model was being fitted to{', unless stated below' if iterative else ''}. The outcome played no "
+        "part in this, and no patient was left out for a missing predictor."
+    )
+
+
+def _model(plan: Plan, model: Entry, folds: Sequence[Fold]) -> Iterator[Cited]:
+    learner, spec = model.learner, model.spec
+    if learner is None or spec is None:
+        use = "to rank patients only" if model.is_marker else "as given, without refitting"
+        yield Cited(f"{model.label}: an existing score or model, used {use}.")
+        return
+    kind = "" if model.label == learner.label else f"{learner.name}, "
+    yield Cited(f"{model.label}: {kind}{learner.methods.text}.", learner.methods.references)
+    yield from _steps(spec)
+    if spec.recalibrate or learner.needs_calibration:
+        yield Cited("Its predictions were recalibrated on held-out patients within the training set.")
+    if tuning := _tuning(plan, model, folds):
+        yield Cited(tuning)
+
+
+def _names(names: Sequence[str]) -> str:
+    return listed(names, most=MOST_NAMES)
+
+
+def _steps(spec: ModelSpec) -> Iterator[Cited]:
+    if spec.predictors:
+        yield Cited(f"It was given only {_names(spec.predictors)}.")
+    if spec.log:
+        yield Cited(f"Logarithms were taken of {_names(spec.log)}.")
+    if spec.splines:
+        splines = _names([f"{name} ({knots} knots)" for name, knots in spec.splines.items()])
+        yield Cited(f"Restricted cubic splines were used for {splines}.", (references.HARRELL_2015,))
+    if spec.interactions:
+        yield Cited(f"It included the products {_names([' × '.join(pair) for pair in spec.interactions])}.")
+    if spec.imputation != "simple":
+        yield Cited("Missing values were filled in by chained regressions on the other predictors.")
+    if spec.screen:
+        yield Cited(f"Univariate score tests kept the strongest {counted(spec.screen, 'predictor')}.")
+    if spec.backward:
+        yield Cited("Predictors were removed by backward selection on Akaike's criterion.")
+
+
+def _tuning(plan: Plan, model: Entry, folds: Sequence[Fold]) -> str:
+    assert model.learner and model.spec
+    spec, hyperparameter, cohort = model.spec, model.learner.hyperparameter, plan.cohort
+    if hyperparameter is None:
+        return ""
+    name = in_sentence(hyperparameter.label)
+    if spec.fixed is not None:
+        return f"Its setting “{name}” was fixed at {spec.fixed:g}."
+    final = next((fold.fitted for fold in folds if plan.splits[fold.split].role is SplitRole.FINAL), None)
+    if final is None or final.tuning is None:
+        return "It could not be fitted to all patients."
+    how = f"in inner {INNER_FOLDS}-fold cross-validation"
+    if model.learner.has_bags and cohort.patients == len(cohort) and not (spec.screen or spec.backward):
+        resampled = any(split.train is not None and len(split.train) >= len(cohort) for split in plan.splits)
+        how = f"out of bag (in a bootstrap sample, {how})" if resampled else "out of bag"
+    rule = "the simplest within one standard error of" if spec.rule == "1se" else "the one with"
+    return (
+        f"Of {len(final.tuning.grid)} values of “{name}”, {rule} the lowest "
+        f"{in_sentence(final.tuning.loss_label)} {how} was chosen."
+    )
+
+
+def _validation(plan: Plan) -> Iterator[Cited]:
+    scheme = plan.scheme
+    if not plan.design.splits:
+        yield Cited("There was no internal validation.")
+    else:
+        yield Cited(
+            f"Performance in new patients was estimated by {plan.design.description}.", scheme.references
+        )
+        yield Cited(
+            "Every model was given the same splits. Imputation, scaling, and any selection, tuning or "
+            "recalibration were repeated from the start within each training set.",
+            (references.VARMA_2006,),
+        )
+        yield from scheme.methods
+    if len(plan.candidates) > 1 and not any(split.role is SplitRole.SELECTION for split in plan.splits):
+        yield Cited(
+            "Because the best of several scores is optimistic, the choice of model was validated too: "
+            "“Best of these” picks, within each training set, the model with the lowest loss on patients "
+            f"held out inside that set ({INNER_FOLDS}-fold or out of bag)."
+        )
+    yield Cited("Each final model was then fitted to all development patients.")
+    if plan.external is not None:
+        yield Cited("The final models were applied unchanged to the external patients.")
+
+
+def _intervals(plan: Plan) -> Iterator[Cited]:
+    yield Cited(
+        "The 95% confidence intervals come from each patient's influence on the measure (the delta method)."
+    )
+    if adjustments := plan.scheme.adjustments:
+        yield from adjustments
+        yield Cited("These adjustments are Foldwise's own, set by simulation, and not a published method.")
+    if len(plan.contenders) > 1:
+        doubled = ", with their variance at least doubled under resampling" if adjustments else ""
+        yield Cited(
+            f"Differences between models were paired by patient{doubled}, and one was called clear only if "
+            "its interval excluded zero after Bonferroni's correction for the number of pairs."
+        )
