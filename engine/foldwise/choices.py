@@ -39,7 +39,7 @@ class Cutoff:
 @dataclass(frozen=True)
 class DataChoices:
     outcome: str = ""
-    kind: str | None = None  # "binary", "continuous", "multiclass" or "survival"
+    kind: str | None = None  # a key of OUTCOMES
     event: tuple[str, ...] = ()  # the values of the outcome that count as the event
     cutoff: Cutoff | None = None
     time: str | None = None

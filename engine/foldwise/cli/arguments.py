@@ -90,7 +90,7 @@ def _table(command: ArgumentParser) -> None:
 def _outcome(command: ArgumentParser) -> None:
     add = command.add_argument_group("outcome and patients").add_argument
     add("--outcome", required=True, metavar="COL")
-    add("--kind", choices=["binary", "continuous", "multiclass", "survival"])
+    add("--kind", help="where it is not recognised: binary, continuous, multiclass or survival")
     add("--event", action="append", default=[], metavar="VALUE", help="what counts as the event; repeatable")
     add("--cutoff", type=syntax.cutoff, metavar="'>=5'", help="make a yes/no outcome from a number")
     add("--time", metavar="COL", help="follow-up time, for a time-to-event outcome")

@@ -192,7 +192,8 @@ class _Preparation:
 
     def _suggestions(self, cohort: Cohort) -> tuple[Suggestion, ...]:
         """Time to event, where a yes/no outcome stands beside follow-up time."""
-        if cohort.target.time_column or OUTCOMES[cohort.target.kind].reader.events(cohort.y) is None:
+        outcome = OUTCOMES[cohort.target.kind]
+        if outcome.over_time or not outcome.has_event:
             return ()
         times = [
             c

@@ -156,8 +156,8 @@ class Evidence:
             predicted = self.apparent.p
         except Undefined:
             return 0.0
-        link = self.outcome.learners[BASELINE].family.link
-        observed = _excess_kurtosis(self.cohort.y) if link == "identity" else 0.0
+        link = self.outcome.family.link
+        observed = 0.0 if self.outcome.predicts_risk else _excess_kurtosis(self.cohort.y)
         return max(0.0, observed, _excess_kurtosis(LINKS[link].score(np.atleast_2d(predicted.T))))
 
     @cached_property

@@ -3,13 +3,8 @@
 from collections.abc import Iterator
 from time import perf_counter
 
-import numpy as np
-
 from foldwise import models
-from foldwise.cohort import Target
-from foldwise.measures.sample import Sample
-from foldwise.outcomes import OUTCOMES
-from foldwise.outcomes.binary.measures import AUC, ICI, SLOPE
+from foldwise.outcomes.warming import rehearse_measures
 from foldwise.validation.folds import Fold, Patients, fit_fold
 from foldwise.validation.plan import Plan
 from foldwise.validation.recording import ended
@@ -47,11 +42,4 @@ def finish(plan: Plan, workers: Workers) -> Results:
 def warm_up() -> None:
     """Loads, or on the very first start compiles, the kernels that a run needs."""
     models.warm_up()
-    rng = np.random.default_rng(0)
-    sample = Sample.of(Target("binary", "", "", ("", "")), np.arange(20.0) % 2, rng.random(20))
-    for measure in (AUC, SLOPE, ICI):
-        measure.score(sample)
-    timed = Target("survival", "", "", ("", ""), horizon=10.0)
-    sample = Sample.of(timed, np.column_stack([np.arange(1.0, 21), sample.y]), sample.p)
-    for measure in OUTCOMES[timed.kind].main:
-        measure.score(sample)
+    rehearse_measures()

@@ -132,7 +132,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
         model_picker(list(models)),
         Picker("term", "Term", {"": "The one that changes most", **terms}, ""),
     )
-    return (*controls, Picker("cause", "Event", causes, "0")) if 2 in cohort.y[:, 1] else controls
+    return (*controls, Picker("cause", "Event", causes, "0")) if competes(cohort.target) else controls
 
 
 HAZARDS = View(

@@ -22,10 +22,6 @@ def sampling_of(cohort: Cohort) -> Floats:
     return OUTCOMES[cohort.target.kind].sampling(cohort.target, cohort.y)
 
 
-def outputs_of(cohort: Cohort) -> int:
-    return len(family_of(cohort).labels(cohort.take(np.arange(1))))
-
-
 @dataclass(frozen=True, eq=False)
 class Observed:
     values: Floats  # by row and output
@@ -70,7 +66,9 @@ class Quantity:
 def class_picker(cohort: Cohort) -> tuple[Control, ...]:
     classes = cohort.target.classes
     return (
-        (Picker("class", "Class", dict(zip(classes, classes)), classes[0]),) if outputs_of(cohort) > 1 else ()
+        (Picker("class", "Class", dict(zip(classes, classes)), classes[0]),)
+        if OUTCOMES[cohort.target.kind].per_class
+        else ()
     )
 
 

@@ -45,7 +45,7 @@ class OutcomePane(Pane):
     @property
     def event_levels(self) -> tuple[str, ...]:
         prepared = self.settled
-        if not prepared or prepared.events is None or self.choices.cutoff:
+        if not prepared or not OUTCOMES[prepared.cohort.target.kind].has_event or self.choices.cutoff:
             return self.choices.event
         return prepared.cohort.target.members[1]
 

@@ -5,6 +5,7 @@ from functools import partial
 from foldwise.data.target import class_name
 from foldwise.exhibits import Figure
 from foldwise.intake import Suggestion, outcome_figure
+from foldwise.outcomes import OUTCOMES
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.definition import Definition, OutcomePane
 from foldwise_gui.data_tab.parts import ColumnPicker, narrow
@@ -107,7 +108,7 @@ class Curve(OutcomePane):
 
     def redraw(self) -> None:
         self._job.stop()
-        if self.settled and self.settled.cohort.target.time_column:
+        if self.settled and OUTCOMES[self.settled.cohort.target.kind].over_time:
             self._job.call(partial(outcome_figure, self.settled))
         elif self._room.count():
             self.card.hide()

@@ -9,6 +9,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.exhibits import Control, Figure, Mark, Panel, Picker, Settings, Slider, Topic
 from foldwise.measures.score import Undefined
+from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.entries import default_models
 from foldwise.validation.evidence import sample_of
@@ -16,7 +17,7 @@ from foldwise.validation.results import Results
 from foldwise.validation.splits import NO_ROWS, Split, SplitRole
 from foldwise.views.drivers.choosing import chosen_predictor, likely_predictors, predictor_picker
 from foldwise.views.drivers.plane import Plane
-from foldwise.views.predicted import Observed, chosen_quantity, family_of, outputs_of
+from foldwise.views.predicted import Observed, chosen_quantity, family_of
 from foldwise.views.refitting import MOST_FOLLOWED, Refits, as_they_end, finite, own_folds, refit, some_of
 from foldwise.views.view import View
 
@@ -73,7 +74,7 @@ def _figure(plane: Plane, place: int, name: str, surface: Floats, settings: Sett
     cohort, observed = plane.cohort, Observed.of(plane.cohort)
     quantity = chosen_quantity(cohort.target, {})
     marks: list[Mark]
-    if outputs_of(cohort) > 1:
+    if OUTCOMES[cohort.target.kind].per_class:
         marks = [*plane.patients(observed, cohort.target.classes), *plane.likeliest_classes(surface)]
         reading = "Lines part the regions where each class is the likeliest."
     else:
