@@ -23,7 +23,7 @@ from foldwise_gui.widgets.dialogs import ask_to_open, confirm
 from foldwise_gui.worker import Job
 
 if TYPE_CHECKING:
-    from foldwise.project.final import FinalModel
+    from foldwise.prediction.final import FinalModel
     from foldwise_gui.calculator.dialog import Calculator
     from foldwise_gui.files.exporting import Exporter
 
@@ -66,7 +66,7 @@ class Files(QObject):
             )
 
     def show_calculator(self) -> None:
-        from foldwise.project.final import final_models
+        from foldwise.prediction.final import final_models
 
         run, files = self._session.run, Snapshot.of(self._session).files
         if run and (results := run.results):
@@ -76,7 +76,7 @@ class Files(QObject):
     def open_model(self, path: Path) -> None:
         def read() -> Models:
             load_engine()
-            from foldwise.project.final import open_model
+            from foldwise.project.model_files import open_model
 
             return [open_model(path)], (path,)
 

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from foldwise.data import ReadOptions, Table, describe, read_table
+from foldwise.data import ReadOptions, describe, read_table
 from tests.data.tables import FILES, cells, clean_frame, said, sample
+from tests.project.saving import reopened
 
 SAME_TABLE = [
     "clean.csv",
@@ -94,12 +95,9 @@ def test_variable_labels_are_kept():
 
 
 @pytest.mark.parametrize("name", ["spss.sav", "lab_limits_thousands.csv", "workbook.xlsx"])
-def test_survives_saving_as_json_and_plain_arrays(name, tmp_path):
+def test_survives_saving_as_json_and_plain_arrays(name):
     table = sample(name)
-    plain, arrays = table.to_plain()
-    np.savez(tmp_path / "arrays.npz", **arrays)
-    with np.load(tmp_path / "arrays.npz", allow_pickle=False) as saved:
-        again = Table.from_plain(json.loads(json.dumps(plain, allow_nan=False)), saved)
+    again = reopened(table)
     assert describe(again) == describe(table)
     assert [(cells(c), c.codes) for c in again.columns] == [(cells(c), c.codes) for c in table.columns]
 

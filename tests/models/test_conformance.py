@@ -1,6 +1,5 @@
 """What every learner of every kind of outcome promises."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Event
@@ -10,12 +9,12 @@ import pytest
 
 from foldwise.errors import FitError
 from foldwise.models import boosting, forest, warm_up
-from foldwise.models.fitted import from_plain, to_plain
 from foldwise.models.fitting import fit_path
 from foldwise.outcomes import OUTCOMES
 from foldwise.stopping import Stopped, stoppable
 from foldwise.study import ModelSpec
 from tests.models.cohorts import VARIANTS, fitted, learner_of, synthetic, with_column
+from tests.project.saving import reopened
 
 CASES = [(variant, key) for variant in VARIANTS for key in OUTCOMES[synthetic(variant).target.kind].learners]
 every_learner = pytest.mark.parametrize(("variant", "key"), CASES)
@@ -73,11 +72,9 @@ def test_learns_from_awkward_data(variant, key):
     strangers[:, -1] = 2, 0, 9, np.nan  # the commonest level, two unseen ones and a gap
     assert len(np.unique(model.predict(strangers), axis=0)) == 1
 
-    plain, arrays = to_plain(model)
-    assert not any(array.dtype.hasobject for array in arrays.values())
-    reopened = from_plain(json.loads(json.dumps(plain, allow_nan=False)), arrays)
-    np.testing.assert_array_equal(reopened.predict(new.x), predicted)
-    assert reopened.kept == model.kept
+    again = reopened(model)
+    np.testing.assert_array_equal(again.predict(new.x), predicted)
+    assert again.kept == model.kept
 
 
 @every_learner

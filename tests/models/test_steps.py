@@ -13,7 +13,6 @@ from foldwise.cohort import Predictor
 from foldwise.errors import InputError
 from foldwise.models.calibration import recalibration
 from foldwise.models.checks import check_spec
-from foldwise.models.fitted import from_plain, to_plain
 from foldwise.models.fitting import fit
 from foldwise.models.selection import screen
 from foldwise.models.splines import place_knots
@@ -227,10 +226,3 @@ def test_refusals(key, steps, message):
     cohort = with_column(cohort, np.arange(200) % 2, "sex", ("F", "M"))
     with pytest.raises(InputError, match=message):
         check_spec(learner_of(cohort, key), ModelSpec(key, **steps), cohort)
-
-
-def test_a_damaged_saved_model_is_refused():
-    plain, arrays = to_plain(fitted(synthetic("binary")))
-    for damaged in [(plain, {}), ({"type": "Path", "fields": {}}, arrays), (3, arrays)]:
-        with pytest.raises(InputError, match="damaged"):
-            from_plain(*damaged)

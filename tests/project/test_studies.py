@@ -11,13 +11,13 @@ from foldwise.choices import DataChoices
 from foldwise.data import table_from_frame
 from foldwise.errors import InputError
 from foldwise.models import fitting
-from foldwise.project.runs import software_of
 from foldwise.project.studies import Project, open_project, save_project
 from foldwise.study import Study
 from foldwise.validation.recording import ended
 from foldwise.validation.results import Results
-from tests.project.make_format1 import FOLDER
+from tests.project.saving import assert_same
 from tests.project.synthetic import KINDS, compare, every_model, patients, usual
+from tests.project.test_format1 import FOLDER
 
 
 @pytest.fixture
@@ -45,8 +45,9 @@ def test_reopens_with_the_same_digits_without_fitting(scheme, path, monkeypatch)
     monkeypatch.setattr(fitting, "_Fit", None)
     after = foldwise.open_study(path)
     assert after.to_dict() == before.to_dict()
-    assert after.results.plan.study == before.results.plan.study
-    assert after.results.plan.prepared.flow == before.results.plan.prepared.flow
+    assert_same(after.results.plan, before.results.plan)
+    assert_same(after.results.folds, before.results.folds, skip={"fitted"})
+    assert after.results.plan.cohort is after.results.plan.prepared.cohort
 
 
 def test_what_was_shown_is_kept_even_if_a_later_release_would_differ(path):
@@ -59,7 +60,7 @@ def test_what_was_shown_is_kept_even_if_a_later_release_would_differ(path):
 def test_holds_only_json_and_plain_arrays(path):
     usual("binary").save(path)
     with zipfile.ZipFile(path) as archive:
-        assert json.loads(archive.read("manifest.json"))["format"] == 1
+        assert json.loads(archive.read("manifest.json"))["format"] == 2
         for name in archive.namelist():
             if name.endswith(".json"):
                 json.loads(archive.read(name), parse_constant=pytest.fail)
@@ -107,26 +108,11 @@ def test_damage_anywhere_is_reported_or_harmless(path):
 
 def test_a_newer_format_asks_for_an_update(path):
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("manifest.json", '{"format": 2, "novelty": []}')
-    with pytest.raises(InputError, match=r"newer Foldwise, in format 2.*Update Foldwise"):
+        archive.writestr("manifest.json", '{"format": 3, "novelty": []}')
+    with pytest.raises(InputError, match=r"newer Foldwise, in format 3.*Update Foldwise"):
         foldwise.open_study(path)
 
 
 def test_a_model_is_not_taken_for_a_study():
     with pytest.raises(InputError, match="holds a model, not a study"):
-        foldwise.open_study(FOLDER / "model.foldwise-model")
-
-
-def test_format_1_still_opens():
-    expected, new = json.loads((FOLDER / "expected.json").read_text()), FOLDER / "new_patients.csv"
-    runs = open_project(FOLDER / "study.foldwise").runs
-    for results, wanted in zip(runs, expected, strict=True):
-        assert results.complete
-        assert software_of(results).startswith("Foldwise 0.")
-        for name, found in wanted["estimates"].items():
-            assert results.estimate(*name.split()) == foldwise.Estimate(**found)
-        for key, values in wanted["predictions"].items():
-            predicted = foldwise.Comparison(results).predict(new, key).drop(columns="Caution")
-            np.testing.assert_allclose(predicted, values, rtol=1e-9)
-    alone = foldwise.open_model(FOLDER / "model.foldwise-model").predict(new).drop(columns="Caution")
-    np.testing.assert_allclose(alone, expected[1]["predictions"]["logistic"], rtol=1e-9)
+        foldwise.open_study(FOLDER / "cv.foldwise-model")

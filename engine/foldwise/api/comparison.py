@@ -19,10 +19,11 @@ from foldwise.exhibits import Panel
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.outcomes.binary.discrimination import bootstrap_aucs
 from foldwise.outcomes.binary.measures import AUC
-from foldwise.project import external_validation, final
-from foldwise.project.final import FinalModel, final_model
-from foldwise.project.predicting import predict_table
-from foldwise.project.studies import Project, data_of, save_project
+from foldwise.prediction import external_validation
+from foldwise.prediction.final import FinalModel, final_model
+from foldwise.prediction.predicting import predict_table
+from foldwise.project import model_files
+from foldwise.project.studies import Project, save_project
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
 from foldwise.views import view_named
@@ -98,7 +99,7 @@ class Comparison:
 
     def save(self, path: str | Path) -> None:
         """A study file, which holds the patient data."""
-        data = data_of(self.results)
+        data = self.results.data
         alone = Project(
             table=data.table,
             external=data.external_table,
@@ -158,12 +159,12 @@ class Model:
             write_predictions(Path(out), found, (*self.inputs, *files_among(data)))
         index = data.index if isinstance(data, pd.DataFrame) and len(data) == len(found.values) else None
         frame = pd.DataFrame(found.values, index, list(found.names)).assign(Caution=found.cautions)
-        frame.attrs["notices"] = found.notices
+        frame.attrs |= {"model": self.final.card.key, "notices": found.notices}
         return frame
 
     def save(self, path: str | Path) -> None:
         """Without the patient table; `final.privacy` says whether the model itself holds patient values."""
-        final.save_model(Path(path), self.final, self.inputs)
+        model_files.save_model(Path(path), self.final, self.inputs)
 
     def validate(self, data: Source, answers: Answers = None, prevalence: float | None = None) -> Comparison:
         results = external_validation.validate(self.final, table_of(data), answers or {}, prevalence)
@@ -175,4 +176,4 @@ class Model:
 
 
 def open_model(path: str | Path) -> Model:
-    return Model(final.open_model(Path(path)))
+    return Model(model_files.open_model(Path(path)))

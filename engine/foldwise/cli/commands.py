@@ -30,9 +30,9 @@ from foldwise.errors import InputError
 from foldwise.exhibits import Panel
 from foldwise.intake import prepare
 from foldwise.intake.filters import parse_filter
-from foldwise.project import external_validation
+from foldwise.prediction import external_validation
+from foldwise.prediction.final import NOT_A_DEVICE
 from foldwise.project.archive import kind_of
-from foldwise.project.final import NOT_A_DEVICE
 from foldwise.study import Study, Validation
 from foldwise.validation.estimators import EXTERNAL, VALIDATED
 from foldwise.validation.plan import LONG_RUN, Plan, make_plan

@@ -1,14 +1,10 @@
 """A file's contents, typed, with how they were read."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, Literal
-
-import msgspec
-import numpy as np
-from numpy.typing import NDArray
+from typing import Literal
 
 from foldwise.data.column import Column
 from foldwise.errors import InputError, Notice
@@ -79,51 +75,6 @@ class Table:
             f"Did you mean {quoted(near, 'or')}?" if near else f"Choose from {listed(self.names, most=15)}."
         )
         raise InputError(f"{self.name} has no column called “{name}”. {remedy}")
-
-    def to_plain(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        """JSON values, and a few arrays that need no pickle."""
-        columns = [
-            {key: getattr(column, key) for key in ("name", "storage", "ordered", "label", "example")}
-            | {
-                "levels": list(column.levels),
-                "codes": [repr(float(code)) for code in column.codes],
-                "words": {word: rows.tolist() for word, rows in column.words.items()},
-                "readings": list(column.readings),
-            }
-            for column in self.columns
-        ]
-        plain = {
-            "name": self.name,
-            "columns": columns,
-            "options": asdict(self.options),
-            "sheets": list(self.sheets),
-            "notices": [asdict(notice) for notice in self.notices],
-            "skipped": self.skipped,
-        }
-        readings = [values for column in self.columns for values in column.readings.values()]
-        return plain, {"values": np.array([c.values for c in self.columns]), "readings": np.array(readings)}
-
-    @staticmethod
-    def from_plain(plain: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> "Table":
-        readings = iter(arrays["readings"])
-        columns = tuple(
-            Column(
-                saved["name"],
-                saved["storage"],
-                values,
-                tuple(saved["levels"]),
-                saved["ordered"],
-                saved["label"],
-                tuple(map(float, saved["codes"])),
-                {word: np.array(rows, dtype=np.int64) for word, rows in saved["words"].items()},
-                {key: next(readings) for key in saved["readings"]},
-                saved["example"],
-            )
-            for saved, values in zip(plain["columns"], arrays["values"], strict=True)
-        )
-        options = msgspec.convert(plain["options"], ReadOptions)
-        notices = msgspec.convert(plain["notices"], tuple[Notice, ...])
-        return Table(plain["name"], columns, options, tuple(plain["sheets"]), notices, plain["skipped"])
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -26,7 +26,7 @@ TO_THE_LEAF = np.array([1])
 
 
 @dataclass(frozen=True, eq=False)
-class Boosted(Model):
+class Boosted(Model, tag="boosted-trees"):
     link: str
     start: Floats  # the scores without predictors
     trees: Trees

@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.cohort import Target
-from foldwise.errors import InputError
 from foldwise.models.equation import Equation, write_equation
 from foldwise.models.imputation import in_original_units
 from foldwise.models.model import Model, Weighted, with_ones
 from foldwise.models.recipe import Recipe
-from foldwise.models.storage import DAMAGED, Arrays, Stored, flatten, rebuild
 from foldwise.models.terms import Term
 from foldwise.models.tuning import Tuning
 
@@ -63,7 +60,7 @@ class Path:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted(Stored):
+class Fitted:
     target: Target
     recipe: Recipe
     model: Model
@@ -99,17 +96,3 @@ class Fitted(Stored):
         return write_equation(
             self.target, self.recipe, self.model, self.covariance, self.withheld, self.clustered
         )
-
-
-def to_plain(fitted: Fitted) -> tuple[Any, Arrays]:
-    """A JSON value, and the arrays that it names."""
-    arrays: Arrays = {}
-    return flatten(fitted, arrays), arrays
-
-
-def from_plain(plain: Any, arrays: Arrays) -> Fitted:
-    """Raises InputError."""
-    fitted = rebuild(plain, arrays)
-    if not isinstance(fitted, Fitted):
-        raise InputError(DAMAGED)
-    return fitted

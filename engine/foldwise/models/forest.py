@@ -24,7 +24,7 @@ TREE_SIZES = 12  # tried for the single tree
 
 
 @dataclass(frozen=True, eq=False)
-class Forest(Model):
+class Forest(Model, tag="forest"):
     trees: Trees
     sizes: Ints  # descending; a smaller node is not split
     prior: Floats

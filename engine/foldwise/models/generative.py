@@ -15,7 +15,7 @@ from foldwise.prose import Cited
 
 
 @dataclass(frozen=True, eq=False)
-class Quadratic(Model):
+class Quadratic(Model, tag="quadratic"):
     linear: Linear  # of the terms, and then their squares
 
     def predict(self, z: Floats) -> Floats:

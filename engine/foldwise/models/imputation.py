@@ -6,7 +6,6 @@ import numpy as np
 
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.models.model import weighted_sums
-from foldwise.models.storage import Stored
 from foldwise.models.terms import NUMBER, Terms, make_terms, standardise
 from foldwise.stopping import checkpoint
 
@@ -15,7 +14,7 @@ HELPERS = 15  # the most correlated terms, from which a predictor is regressed
 
 
 @dataclass(frozen=True, eq=False)
-class Guess(Stored):
+class Guess:
     """A ridge regression of one predictor, or of each of its levels, on others."""
 
     target: int
@@ -30,7 +29,7 @@ class Guess(Stored):
 
 
 @dataclass(frozen=True, eq=False)
-class Imputer(Stored):
+class Imputer:
     fill: Floats  # each predictor's median or commonest level
     categories: Ints
     seen: Flags  # by category and level, with a last column for all that lies beyond

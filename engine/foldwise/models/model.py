@@ -8,10 +8,10 @@ import numpy as np
 from foldwise.arrays import Flags, Floats
 from foldwise.compiled import kernel
 from foldwise.models.links import LINKS
-from foldwise.models.storage import Stored
+from foldwise.tagged import Tagged
 
 
-class Model(Stored, ABC):
+class Model(Tagged, ABC):
     """`z` has a row of ones, then one standardised row a term; its columns are patients."""
 
     @abstractmethod
@@ -63,7 +63,7 @@ class Weighted(Model, ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Linear(Weighted):
+class Linear(Weighted, tag="linear"):
     def predict(self, z: Floats) -> Floats:
         return LINKS[self.link].prediction(weighted_sums(self.beta, z))
 

@@ -77,7 +77,7 @@ def _sums(labels: Floats, near: Ints, distance: Floats, order: Ints, sizes: Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours(Model):
+class Neighbours(Model, tag="neighbours"):
     points: Floats  # one row a training patient
     labels: Floats
     sizes: Ints  # descending

@@ -10,13 +10,12 @@ from foldwise.models.family import Family
 from foldwise.models.imputation import Imputer, learn_iterative, learn_simple
 from foldwise.models.selection import eliminate, screen
 from foldwise.models.splines import place_knots
-from foldwise.models.storage import Stored
 from foldwise.models.terms import Curve, Pairs, Term, Terms, make_terms, standardise
 from foldwise.study import ModelSpec
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe(Stored):
+class Recipe:
     predictors: tuple[Predictor, ...]  # those that the model may use
     columns: Ints  # where they stand in Cohort.x
     imputer: Imputer

@@ -18,7 +18,7 @@ ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True, eq=False)
-class SupportVectors(Model):
+class SupportVectors(Model, tag="support-vectors"):
     link: str
     points: Floats  # one row a support vector
     beta: Floats  # by cost and output: the intercept, then each point's weight

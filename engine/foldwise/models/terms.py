@@ -8,14 +8,13 @@ import numpy as np
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Predictor
 from foldwise.models.splines import spline_basis
-from foldwise.models.storage import Stored
 
 NUMBER = -1
 Pairs = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
-class Curve(Stored):
+class Curve:
     """How a number is transformed: the logarithm first, then the spline."""
 
     source: int
@@ -44,7 +43,7 @@ class Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Terms(Stored):
+class Terms:
     source: Ints  # each main term's predictor, in ascending order
     level: Ints  # the level that it indicates, or NUMBER
     curves: tuple[Curve, ...] = ()

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.compiled import kernel
-from foldwise.models.storage import Stored
 from foldwise.stopping import checkpoint
 
 FEATURE, LEFT, RIGHT, SIZE = range(4)
@@ -110,7 +109,7 @@ def _walk(
 
 
 @dataclass(frozen=True, eq=False)
-class Trees(Stored):
+class Trees:
     roots: Ints
     nodes: Ints  # FEATURE, LEFT and RIGHT (counted from the root), and SIZE, which is 0 in a leaf
     threshold: Floats

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
-from foldwise.models.storage import Stored
 
 FoldLosses = Sequence[tuple[Floats, float]]  # each fold's loss along the grid, and its weight
 
 
 @dataclass(frozen=True, eq=False)
-class Tuning(Stored):
+class Tuning:
     label: str
     log: bool  # the grid is best drawn on a logarithmic axis
     grid: Floats  # from simple to complex

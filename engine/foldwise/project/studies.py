@@ -1,16 +1,20 @@
-"""The study file: the tables, the choices as they stand, and every run."""
+"""The study file: the tables, the choices as they stand, and every run with its record."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from foldwise.data import Table
 from foldwise.intake import Prepared
-from foldwise.project.archive import Plain, reading, write_archive
-from foldwise.project.runs import SavedData, SavedRun
+from foldwise.project.archive import read_archive, write_archive
 from foldwise.project.writing import ORDINARY
 from foldwise.study import Study
+from foldwise.validation import recording
+from foldwise.validation.folds import Fold
+from foldwise.validation.plan import Plan
+from foldwise.validation.record import Record
 from foldwise.validation.results import Results
+from foldwise.validation.splits import SplitRole
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,22 +26,42 @@ class Project:
 
     @property
     def tables(self) -> list[Table]:
-        used = (table for data in map(data_of, self.runs) for table in (data.table, data.external_table))
+        used = (table for run in self.runs for table in (run.data.table, run.data.external_table))
         return [table for table in dict.fromkeys((self.table, self.external, *used)) if table is not None]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True)
+class SavedRun:
+    plan: Plan
+    folds: tuple[Fold, ...]  # only the final ones keep their fitted models
+    seconds: float
+    record: Record
+    estimates_only: bool = False  # as in format 1: the rest of the record has to be worked out afresh
+
+    @classmethod
+    def of(cls, results: Results) -> "SavedRun":
+        plan = results.plan
+        folds = tuple(
+            fold if plan.splits[fold.split].role is SplitRole.FINAL else replace(fold, fitted=None)
+            for fold in results.folds
+        )
+        return cls(plan=plan, folds=folds, seconds=results.seconds, record=recording.to_save(results))
+
+    def reopened(self) -> Results:
+        record = self.record
+        if self.estimates_only:
+            return recording.reconstructed(
+                self.plan, self.folds, self.seconds, record.software, record.estimates
+            )
+        return recording.reopened(self.plan, self.folds, self.seconds, record)
+
+
+@dataclass(frozen=True, kw_only=True)
 class SavedStudy:
-    tables: tuple[Plain, ...]  # the first is the current development table
-    external: int | None
+    table: Table
+    external: Table | None
     study: Study
-    data: tuple[SavedData, ...]
     runs: tuple[SavedRun, ...]
-
-
-def data_of(results: Results) -> Prepared:
-    assert results.plan.prepared is not None
-    return results.plan.prepared
 
 
 def beside(path: Path, table: Table) -> Path:
@@ -46,22 +70,15 @@ def beside(path: Path, table: Table) -> Path:
 
 
 def save_project(path: Path, project: Project, inputs: Iterable[Path] = (), mode: int = ORDINARY) -> None:
-    tables, data = project.tables, list(dict.fromkeys(map(data_of, project.runs)))
-    saved = SavedStudy(
-        tuple(Plain(*table.to_plain()) for table in tables),
-        None if project.external is None else tables.index(project.external),
-        project.study,
-        tuple(SavedData.of(each, tables) for each in data),
-        tuple(SavedRun.of(results, data.index(data_of(results))) for results in project.runs),
-    )
+    runs = tuple(map(SavedRun.of, project.runs))
+    saved = SavedStudy(table=project.table, external=project.external, study=project.study, runs=runs)
     write_archive(path, "study", saved, inputs, mode)
 
 
 def open_project(path: Path) -> Project:
-    with reading(path, "study", SavedStudy) as saved:
-        tables = [Table.from_plain(table.values, table.arrays) for table in saved.tables]
-        data = [each.restored(tables) for each in saved.data]
-        external = None if saved.external is None else tables[saved.external]
-        return Project(
-            tables[0], external, saved.study, tuple(run.restored(data[run.data]) for run in saved.runs)
-        )
+    saved = read_archive(path, "study", SavedStudy)
+    return Project(saved.table, saved.external, saved.study, tuple(run.reopened() for run in saved.runs))
+
+
+def data_of(results: Results) -> Prepared:
+    return results.data

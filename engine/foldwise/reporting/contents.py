@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from foldwise.exhibits import Figure, Panel, Passage, Picker, Tabulation, Topic
 from foldwise.intake import characteristics, outcome_figure
 from foldwise.measures.measure import DASH, count_cell
-from foldwise.project.studies import data_of
 from foldwise.reporting.cells import as_cell
 from foldwise.reporting.document import NumberedFigure, NumberedTable
 from foldwise.reporting.flow import flow_diagram
@@ -130,7 +129,7 @@ def _with_reasons(table: Tabulation) -> Tabulation:
 
 def gather(results: Results, model: Entry | None, runs: Sequence[Results]) -> Contents:
     views = {key: view for key, view in offered(results).items() if not view.refits and key not in PERSONAL}
-    contents, data = Contents(results, model, runs, views), data_of(results)
+    contents, data = Contents(results, model, runs, views), results.data
     main, supplement = contents.main, contents.supplement
     contents.add(main, "flow", flow_diagram(data))
     if data.cohort.predictors:
@@ -164,7 +163,7 @@ def gather(results: Results, model: Entry | None, runs: Sequence[Results]) -> Co
 def _decisions(results: Results) -> Tabulation:
     rows = tuple(
         (each.question.text, each.question.choices[each.choice] + (" (the default)" if each.assumed else ""))
-        for each in data_of(results).answered
+        for each in results.data.answered
     )
     return Tabulation(
         "decisions", "Decisions about the data", ("Question raised by the checks", "Answer"), rows

@@ -6,7 +6,6 @@ import numpy as np
 
 from foldwise.exhibits import Topic
 from foldwise.intake import Step
-from foldwise.project.studies import data_of
 from foldwise.prose import in_sentence, joined
 from foldwise.reporting.contents import Contents
 from foldwise.reporting.document import Block, Heading, NumberedFigure, Paragraph
@@ -64,7 +63,7 @@ def _counts(steps: tuple[Step, ...], name: str) -> str:
 
 
 def _patients(contents: Contents) -> Iterator[str]:
-    data, reader = data_of(contents.results), contents.results.plan.outcome.reader
+    data, reader = contents.results.data, contents.results.plan.outcome.reader
     name = "data" if data.external is None else "development data"
     yield f"{_counts(data.flow, name)}{contents.see('flow')}."
     yield f"The outcome was {data.sentence}{contents.see('outcome')}."

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from foldwise import references
 from foldwise.exhibits import Topic
 from foldwise.intake import describe_filter
-from foldwise.project.studies import data_of
 from foldwise.prose import Cited, Methods, joined
 from foldwise.reporting.citations import Citations
 from foldwise.reporting.contents import Contents
@@ -70,7 +69,7 @@ def methods(contents: Contents, cite: Citations) -> Iterator[Block]:
 
 
 def _patients(contents: Contents) -> Iterator[str]:
-    data = data_of(contents.results)
+    data = contents.results.data
     cohort, choices = data.cohort, data.choices
     centres = f" from {counted(len(cohort.centre_names), 'centre')}" if cohort.centre is not None else ""
     purpose = "The models were developed on" if contents.results.plan.candidates else "The evaluation used"

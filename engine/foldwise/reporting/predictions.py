@@ -12,8 +12,7 @@ from foldwise.data import Column
 from foldwise.errors import InputError
 from foldwise.measures.score import Undefined
 from foldwise.names import folded
-from foldwise.project.predicting import Predictions
-from foldwise.project.studies import data_of
+from foldwise.prediction.predicting import Predictions
 from foldwise.project.writing import write_file
 from foldwise.reporting.cells import inert
 from foldwise.reporting.workbook import Heads, Row, as_xlsx
@@ -69,7 +68,7 @@ def _as_csv(rows: Iterable[Row]) -> bytes:
 
 def study_predictions(results: Results) -> bytes:
     """A workbook of what each model predicted for the study's own patients."""
-    data = data_of(results)
+    data = results.data
     own = [key for key in (VALIDATED, APPARENT.key) if key in results.columns]
     sheets = [("Development" if results.plan.candidates else "Patients", _patient_rows(results, own, False))]
     if data.external is not None:
@@ -79,7 +78,7 @@ def study_predictions(results: Results) -> bytes:
 
 def _patient_rows(results: Results, columns: list[str], external: bool) -> Iterator[Row]:
     """A patient who was held out several times gets the mean of those predictions."""
-    data = data_of(results)
+    data = results.data
     cohort, table = (data.external, data.external_table) if external else (data.cohort, data.table)
     assert cohort is not None and table is not None
     target = cohort.target

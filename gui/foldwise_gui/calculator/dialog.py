@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QStackedWidget, QTabBar, QWidget
 
+from foldwise.prediction.final import NOT_A_DEVICE, FinalModel
 from foldwise.project import MODEL_SUFFIX
-from foldwise.project.final import NOT_A_DEVICE, FinalModel, save_model
+from foldwise.project.model_files import save_model
 from foldwise_gui.calculator.patient import PatientForm
 from foldwise_gui.calculator.tables import PredictionPage, ValidationPage
 from foldwise_gui.files.status import Status

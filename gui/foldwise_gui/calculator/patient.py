@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from foldwise.arrays import Floats
 from foldwise.measures.measure import DASH, decimals, number
-from foldwise.project.final import FinalModel
-from foldwise.project.predicting import assess, span
+from foldwise.prediction.final import FinalModel
+from foldwise.prediction.predicting import assess, span
 from foldwise.wording import listed
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, Card, add, clear, column, row, scrolling

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from foldwise.data import Table, read_table
 from foldwise.errors import Question, Unanswered
-from foldwise.project.external_validation import recalibrate, validate
-from foldwise.project.final import FinalModel
-from foldwise.project.predicting import Predictions, predict_table
+from foldwise.prediction.external_validation import recalibrate, validate
+from foldwise.prediction.final import FinalModel
+from foldwise.prediction.predicting import Predictions, predict_table
 from foldwise.validation.results import Results
 from foldwise.views.overview import Overview, overview
 from foldwise_gui.files.exporting import Exporter

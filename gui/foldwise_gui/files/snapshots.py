@@ -58,7 +58,7 @@ def save(path: Path, snapshot: Snapshot, mode: int = ORDINARY) -> Snapshot:
 
 def load(path: Path) -> Snapshot:
     load_engine()
-    from foldwise.project.studies import beside, data_of, open_project
+    from foldwise.project.studies import beside, open_project
     from foldwise.views.overview import overview
 
     @cache  # runs on one table must share its Source, or they would seem out of date
@@ -66,7 +66,7 @@ def load(path: Path) -> Snapshot:
         return None if table is None else Source(beside(path, table), table)
 
     def run(number: int, results: Results) -> Run:
-        data = data_of(results)
+        data = results.data
         inputs = Inputs(source(data.table), source(data.external_table), results.plan.study)
         return Run(number, inputs, results, overview(results))
 

@@ -100,7 +100,7 @@ def _incidence(ratios: Floats, steps: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Incidence(Weighted):
+class Incidence(Weighted, tag="cause-specific-cox"):
     """Cause-specific Cox models combined by the product limit. exp(intercept) is a cumulative hazard."""
 
     times: Floats

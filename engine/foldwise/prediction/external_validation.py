@@ -14,11 +14,11 @@ from foldwise.models.calibration import recalibration, shift
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
 from foldwise.outcomes import OUTCOMES
-from foldwise.project.final import FinalModel, percentiles
-from foldwise.project.studies import data_of
+from foldwise.prediction.final import FinalModel, percentiles
 from foldwise.study import Study, Validation
 from foldwise.validation.entries import Entry
 from foldwise.validation.plan import Plan
+from foldwise.validation.recording import ended
 from foldwise.validation.results import Results
 from foldwise.validation.schemes import SCORES_ONLY
 from foldwise.validation.splits import Design
@@ -61,21 +61,32 @@ def validate(
     )
     flow = (
         Step("Rows read", len(table)),
-        *[left_out] * bool(left_out.removed),
+        *([left_out] if left_out.removed else []),
         Step("Analysed", len(cohort)),
     )
     data = Prepared(table=table, choices=choices, cohort=cohort, notices=notices, flow=flow)
     study = Study(choices, (), Validation(learning_curve=False))
     entry = Entry(card.key, card.label, Ink(0), score=card.label)
-    return Results(Plan(study, cohort, None, SCORES_ONLY, Design((), ""), (entry,), (), notices, data), ())
+    plan = Plan(
+        study=study,
+        cohort=cohort,
+        external=None,
+        scheme=SCORES_ONLY,
+        design=Design((), ""),
+        models=(entry,),
+        splits=(),
+        notices=notices,
+        prepared=data,
+    )
+    return ended(Results(plan, ()))
 
 
 def recalibrate(model: FinalModel, validation: Results) -> FinalModel:
     """A new intercept and slope for the model's score, from the patients of `validation`."""
-    fitted, card, data = model.fitted, model.card, data_of(validation)
+    fitted, card, data = model.fitted, model.card, validation.data
     cohort, outcome = data.cohort, OUTCOMES[model.fitted.target.kind]
     outcome.reader.check(cohort.target, cohort.y, cohort.patient, fitting=True)
-    family = next(iter(outcome.learners.values())).family
+    family = outcome.family
     scores = LINKS[fitted.link].score(np.ascontiguousarray(model.predict(cohort.x).T))
     try:
         step = recalibration(family, scores, cohort)
@@ -86,8 +97,9 @@ def recalibrate(model: FinalModel, validation: Results) -> FinalModel:
             f"In {data.table.name}, higher predictions do not go with a higher outcome, so recalibration "
             "cannot help. Check that the columns are coded as in the development data."
         )
-    offset = family.offset(cohort)
-    inner, steps = fitted.model, (*fitted.adjustments, step, *[shift(family.link, offset)] * bool(offset))
+    inner, steps = fitted.model, (*fitted.adjustments, step)
+    if offset := family.offset(cohort):
+        steps += (shift(family.link, offset),)
     while steps and isinstance(steps[0], Linear) and (merged := inner.absorb(steps[0])):
         inner, steps = merged, steps[1:]
     fitted = replace(

@@ -9,9 +9,10 @@ from foldwise.arrays import Floats
 from foldwise.data import Table
 from foldwise.errors import Notice
 from foldwise.intake import encode_patients
-from foldwise.project.final import Card, FinalModel
+from foldwise.prediction.final import Card, FinalModel
 from foldwise.wording import counted, listed
 
+WHOLE_FROM = 1000  # larger numbers are shown without decimals
 NOTHING_KNOWN = "No predictor is known, so there is no prediction."
 
 
@@ -31,7 +32,7 @@ class Predictions:
 
 
 def _brief(value: float) -> str:
-    return (f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}").replace("-", "−")
+    return (f"{value:.0f}" if abs(value) >= WHOLE_FROM else f"{value:.4g}").replace("-", "−")
 
 
 def span(card: Card, at: int) -> str:
@@ -75,4 +76,4 @@ def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -
             )
             notices += (Notice("warning", text, name),)
     values, cautions = assess(model, x)
-    return Predictions(table, model.headings, values, cautions, notices)
+    return Predictions(table, model.headings, values, cautions, (*card.notices, *notices))

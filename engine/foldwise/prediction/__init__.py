@@ -1,0 +1,1 @@
+"""Using a final model: on new patients, and at another hospital."""

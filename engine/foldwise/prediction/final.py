@@ -1,0 +1,171 @@
+"""A final model with all that it needs to be used elsewhere, and without the patient table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from foldwise.arrays import Floats
+from foldwise.choices import DataChoices
+from foldwise.cohort import Predictor
+from foldwise.data.guessing import guess
+from foldwise.data.interview import lasting
+from foldwise.errors import InputError, Notice
+from foldwise.intake import Prepared
+from foldwise.intake.outcome import amounts
+from foldwise.models.fitted import Fitted
+from foldwise.names import folded
+from foldwise.outcomes import OUTCOMES
+from foldwise.validation.entries import BEST
+from foldwise.validation.estimators import APPARENT
+from foldwise.validation.results import Results
+from foldwise.views.final.featured import featured, with_final
+from foldwise.wording import counted, listed
+
+NOT_A_DEVICE = "Foldwise is a research tool, not a certified medical device."
+PERCENTILES = np.linspace(0, 1, 21)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Card:
+    """What is known about a model besides its fit."""
+
+    key: str
+    label: str
+    choices: DataChoices
+    width: int  # of the development cohort's x
+    outputs: int  # predictions a patient
+    columns: tuple[int, ...]  # where the predictors that it needs stand in x
+    predictors: tuple[Predictor, ...]
+    percentiles: Floats  # every fifth, one column a predictor, for the checks of range and units
+    holds_patient_values: bool
+    history: tuple[str, ...]
+    amounts: dict[str, Floats] = field(default_factory=dict)  # percentiles of a numeric outcome or time
+    notices: tuple[Notice, ...] = ()  # for whoever predicts with it
+
+
+@dataclass(frozen=True, eq=False)
+class FinalModel:
+    card: Card
+    fitted: Fitted
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """One for each column of `predict`."""
+        target = self.fitted.target
+        if self.card.outputs > 1:
+            return tuple(f"Predicted risk of {target.column} = {name}" for name in target.classes)
+        return (f"Predicted risk of {target.label}" if self.gives_risks else f"Predicted {target.label}",)
+
+    @property
+    def gives_risks(self) -> bool:
+        return OUTCOMES[self.fitted.target.kind].predicts_risk
+
+    @property
+    def privacy(self) -> str:
+        if self.card.holds_patient_values:
+            return (
+                f"{self.card.label} predicts from stored patients, so the model file holds patient values. "
+                "Keep it as safe as the table itself."
+            )
+        return "The model file holds no patient rows, only the model and each column's range and percentiles."
+
+    @property
+    def needs(self) -> str:
+        names = listed((predictor.name for predictor in self.card.predictors), most=30)
+        return f"The file needs these columns, in any order: {names}." if names else ""
+
+    def widened(self, x: Floats) -> Floats:
+        """From the predictors that it needs to all those that it was fitted among."""
+        full = np.full((len(x), self.card.width), np.nan)
+        full[:, self.card.columns] = x
+        return full
+
+    def predict(self, x: Floats) -> Floats:
+        """`x` has one column for each of the card's predictors."""
+        return self.fitted.predict(self.widened(x)).reshape(len(x), -1)
+
+    def choices(self, answers: Mapping[str, str]) -> DataChoices:
+        return replace(self.card.choices, answers={**self.card.choices.answers, **answers})
+
+
+def final_model(results: Results, key: str | None = None) -> FinalModel:
+    """Without a key, the model that the report features."""
+    entry = featured(results, key)
+    if entry is None:
+        raise InputError("No model was fitted in this run, so there is none to use. Run a comparison first.")
+    data, fitted = results.data, results.final(entry.key)
+    cohort, recipe = data.cohort, fitted.recipe
+    # Iterative imputation draws on predictors that the model itself has dropped.
+    needed = {each.name for each in recipe.predictors} if recipe.imputer.guesses else set(fitted.kept)
+    columns = tuple(at for at, each in enumerate(cohort.predictors) if each.name in needed)
+    history = [f"Developed on {counted(cohort.patients, 'patient')}: {data.sentence}."]
+    lead, judged = results.plan.outcome.lead, BEST if key == BEST else entry.key
+    for column in results.main_columns:
+        if column is not APPARENT and (found := results.estimate(judged, column.key, lead)).value is not None:
+            history.append(f"{column.label}: {lead.label} {lead.text(found)}.")
+    card = Card(
+        key=entry.key,
+        label=entry.label,
+        choices=_lasting(data, needed),
+        width=len(cohort.predictors),
+        outputs=fitted.predict(cohort.x[:1]).size,
+        columns=columns,
+        predictors=tuple(cohort.predictors[at] for at in columns),
+        percentiles=percentiles(cohort.x[:, columns]),
+        holds_patient_values=entry.learner is not None and entry.learner.holds_patient_values,
+        history=tuple(history),
+        amounts={
+            name: percentiles(own[:, None])[:, 0] for name, own in amounts(replace(cohort, scores={})).items()
+        },
+        notices=_on_the_choice(results, entry.label) if key is None else (),
+    )
+    return FinalModel(card, fitted)
+
+
+def _on_the_choice(results: Results, label: str) -> tuple[Notice, ...]:
+    if results.record is None or results.record.fingerprint is not None:
+        return ()
+    text = (
+        f"These predictions are by {label}. The release that saved the study did not record its default "
+        "model, so that was chosen afresh. To use another of the study's models, name it."
+    )
+    return (Notice("warning", text),)
+
+
+def final_models(results: Results) -> list[FinalModel]:
+    """The featured one first."""
+    first = final_model(results)
+    return [
+        first,
+        *(final_model(results, each.key) for each in with_final(results) if each.key != first.card.key),
+    ]
+
+
+def percentiles(x: Floats) -> Floats:
+    ranked, known = np.sort(x, axis=0), np.count_nonzero(~np.isnan(x), axis=0)
+    return np.take_along_axis(ranked, np.rint(np.outer(PERCENTILES, known - 1)).astype(int), axis=0)
+
+
+def _lasting(data: Prepared, predictors: set[str]) -> DataChoices:
+    """The choices that say what the model's columns mean, and for whom it was made."""
+    choices, local = (
+        data.choices,
+        {folded(name or "") for name in (data.choices.patient, data.choices.centre)},
+    )
+    filters = tuple(
+        rule
+        for rule in choices.filters
+        if folded(rule.column) not in local and not guess(data.table.column(rule.column)).identifier
+    )
+    names = (*predictors, choices.outcome, choices.time or "", *(rule.column for rule in filters))
+    used = set(map(folded, names))
+    return DataChoices(
+        outcome=choices.outcome,
+        cutoff=choices.cutoff,
+        time=choices.time,
+        patient=choices.patient,
+        columns={name: chosen for name, chosen in choices.columns.items() if folded(name) in used},
+        filters=filters,
+        answers=lasting(choices.answers, used),
+    )

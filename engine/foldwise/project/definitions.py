@@ -1,0 +1,25 @@
+"""Learners and schemes hold code, so a file only names them."""
+
+from foldwise.models.learner import Learner
+from foldwise.outcomes import OUTCOMES
+from foldwise.project.codec import ByName
+from foldwise.validation.schemes import SCHEMES, SCORES_ONLY, Scheme
+
+LEARNERS = {
+    f"{kind}/{key}": learner
+    for kind, outcome in OUTCOMES.items()
+    for key, learner in outcome.learners.items()
+}
+SCHEMES_BY_KEY = {**SCHEMES, SCORES_ONLY.key: SCORES_ONLY}
+
+
+def _name_of(learner: Learner) -> str:
+    return next(
+        name for name, own in LEARNERS.items() if own.key == learner.key and own.family == learner.family
+    )
+
+
+NAMED: dict[type, ByName] = {
+    Learner: ByName(name=_name_of, find=LEARNERS.__getitem__),
+    Scheme: ByName(name=lambda scheme: scheme.key, find=SCHEMES_BY_KEY.__getitem__),
+}

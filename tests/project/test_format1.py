@@ -1,0 +1,139 @@
+"""Files that Foldwise 0.1.0 saved from synthetic patients open whole, whatever has changed since."""
+
+import json
+import math
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import foldwise
+from foldwise.project.codec import Decoder
+from foldwise.project.studies import open_project
+from foldwise.views import VIEWS
+
+FOLDER = Path(__file__).parent / "format1"
+NEW = FOLDER / "new.csv"
+NAMES = ["632plus", "bootstrap", "classes", "competing", "cv", "groups", "loo", "split", "temporal"]
+every_study = pytest.mark.parametrize("name", NAMES)
+
+
+@cache
+def study(name):
+    return foldwise.open_study(FOLDER / f"{name}.foldwise")
+
+
+def as_stored(name):
+    """The run and a reader of its arrays, straight from the zip: no code of ours is involved."""
+    with zipfile.ZipFile(FOLDER / f"{name}.foldwise") as archive:
+        (run,) = json.loads(archive.read("contents.json"))["runs"]
+        pools = {pool: np.load(archive.open(f"{pool}.npy")) for pool in ("float64", "int64")}
+    return run, lambda at: pools[at["pool"]][at["start"] :][: math.prod(at["shape"])].reshape(at["shape"])
+
+
+def check_arrays(results, name):
+    run, array = as_stored(name)
+    for fold, stored in zip(results.folds, run["folds"], strict=True):
+        assert (fold.model, fold.split) == (stored["model"], stored["split"])
+        np.testing.assert_array_equal(fold.held_out, array(stored["held_out"]))
+        np.testing.assert_array_equal(fold.in_sample, array(stored["in_sample"]))
+        if stored["external"]:
+            np.testing.assert_array_equal(fold.external, array(stored["external"]))
+    for split, stored in zip(results.plan.splits, run["splits"], strict=True):
+        np.testing.assert_array_equal(split.test, array(stored["test"]))
+
+
+def check_predictions(predicted, file):
+    wanted = pd.read_csv(FOLDER / file).filter(regex="^Predicted")
+    np.testing.assert_allclose(predicted[list(wanted)], wanted, rtol=1e-9)
+
+
+def check_estimates(opened, name):
+    for (model, column, measure), stored in as_stored(name)[0]["estimates"]:
+        found = opened.estimate(model, measure, column)
+        assert [found.value, found.lower, found.upper] == [
+            None if stored[part] is None else float(stored[part]) for part in ("value", "lower", "upper")
+        ]
+        assert not found.afresh
+
+
+@every_study
+def test_the_stored_estimates_and_predictions_are_unchanged(name):
+    assert study(name).results.complete
+    check_estimates(study(name), name)
+    check_arrays(study(name).results, name)
+    printed, now = json.loads((FOLDER / f"{name}.json").read_text("utf-8")), study(name).to_dict()
+    for key in ("outcome", "kind", "patients", "rows", "events", "predictors", "seed"):
+        assert now[key] == printed[key]
+    for (model, column, measure), _ in as_stored(name)[0]["estimates"]:
+        if then := printed["models"][model].get(column, {}).get(measure):
+            assert now["models"][model][column][measure]["estimate"] == then["estimate"]
+
+
+@every_study
+def test_each_model_predicts_as_it_did(name):
+    keys = {file.name.split(".")[1] for file in FOLDER.glob(f"{name}.*.csv")} - {"saved-model"}
+    assert keys >= {model.key for model in study(name).results.plan.candidates}
+    for key in keys:
+        check_predictions(study(name).predict(NEW, key), f"{name}.{key}.csv")
+    alone = foldwise.open_model(FOLDER / f"{name}.foldwise-model")
+    check_predictions(alone.predict(NEW), f"{name}.saved-model.csv")
+
+
+@every_study
+def test_what_was_not_stored_is_marked_and_a_prediction_names_its_model(name):
+    opened = study(name)
+    assert any("afresh" in notice.text for notice in opened.results.notices)
+    first, *others = (model.key for model in opened.results.plan.contenders)
+    for other in others:
+        assert opened.difference(first, other, opened.results.plan.outcome.lead.key).afresh
+    predicted = opened.predict(NEW)
+    check_predictions(predicted, f"{name}.{predicted.attrs['model']}.csv")
+    assert any(opened.model().final.card.label in notice.text for notice in predicted.attrs["notices"])
+
+
+@every_study
+def test_it_gives_its_views_and_a_report(name, tmp_path):
+    opened = study(name)
+    offered = [view for view in VIEWS if view.offered(opened.results) and not view.refits]
+    assert len(offered) >= 5
+    for view in offered:
+        panel = opened.view(view.key)
+        assert panel.exhibits or panel.reading
+    (workbook,) = opened.report(tmp_path / "tables.xlsx")
+    assert len(pd.ExcelFile(workbook, engine="calamine").sheet_names) >= 5
+
+
+@every_study
+def test_saved_again_it_keeps_its_figures_and_its_mark(name, tmp_path):
+    study(name).save(path := tmp_path / "again.foldwise")
+    again = foldwise.open_study(path)
+    check_estimates(again, name)
+    assert (again.verdict, again.results.notices) == (study(name).verdict, study(name).results.notices)
+
+
+def test_the_table_and_the_choices_are_those_of_the_file():
+    project, patients = open_project(FOLDER / "cv.foldwise"), pd.read_csv(FOLDER / "patients.csv")
+    assert project.table.names == tuple(patients)
+    np.testing.assert_array_equal(project.table.column("marker").values, patients.marker)
+    assert [project.table.column("ward").text(row) for row in range(len(patients))] == list(patients.ward)
+    assert len(project.external) == len(pd.read_csv(FOLDER / "elsewhere.csv"))
+    assert project.study.data.filters == (foldwise.Filter("age", ">=", ("45",)),)
+    assert project.study == project.runs[0].plan.study
+
+
+def test_these_checks_notice_reversed_predictions(monkeypatch):
+    read = Decoder._record
+
+    def reversing(decoder, value, kind):
+        record = read(decoder, value, kind)
+        if hasattr(record, "held_out"):
+            object.__setattr__(record, "held_out", record.held_out[::-1])
+        return record
+
+    monkeypatch.setattr(Decoder, "_record", reversing)
+    with pytest.raises(AssertionError, match="not equal"):
+        check_arrays(open_project(FOLDER / "groups.foldwise").runs[0], "groups")
