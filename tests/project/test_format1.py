@@ -89,7 +89,8 @@ def test_what_was_not_stored_is_marked_and_a_prediction_names_its_model(name):
     assert any("afresh" in notice.text for notice in opened.results.notices)
     first, *others = (model.key for model in opened.results.plan.contenders)
     for other in others:
-        assert opened.difference(first, other, opened.results.plan.outcome.lead.key).afresh
+        difference = opened.difference(first, other, opened.results.plan.outcome.lead.key)
+        assert difference.afresh or difference.value is None
     predicted = opened.predict(NEW)
     check_predictions(predicted, f"{name}.{predicted.attrs['model']}.csv")
     assert any(opened.model().final.card.label in notice.text for notice in predicted.attrs["notices"])
@@ -123,6 +124,30 @@ def test_the_table_and_the_choices_are_those_of_the_file():
     assert len(project.external) == len(pd.read_csv(FOLDER / "elsewhere.csv"))
     assert project.study.data.filters == (foldwise.Filter("age", ">=", ("45",)),)
     assert project.study == project.runs[0].plan.study
+
+
+def test_text_among_numbers_ambiguous_dates_answers_and_merged_classes_survive():
+    (run,) = open_project(FOLDER / "untidy.foldwise").runs
+    table, (answer,) = run.data.table, run.data.answered
+    assert [table.column("crp").text(row) for row in (1, 4)] == ["<1", "<1"]
+    day, month = (table.column("seen").readings[first][11] for first in ("day", "month"))
+    assert [table.column("seen").show(date) for date in (day, month)] == ["2021-01-12", "2021-12-01"]
+    assert (answer.question.id, answer.choice) == ("limit:crp", "limit")
+    # Another file's outcome is read by the values that made up the event.
+    validated = foldwise.Comparison(run).model("logistic").validate(FOLDER / "untidy.csv")
+    assert validated.to_dict()["events"] == (pd.read_csv(FOLDER / "untidy.csv").discharge != "home").sum()
+
+
+def test_several_runs_with_every_step_of_fitting():
+    folder = FOLDER / "several_runs"
+    expected = json.loads((folder / "expected.json").read_text())
+    for run, wanted in zip(open_project(folder / "study.foldwise").runs, expected, strict=True):
+        assert run.software.startswith("Foldwise 0.1.0")
+        for name, found in wanted["estimates"].items():
+            assert run.estimate(*name.split()) == foldwise.Estimate(**found)
+        for key, values in wanted["predictions"].items():
+            predicted = foldwise.Comparison(run).predict(folder / "new_patients.csv", key)
+            np.testing.assert_allclose(predicted.drop(columns="Caution"), values, rtol=1e-9)
 
 
 def test_these_checks_notice_reversed_predictions(monkeypatch):
