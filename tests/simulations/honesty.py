@@ -78,7 +78,11 @@ def errors(patients, population, learner, number):
     key = REGRESSION[population.kind] if learner == "regression" else learner
     results, rng = one_run(patients, population, (ModelSpec(key),), number)
     new = population.draw(max(6000, 30 * patients) // population.rows_each, rng)
-    sample, outcome, found = whole_sample(new, results.final(key).predict(new.x)), results.plan.outcome, {}
+    sample, outcome, found = (
+        whole_sample(new, results.final(key).fitted.predict(new.x)),
+        results.plan.outcome,
+        {},
+    )
     loss = "mse" if population.kind == "continuous" else "brier"
     for name, measure in {
         "rank": RANK.get(population.kind),

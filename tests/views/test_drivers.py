@@ -31,7 +31,10 @@ def test_selection_frequencies_pick_out_the_true_predictors(variant):
 def test_the_slider_matches_scikit_learn_without_refitting_or_changing_the_result(monkeypatch):
     cohort = synthetic("continuous", 150, 6)
     comparison = compared(cohort, "lasso")
-    before = comparison.estimate("lasso", "r2"), comparison.results.final("lasso").predict(cohort.x).tolist()
+    before = (
+        comparison.estimate("lasso", "r2"),
+        comparison.results.final("lasso").fitted.predict(cohort.x).tolist(),
+    )
     comparison.view("lasso-path")
     monkeypatch.setattr(lasso_path, "fit_path", forbidden)
     _, slider = offered(comparison.results)["lasso-path"].controls(comparison.results)
@@ -41,7 +44,10 @@ def test_the_slider_matches_scikit_learn_without_refitting_or_changing_the_resul
         shown = [cell.value or 0 for _, cell, _ in sorted(rows, key=lambda row: row[0])]
         assert shown == pytest.approx(Lasso(penalty, tol=1e-10).fit(standardised, cohort.y).coef_, abs=1e-3)
     after = afresh(comparison)
-    assert (after.estimate("lasso", "r2"), after.results.final("lasso").predict(cohort.x).tolist()) == before
+    assert (
+        after.estimate("lasso", "r2"),
+        after.results.final("lasso").fitted.predict(cohort.x).tolist(),
+    ) == before
 
 
 def test_screening_shows_how_often_it_kept_each_predictor():

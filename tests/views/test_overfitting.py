@@ -75,7 +75,7 @@ def test_instability_matches_the_standard_errors_of_least_squares():
 def test_instability_is_about_the_chosen_class():
     comparison = compared(synthetic("multiclass"), "logistic")
     figure = comparison.view("instability", refits="50", **{"class": "b"}).exhibits[1]
-    final = comparison.results.final("logistic").predict(comparison.results.plan.cohort.x)
+    final = comparison.results.final("logistic").fitted.predict(comparison.results.plan.cohort.x)
     assert figure.marks[0].x == pytest.approx(final[:, 1])
 
 

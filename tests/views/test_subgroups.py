@@ -43,7 +43,7 @@ def test_a_model_that_fails_one_sex_is_found_out(comparison):
 
 def test_external_subgroups_match_scikit_learn(comparison):
     external = patients(2)
-    risk = comparison.results.final("logistic").predict(external[["marker"]].to_numpy())
+    risk = comparison.results.final("logistic").fitted.predict(external[["marker"]].to_numpy())
     for sex, (count, auc, brier, *_) in list(rows(comparison, column="external").items())[:2]:
         own = external.sex == sex
         assert count.value == own.sum()

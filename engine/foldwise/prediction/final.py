@@ -10,7 +10,7 @@ from foldwise.choices import DataChoices
 from foldwise.cohort import Predictor
 from foldwise.data.guessing import guess
 from foldwise.data.interview import lasting
-from foldwise.errors import InputError, Notice
+from foldwise.errors import Notice
 from foldwise.intake import Prepared
 from foldwise.intake.outcome import amounts
 from foldwise.models.fitted import Fitted
@@ -19,7 +19,6 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.validation.entries import BEST
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
-from foldwise.views.final.featured import featured, with_final
 from foldwise.wording import counted, listed
 
 NOT_A_DEVICE = "Foldwise is a research tool, not a certified medical device."
@@ -91,10 +90,8 @@ class FinalModel:
 
 def final_model(results: Results, key: str | None = None) -> FinalModel:
     """Without a key, the model that the report features."""
-    entry = featured(results, key)
-    if entry is None:
-        raise InputError("No model was fitted in this run, so there is none to use. Run a comparison first.")
-    data, fitted = results.data, results.final(entry.key)
+    final = results.final(key)
+    data, entry, fitted = results.data, final.entry, final.fitted
     cohort, recipe = data.cohort, fitted.recipe
     # Iterative imputation draws on predictors that the model itself has dropped.
     needed = {each.name for each in recipe.predictors} if recipe.imputer.guesses else set(fitted.kept)
@@ -138,7 +135,7 @@ def final_models(results: Results) -> list[FinalModel]:
     first = final_model(results)
     return [
         first,
-        *(final_model(results, each.key) for each in with_final(results) if each.key != first.card.key),
+        *(final_model(results, each.key) for each in results.finals.values() if each.key != first.card.key),
     ]
 
 

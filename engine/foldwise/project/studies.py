@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from foldwise.data import Table
-from foldwise.intake import Prepared
 from foldwise.project.archive import read_archive, write_archive
 from foldwise.project.writing import ORDINARY
 from foldwise.study import Study
@@ -78,7 +77,3 @@ def save_project(path: Path, project: Project, inputs: Iterable[Path] = (), mode
 def open_project(path: Path) -> Project:
     saved = read_archive(path, "study", SavedStudy)
     return Project(saved.table, saved.external, saved.study, tuple(run.reopened() for run in saved.runs))
-
-
-def data_of(results: Results) -> Prepared:
-    return results.data

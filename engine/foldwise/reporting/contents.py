@@ -18,7 +18,6 @@ from foldwise.validation.results import Results
 from foldwise.views import offered
 from foldwise.views.final.coefficients import COEFFICIENTS
 from foldwise.views.final.equation import EQUATION
-from foldwise.views.final.featured import with_final
 from foldwise.views.final.nomogram import NOMOGRAM
 from foldwise.views.performance import PERFORMANCE
 from foldwise.views.sample_size import Advice, advice_for
@@ -143,9 +142,11 @@ def gather(results: Results, model: Entry | None, runs: Sequence[Results]) -> Co
     for column in columns:
         for key in filter(views.__contains__, leading):
             contents.show(main, views[key], model, column)
-    for entry in sorted(with_final(results), key=lambda entry: entry is not model):
+    for entry in sorted(
+        (final.entry for final in results.finals.values()), key=lambda entry: entry is not model
+    ):
         if contents.accepts(EQUATION, entry):
-            if entry is model or results.final(entry.key).covariance is not None:
+            if entry is model or results.final(entry.key).fitted.covariance is not None:
                 contents.show(main if entry is model else supplement, COEFFICIENTS, entry)
             contents.show(supplement, EQUATION, entry)
     if contents.accepts(NOMOGRAM, model):

@@ -45,7 +45,7 @@ def findings(contents: Contents) -> Iterator[Block]:
 
 def _formulas(results: Results, model: Entry) -> Iterator[Block]:
     """An equation that is short enough to stand in the text."""
-    equation = results.final(model.key).equation
+    equation = results.final(model.key).fitted.equation
     if equation and len(equation.terms) <= MOST_TERMS and len(equation.outputs) == 1:
         notes = equation_table(model, equation, results.plan.cohort.target.label).notes
         yield from (Paragraph(note, "formula") for note in notes)
@@ -127,7 +127,7 @@ def _in_detail(results: Results, model: Entry) -> Iterator[str]:
 
 
 def _final(contents: Contents, model: Entry) -> Iterator[str]:
-    results, fitted = contents.results, contents.results.final(model.key)
+    results, fitted = contents.results, contents.results.final(model.key).fitted
     several, judged = len(results.plan.candidates) > 1, verdict(results)
     reason = ""
     if several and judged.suggested == model.key:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from foldwise.errors import InputError
-from foldwise.project.final import NOT_A_DEVICE
-from foldwise.project.studies import data_of
+from foldwise.prediction.final import NOT_A_DEVICE
 from foldwise.reporting.citations import Citations
 from foldwise.reporting.contents import Contents, gather
 from foldwise.reporting.document import Block, Document, Heading, NumberedTable, Paragraph
@@ -14,14 +13,14 @@ from foldwise.reporting.tripod import checklist
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
-from foldwise.views.final.featured import featured
 
 
 def write_report(results: Results, runs: Sequence[Results] = (), model: str | None = None) -> Document:
     """`runs` are all those of the study, this one included. `model` is the final model to feature."""
     if not results.complete:
         raise InputError("This run was stopped before it finished, so it cannot be reported. Run it again.")
-    contents, plan = gather(results, featured(results, model), runs or (results,)), results.plan
+    final = results.handed_over if model is None else results.final(model)
+    contents, plan = gather(results, final.entry if final else None, runs or (results,)), results.plan
     done = "Development" if results.headline == APPARENT.key else "Development and validation"
     what = "models" if len(plan.contenders) > 1 else "a model"
     title = f"{done if plan.candidates else 'Evaluation'} of {what} to predict {plan.cohort.target.label}"
@@ -32,7 +31,7 @@ def _blocks(contents: Contents) -> Iterator[Block]:
     results, cite = contents.results, Citations()
     yield Paragraph(f"{NOT_A_DEVICE} Highlighted passages are for the author to complete.", "note")
     yield Heading("Summary")
-    yield Paragraph(f"The outcome was {data_of(results).sentence}. {verdict(results).text}")
+    yield Paragraph(f"The outcome was {results.data.sentence}. {verdict(results).text}")
     yield from methods(contents, cite)
     yield from findings(contents)
     yield from limitations(contents)

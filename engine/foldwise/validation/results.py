@@ -13,7 +13,6 @@ from foldwise.measures.intervals import ALPHA, Assessment, estimate, interval
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
-from foldwise.models.fitting import Fitted
 from foldwise.validation import bootstrap
 from foldwise.validation.choice import best_by_split
 from foldwise.validation.entries import BASELINE, BEST, Entry
@@ -146,17 +145,28 @@ class Results:
         corrected = column == VALIDATED and bootstrap.OUT_OF_BAG.key in self.columns
         return bootstrap.OUT_OF_BAG.key if corrected else column
 
-    def final(self, model: str) -> Fitted:
-        """The model refitted on all patients."""
+    @property
+    def handed_over(self) -> Final | None:
+        """The model that reports and predictions use unless told otherwise."""
+        return self.finals.get((self.record and self.record.handed_over) or next(iter(self.finals), ""))
+
+    def final(self, model: str | None = None) -> Final:
+        """The one way to a model refitted on all patients. Without a key, the one handed over."""
+        if model is None:
+            if self.handed_over is None:
+                raise InputError(
+                    "No model was fitted in this run, so there is none to use. Run a comparison first."
+                )
+            return self.handed_over
         entry = self.plan.model(model)
         if entry.score:
             raise InputError(f"{entry.label} is an existing score, so there is no model to use.")
         try:
-            fitted = self.evidence[model].folds(SplitRole.FINAL)[0].fitted
+            fold = self.evidence[model].folds(SplitRole.FINAL)[0]
         except Undefined as reason:
             raise InputError(f"{entry.label} has no final model. {reason}") from None
-        assert fitted is not None
-        return fitted
+        assert fold.fitted is not None
+        return self.finals.get(fold.model) or Final.of(entry, fold.fitted)  # the baseline is no candidate
 
     def sample(self, model: str, column: str, measure: Measure | None = None) -> Sample:
         """The predictions behind a column. Raises Undefined."""

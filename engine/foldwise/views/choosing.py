@@ -10,6 +10,7 @@ from foldwise.measures.score import Undefined
 from foldwise.validation.bootstrap import OUT_OF_BAG
 from foldwise.validation.entries import BASELINE, Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
+from foldwise.validation.final import Final
 from foldwise.validation.results import Results
 
 PATIENTS = {VALIDATED: "Held out", EXTERNAL.key: "External", APPARENT.key: "Fitted to (too optimistic)"}
@@ -22,7 +23,7 @@ WHOSE = {
 
 
 def model_picker(
-    models: Sequence[Entry], key: str = "model", label: str = "Model", default: int = 0
+    models: Sequence[Entry | Final], key: str = "model", label: str = "Model", default: int = 0
 ) -> Picker:
     return Picker(key, label, {model.key: model.label for model in models}, models[default].key)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QWidget
 
 from foldwise.validation.results import Results
-from foldwise.views.final.featured import with_final
 from foldwise_gui.files.status import Status
 from foldwise_gui.widgets.dialogs import last_folder
 from foldwise_gui.widgets.inputs import Choice
@@ -56,7 +55,7 @@ class Exporter(QDialog):
 
     def ask(self, results: Results, runs: Sequence[Results], name: str) -> None:
         self._results, self._runs, self._name = results, runs, name
-        models = {model.key: model.label for model in with_final(results)}
+        models = {model.key: model.label for model in results.finals.values()}
         self.model.offer({None: "The one that the verdict suggests", **models}, None)
         self._form.setRowVisible(self.model, len(models) > 1)
         self.patients.setChecked(False)

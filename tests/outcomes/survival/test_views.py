@@ -41,7 +41,7 @@ def fitted(table, model="cox"):
 def test_proportional_hazards_against_r(competing, cause, recalibrate):
     found = fitted(follow_up(competing=competing), ModelSpec("cox", recalibrate=recalibrate))
     _, table = found.view("proportional-hazards", **{"cause": cause} if competing else {}).exhibits
-    check = check_proportionality(found.results.final("cox"), found.results.plan.cohort, cause)
+    check = check_proportionality(found.results.final("cox").fitted, found.results.plan.cohort, cause)
     assert [row[2].value for row in table.rows] == [1, 1, 2, 4]
     shown = [*(row[1].value for row in table.rows), *check.residuals.max(axis=1)]
     assert shown == pytest.approx(ZPH[competing, cause], abs=1e-6)

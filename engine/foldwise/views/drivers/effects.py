@@ -11,6 +11,7 @@ from foldwise.exhibits import Axis, Control, Figure, Ink, Line, Mark, Panel, Poi
 from foldwise.measures.picture import histogram
 from foldwise.models.fitting import Fitted
 from foldwise.stopping import checkpoint
+from foldwise.validation.final import Final
 from foldwise.validation.results import Results
 from foldwise.views.drivers.choosing import (
     chosen_predictor,
@@ -19,7 +20,6 @@ from foldwise.views.drivers.choosing import (
     named_values,
     predictor_picker,
 )
-from foldwise.views.fitted_models import Final, finals
 from foldwise.views.predicted import Quantity, brief, chosen_quantity, class_picker, sampling_of
 from foldwise.views.refitting import Refits, as_they_end, finite, some_of
 from foldwise.views.view import View
@@ -89,7 +89,9 @@ def _dots(curves: Curves) -> list[Mark]:
 def _draw(results: Results, inputs: EffectInputs, quantity: Quantity, done: dict[str, Floats]) -> Panel:
     cohort, steps = results.plan.cohort, np.array(list(inputs.steps))
     predictor, named = cohort.predictors[inputs.column], named_values(cohort, inputs.column)
-    curves = {model: quantity.among(done[model.key]) for model in finals(results) if model.key in done}
+    curves = {
+        model: quantity.among(done[model.key]) for model in results.finals.values() if model.key in done
+    }
     limits = _limits(cohort, quantity, curves)
     predicted = Axis(f"Average predicted {quantity.noun}", limits)
     caption = (
@@ -132,7 +134,9 @@ def _refits(results: Results, settings: Settings) -> Refits[str, Floats]:
     steps = named_values(cohort, column) or _steps(known_values(cohort, column))
     rows = some_of(np.arange(len(cohort)), most, results.plan.study.seed)
     models = {
-        m.key: m.fitted for m in finals(results) if cohort.predictors[column] in m.fitted.recipe.predictors
+        m.key: m.fitted
+        for m in results.finals.values()
+        if cohort.predictors[column] in m.fitted.recipe.predictors
     }
     inputs = EffectInputs(models, cohort.x[rows], sampling_of(cohort)[rows], column, steps)
     draw = partial(_draw, results, inputs, chosen_quantity(cohort.target, settings))
@@ -141,7 +145,7 @@ def _refits(results: Results, settings: Settings) -> Refits[str, Floats]:
 
 def _controls(results: Results) -> tuple[Control, ...]:
     cohort = results.plan.cohort
-    used = {predictor for model in finals(results) for predictor in model.fitted.recipe.predictors}
+    used = {predictor for model in results.finals.values() for predictor in model.fitted.recipe.predictors}
     names = tuple(predictor.name for predictor in cohort.predictors if predictor in used)
     default = likely_predictors(cohort, names, 1)[0]
     return predictor_picker("predictor", "Predictor", names, default), *class_picker(cohort)
@@ -155,5 +159,5 @@ EFFECTS = View(
     "not what a treatment would do.",
     as_they_end(_refits),
     _controls,
-    lambda results: bool(finals(results)),
+    lambda results: bool(results.finals),
 )

@@ -15,11 +15,12 @@ from foldwise.measures.score import Undefined
 from foldwise.models.fitting import Fitted
 from foldwise.stopping import checkpoint
 from foldwise.study import ModelSpec
+from foldwise.validation.final import Final
 from foldwise.validation.folds import MOST_KEPT_MODELS
 from foldwise.validation.results import Results
 from foldwise.validation.splits import Split, SplitRole
+from foldwise.views.choosing import model_picker
 from foldwise.views.drivers.selection import MOST_LISTED
-from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
 from foldwise.views.forest import forest_plot
 from foldwise.views.predicted import Observed, error_name, strongest
 from foldwise.views.refitting import Refits, as_they_end, finite, own_folds, random_for, refit, some_of
@@ -135,7 +136,7 @@ def _folds(results: Results, model: Final) -> list[tuple[Split, Fitted | None]]:
 
 
 def _refits(results: Results, settings: Settings) -> Refits[int, Shuffled]:
-    model, cohort = chosen_final(results, settings), results.plan.cohort
+    model, cohort = results.final(str(settings["model"])), results.plan.cohort
     inputs = ImportanceInputs(
         cohort, Observed.of(cohort), model.spec, _folds(results, model), results.plan.study.seed
     )
@@ -149,7 +150,7 @@ IMPORTANCE = View(
     "The further right, the more the model relies on that predictor. Closely related predictors can hide or "
     "inflate each other, and importance is not cause.",
     as_they_end(_refits),
-    lambda results: (final_picker(finals(results)),),
-    lambda results: bool(finals(results)),
+    lambda results: (model_picker(list(results.finals.values())),),
+    lambda results: bool(results.finals),
     refits=True,
 )

@@ -29,9 +29,10 @@ from foldwise.models.fitting import fit_path
 from foldwise.models.terms import Term
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
+from foldwise.validation.final import Final
 from foldwise.validation.results import Results
+from foldwise.views.choosing import model_picker
 from foldwise.views.drivers.selection import MOST_LISTED, Kept, has_folds, kept_across_folds
-from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
 from foldwise.views.overfitting.complexity import complexity_axis
 from foldwise.views.predicted import brief
 from foldwise.views.refitting import Refits, as_they_end
@@ -58,7 +59,7 @@ class Coefficients:
 
 
 def _sparse(results: Results) -> list[Final]:
-    return [model for model in finals(results) if model.learner.key in SPARSE]
+    return [model for model in results.finals.values() if model.learner.key in SPARSE]
 
 
 def _penalties(model: Final) -> tuple[Floats, float]:
@@ -155,7 +156,7 @@ def _draw(results: Results, model: Final, penalty: float, done: dict[int, Coeffi
 
 
 def _refits(results: Results, settings: Settings) -> Refits[int, Coefficients]:
-    model, plan = chosen_final(results, settings), results.plan
+    model, plan = results.final(str(settings["model"])), results.plan
     draw = partial(_draw, results, model, float(settings["penalty"]))
     return Refits(model.key, _fit, (plan.cohort, model.spec, _penalties(model)[0]), [plan.study.seed], draw)
 
@@ -164,7 +165,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
     models = _sparse(results)
     values = tuple(sorted({float(value) for model in models for value in _penalties(model)[0]}, reverse=True))
     slider = Slider("penalty", "Penalty", values, tuple(map(brief, values)), _penalties(models[0])[1])
-    return final_picker(models), slider
+    return model_picker(models), slider
 
 
 LASSO_PATH = View(

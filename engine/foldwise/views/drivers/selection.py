@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.exhibits import Axis, Bars, Figure, Ink, Panel, Settings, Topic
+from foldwise.validation.final import Final
 from foldwise.validation.results import Results
 from foldwise.validation.splits import SplitRole
-from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
+from foldwise.views.choosing import model_picker
 from foldwise.views.view import View, at_once
 from foldwise.wording import counted, listed
 
@@ -41,11 +42,11 @@ def kept_across_folds(results: Results, model: Final) -> Kept:
 
 
 def _selecting(results: Results) -> list[Final]:
-    return [model for model in finals(results) if model.spec.screen or model.spec.backward]
+    return [model for model in results.finals.values() if model.spec.screen or model.spec.backward]
 
 
 def _draw(results: Results, settings: Settings) -> Panel:
-    model = chosen_final(results, settings)
+    model = results.final(str(settings["model"]))
     kept = kept_across_folds(results, model)
     names, final = list(kept.shares)[:MOST_LISTED], set(model.fitted.kept)
     line, share = np.arange(float(len(names))), 100 * np.array([kept.shares[name] for name in names])
@@ -75,6 +76,6 @@ SELECTION = View(
     "A predictor that comes and goes is in the final model partly by luck. Training sets overlap, so a new "
     "study would agree less than these do.",
     at_once(_draw),
-    lambda results: (final_picker(_selecting(results)),),
+    lambda results: (model_picker(_selecting(results)),),
     lambda results: bool(_selecting(results)) and has_folds(results),
 )

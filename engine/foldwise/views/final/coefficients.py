@@ -15,7 +15,7 @@ from foldwise.models.links import LINKS
 from foldwise.models.terms import Term
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
-from foldwise.views.final.featured import equation_view
+from foldwise.views.final.equation_view import equation_view
 from foldwise.views.forest import forest_plot
 from foldwise.wording import listed, number_text
 

@@ -9,7 +9,7 @@ from foldwise.models.links import LINKS
 from foldwise.models.terms import Curve, Term
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
-from foldwise.views.final.featured import equation_view
+from foldwise.views.final.equation_view import equation_view
 from foldwise.wording import listed
 
 DIGITS = 7

@@ -14,7 +14,7 @@ from foldwise.models.fitted import Fitted
 from foldwise.models.links import LINKS
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
-from foldwise.views.final.featured import equation_view
+from foldwise.views.final.equation_view import equation_view
 
 MOST_PREDICTORS = 16
 MOST_LEVELS = 12
@@ -145,7 +145,7 @@ def rulers_of(fitted: Fitted, cohort: Cohort) -> list[Ruler]:
 
 def draw_nomogram(results: Results, model: Entry, equation: Equation) -> Panel:
     cohort = results.plan.cohort
-    rulers = rulers_of(results.final(model.key), cohort)
+    rulers = rulers_of(results.final(model.key).fitted, cohort)
     names = tuple((float(row), ruler.name) for row, ruler in enumerate(rulers))
     figure = Figure(
         "nomogram",

@@ -12,10 +12,11 @@ from foldwise.measures.score import Undefined
 from foldwise.models.fitting import fit_path
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
+from foldwise.validation.final import Final
 from foldwise.validation.folds import seed_of
 from foldwise.validation.results import Results
 from foldwise.views.caveats import with_caveat
-from foldwise.views.fitted_models import Final, chosen_final, final_picker
+from foldwise.views.choosing import model_picker
 from foldwise.views.overfitting.complexity import complexity_axis, tuned, tuning_of
 from foldwise.views.predicted import Observed, brief, error_name
 from foldwise.views.refitting import (
@@ -123,7 +124,7 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
 
 
 def _refits(results: Results, settings: Settings) -> Refits[int, OutOfBag]:
-    model, cohort, seed = chosen_final(results, settings), results.plan.cohort, results.plan.study.seed
+    model, cohort, seed = results.final(str(settings["model"])), results.plan.cohort, results.plan.study.seed
     inputs = ResampleInputs(
         cohort, model.spec, tuning_of(model).grid, some_of(np.arange(len(cohort)), MOST_FOLLOWED, seed), seed
     )
@@ -138,7 +139,7 @@ BIAS_VARIANCE = View(
     "Variance is error from the luck of the sample: more patients or a simpler model reduce it. The rest is "
     "noise, which only better predictors reduce, and bias, from a model too simple for the truth.",
     as_they_end(_refits),
-    lambda results: (final_picker(tuned(results)),),
+    lambda results: (model_picker(tuned(results)),),
     lambda results: bool(tuned(results)),
     refits=True,
 )

@@ -5,8 +5,9 @@ from dataclasses import replace
 from foldwise.arrays import Floats
 from foldwise.exhibits import Axis, Band, Figure, Line, Mark, Panel, Rule, Settings, Topic
 from foldwise.models.tuning import Tuning
+from foldwise.validation.final import Final
 from foldwise.validation.results import Results
-from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
+from foldwise.views.choosing import model_picker
 from foldwise.views.predicted import brief
 from foldwise.views.view import View, at_once
 
@@ -14,7 +15,11 @@ HEADROOM = 1.6  # times the simplest model's error; one runaway end must not fla
 
 
 def tuned(results: Results) -> list[Final]:
-    return [model for model in finals(results) if model.fitted.tuning and len(model.fitted.tuning.grid) > 1]
+    return [
+        model
+        for model in results.finals.values()
+        if model.fitted.tuning and len(model.fitted.tuning.grid) > 1
+    ]
 
 
 def tuning_of(model: Final) -> Tuning:
@@ -27,7 +32,7 @@ def complexity_axis(label: str, grid: Floats, log: bool = True) -> Axis:
 
 
 def _draw(results: Results, settings: Settings) -> Panel:
-    model = chosen_final(results, settings)
+    model = results.final(str(settings["model"]))
     tuning, solid = tuning_of(model), replace(model.ink, line="solid")
     grid, held_out, training = tuning.grid, tuning.inner_loss, tuning.training_loss
     assert training is not None
@@ -73,6 +78,6 @@ COMPLEXITY = View(
     "Error on the training patients falls as a model grows more complex. Where error on held-out patients "
     "turns upwards, it has begun to fit noise.",
     at_once(_draw),
-    lambda results: (final_picker(tuned(results)),),
+    lambda results: (model_picker(tuned(results)),),
     lambda results: bool(tuned(results)),
 )

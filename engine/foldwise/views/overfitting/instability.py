@@ -11,8 +11,9 @@ from foldwise.exhibits import Axis, Band, Control, Figure, Line, Panel, Picker, 
 from foldwise.measures.measure import number
 from foldwise.measures.picture import diagonal
 from foldwise.study import ModelSpec
+from foldwise.validation.final import Final
 from foldwise.validation.results import Results
-from foldwise.views.fitted_models import Final, chosen_final, final_picker, finals
+from foldwise.views.choosing import model_picker
 from foldwise.views.predicted import Quantity, chosen_quantity, class_picker, sampling_of
 from foldwise.views.refitting import (
     LARGE,
@@ -101,7 +102,7 @@ def _draw(
 
 
 def _refits(results: Results, settings: Settings) -> Refits[int, Floats]:
-    model, cohort, seed = chosen_final(results, settings), results.plan.cohort, results.plan.study.seed
+    model, cohort, seed = results.final(str(settings["model"])), results.plan.cohort, results.plan.study.seed
     rows, quantity = (
         some_of(np.arange(len(cohort)), MOST_FOLLOWED, seed),
         chosen_quantity(cohort.target, settings),
@@ -115,7 +116,7 @@ def _refits(results: Results, settings: Settings) -> Refits[int, Floats]:
 def _controls(results: Results) -> tuple[Control, ...]:
     cohort, counts = results.plan.cohort, {count: count for count in ("50", "200", "1000")}
     refits = Picker("refits", "Refits", counts, "50" if len(cohort) > LARGE else "200")
-    return final_picker(finals(results)), *class_picker(cohort), refits
+    return model_picker(list(results.finals.values())), *class_picker(cohort), refits
 
 
 INSTABILITY = View(
@@ -126,6 +127,6 @@ INSTABILITY = View(
     "less one prediction can be relied on.",
     as_they_end(_refits),
     _controls,
-    lambda results: bool(finals(results)),
+    lambda results: bool(results.finals),
     refits=True,
 )

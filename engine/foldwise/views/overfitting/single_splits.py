@@ -15,11 +15,11 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.estimators import VALIDATED
 from foldwise.validation.evidence import sample_of
+from foldwise.validation.final import Final
 from foldwise.validation.results import Results
 from foldwise.validation.splits import Split, SplitRole, queue_position
 from foldwise.views.caveats import with_caveat
 from foldwise.views.choosing import measure_picker
-from foldwise.views.fitted_models import Final, finals
 from foldwise.views.refitting import LARGE, Refits, as_they_end, finite, random_for, refit
 from foldwise.views.view import View
 
@@ -107,7 +107,7 @@ def _finding(models: list[Final], measure: Measure, values: dict[Task, float]) -
 
 
 def _refits(results: Results, settings: Settings) -> Refits[Task, Scores]:
-    plan, models = results.plan, finals(results)
+    plan, models = results.plan, list(results.finals.values())
     inputs = SplitInputs(plan.cohort, {model.key: model.spec for model in models}, plan.study.seed)
     splits = range(SPLITS_IF_LARGE if len(plan.cohort) > LARGE else SPLITS)
     tasks = [(number, model.key) for number in splits for model in models]
@@ -123,6 +123,6 @@ SINGLE_SPLITS = View(
     "patients. Their spread is why validation averages over many.",
     as_they_end(_refits),
     lambda results: (measure_picker(results.plan.outcome.main),),
-    lambda results: VALIDATED in results.columns and bool(finals(results)),
+    lambda results: VALIDATED in results.columns and bool(results.finals),
     refits=True,
 )
