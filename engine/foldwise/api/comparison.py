@@ -17,8 +17,6 @@ from foldwise.api.sources import Source, files_among, renderer, table_of
 from foldwise.errors import InputError
 from foldwise.exhibits import Panel
 from foldwise.measures.measure import Estimate, Measure
-from foldwise.outcomes.binary.discrimination import bootstrap_aucs
-from foldwise.outcomes.binary.measures import AUC
 from foldwise.prediction import external_validation
 from foldwise.prediction.final import FinalModel, final_model
 from foldwise.prediction.predicting import predict_table
@@ -74,20 +72,17 @@ class Comparison:
 
     def bootstrap_auc(self, model: str, resamples: int = 2000, column: str | None = None) -> Estimate:
         """The AUC of one fixed set of predictions with a percentile interval, in place of DeLong's."""
-        found = self.estimate(model, AUC.key, column)
+        found = self.estimate(model, "auc", column)
         if found.value is None:
             return found
         sample = self.results.sample(model, self._column(column))
-        if (
-            AUC not in self.results.plan.outcome.measures
-            or sample.folds > 1
-            or not FEWEST_RESAMPLES <= resamples <= MOST_RESAMPLES
-        ):
+        bootstrap = self.results.plan.outcome.bootstrap_lead
+        if bootstrap is None or sample.folds > 1 or not FEWEST_RESAMPLES <= resamples <= MOST_RESAMPLES:
             raise InputError(
                 "A bootstrap interval of the AUC needs a yes/no outcome, the predictions of one fixed model "
                 f"and {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,} resamples."
             )
-        aucs = bootstrap_aucs(sample, resamples, np.random.default_rng(self.results.plan.study.seed))
+        aucs = bootstrap(sample, resamples, np.random.default_rng(self.results.plan.study.seed))
         lower, upper = np.quantile(aucs, [0.025, 0.975])
         return Estimate(found.value, float(lower), float(upper), f"Percentiles of {resamples:,} resamples.")
 

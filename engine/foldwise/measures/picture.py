@@ -86,3 +86,8 @@ def slope_finding(models: Sequence[Series], slope: Measure) -> str:
     if faults:
         return f"Predictions are {'; '.join(faults)}."
     return "No calibration slope is clearly different from 1." if _defined(models, slope) else ""
+
+
+def rarity(event_rate: float) -> int:
+    """By what power of ten thresholds must shrink, and "100 patients" grow, for a rare event to show."""
+    return 1 if event_rate >= 0.02 or event_rate <= 0 else 10 if event_rate >= 0.002 else 100

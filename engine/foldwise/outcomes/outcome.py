@@ -14,6 +14,7 @@ from foldwise.measures.picture import Picture
 from foldwise.measures.sample import Sample
 from foldwise.models.family import Family
 from foldwise.models.learner import Learner
+from foldwise.outcomes.assumption import Assumption
 from foldwise.outcomes.riley import SampleSize
 from foldwise.prose import Cited
 
@@ -62,6 +63,9 @@ class Outcome:
     decisions: Decisions | None = None
     level: Measure | None = None  # above its ideal when predictions are too low on the whole
     sample_size: SampleSize | None = None
+    assumption: Assumption | None = None
+    challenge: tuple[Measure, ...] = ()  # the parts of the challenge score, and then that score
+    bootstrap_lead: Callable[[Sample, int, np.random.Generator], Floats] | None = None  # in many resamples
     methods: Callable[[Target], tuple[Cited, ...]] = lambda target: ()  # what a paper must add about it
     main_measures: int = 4  # how many of `measures` the main table shows
 

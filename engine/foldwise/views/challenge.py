@@ -1,24 +1,41 @@
 """The challenge score, with the user's own ratings."""
 
+from collections.abc import Mapping
+
 from foldwise.exhibits import Cell, Control, Panel, Picker, Settings, Tabulation, Topic
 from foldwise.measures.measure import DASH
-from foldwise.outcomes.binary.challenge import RATINGS, challenge_total
-from foldwise.outcomes.binary.measures import AUC, AVERAGE_PRECISION, CHALLENGE, MAX_F2
 from foldwise.validation.results import Results
 from foldwise.views.choosing import chosen_column, column_picker, measure_cell, model_picker, predicting
 from foldwise.views.view import View, at_once
 
+QUANTITATIVE_SHARE = 0.85
+RATINGS = {
+    "timeliness": "Timeliness",
+    "interpretability": "Interpretability",
+    "context_utility": "Context utility",
+    "technical_reproducibility": "Technical reproducibility",
+    "prediction_reproducibility": "Prediction reproducibility",
+}
 GRADES = {"": "Not rated", **{f"{tenth / 10:g}": f"{tenth} of 10" for tenth in range(11)}}
+
+
+def challenge_total(score: float, ratings: Mapping[str, float]) -> float | None:
+    """None until the user has rated all five qualities, each from 0 to 1."""
+    if not RATINGS.keys() <= ratings.keys():
+        return None
+    rated = sum(ratings[key] for key in RATINGS) / len(RATINGS)
+    return QUANTITATIVE_SHARE * score + (1 - QUANTITATIVE_SHARE) * rated
 
 
 def challenge(results: Results, settings: Settings) -> Panel:
     model, column = results.plan.model(str(settings["model"])), chosen_column(results, settings)
     ratings = {key: float(settings[key]) for key in RATINGS if settings.get(key, "") != ""}
-    score = results.estimate(model.key, column, CHALLENGE)
+    measures = results.plan.outcome.challenge
+    score = results.estimate(model.key, column, measures[-1])
     total = None if score.value is None else challenge_total(score.value, ratings)
     rows: list[tuple[str | Cell, ...]] = [
         (measure_cell(measure), measure.cell(results.estimate(model.key, column, measure)))
-        for measure in (MAX_F2, AVERAGE_PRECISION, AUC, CHALLENGE)
+        for measure in measures
     ]
     rows += [(RATINGS[key], Cell(f"{rating:.2f}", rating)) for key, rating in ratings.items()]
     missing = Cell(DASH, hint="Rate all five qualities to see the total.")
@@ -45,5 +62,5 @@ CHALLENGE_SCORE = View(
     "model.",
     at_once(challenge),
     _controls,
-    lambda results: CHALLENGE in results.plan.outcome.measures,
+    lambda results: bool(results.plan.outcome.challenge),
 )

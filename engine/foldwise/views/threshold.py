@@ -16,8 +16,8 @@ from foldwise.exhibits import (
     Topic,
 )
 from foldwise.measures.measure import count_cell, number
+from foldwise.measures.picture import rarity
 from foldwise.measures.score import Undefined
-from foldwise.outcomes.binary.thresholds import rarity
 from foldwise.validation.results import Results
 from foldwise.views.choosing import (
     WHOSE,

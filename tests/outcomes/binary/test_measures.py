@@ -16,9 +16,9 @@ from foldwise.measures.intervals import measured
 from foldwise.measures.sample import Sample
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.binary import sampling_weights
-from foldwise.outcomes.binary.challenge import RATINGS, challenge_total
 from foldwise.outcomes.binary.discrimination import bootstrap_aucs, roc_curve
 from foldwise.outcomes.binary.thresholds import precision_recall_curve, threshold_measures
+from foldwise.views.challenge import RATINGS, challenge_total
 
 BINARY = OUTCOMES["binary"]
 TARGET = Target("binary", "y", "y = 1", ("0", "1"))

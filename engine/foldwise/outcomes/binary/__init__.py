@@ -4,8 +4,17 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.cohort import Target
+from foldwise.outcomes.binary.discrimination import bootstrap_aucs
 from foldwise.outcomes.binary.learners import LEARNERS
-from foldwise.outcomes.binary.measures import INTERCEPT, LOG_LOSS, MEASURES
+from foldwise.outcomes.binary.measures import (
+    AUC,
+    AVERAGE_PRECISION,
+    CHALLENGE,
+    INTERCEPT,
+    LOG_LOSS,
+    MAX_F2,
+    MEASURES,
+)
 from foldwise.outcomes.binary.pictures import PICTURES
 from foldwise.outcomes.binary.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.binary.target import READER
@@ -35,4 +44,6 @@ OUTCOME = Outcome(
     decisions=Decisions(threshold_measures, confusion),
     level=INTERCEPT,
     sample_size=SAMPLE_SIZE,
+    challenge=(MAX_F2, AVERAGE_PRECISION, AUC, CHALLENGE),
+    bootstrap_lead=bootstrap_aucs,
 )

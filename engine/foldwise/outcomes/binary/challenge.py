@@ -1,6 +1,5 @@
 """The score of the HHS paediatric data challenge."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,15 +9,7 @@ from foldwise.measures.score import Score, Undefined
 from foldwise.outcomes.binary.discrimination import auc, aucs_by_group, bootstrap_aucs
 from foldwise.outcomes.binary.thresholds import average_precision, max_f2
 
-QUANTITATIVE_SHARE = 0.85
 RESAMPLES = 200
-RATINGS = {
-    "timeliness": "Timeliness",
-    "interpretability": "Interpretability",
-    "context_utility": "Context utility",
-    "technical_reproducibility": "Technical reproducibility",
-    "prediction_reproducibility": "Prediction reproducibility",
-}
 
 
 def challenge_score(sample: Sample) -> Score:
@@ -35,11 +26,3 @@ def challenge_score(sample: Sample) -> Score:
     steady = replace(auc(sample), value=float(aucs.mean() - aucs.var(ddof=1)))
     note = f"The mean and variance of the AUC run over {len(aucs)} {over}."
     return replace((f2 * f2 + area * area + steady * steady) / 3, note=note)
-
-
-def challenge_total(score: float, ratings: Mapping[str, float]) -> float | None:
-    """None until the user has rated all five qualities, each from 0 to 1."""
-    if not RATINGS.keys() <= ratings.keys():
-        return None
-    rated = sum(ratings[key] for key in RATINGS) / len(RATINGS)
-    return QUANTITATIVE_SHARE * score + (1 - QUANTITATIVE_SHARE) * rated

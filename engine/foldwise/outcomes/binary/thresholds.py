@@ -75,11 +75,6 @@ def max_f2(sample: Sample) -> Score:
     return replace(f_beta(sample, threshold, 2), note=note)
 
 
-def rarity(event_rate: float) -> int:
-    """By what power of ten thresholds must shrink, and "100 patients" grow, for a rare event to show."""
-    return 1 if event_rate >= 0.02 or event_rate <= 0 else 10 if event_rate >= 0.002 else 100
-
-
 def net_benefit_curve(sample: Sample, thresholds: Floats = THRESHOLDS) -> Floats:
     """Vickers and Elkin (2006)."""
     true, false = Cuts.of(sample).at(thresholds)

@@ -16,6 +16,7 @@ from foldwise.outcomes.survival.measures import (
 )
 from foldwise.outcomes.survival.methods import methods
 from foldwise.outcomes.survival.pictures import PICTURES
+from foldwise.outcomes.survival.pictures.hazards import PROPORTIONAL_HAZARDS
 from foldwise.outcomes.survival.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.survival.target import READER
 
@@ -52,4 +53,5 @@ OUTCOME = Outcome(
     decisions=Decisions(threshold_measures, confusion),
     level=OBSERVED_TO_EXPECTED,
     sample_size=SAMPLE_SIZE,
+    assumption=PROPORTIONAL_HAZARDS,
 )

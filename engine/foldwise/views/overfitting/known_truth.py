@@ -25,7 +25,7 @@ from foldwise.exhibits import (
 from foldwise.measures.measure import number
 from foldwise.measures.score import Undefined
 from foldwise.models.fitting import fit_path
-from foldwise.outcomes.continuous.learners import LEARNERS
+from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.results import Results
 from foldwise.views.overfitting.bias_variance import part_lines
@@ -80,7 +80,8 @@ def simulate(design: tuple[int, int], study: int) -> Simulated:
     age = rng.uniform(AGES[0], AGES[-1], patients)
     marker, new_marker = (rng.normal(truth(ages), NOISE_SD) for ages in (age, AGES))
     cohort = Cohort(Target("continuous", "", ""), (Predictor("Age"),), age[:, None], marker, rows, rows)
-    paths = [fit_path(LEARNERS[key], ModelSpec(key), cohort, seed, NEIGHBOURS) for key in ("knn", "linear")]
+    learners = OUTCOMES[cohort.target.kind].learners
+    paths = [fit_path(learners[key], ModelSpec(key), cohort, seed, NEIGHBOURS) for key in ("knn", "linear")]
     own, curves = (np.concatenate([path.predict(ages[:, None]) for path in paths]) for ages in (age, AGES))
     return Simulated(
         cohort, curves, np.square(own - marker).mean(axis=1), np.square(curves - new_marker).mean(axis=1)

@@ -7,8 +7,8 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.exhibits import Axis, Figure, Ink, Line, Mark, Panel, Settings, Topic
-from foldwise.measures.picture import Picture, Series
-from foldwise.outcomes.binary.thresholds import net_benefit_curve, rarity, treat_all_curve
+from foldwise.measures.picture import Picture, Series, rarity
+from foldwise.outcomes.binary.thresholds import net_benefit_curve, treat_all_curve
 
 WORTHWHILE = 0.01  # of the event rate: a smaller gain is not worth a sentence
 

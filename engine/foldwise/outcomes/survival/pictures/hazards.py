@@ -1,5 +1,7 @@
 """The check of a Cox model's proportional hazards."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from foldwise.exhibits import (
@@ -18,39 +20,23 @@ from foldwise.exhibits import (
     Section,
     Settings,
     Tabulation,
-    Topic,
 )
 from foldwise.measures.intervals import ALPHA, Z95
 from foldwise.measures.measure import DASH, number, p_cell
 from foldwise.measures.sample import Sample
 from foldwise.measures.smoothing import smooth_curve
-from foldwise.models.fitted import Fitted
+from foldwise.outcomes.assumption import Assumption, Regression
 from foldwise.outcomes.survival.censoring import competes
 from foldwise.outcomes.survival.learners import LEARNERS
 from foldwise.outcomes.survival.proportionality import Drift, Proportionality, check_proportionality
-from foldwise.validation.entries import Entry
-from foldwise.validation.results import Results
-from foldwise.validation.splits import SplitRole
-from foldwise.views.choosing import model_picker
-from foldwise.views.view import View, at_once
 from foldwise.wording import listed
 
 MOST_POINTS = 2000
 MOST_NAMED = 5
 
 
-def _cox_models(results: Results) -> dict[Entry, Fitted]:
-    return {
-        model: fold.fitted
-        for model in results.plan.candidates
-        if model.learner is LEARNERS["cox"]
-        for fold in results.evidence[model.key].all_folds
-        if fold.fitted and results.plan.splits[fold.split].role is SplitRole.FINAL
-    }
-
-
-def _residual_plot(results: Results, model: Entry, check: Proportionality, term: int) -> Figure:
-    target, residuals = results.plan.cohort.target, check.residuals[term]
+def _residual_plot(model: Regression, check: Proportionality, term: int) -> Figure:
+    target, residuals = model.cohort.target, check.residuals[term]
     curve = smooth_curve(Sample.of(target, residuals, check.times))
     margin = Z95 * np.std(residuals - curve.at(check.times)) / np.sqrt(curve.patients)
     shown = slice(None, None, -(-len(residuals) // MOST_POINTS))
@@ -100,10 +86,9 @@ def _finding(tests: dict[str, Drift], overall: Drift) -> str:
     return "No hazard ratio clearly changes with time, allowing for the number of tests."
 
 
-def hazards(results: Results, settings: Settings) -> Panel:
-    cohort, model = results.plan.cohort, results.plan.model(str(settings["model"]))
-    cause = int(settings.get("cause", 0))
-    check = check_proportionality(_cox_models(results)[model], cohort, cause)
+def draw(model: Regression, settings: Settings) -> Panel:
+    cohort, cause = model.cohort, int(settings.get("cause", 0))
+    check = check_proportionality(model.fitted, cohort, cause)
     names, tests = [term.name for term in check.terms], check.by_predictor()
     term = int(np.argmax([check.test(np.array([j])).statistic for j in range(len(names))]))
     term = names.index(str(settings["term"])) if settings["term"] in names else term
@@ -121,26 +106,23 @@ def hazards(results: Results, settings: Settings) -> Panel:
     )
     finding = _finding(tests, check.overall)
     passage = Passage(Section.FINAL_MODEL, results=("Proportional hazards were tested.", finding))
-    return Panel((_residual_plot(results, model, check, term), table), finding, passage=passage)
+    return Panel((_residual_plot(model, check, term), table), finding, passage=passage)
 
 
-def _controls(results: Results) -> tuple[Control, ...]:
-    models, cohort = _cox_models(results), results.plan.cohort
-    terms = {term.name: term.name for fitted in models.values() for term in fitted.recipe.describe()}
-    causes = {str(cause): name for cause, name in enumerate(cohort.target.classes[1:])}
-    controls = (
-        model_picker(list(models)),
-        Picker("term", "Term", {"": "The one that changes most", **terms}, ""),
-    )
-    return (*controls, Picker("cause", "Event", causes, "0")) if competes(cohort.target) else controls
+def _controls(models: Sequence[Regression]) -> tuple[Control, ...]:
+    target = models[0].cohort.target
+    terms = {term.name: term.name for model in models for term in model.fitted.recipe.describe()}
+    causes = {str(cause): name for cause, name in enumerate(target.classes[1:])}
+    term = Picker("term", "Term", {"": "The one that changes most", **terms}, "")
+    return (term, Picker("cause", "Event", causes, "0")) if competes(target) else (term,)
 
 
-HAZARDS = View(
-    "proportional-hazards",
-    Topic.DRIVERS,
-    "Proportional hazards",
-    "A Cox model takes each effect to be the same at all times: the curve should stay near the dashed line.",
-    at_once(hazards),
-    _controls,
-    lambda results: bool(_cox_models(results)),
+PROPORTIONAL_HAZARDS = Assumption(
+    key="proportional-hazards",
+    title="Proportional hazards",
+    how_to_read="A Cox model takes each effect to be the same at all times: the curve should stay near the "
+    "dashed line.",
+    learner=LEARNERS["cox"],
+    draw=draw,
+    controls=_controls,
 )
