@@ -33,15 +33,6 @@ def test_a_filter_hidden_rows_and_merged_cells(tmp_path):
     assert (cells(centre), age.values.tolist()) == (["North"] * 3 + ["South"] * 3, list(range(51, 57)))
 
 
-def test_a_stray_cell_in_the_far_corner_is_named_as_the_cause(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
-        sheet = book.add_worksheet()
-        sheet.write(0, 0, "age")
-        sheet.write(1_048_575, 16_383, "x")
-    with pytest.raises(InputError, match="stray cells"):
-        read_table(tmp_path / "book.xlsx")
-
-
 def test_text_that_is_named_as_a_workbook(tmp_path):
     (tmp_path / "export.xls").write_bytes((FILES / "utf16_tab.txt").read_bytes())
     assert len(read_table(tmp_path / "export.xls")) == 150

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,9 @@ from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column, recode
 from foldwise.data.guessing import padded_identifier
 from foldwise.data.numbers import (
+    CLOCK,
     DATE,
+    DAY_AND_MONTH,
     LIMIT,
     UNIT,
     day_comes_first,
@@ -21,6 +24,7 @@ from foldwise.data.numbers import (
     decimal_mark,
     is_number,
     parse_dates,
+    parse_hours,
     parse_number,
 )
 from foldwise.data.table import ReadOptions
@@ -37,6 +41,8 @@ FEW_CODES = 6  # with no more numbers than this, text beside them ("3+", "2a") m
 EXACT = 2**53  # longer whole numbers are identifiers that a float would run together
 GENOTYPE = re.compile(r"([a-z])\1")  # AA, Aa and aa differ
 MOSTLY_DATES = 0.6
+GUARDED = ("'=", "'+", "'-", "'@")
+LAST_MONTH = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +68,26 @@ class Distinct:
 
 def cell_text(cell: object) -> str:
     if isinstance(cell, str):
-        return tidy(cell)
+        # A spreadsheet's apostrophe keeps +ve from being a formula, and is no part of the value.
+        return tidy(cell[1:] if cell.startswith(GUARDED) else cell)
     if isinstance(cell, float):
         return "" if np.isnan(cell) else number_text(cell)
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+        return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return "" if cell is None else str(cell)
+
+
+def in_unit(name: str, unit: str) -> Notice:
+    return Notice("info", f"{name} holds times or durations, which were read as numbers of {unit}.", name)
 
 
 def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str | None) -> Typed:
     """`usual_decimal` is the mark that the rest of the file points to, for a column that cannot tell."""
     if cells.dtype.kind == "M":
         return Column(name, "date", days_since_1970(pd.Series(pd.DatetimeIndex(cells)))), []
+    if cells.dtype.kind == "m":
+        return Column(name, "number", cells / np.timedelta64(1, "D")), [in_unit(name, "days")]
     if (
         cells.dtype.kind in "iuf"
         and not (np.abs(cells) >= (np.inf if cells.dtype.kind == "f" else EXACT)).any()
@@ -88,8 +104,13 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
             sample[text] += count
     if padded_identifier(name, sample):
         return _category(distinct, options.merge_spellings)
+    if sum(count for text, count in sample.items() if CLOCK.fullmatch(text)) > MOSTLY_DATES * sample.total():
+        column = distinct.column("number", np.array([parse_hours(text) for text in texts]))
+        return column, [in_unit(name, "hours"), *missing_words(column)]
     if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > MOSTLY_DATES * sample.total():
-        return _dates(distinct, options.day_first)
+        column, notices = _dates(distinct, options.day_first)
+        converted = [at for at, cell in enumerate(found) if isinstance(cell, date)]
+        return _half_converted(column, distinct, converted) or (column, notices)
     if unit := _shared_unit(list(sample)):
         bare = [
             found[2] if (found := UNIT.fullmatch(text)) and found[1] + found[3] == unit else text
@@ -156,6 +177,26 @@ def _dates(cells: Distinct, chosen: bool | None) -> Typed:
         example = next(text for text in cells.texts if day_comes_first([text]) is None)
         column = replace(column, readings=readings, example=example)
     return column, missing_words(column)
+
+
+def _half_converted(column: Column, cells: Distinct, converted: list[int]) -> Typed | None:
+    """A spreadsheet that expects the month first turns 03/04 into 4 March, and leaves 25/04 as text."""
+    was_date = np.isin(cells.index, converted)
+    left = [text for text in cells.texts if DAY_AND_MONTH.match(text)]
+    if not was_date.any() or not left or any(day_comes_first([text]) is None for text in left):
+        return None
+    moments = pd.to_datetime(column.values[was_date], unit="D").round("s")
+    if moments.hasnans or moments.day.max() > LAST_MONTH or (moments.day == moments.month).all():
+        return None
+    swapped = column.values.copy()
+    swapped[was_date] = parse_dates(list(moments.strftime("%Y-%d-%m %H:%M:%S")), day_first=False)
+    example = column.text(int(np.argmax(swapped != np.where(was_date, column.values, swapped))))
+    text = (
+        f"In {column.name}, the spreadsheet made dates only of cells whose day is 12 or less, "
+        "and has probably swapped their day and month."
+    )
+    readings = {"swapped": swapped, "stored": column.values}
+    return replace(column, readings=readings, example=example), [Notice("info", text, column.name)]
 
 
 def missing_words(column: Column) -> list[Notice]:

@@ -69,6 +69,7 @@ def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -
     separator = options.separator or (declared[1] if declared else find_separator(lines[:HEAD]))
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
         raise InputError(f"“{separator}” cannot be the separator. Choose one character, such as a comma.")
+    csv.field_size_limit(HEAD_BYTES)  # the default takes a long clinical note for a fault
     records = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     head = list(islice(records, HEAD))
     header_row, above = find_header(head, options.header_row)

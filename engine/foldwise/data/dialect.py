@@ -1,33 +1,39 @@
 """How a text file is written: its encoding and its separator."""
 
+import codecs
 import locale
 from collections.abc import Sequence
 
+from foldwise.data.layout import COMMENT
 from foldwise.errors import InputError
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 SAMPLE_LINES = 25
 SAMPLE_WIDTH = 400
+USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def find_encoding(raw: bytes) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
     # Unrestricted, the library takes Western text with a few accents for some other code page.
-    likely = ["utf_8", "utf_16", "utf_32", "cp1252", locale.getencoding()]
-    match = from_bytes(raw, cp_isolation=likely, threshold=1.0).best()
-    if match is None:
+    likely = [*USUAL_ENCODINGS, locale.getencoding()]
+    found = chardet.detect(
+        raw, max_bytes=len(raw) + 1, include_encodings=likely, compat_names=False, no_match_encoding=None
+    )["encoding"]
+    if found is None:
         raise InputError(
             "The file is damaged, or is not text in a usual encoding. Choose its encoding, "
             "or save it as CSV UTF-8."
         )
-    return match.encoding
+    return codecs.lookup(found).name.removesuffix("-sig").replace("-", "_")
 
 
 def find_separator(lines: Sequence[str]) -> str:
     from clevercsv import Detector
 
     filled = [line[:SAMPLE_WIDTH].rstrip("\r\n").replace("\0", "") for line in lines if line.strip()]
+    filled = [line for line in filled if not line.startswith(COMMENT)] or filled
     marks = [mark for mark in SEPARATORS if mark != " " or all(" " in line for line in filled)]
     dialect = Detector().detect("\n".join(filled[:SAMPLE_LINES]) or ",", delimiters=marks)
     return str(dialect.delimiter) if dialect and dialect.delimiter else ","

@@ -17,6 +17,7 @@ HEAD = 100  # rows searched for the header
 FOOT = 30  # rows searched for totals and footnotes
 WIDE = 200  # columns that are enough to judge a row by
 HEADING_ROWS = 5  # the most that may stand between a title and the header
+COMMENT = "#"
 
 
 def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[int, int]:
@@ -26,7 +27,8 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[i
             raise InputError(f"The header cannot be in row {chosen}. Choose a row from 1 to {len(head)}.")
         return chosen, chosen
     rows = [[cell_text(cell) for cell in row[:WIDE]] for row in head]
-    filled = [sum(map(bool, row)) for row in rows]
+    comments = _comments(rows)
+    filled = [sum(map(bool, row)) if at >= comments else 0 for at, row in enumerate(rows)]
     if not any(filled):
         raise InputError(
             "There is no table here: every cell is empty. Choose the file or sheet with the patients."
@@ -38,6 +40,17 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None) -> tuple[i
         if filled[below] > filled[at] and all_names(rows[below], rows[below + 1 :]):
             at = below
     return (0, at) if _is_data(rows[at], rows[at + 1 :]) else (at + 1, at + 1)
+
+
+def _comments(rows: Sequence[Sequence[str]]) -> int:
+    """How many rows at the top are comments. The last one is the header, if only patients follow it."""
+    first = next((at for at, row in enumerate(rows) if any(row) and not row[0].startswith(COMMENT)), 0)
+    if not any(map(any, rows[:first])):
+        return 0
+    last = max(at for at in range(first) if any(rows[at]))
+    if not _is_data(rows[first], rows[first + 1 :]):
+        return first
+    return last if sum(map(bool, rows[last])) > sum(map(bool, rows[first])) / 2 else first
 
 
 def is_value(text: str) -> bool:
@@ -67,8 +80,14 @@ def all_names(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    others = [
+        other for other in below if other != row
+    ]  # a header that is repeated on each page is no patient
     if not any(map(is_value, row)):
-        return False
+        recurring = [
+            any(text in other[at : at + 1] for other in others) for at, text in enumerate(row) if text
+        ]
+        return len(recurring) > 1 and sum(recurring) > len(recurring) / 2 and not all_names(row, others)
     pairs = [(text, column) for text, column in zip(row, _columns(below, len(row))) if text]
     # Names never recur below, whereas a first patient's sex does; only an identifier may be new.
     new = [column for text, column in pairs if not is_value(text) and text not in column]

@@ -29,6 +29,10 @@ def note_rows(named: dict[str, Cells], blank: Flags) -> dict[int, str]:
     def texts(row: int) -> list[str]:
         return [cell_text(cells.item(row)) for cells in columns]
 
+    def is_header(row: list[str]) -> bool:
+        """Blank and repeated names have been changed, so not all need match."""
+        return sum(text == name for text, name in zip(row, names)) >= max(2, len(names) / 2)
+
     notes = {}
     top = [texts(row) for row in rows[:FOOT]]
     if len(top) > 2 and (all_names(top[0], top[1:]) or set(top[0]) <= {"", "-", "–"}):
@@ -43,7 +47,7 @@ def note_rows(named: dict[str, Cells], blank: Flags) -> dict[int, str]:
         for at, cell in enumerate(cells[:SEARCHED_LABELS].tolist()):
             if isinstance(cell, str) and (cell == names[0] or TOTAL.fullmatch(cell)):
                 for row in np.flatnonzero(index == at)[:SEARCHED_LABELS].tolist():
-                    if len(columns) > 1 and texts(row)[:2] == names[:2]:
+                    if len(columns) > 1 and is_header(texts(row)):
                         notes[row] = "the header again"
                     elif len(filled(row)) < usual and _is_subtotal(filled(row)[1:], row):
                         notes[row] = "totals"

@@ -27,15 +27,16 @@ LIMIT = re.compile(r"([<>≤≥])=? ?(.+)")
 UNIT = re.compile(r"([$€£]?) ?([-+−]?[\d.,' ]*\d)( ?[%€]| [^\W\d][\w/²]{0,9}|[a-zµ][a-zA-Z/²]{0,9}|)")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)\b")
+DAY_AND_MONTH = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)\b")
 _YEAR_LAST = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4})(.*)")
 DATE = re.compile(
-    rf"(?:{_DAY_AND_MONTH.pattern}|\d{{4}}[./-]\d\d?[./-]\d\d?|(?:19|20)\d\d-[01]\d"
+    rf"(?:{DAY_AND_MONTH.pattern}|\d{{4}}[./-]\d\d?[./-]\d\d?|(?:19|20)\d\d-[01]\d"
     rf"|(?:[a-z]+day, )?(?:\d\d?(?:st|nd|rd|th|\.)?[ /-]?{_MONTH}[ /,-]*\d{{2,4}}"
     rf"|{_MONTH}(?: \d\d?\w{{0,2}},?)?[ -]\d{{4}}))"
     r"(?:,?[ T]\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
+CLOCK = re.compile(r"(-?)(\d{1,5}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
 def parse_number(text: str, decimal: str = ".") -> float:
@@ -44,6 +45,14 @@ def parse_number(text: str, decimal: str = ".") -> float:
         return float(text)
     text = text.translate(_SIGNS).removeprefix("'")
     return float(text.translate(_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(text) else np.nan
+
+
+def parse_hours(text: str) -> float:
+    """3:30 is 3.5, and 56:00 is 56."""
+    if not (found := CLOCK.fullmatch(text)):
+        return np.nan
+    hours = int(found[2]) + int(found[3]) / 60 + float(found[4] or 0) / 3600
+    return -hours if found[1] else hours
 
 
 def typed_number(text: str) -> float:
@@ -65,12 +74,10 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 def day_comes_first(texts: Sequence[str]) -> bool | None:
     """None if the cells read as dates either way round."""
-    told = (
-        (int(found[1]) > 12) - (int(found[3]) > 12) for found in map(_DAY_AND_MONTH.match, texts) if found
-    )
+    told = ((int(found[1]) > 12) - (int(found[3]) > 12) for found in map(DAY_AND_MONTH.match, texts) if found)
     if votes := sum(islice(filter(None, told), 200)):
         return votes > 0
-    parts = (found for found in map(_DAY_AND_MONTH.match, texts) if found)
+    parts = (found for found in map(DAY_AND_MONTH.match, texts) if found)
     return True if all(found[2] == "." or int(found[1]) == int(found[3]) for found in parts) else None
 
 

@@ -24,6 +24,7 @@ MAX_BYTES = 2_000_000_000
 MAX_WORKBOOK_BYTES = 200_000_000
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 AUTOMATIC = ReadOptions()
+SAVED = {".foldwise": "study", ".foldwise-model": "model"}
 
 
 def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Progress | None = None) -> Table:
@@ -36,6 +37,11 @@ def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Pro
         size, limit = path.stat().st_size, MAX_WORKBOOK_BYTES if workbook else MAX_BYTES
         if not start:
             raise InputError(f"{path.name} is empty. Save or export the table again.")
+        if workbook and (saved := SAVED.get(path.suffix.lower())):
+            raise InputError(
+                f"{path.name} is a saved {saved}, not a table of patients. Open it in the window, "
+                "or give it to “foldwise predict”."
+            )
         if size > limit:
             raise InputError(
                 f"{path.name} is {size / 1e6:,.0f} MB, and Foldwise opens files of this kind up to "

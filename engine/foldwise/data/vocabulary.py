@@ -31,7 +31,7 @@ NO_EVENT |= {"benign", "healthy", "none", "-", "lebend", "vivant", "vivo", "leve
 BLANKS = frozenset(
     {"n/a", "n.a.", "nan", "null", "<na>", ".", "?", "#n/a", "#na", "#null!", "#div/0!", "#value!"}
 )
-BLANKS |= {"#ref!", "#num!", "#name?", "#nv", "\\n", "nat"}
+BLANKS |= {"#ref!", "#num!", "#name?", "#nv", "#spill!", "#calc!", "#wert!", "#valeur!", "\\n", "nat"}
 MISSING = BLANKS | {
     "na",
     "unknown",

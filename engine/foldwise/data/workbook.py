@@ -1,15 +1,17 @@
 """Excel and OpenDocument workbooks."""
 
 from dataclasses import replace
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foldwise.data.cells import Cells
+from foldwise.data.cells import Cells, cell_text
 from foldwise.data.grid import READING, Grid
 from foldwise.data.layout import HEAD, WIDE, find_header
 from foldwise.data.numbers import decimal_mark
+from foldwise.data.sparse_sheets import compacted
 from foldwise.data.table import Progress, ReadOptions, check_size
 from foldwise.errors import InputError, Notice
 from foldwise.names import folded
@@ -18,6 +20,8 @@ from foldwise.wording import quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
+
+DAY_ZERO = datetime(1899, 12, 31)
 
 
 def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
@@ -28,7 +32,7 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
             200
         )  # the library knows merged cells only in Excel's formats
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(compacted(file)) as book:
             names = tuple(
                 sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
             )
@@ -50,7 +54,9 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
     progress(READING / 2)
     last_row, last_column = sheet.end or (0, 0)
     check_size(last_row + 1, last_column + 1)
-    rows = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    while len(rows) > 1 and not any(map(cell_text, rows[-1])):
+        rows.pop()
     checkpoint()
     header_row, above = find_header(rows[:HEAD], options.header_row)
     cells = np.array(rows, dtype=object)
@@ -108,7 +114,21 @@ def _fill_merged(cells: Cells, sheet: "CalamineSheet", above: int) -> list[Notic
 
 
 def _narrowed(cells: Cells) -> Cells:
+    from python_calamine import CellError
+
     checkpoint()
-    if all(type(cell) in (float, int) or cell == "" for cell in cells):
+    kinds = set(map(type, cells))
+    if kinds <= {float, int, str} and all(cell == "" for cell in cells if type(cell) is str):
         return np.where(cells == "", np.nan, cells).astype(float)
+    if CellError in kinds:
+        cells = np.array([cell.value if type(cell) is CellError else cell for cell in cells], dtype=object)
+    if time in kinds and kinds & {date, datetime}:
+        cells = np.array([_past_midnight(cell) for cell in cells], dtype=object)
     return cells
+
+
+def _past_midnight(cell: object) -> object:
+    """Under the format h:mm, 30 hours are stored as 06:00 on the spreadsheet's first day."""
+    if not isinstance(cell, date) or cell.year > DAY_ZERO.year + 1:
+        return cell
+    return (cell if isinstance(cell, datetime) else datetime.combine(cell, time())) - DAY_ZERO
