@@ -6,7 +6,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from foldwise.version import VERSION
 
@@ -75,8 +75,8 @@ modules = dict(own_modules())
 kernels = sorted(module for module, file in modules.items() if b"foldwise.compiled" in file.read_bytes())
 analysis = Analysis(
     [str(HERE / "launch.py")],
-    hiddenimports=list(modules),
-    datas=[file for package in PACKAGES for file in collect_data_files(package)],
+    hiddenimports=[*modules, *collect_submodules("chardet")],  # its compiled parts hide their imports
+    datas=[file for package in (*PACKAGES, "chardet") for file in collect_data_files(package)],
     excludes=UNUSED,
     hookspath=[str(HERE / "hooks")],
     # numba keeps compiled code only for functions whose source file it can find.

@@ -7,10 +7,16 @@ from foldwise.exhibits import Cell
 # What a spreadsheet would work out as a formula; a plain signed number is not one.
 FORMULA = re.compile(r"\s*(?![+-]?[\d.,]*(e[+-]?\d+)?%?$)[=+\-@]")
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NEGATIVE = re.compile(r"−[\d.,]+(e[+−-]?\d+)?%?")
 
 
 def as_cell(entry: str | Cell) -> Cell:
     return entry if isinstance(entry, Cell) else Cell(entry)
+
+
+def plain_minus(text: str) -> str:
+    """A spreadsheet takes a number with the typographer's minus sign for text."""
+    return text.replace("−", "-") if NEGATIVE.fullmatch(text) else text
 
 
 def inert(text: str) -> str:

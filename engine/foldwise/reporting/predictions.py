@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foldwise.data import Column
+from foldwise.data import Column, ReadOptions
 from foldwise.errors import InputError
 from foldwise.measures.score import Undefined
 from foldwise.names import folded
@@ -38,7 +38,9 @@ def write_predictions(path: Path, predictions: Predictions, inputs: Iterable[Pat
     columns = [*map(_values, table.columns), *predictions.values.T.tolist(), predictions.cautions]
     rows: list[Row] = [Heads((*table.names, *added)), *zip(*columns)]
     write_file(
-        path, as_xlsx([("Predictions", rows)]) if path.suffix.lower() == ".xlsx" else _as_csv(rows), inputs
+        path,
+        as_xlsx([("Predictions", rows)]) if path.suffix.lower() == ".xlsx" else _as_csv(rows, table.options),
+        inputs,
     )
 
 
@@ -56,13 +58,19 @@ def _values(column: Column) -> list[str | float]:
     return values
 
 
-def _as_csv(rows: Iterable[Row]) -> bytes:
+def _as_csv(rows: Iterable[Row], read_as: ReadOptions) -> bytes:
+    """With the separator and decimal mark of the patients' file, which the user's spreadsheet expects."""
+    decimal = read_as.decimal or "."
+    separator = ";" if read_as.separator == ";" or (decimal == "," and read_as.separator != ",") else ","
+
     def field(value: str | float | None) -> str:
         if isinstance(value, str):
             return inert(value)
-        return "" if value is None or math.isnan(value) else repr(value).removesuffix(".0")
+        return (
+            "" if value is None or math.isnan(value) else repr(value).removesuffix(".0").replace(".", decimal)
+        )
 
-    csv.writer(text := io.StringIO()).writerows(map(field, row) for row in rows)
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(map(field, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
 
 

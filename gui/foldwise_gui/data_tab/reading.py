@@ -60,7 +60,8 @@ def reading_link(table: Table) -> str:
 
 def _relevant(source: Source) -> set[str]:
     if source.path.suffix.lower() in READERS:
-        return {"encoding", "merge_spellings", "value_labels", "declared_missing"}
+        labelled = {"encoding", "merge_spellings", "value_labels", "declared_missing"}
+        return labelled | {"sheet"} if source.table.sheets else labelled
     known = {key for key in PICKED if getattr(source.table.options, key) is not None}
     return (known | {"day_first", "skip_notes", "merge_spellings"}) - (
         {"encoding"} if source.pasted else set()
