@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
+
+Handling = Literal["regression", "multiple", "median", "complete"]  # of missing predictors
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Cohort:
     date: Floats | None = None  # any number that grows with time
     fold: Ints | None = None  # the user's own folds, from 0 up
     scores: dict[str, Floats] = field(default_factory=dict)  # existing scores, never missing
+    missing: Handling = "regression"
+    imputations: int | None = None  # None follows the share of incomplete rows
 
     def __len__(self) -> int:
         return len(self.y)
@@ -62,5 +67,12 @@ class Cohort:
     def take(self, index: Ints) -> "Cohort":
         """These rows, repeats included, with only what a fit may use."""
         return Cohort(
-            self.target, self.predictors, self.x[index], self.y[index], self.patient[index], self.rows[index]
+            self.target,
+            self.predictors,
+            self.x[index],
+            self.y[index],
+            self.patient[index],
+            self.rows[index],
+            missing=self.missing,
+            imputations=self.imputations,
         )

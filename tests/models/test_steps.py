@@ -37,10 +37,10 @@ def test_iterative_imputation_uses_related_predictors():
     imputer = fitted(replace(cohort, x=x), imputation="iterative").recipe.imputer
     x[150:200, 4] = np.nan  # complete in training
     filled = x.T.copy()
-    imputer.complete(filled)
+    chances = imputer.complete(filled)
     error = filled.T - cohort.x
     assert error[:100, 0].std() < 1.2 and error[150:200, 4].std() < 1.3
-    assert np.abs(error[50:150, 5]).mean() < 0.1
+    assert np.mean((chances[5, 1] > 0.5) == cohort.x[:, 5]) > 0.98
     assert not error[~np.isnan(x)].any()
 
 

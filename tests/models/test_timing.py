@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from foldwise.cohort import Predictor
 from foldwise.models.timing import fit_timer
 from foldwise.study import ModelSpec
@@ -17,7 +19,9 @@ def expected(key, cohort=COHORT, inner_loss=False, **steps):
 def test_steps_count():
     plain = expected("logistic")
     assert expected("logistic", backward=True) > 500 * plain
-    assert expected("logistic", imputation="iterative") > 5 * plain
+    gappy = replace(COHORT, x=COHORT.x + np.where(np.eye(50, 100), np.nan, 0), missing="multiple")
+    assert expected("logistic", gappy, imputation=None) > 5 * plain
+
     assert expected("logistic", predictors=("x0", "x1")) < plain / 10
 
 

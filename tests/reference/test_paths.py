@@ -90,7 +90,7 @@ def test_cross_validation(name, penalty, tight):
 @pytest.mark.parametrize("name", DATA)
 def test_largest_penalty(name):
     learner, spec, cohort, _, case, _ = prepare(name, "lasso", False)
-    recipe, z = RecipeBuilder(learner.family, spec, cohort.predictors).learn(cohort)
+    recipe, z = RecipeBuilder(learner.family, spec, cohort).learn(cohort)
     assert_matches(largest_penalty(Problem(learner.family, recipe, z, cohort, 0)), case["lambda_max"], 1e-6)
 
 

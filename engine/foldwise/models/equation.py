@@ -30,6 +30,8 @@ class Equation:
     curves: dict[str, Curve]  # logarithms and spline knots
     times: Floats | None = None  # of the hazard steps, with competing events
     hazard_steps: Floats | None = None
+    imputations: int = 0  # over which it was pooled
+    df: Floats | None = None  # then, each coefficient's degrees of freedom
 
     @property
     def standard_errors(self) -> Floats | None:
@@ -69,7 +71,7 @@ def write_equation(
         imputation={
             each.name: each.levels[int(fill[j])] if each.levels else float(fill[j]) for j, each in own.items()
         },
-        iterative=bool(recipe.imputer.guesses),
+        iterative=bool(recipe.imputer.guesses) or recipe.imputer.regressions is not None,
         curves={own[curve.source].name: curve for curve in recipe.terms.curves if curve.source in own},
         times=times,
         hazard_steps=steps,

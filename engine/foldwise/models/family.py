@@ -27,6 +27,7 @@ class Family(ABC):
     path_references: tuple[str, ...] = (references.FRIEDMAN_2010,)  # for its penalised regression
     loss_label = "Log loss"
     criterion_label = ""
+    imputation_words = "the outcome"  # `imputation_terms`, in the Methods
     prior_weight = 1.0  # imaginary average patients, who keep local averages off 0 and 1
     can_separate = True  # the likelihood may rise for ever as coefficients grow
 
@@ -73,6 +74,10 @@ class Family(ABC):
     def residuals(self, cohort: Cohort) -> Floats:
         """Those of the model without predictors."""
         return self.labels(cohort) - self.average(cohort)[:, None]
+
+    def imputation_terms(self, cohort: Cohort) -> Floats:
+        """How the outcome enters the regressions that impute a training patient's predictors."""
+        return self.labels(cohort)
 
     def information_count(self, training: Cohort) -> tuple[int, str]:
         """How many of what bound the number of coefficients."""

@@ -1,6 +1,6 @@
 """What fitting returns: plain data that predicts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from foldwise.models.equation import Equation, write_equation
 from foldwise.models.imputation import in_original_units
 from foldwise.models.model import Model, Weighted, with_ones
 from foldwise.models.recipe import Recipe
+from foldwise.models.rubin import Pooled, barnard_rubin_df, total_covariance
 from foldwise.models.terms import Term
 from foldwise.models.tuning import Tuning
 
@@ -72,6 +73,7 @@ class Fitted:
     covariance: Floats | None
     withheld: str  # why there is no covariance
     clustered: bool  # patients repeated in the training set
+    pooled: Pooled | None = None  # takes the place of `covariance` where gaps were imputed
 
     def predict(self, x: Floats) -> Floats:
         """`x` has all the cohort's predictors, as in `Cohort.x`. Equal rows get equal predictions."""
@@ -90,9 +92,34 @@ class Fitted:
 
     @cached_property
     def equation(self) -> Equation | None:
-        """For a model that has one. Its standard errors need `fit(..., details=True)`."""
+        """For a model that has one. It gives the predictions."""
         if not isinstance(self.model, Weighted) or self.adjustments:
             return None
         return write_equation(
             self.target, self.recipe, self.model, self.covariance, self.withheld, self.clustered
+        )
+
+    @cached_property
+    def inference(self) -> Equation | None:
+        """The coefficients to report as effects. Their standard errors need `fit(..., details=True)`.
+
+        Without gaps it is `equation`. With them it is pooled over imputations that drew on the outcome.
+        """
+        pooled = self.pooled
+        if pooled is None or not isinstance(self.model, Weighted):
+            return self.equation
+        model, count = replace(self.model, beta=pooled.beta), pooled.imputations
+        within, between = (
+            write_equation(self.target, self.recipe, model, part, "", self.clustered)
+            for part in (pooled.within, pooled.between)
+        )
+        assert within.covariance is not None and between.covariance is not None
+        df = barnard_rubin_df(
+            within.covariance.diagonal(), between.covariance.diagonal(), count, pooled.complete_df
+        )
+        return replace(
+            within,
+            covariance=total_covariance(within.covariance, between.covariance, count),
+            df=df.reshape(within.coefficients.shape),
+            imputations=count,
         )

@@ -12,11 +12,14 @@ from foldwise.errors import FitError
 from foldwise.folding import assign_folds
 from foldwise.models.calibration import cross_calibrated, recalibration, shift
 from foldwise.models.checks import check_spec
+from foldwise.models.filling import Shared
 from foldwise.models.fitted import Adjustments, Fitted, Path
-from foldwise.models.learner import INNER_FOLDS, Learner, Problem
+from foldwise.models.learner import INNER_FOLDS, Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
+from foldwise.models.pooling import Pooling
 from foldwise.models.recipe import RecipeBuilder
+from foldwise.models.rubin import Pooled
 from foldwise.models.tuning import FoldLosses, Tuning, by_fold, choose, mean_and_se
 from foldwise.stopping import checkpoint
 from foldwise.study import ModelSpec
@@ -40,6 +43,7 @@ class _Fit:
         folds: Ints | None = None,
         details: bool = False,
         gaps_possible: bool = True,
+        shared: Shared | None = None,
     ) -> None:
         check_spec(learner, spec, training)
         self.learner, self.spec, self.training, self.seed = learner, spec, training, seed
@@ -48,9 +52,9 @@ class _Fit:
         self.calibrates = spec.recalibrate or learner.needs_calibration
         self.selects = spec.screen is not None or spec.backward
         own = spec if "predictors" in learner.steps else replace(spec, predictors=())
-        self.builder = RecipeBuilder(self.family, own, training.predictors)
+        self.builder = RecipeBuilder(self.family, own, training, shared)
         self.recipe, self.z = self.builder.learn(training, gaps_possible=gaps_possible)
-        problem = Problem(self.family, self.recipe, self.z, training, seed, details)
+        self.problem = problem = Problem(self.family, self.recipe, self.z, training, seed, details)
         if learner.hyperparameter is None:
             self.grid = UNTUNED
         elif grid is not None:
@@ -99,6 +103,18 @@ class _Fit:
         if self.calibrates:
             held_out = cross_calibrated(self.family, held_out, self.training, self.fold)
         return self.family.losses(self.training, held_out)
+
+    def settled(self, index: int) -> tuple[Solution, Pooled | None]:
+        """At one value of the grid, with only such standard errors as are valid."""
+        solution, filling = replace(self.solution, model=self.solution.model.at(index)), self.builder.filling
+        if self.selects or self.calibrates:
+            step = "predictors are selected" if self.selects else "recalibration"
+            solution = replace(solution, covariance=None, withheld=f"They are not valid after {step}.")
+        multiple = filling.handling == "multiple"
+        if not (filling.regresses and filling.gaps.any() and (multiple or solution.covariance is not None)):
+            return solution, None
+        pooling = Pooling(self.learner, self.problem, self.grid[[index]], self.builder.imputations(self.seed))
+        return pooling.apply(solution, multiple=multiple)
 
     def adjustments(self, index: int) -> Adjustments:
         family, training = self.family, self.training
@@ -171,11 +187,13 @@ def fit(
     gaps_possible: bool = True,
     grid: Floats | None = None,
     inner_folds: Ints | None = None,
+    shared: Shared | None = None,
 ) -> Fitted:
     """Raises FitError. `seed` belongs to the split, so every learner gets the same inner folds.
 
     `details` adds what only a final model needs: standard errors, and the training loss along the grid.
     Without `gaps_possible` no time goes into imputation, and the model suits complete rows only.
+    Fits to the same training set with the same seed may pass one `shared`, and so impute only once.
     """
     work = _Fit(
         learner,
@@ -186,27 +204,26 @@ def fit(
         folds=inner_folds,
         details=details,
         gaps_possible=gaps_possible,
+        shared=shared,
     )
-    tuning, solution = work.tune(details), work.solution
+    tuning = work.tune(details)
     index = tuning.chosen if tuning else 0
-    model, adjustments = solution.model.at(index), work.adjustments(index)
+    solution, pooled = work.settled(index)
+    model, adjustments = solution.model, work.adjustments(index)
     while adjustments and isinstance(adjustments[0], Linear) and (merged := model.absorb(adjustments[0])):
         model, adjustments = merged, adjustments[1:]
-    covariance, withheld = solution.covariance, solution.withheld
-    if work.selects or work.calibrates:
-        step = "predictors are selected" if work.selects else "recalibration"
-        covariance, withheld = None, f"They are not valid after {step}."
     return Fitted(
         target=training.target,
-        recipe=work.recipe,
+        recipe=work.recipe.needing_only(model.uses(len(work.recipe.terms)) & (work.recipe.gain > 0)),
         model=model,
         link=learner.family.link,
         adjustments=adjustments,
         inner_loss=work.held_out_loss(index) if inner_loss or learner.tuned else None,
         warnings=work.warnings(),
         tuning=tuning,
-        covariance=covariance,
-        withheld=withheld,
+        covariance=solution.covariance,
+        withheld=solution.withheld,
+        pooled=pooled,
         clustered=training.patients < len(training),
     )
 

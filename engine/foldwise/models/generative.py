@@ -51,7 +51,10 @@ def _solve_bayes(problem: Problem, grid: Floats) -> Solution:
     constants = -0.5 * (means**2 / variances + np.log(variances))
     # Indicators, and numbers with only two values, are counted instead.
     low, high = z.min(axis=1), z.max(axis=1)
-    two_valued = (low < high) & ((z == low[:, None]) | (z == high[:, None])).all(axis=1)
+    at_an_end = (z == low[:, None]) | (z == high[:, None])
+    filled = np.isnan(problem.training.x[:, recipe.columns[recipe.terms.source]]).T
+    at_an_end[: len(filled)] |= filled  # a filled gap lies between the two
+    two_valued = (low < high) & at_an_end.all(axis=1)
     group = np.arange(len(z)) + len(recipe.predictors)
     group[: len(recipe.terms.source)][recipe.terms.level != NUMBER] = recipe.terms.source[
         recipe.terms.level != NUMBER

@@ -6,16 +6,13 @@ import numpy as np
 
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.models.model import weighted_sums
-from foldwise.models.terms import NUMBER, Terms, make_terms, standardise
-from foldwise.stopping import checkpoint
-
-ROUNDS = 5
-HELPERS = 15  # the most correlated terms, from which a predictor is regressed
+from foldwise.models.regression_imputation import ROUNDS, Regressions
+from foldwise.models.terms import NUMBER, Chances, Terms
 
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """A ridge regression of one predictor, or of each of its levels, on others."""
+    """A regression of one predictor, or of each of its levels, on others. Only format 1 files hold these."""
 
     target: int
     helpers: Terms
@@ -30,23 +27,36 @@ class Guess:
 
 @dataclass(frozen=True, eq=False)
 class Imputer:
-    fill: Floats  # each predictor's median or commonest level
+    fill: Floats  # each predictor's commonest level, or its median; beside regressions, its mean
     categories: Ints
     seen: Flags  # by category and level, with a last column for all that lies beyond
     guesses: tuple[Guess, ...] = ()
+    regressions: Regressions | None = None
 
-    def complete(self, raw: Floats) -> Flags:
-        """Fills `raw` in place, and says where. A level unseen in training counts as a gap."""
-        gaps: Flags = ~np.isfinite(raw)
+    def regressing(self, means: Floats, regressions: Regressions) -> "Imputer":
+        fill, numbers = means.copy(), regressions.terms.level == NUMBER
+        fill[regressions.terms.source[numbers]] = regressions.mean[numbers]
+        fill[self.categories] = self.fill[self.categories]
+        return replace(self, fill=fill, regressions=regressions)
+
+    def complete(self, raw: Floats) -> Chances:
+        """Fills `raw` in place. A level unseen in training becomes the commonest."""
+        missing: Flags = ~np.isfinite(raw)
+        gaps = missing.copy()
         if len(self.categories):
             level = np.fmin(raw[self.categories], self.seen.shape[1] - 1).astype(np.int64)
             gaps[self.categories] = ~self.seen[np.arange(len(level))[:, None], np.maximum(level, -1)]
-        if gaps.any():
-            np.copyto(raw, self.fill[:, None], where=gaps)
-            needed = [guess for guess in self.guesses if gaps[guess.target].any()]
-            for guess in needed * ROUNDS:
-                guess.fill(raw, gaps[guess.target])
-        return gaps
+        if not gaps.any():
+            return {}
+        np.copyto(raw, self.fill[:, None], where=gaps)
+        for guess in [guess for guess in self.guesses if gaps[guess.target].any()] * ROUNDS:
+            guess.fill(raw, gaps[guess.target])
+        if self.regressions is None:
+            return {}
+        terms, values = self.regressions.terms, self.regressions.filled(np.where(missing, np.nan, raw))
+        numbers = terms.level == NUMBER
+        raw[terms.source[numbers]] = values[numbers]
+        return {(terms.source[at], terms.level[at]): values[at] for at in np.flatnonzero(~numbers)}
 
     def levels(self) -> dict[int, Ints]:
         return {j: seen.nonzero()[0] for j, seen in zip(self.categories.tolist(), self.seen)}
@@ -74,46 +84,6 @@ def learn_simple(raw: Floats, level_counts: Ints, *, numbers_needed: bool) -> Im
     counts[:, -1] = 0
     fill[categories] = counts.argmax(axis=1)
     return Imputer(fill, categories, counts > 0)
-
-
-def learn_iterative(raw: Floats, simple: Imputer) -> Imputer:
-    """Chained regressions that never see the outcome, so new patients are filled in the same way."""
-    complete, levels = raw.copy(), simple.levels()
-    gaps = simple.complete(complete)
-    terms = make_terms(np.arange(len(raw)), levels)
-    guesses: dict[int, Guess] = {}
-    gapped = np.flatnonzero(gaps.any(axis=1)).tolist()
-    for targets in [gapped] * (ROUNDS - 1) + [range(len(raw))]:
-        z = terms.expand(complete)
-        centre, gain = standardise(z)
-        for j in targets:
-            checkpoint()
-            own, present = terms.source == j, ~gaps[j]
-            if not gain[own].any():
-                continue
-            likeness = np.abs(z[1:] @ (z[1:][own] * present).T).max(axis=1)
-            others = (~own & (gain > 0)).nonzero()[0]
-            helpers = np.sort(others[np.argsort(-likeness[others], kind="stable")[:HELPERS]])
-            known = complete[j, present]
-            values = levels[j].astype(float) if j in levels else np.array([known.min(), known.max()])
-            wanted = known == values[:, None] if j in levels else known[None]
-            beta = _ridge(z[np.r_[0, 1 + helpers]][:, present], wanted.astype(float))
-            guesses[j] = Guess(
-                j,
-                Terms(terms.source[helpers], terms.level[helpers]),
-                in_original_units(beta, centre[helpers], gain[helpers])[None],
-                values,
-            )
-            guesses[j].fill(complete, gaps[j])
-            level = terms.level[own, None]
-            filled = np.where(level == NUMBER, complete[j], complete[j] == level)
-            z[1:][own] = (filled - centre[own, None]) * gain[own, None]
-    return replace(simple, guesses=tuple(guesses[j] for j in sorted(guesses)))
-
-
-def _ridge(z: Floats, wanted: Floats) -> Floats:
-    penalty = np.diag(np.r_[0.0, np.full(len(z) - 1, len(z) - 1.0)])
-    return np.asarray(np.linalg.solve(z @ z.T + penalty, z @ wanted.T).T)
 
 
 def in_original_units(beta: Floats, centre: Floats, gain: Floats) -> Floats:

@@ -24,7 +24,7 @@ STEPS = {
     "screen": "screening",
     "backward": "backward selection",
     "recalibrate": "recalibration",
-    "imputation": "iterative imputation",
+    "imputation": "its own handling of missing values",
 }
 TUNED_STEPS = frozenset(STEPS)
 UNTUNED_STEPS = TUNED_STEPS - {"rule", "fixed"}

@@ -1,13 +1,15 @@
 """Everything that happens to the predictors before a learner sees them, learnt from training patients."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise.arrays import Floats, Ints
+from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Cohort, Predictor
 from foldwise.models.family import Family
-from foldwise.models.imputation import Imputer, learn_iterative, learn_simple
+from foldwise.models.filling import Filling, Shared, handling_of, rows_of
+from foldwise.models.imputation import Imputer
+from foldwise.models.multiple_imputation import Imputations
 from foldwise.models.selection import eliminate, screen
 from foldwise.models.splines import place_knots
 from foldwise.models.terms import Curve, Pairs, Term, Terms, make_terms, standardise
@@ -24,34 +26,43 @@ class Recipe:
     gain: Floats  # 1 / SD, and 0 for a term that was constant
 
     def apply(self, x: Floats) -> Floats:
-        raw = _rows(x, self.columns)
-        self.imputer.complete(raw)
-        z = self.terms.expand(raw)
+        return self.standardised(rows_of(x, self.columns))
+
+    def standardised(self, raw: Floats) -> Floats:
+        """The terms, from a row for each of its own predictors."""
+        z = self.terms.expand(raw, self.imputer.complete(raw))
         z[1:] -= self.centre[:, None]
         z[1:] *= self.gain[:, None]
         return z
+
+    def needing_only(self, used: Flags) -> "Recipe":
+        """So that a model asks for no predictor beyond those of the `used` terms, even to fill a gap."""
+        if self.imputer.regressions is None:
+            return self
+        owners = self.terms.owners()
+        regressions = self.imputer.regressions.among([j for term in used.nonzero()[0] for j in owners[term]])
+        return replace(self, imputer=replace(self.imputer, regressions=regressions))
 
     def describe(self) -> tuple[Term, ...]:
         return self.terms.describe(self.predictors)
 
 
-def _rows(x: Floats, columns: Ints) -> Floats:
-    """A copy with one row a predictor, which is how every later pass reads it."""
-    return np.array(x.T if len(columns) == x.shape[1] else x.T[columns], dtype=float, order="C")
-
-
 class RecipeBuilder:
-    """Learns a spec's recipe afresh from any training set of one cohort."""
+    """Learns a spec's recipe afresh from a training set, or from any part of it."""
 
-    def __init__(self, family: Family, spec: ModelSpec, predictors: tuple[Predictor, ...]) -> None:
-        self.family, self.spec = family, spec
+    def __init__(
+        self, family: Family, spec: ModelSpec, training: Cohort, shared: Shared | None = None
+    ) -> None:
+        self.family, self.spec, predictors = family, spec, training.predictors
         self.columns = np.arange(len(predictors))
         if spec.predictors is not None:
             wanted = set(spec.predictors)
             self.columns = self.columns[[predictor.name in wanted for predictor in predictors]]
             predictors = tuple(predictors[j] for j in self.columns)
         self.predictors = predictors
-        self.level_counts = np.array([len(predictor.levels) for predictor in predictors], dtype=np.int64)
+        self.filling = Filling(
+            handling_of(spec, training), training, self.columns, {} if shared is None else shared
+        )
         named = spec.log or spec.splines or spec.interactions
         self.place = {predictor.name: j for j, predictor in enumerate(predictors)} if named else {}
         pairs = {frozenset(pair): pair for pair in spec.interactions}.values()
@@ -59,14 +70,9 @@ class RecipeBuilder:
 
     def learn(self, training: Cohort, *, gaps_possible: bool = True) -> tuple[Recipe, Floats]:
         """The recipe, and the training patients' terms."""
-        raw = _rows(training.x, self.columns)
-        iterative = self.spec.imputation == "iterative" and gaps_possible
-        imputer = learn_simple(raw, self.level_counts, numbers_needed=gaps_possible)
-        if iterative:
-            imputer = learn_iterative(raw, imputer)
-        curves = [self._curve(name, raw) for name in dict.fromkeys([*self.spec.log, *self.spec.splines])]
-        if gaps_possible:
-            imputer.complete(raw)
+        raw = self.filling.raw(training)
+        imputer, curves = self.filling.imputer(raw, gaps_possible=gaps_possible), self._curves(raw)
+        chances = imputer.complete(raw) if gaps_possible else {}
         levels, chosen, interactions = imputer.levels(), np.arange(len(raw)), self.interactions
         if self.spec.screen is not None:
             lines = raw.copy() if curves else raw
@@ -75,12 +81,19 @@ class RecipeBuilder:
             chosen = screen(lines, levels, self.family.residuals(training), self.spec.screen)
         terms = make_terms(chosen, levels, curves, interactions)
         if self.spec.backward:
-            z = terms.expand(raw)
+            z = terms.expand(raw, chances)
             standardise(z)
             chosen, interactions = eliminate(self.family, z, terms.owners(), training)
             terms = make_terms(chosen, levels, curves, interactions)
-        z = terms.expand(raw)
+        z = terms.expand(raw, chances)
         return Recipe(self.predictors, self.columns, imputer, terms, *standardise(z)), z
+
+    def imputations(self, seed: int) -> Imputations:
+        curves = self._curves(self.filling.raw(self.filling.training))
+        return self.filling.imputations(self.family, curves, self.interactions, seed)
+
+    def _curves(self, raw: Floats) -> list[Curve]:
+        return [self._curve(name, raw) for name in dict.fromkeys([*self.spec.log, *self.spec.splines])]
 
     def _curve(self, name: str, raw: Floats) -> Curve:
         source = self.place[name]

@@ -11,6 +11,7 @@ from foldwise.models.splines import spline_basis
 
 NUMBER = -1
 Pairs = tuple[tuple[int, int], ...]
+Chances = dict[tuple[int, int], Floats]  # by predictor and level: an indicator, with fractions at its gaps
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Terms:
     def __len__(self) -> int:
         return len(self.source) + len(self.products)
 
-    def expand(self, complete: Floats) -> Floats:
+    def expand(self, complete: Floats, chances: Chances | None = None) -> Floats:
         """A row of ones, then a row for each term, from a row for each predictor."""
         z = np.empty((1 + len(self), complete.shape[1]))
         z[0] = 1
@@ -61,6 +62,9 @@ class Terms:
         indicators = (self.level != NUMBER).nonzero()[0]
         if len(indicators):
             main[indicators] = main[indicators] == self.level[indicators, None]
+        if chances:
+            for at in indicators:
+                main[at] = chances.get((self.source[at], self.level[at]), main[at])
         for curve in self.curves:
             first = int(self.source.searchsorted(curve.source))
             main[first] = curve.line(main[first])

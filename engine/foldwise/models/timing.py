@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from foldwise.cohort import Cohort, Predictor
+from foldwise.models.filling import handling_of
 from foldwise.models.learner import INNER_FOLDS, Learner
+from foldwise.models.multiple_imputation import FOR_PREDICTION, MOST_TERMS
 from foldwise.models.regression import regression_seconds
 from foldwise.study import ModelSpec
 
@@ -34,6 +38,10 @@ def fit_timer(learner: Learner, spec: ModelSpec, cohort: Cohort) -> Callable[[in
     terms = round(offered * predictors / max(len(widths), 1))
     effort, regression = learner.effort(cohort), learner.family.effort(cohort)
     selects = spec.backward or spec.screen is not None
+    incomplete = imputations = 0
+    if handling_of(spec, cohort) == "multiple" and "imputation" in learner.steps:
+        incomplete = min(int(np.isnan(cohort.x).any(axis=0).sum()), MOST_TERMS)
+        imputations = (cohort.imputations or FOR_PREDICTION) if incomplete else 0
 
     def seconds(rows: int, inner_loss: bool) -> float:
         steps = 0.0
@@ -41,14 +49,14 @@ def fit_timer(learner: Learner, spec: ModelSpec, cohort: Cohort) -> Callable[[in
             steps += rows * offered * SCREENING
         if spec.backward:  # every predictor is tried at every step
             steps += predictors**2 / 4 * regression * regression_seconds(rows, 2 * terms // 3)
-        if spec.imputation == "iterative":  # a regression for each predictor, and the search for its helpers
-            steps += len(widths) * (3e-4 + rows * (2e-7 + 1e-9 * offered))
         counted = learner.tuned or learner.needs_calibration  # `Learner.seconds` has the inner folds in it
         passes = INNER_FOLDS if counted or inner_loss or spec.recalibrate else 1
         repeated = not counted or (learner.has_bags and selects)
         fitting = effort * learner.seconds(rows, terms) * (passes if repeated else 1)
         recalibrations = INNER_FOLDS * (TUNING_VALUES if learner.tuned else 1) if spec.recalibrate else 0
         recalibrating = recalibrations * regression_seconds(rows, RECALIBRATION_TERMS)
-        return fitting + passes * steps + regression * recalibrating
+        drawing = incomplete * (1e-3 + rows * (8e-7 + 3.5e-8 * min(offered, MOST_TERMS)))  # one imputation
+        refitting = effort * learner.seconds(rows, terms) / (1 if learner.has_bags or not counted else passes)
+        return fitting + passes * steps + regression * recalibrating + imputations * (drawing + refitting)
 
     return seconds

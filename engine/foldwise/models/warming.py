@@ -6,6 +6,7 @@ from foldwise.models.forest import Forest
 from foldwise.models.likelihoods import GAUSSIAN
 from foldwise.models.model import Linear, with_ones
 from foldwise.models.neighbours import Neighbours
+from foldwise.models.regression_imputation import learn_regressions
 from foldwise.models.solver import solve_path
 from foldwise.models.trees import Grower, Trees
 
@@ -15,6 +16,8 @@ def rehearse() -> None:
     z = with_ones(y)
     beta = solve_path(GAUSSIAN, z, y, np.zeros((1, 2)), np.ones((1, 2), dtype=bool), one, one, 1e-7)
     Linear("identity", beta).predict(z)
+    gappy = np.append(np.arange(10.0), np.nan)[None]
+    learn_regressions(gappy, {}).filled(gappy)
     Neighbours(z.T.copy(), y, size, one, one).predict(z)
     tree = Grower(z, 1, 0).grow(y.T.copy(), np.ones(3))
     Forest(Trees.copy_of([tree], [tree.value[:, :, 0]]), size, one, 1.0).predict(z)

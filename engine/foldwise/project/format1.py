@@ -103,7 +103,7 @@ class _Upgrade:
         )
 
     def cohort(self, saved: Json) -> int:
-        return self.share(saved | {"target": _target(saved["target"])})
+        return self.share(saved | {"target": _target(saved["target"]), "missing": "median"})
 
     def run(self, saved: Json, prepared: int) -> Json:
         data, splits = self.shared[prepared], [self.share(split) for split in saved["splits"]]

@@ -8,12 +8,14 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
+from foldwise.models.filling import Shared
 from foldwise.models.fitting import Fitted, fit
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.splits import Split, SplitRole
 
 MOST_KEPT_MODELS = 10
+SHARING_SPLITS = 4  # the latest, whose imputations are kept for the models still to be fitted
 # Each role's stream of random numbers. Changing one would change the figures of every repeated study.
 STREAMS = {
     SplitRole.FINAL: 0,
@@ -47,6 +49,13 @@ class Patients:
     cohort: Cohort
     external: Cohort | None
     seed: int
+    imputed: dict[int, Shared] = field(default_factory=dict)  # by split
+
+    def shared(self, position: int) -> Shared:
+        for earlier in list(self.imputed):
+            if earlier < position - SHARING_SPLITS:
+                self.imputed.pop(earlier, None)
+        return self.imputed.setdefault(position, {})
 
     @cached_property
     def have_gaps(self) -> bool:
@@ -72,11 +81,17 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
     training = cohort.take(split.training(len(cohort)))
     final, seed = split.role is SplitRole.FINAL, seed_of(patients.seed, split)
     keep = final or (split.role is SplitRole.TEST and split.number < MOST_KEPT_MODELS)
-    # To iterative imputation, a level unseen in training is a gap like any other.
-    gaps = keep or patients.have_gaps or task.spec.imputation == "iterative"
+    gaps = keep or patients.have_gaps
     try:
         fitted = fit(
-            learner, task.spec, training, seed, inner_loss=task.inner_loss, details=final, gaps_possible=gaps
+            learner,
+            task.spec,
+            training,
+            seed,
+            inner_loss=task.inner_loss,
+            details=final,
+            gaps_possible=gaps,
+            shared=patients.shared(task.position),
         )
         predicted = fitted.predict(cohort.x[np.concatenate([split.test, split.probe])])
         external = fitted.predict(patients.external.x) if final and patients.external is not None else None

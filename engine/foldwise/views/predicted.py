@@ -83,5 +83,5 @@ def chosen_quantity(target: Target, settings: Settings) -> Quantity:
 def strongest(cohort: Cohort, names: tuple[str, ...] | None, count: int) -> Ints:
     """The columns of the predictors among `names` that screening would keep."""
     spec = ModelSpec("", predictors=names, screen=count)
-    recipe, _ = RecipeBuilder(family_of(cohort), spec, cohort.predictors).learn(cohort)
+    recipe, _ = RecipeBuilder(family_of(cohort), spec, cohort).learn(cohort)
     return np.asarray(recipe.columns[np.unique(recipe.terms.source)])

@@ -44,6 +44,7 @@ class Cox(Family):
     path_references = (references.TIBSHIRANI_1997, references.SIMON_2011)
     loss_label = "Censoring-weighted log loss"
     criterion_label = "Partial likelihood deviance"
+    imputation_words = "the event indicator and the Nelson-Aalen cumulative hazard"
 
     def __init__(self, ties: int) -> None:
         self.likelihood, self.fitted_by = ties, TIES[ties]
@@ -73,6 +74,12 @@ class Cox(Family):
         residuals = np.empty((len(causes), len(cohort)))
         residuals[:, order] = [cause.martingale_residuals() for cause in causes]
         return residuals
+
+    def imputation_terms(self, cohort: Cohort) -> Floats:
+        """Each cause's indicator, and its Nelson-Aalen cumulative hazard (White and Royston 2009)."""
+        martingales = self.residuals(cohort)  # the indicator less that hazard
+        events = cohort.y[:, 1] == np.arange(1, 1 + len(martingales))[:, None]
+        return np.concatenate([events, events - martingales])
 
     def information_count(self, training: Cohort) -> tuple[int, str]:
         return len(np.unique(training.rows[training.y[:, 1] == 1])), "events"
