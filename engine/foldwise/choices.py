@@ -1,6 +1,7 @@
 """What the user chose about the data, as JSON values. None always means "decide from the data"."""
 
 from dataclasses import dataclass, field
+from math import inf
 from typing import Literal
 
 Comparison = Literal["<", "<=", ">", ">="]
@@ -17,6 +18,34 @@ class ColumnChoices:
     merge: dict[str, str] = field(default_factory=dict)  # level -> the level that it becomes
     order: tuple[str, ...] = ()  # these levels come first, so the very first is the reference
     alias: str | None = None  # the column's name in other files
+    minimum: float | None = None  # the valid range of a number; a value outside it counts as missing
+    maximum: float | None = None
+    label: str | None = None  # shown in place of the name; None is the file's own label, if it has one
+    unit: str = ""
+    level_labels: dict[str, str] = field(default_factory=dict)  # level, once merged -> what is shown
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return -inf if self.minimum is None else self.minimum, inf if self.maximum is None else self.maximum
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A column that is worked out from the other columns of the same row."""
+
+    name: str
+    formula: str
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Another value for one cell. It is refused for a file whose cell does not hold the old one."""
+
+    column: str
+    row: int  # counted from 0, in the table as it was read
+    old: str  # as the cell shows it
+    new: str  # empty for a missing value
+    external: bool = False  # it is for the external file
 
 
 @dataclass(frozen=True)
@@ -56,3 +85,5 @@ class DataChoices:
     columns: dict[str, ColumnChoices] = field(default_factory=dict)
     filters: tuple[Filter, ...] = ()
     answers: dict[str, str] = field(default_factory=dict)
+    computed: tuple[Computed, ...] = ()  # each may read those before it
+    corrections: tuple[Correction, ...] = ()

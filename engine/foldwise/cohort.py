@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
+from foldwise.wording import titled
 
 Handling = Literal["regression", "multiple", "median", "complete"]  # of missing predictors
 
@@ -16,6 +17,14 @@ class Predictor:
     name: str
     levels: tuple[str, ...] = ()  # empty for a number; otherwise the first is the reference
     ordered: bool = False
+    label: str = ""
+    unit: str = ""
+    spellings: tuple[str, ...] = ()  # the levels as the file writes them, if they have labels
+
+    @property
+    def title(self) -> str:
+        """What people read. `name` is for files and settings."""
+        return titled(self.name, self.label, self.unit)
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,17 @@ class Target:
     members: tuple[
         tuple[str, ...], ...
     ] = ()  # the outcome's values in each class, if a class can have several
+    column_label: str = ""
+    time_label: str = ""
+
+    @property
+    def title(self) -> str:
+        """The outcome's column as people read it, with its unit."""
+        return self.column_label or self.column
+
+    @property
+    def time_title(self) -> str:
+        return self.time_label or self.time_column or ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+WHOLE_FROM = 1000  # larger numbers are shown without decimals
+
 
 def number_text(value: float) -> str:
     return str(int(value)) if float(value).is_integer() and abs(value) < 1e17 else f"{value:.12g}"
@@ -25,3 +27,14 @@ def listed(items: Iterable[str], joiner: str = "and", most: int = 6) -> str:
 
 def quoted(items: Iterable[str], joiner: str = "and") -> str:
     return listed((f"“{item}”" for item in items), joiner)
+
+
+def brief(value: float) -> str:
+    """A number to about four figures, for reading only."""
+    return (f"{value:.0f}" if abs(value) >= WHOLE_FROM else f"{value:.4g}").replace("-", "−")
+
+
+def titled(name: str, label: str, unit: str) -> str:
+    """How a column is shown: "Age (years)"."""
+    words = label or name
+    return f"{words} ({unit})" if unit and f"({unit})" not in words else words

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column, recode
 from foldwise.data.guessing import padded_identifier
+from foldwise.data.level_order import sorted_levels
 from foldwise.data.numbers import (
     CLOCK,
     DATE,
@@ -28,7 +29,7 @@ from foldwise.data.numbers import (
     parse_number,
 )
 from foldwise.data.table import ReadOptions
-from foldwise.data.vocabulary import MISSING, NO, YES, scale_order
+from foldwise.data.vocabulary import MISSING, NO, YES
 from foldwise.errors import Notice
 from foldwise.names import tidy
 from foldwise.wording import counted, listed, number_text, quoted
@@ -209,14 +210,13 @@ def missing_words(column: Column) -> list[Notice]:
 def _category(cells: Distinct, merge: bool) -> Typed:
     spelt = _usual_spellings(cells) if merge else {}
     becomes = [spelt.get(text, text) for text in cells.texts]
-    levels = sorted(set(becomes) - {""})
-    scale = scale_order(levels)
-    raw = Column(cells.name, "category", cells.index.astype(float), ordered=scale is not None)
+    levels, ordered = sorted_levels(list(set(becomes) - {""}))
+    raw = Column(cells.name, "category", cells.index.astype(float), ordered=ordered)
     merged = listed(f"“{text}” with “{usual}”" for text, usual in sorted(spelt.items()))
     notices = (
         [Notice("info", f"In {cells.name}, spellings were merged: {merged}.", cells.name)] if spelt else []
     )
-    return raw.relevel(becomes, scale or levels), notices
+    return raw.relevel(becomes, levels), notices
 
 
 def _usual_spellings(cells: Distinct) -> dict[str, str]:

@@ -10,9 +10,10 @@ import pandas as pd
 
 from foldwise.arrays import Floats, Ints
 from foldwise.choices import ColumnType
+from foldwise.cohort import Predictor
 from foldwise.data.vocabulary import EVENT, NO, NO_EVENT, YES
 from foldwise.names import folded
-from foldwise.wording import number_text
+from foldwise.wording import brief, number_text, titled
 
 SECONDS_A_DAY = 86_400
 GLANCE = 5_000  # rows
@@ -30,6 +31,8 @@ class Column:
     words: dict[str, Ints] = field(default_factory=dict)  # text among numbers or dates -> its rows
     readings: dict[str, Floats] = field(default_factory=dict)  # the ways to read an ambiguous column
     example: str = ""  # a cell that shows the ambiguity
+    unit: str = ""
+    spellings: tuple[str, ...] = ()  # the levels as the file writes them, if the user has labelled them
 
     def __len__(self) -> int:
         return len(self.values)
@@ -37,6 +40,24 @@ class Column:
     @property
     def type(self) -> ColumnType:
         return "ordered" if self.ordered else self.storage
+
+    @property
+    def title(self) -> str:
+        return titled(self.name, self.label, self.unit)
+
+    @property
+    def span(self) -> str:
+        """The range of numbers or dates, for reading."""
+        show = brief if self.storage == "number" else self.show
+        return f"{show(self.tally[0][0])} to {show(self.tally[0][-1])}" if self.distinct else ""
+
+    def as_predictor(self) -> Predictor:
+        return Predictor(
+            self.name, self.levels, self.ordered, label=self.label, unit=self.unit, spellings=self.spellings
+        )
+
+    def spelling(self, level: str) -> str:
+        return self.spellings[self.levels.index(level)] if self.spellings else level
 
     @cached_property
     def tally(self) -> tuple[Floats, Ints]:
@@ -94,7 +115,8 @@ class Column:
         index = recode(np.searchsorted(self.tally[0], self.values), range(self.distinct))
         for at, rows in enumerate(self.words.values()):
             index[rows] = self.distinct + at
-        return Column(self.name, "category", index, (*self.occurring(), *self.words), label=self.label)
+        levels = (*self.occurring(), *self.words)
+        return Column(self.name, "category", index, levels, label=self.label, unit=self.unit)
 
     def relevel(self, becomes: Sequence[str | None], levels: Sequence[str]) -> "Column":
         """Each level turned into another, or into missing."""
@@ -102,10 +124,14 @@ class Column:
         values = recode(self.values, [position.get(new, np.nan) if new else np.nan for new in becomes])
         code = dict(zip(becomes, self.codes))
         codes = tuple(code.get(level, np.nan) for level in levels) if code else ()
-        return replace(self, values=values, levels=tuple(levels), codes=codes)
+        spelt = dict(zip(becomes, self.spellings))
+        spellings = tuple(spelt.get(level, level) for level in levels) if spelt else ()
+        return replace(self, values=values, levels=tuple(levels), codes=codes, spellings=spellings)
 
     def level_for(self, text: str) -> str | None:
-        """The level that the user means by this text: its spelling, its code, or a synonym."""
+        """The level that the user means by this text: its spelling, its label, its code, or a synonym."""
+        if self.spellings and (own := replace(self, levels=self.spellings, spellings=()).level_for(text)):
+            return self.levels[self.spellings.index(own)]
         if text in self.levels:
             return text
         for level, code in zip(self.levels, self.codes):

@@ -110,10 +110,14 @@ class Interview:
         self._answered.setdefault(folded(question.id), Answered(question, default, assumed=True))
         return default
 
-    def excuse(self, unused: set[str], named: set[str]) -> None:
-        """Questions about unused columns lapse, like leaks of named ones; answers to them are let pass."""
+    def excuse(self, unused: set[str], named: set[str], read: Collection[str] = ()) -> None:
+        """Questions about unused columns lapse, like leaks of named ones; answers to them are let pass.
+
+        Those about columns that are `read` by a formula in use stay open.
+        """
+        idle = unused.difference(read)
         self._open = {
-            key: q for key, q in self._open.items() if q.column not in unused or q.topic is Topic.REPEATS
+            key: q for key, q in self._open.items() if q.column not in idle or q.topic is Topic.REPEATS
         }
         lapsed, kept = set(map(folded, unused)), set(map(folded, named))
         answers = {key: choice for key, (_, choice) in self._given.items()}

@@ -15,9 +15,9 @@ from foldwise.data.cells import Cells, cell_text, in_unit
 from foldwise.data.column import Column
 from foldwise.data.dialect import find_encoding
 from foldwise.data.grid import Grid, tabulate
+from foldwise.data.level_order import sorted_levels
 from foldwise.data.table import Progress, ReadOptions, Table, check_size
 from foldwise.data.time_formats import FIRST_DAY, LAST_DAY, SAS, SPSS, STATA, TimeFormat, time_format
-from foldwise.data.vocabulary import scale_order
 from foldwise.errors import InputError, Notice
 from foldwise.names import folded
 from foldwise.wording import counted, listed, number_text, quoted
@@ -203,5 +203,5 @@ def _labelled(column: Column, labels: Mapping[Any, str], ordinal: bool) -> Colum
         names = {number_text(code): names.get(number_text(code), "") for code in category.codes}
     becomes = [names.get(level) or level for level in category.levels]
     levels = list(dict.fromkeys(becomes))
-    scale = levels if ordinal and len(levels) > 2 else scale_order(levels)
-    return replace(category.relevel(becomes, scale or sorted(levels)), ordered=scale is not None)
+    levels, ordered = (levels, True) if ordinal and len(levels) > 2 else sorted_levels(levels)
+    return replace(category.relevel(becomes, levels), ordered=ordered)

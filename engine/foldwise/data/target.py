@@ -1,6 +1,7 @@
 """What each kind of outcome must know about its columns, and the parts that the kinds share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, Protocol
 
 import numpy as np
@@ -85,6 +86,9 @@ def event_levels(
                 f"choose {quoted(levels, 'or')}."
             )
         return [level for level in levels if level in chosen.values()]
+    if outcome.spellings:  # a label must not change which value is the event
+        plain = replace(outcome, levels=outcome.spellings, spellings=())
+        return [levels[plain.levels.index(each)] for each in event_levels(plain, choices, interview, guess)]
     events = [level for level in levels if folded(level) in EVENT]
     others = [level for level in levels if folded(level) not in NO_EVENT]
     if len(levels) == 1 and not others:

@@ -6,8 +6,9 @@ import numpy as np
 
 from foldwise.choices import ColumnChoices
 from foldwise.data.column import Column, recode
+from foldwise.data.level_order import sorted_levels
 from foldwise.data.numbers import decimal_mark, parse_number
-from foldwise.data.vocabulary import MISSING, NO, ROMAN, STAGE, YES, scale_order
+from foldwise.data.vocabulary import MISSING, NO, ROMAN, STAGE, YES
 from foldwise.names import folded
 
 
@@ -17,7 +18,7 @@ def as_number(column: Column) -> Column:
         return column
     if column.codes:
         return Column(column.name, "number", recode(column.values, column.codes), label=column.label)
-    texts = [level.casefold() for level in column.levels]
+    texts = [level.casefold() for level in column.spellings or column.levels]
     known, mark = set(texts) - MISSING, decimal_mark(texts) or "."
     if known <= YES | NO:
         numbers = [1.0 if text in YES else 0.0 if text in NO else np.nan for text in texts]
@@ -43,7 +44,8 @@ def rearranged(column: Column, chosen: ColumnChoices, lost: list[str]) -> Column
     merge = {column.level_for(old): column.level_for(new) or new for old, new in chosen.merge.items()}
     becomes = [None if level in lost else merge.get(level, level) for level in column.levels]
     levels = list(dict.fromkeys(filter(None, becomes)))
-    scale = scale_order(levels) if lost and not column.ordered else None
+    rising, is_scale = sorted_levels(levels)
+    scale = rising if is_scale and lost and not column.ordered else None
     first = [level for text in chosen.order for level in levels if folded(level) == folded(text)]
     ordered = column.ordered or scale is not None if chosen.type is None else chosen.type == "ordered"
     return replace(column.relevel(becomes, list(dict.fromkeys(first + (scale or levels)))), ordered=ordered)

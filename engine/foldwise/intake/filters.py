@@ -87,6 +87,5 @@ def cut(column: Column, cutoff: Cutoff) -> Column:
         f"{SIGNS.get(test, test)} {number_text(cutoff.value)}"
         for test in (OPPOSITE[cutoff.test], cutoff.test)
     )
-    return Column(
-        column.name, "category", np.where(np.isnan(column.values), np.nan, event), levels, label=column.label
-    )
+    values = np.where(np.isnan(column.values), np.nan, event)
+    return Column(column.name, "category", values, levels, label=column.label, unit=column.unit)

@@ -6,11 +6,10 @@ from foldwise.arrays import Ints
 from foldwise.data.bands import bands
 from foldwise.data.column import Column
 from foldwise.data.guessing import MAX_LEVELS
-from foldwise.data.interview import Interview
 from foldwise.errors import InputError
+from foldwise.intake.computing import settled_again
 from foldwise.intake.outcome import level_index
 from foldwise.intake.prepared import Prepared
-from foldwise.intake.settling import Settler
 
 FEW_VALUES = 6
 BANDS = 3
@@ -21,14 +20,8 @@ def grouping(prepared: Prepared, column: str, external: bool = False) -> tuple[I
 
     Numbers make bands, dates years, and missing values a last group.
     """
-    table, cohort = (
-        (prepared.external_table, prepared.external) if external else (prepared.table, prepared.cohort)
-    )
-    if table is None or cohort is None:
-        raise InputError("There is no external file. Add one on the Data tab.")
-    source = Settler(
-        table, prepared.choices, Interview(prepared.choices.answers, lenient=True), further=external
-    )
+    source = settled_again(prepared, [column], external)
+    cohort = prepared.external if external and prepared.external else prepared.cohort
     found = source.settled(column).take(cohort.rows)
     if found.storage == "date":
         years = (

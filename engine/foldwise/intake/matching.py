@@ -1,5 +1,7 @@
 """Codes a further file's columns as the development file's predictors."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
@@ -58,7 +60,9 @@ def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool
 
 
 def _as_levels(column: Column, predictor: Predictor, source: Settler) -> Floats:
-    category, levels = column.as_category(), predictor.levels
+    category, levels = column.as_category(), predictor.spellings or predictor.levels
+    category = replace(category, levels=category.spellings or category.levels, spellings=())
+    by_label = dict(zip(map(folded, predictor.levels), levels))
     codes = dict(zip(category.levels, map(number_text, category.codes)))
     numbers: dict[float, list[str]] = {}
     for level in filter(is_number, levels):
@@ -69,6 +73,7 @@ def _as_levels(column: Column, predictor: Predictor, source: Settler) -> Floats:
         same = same or (codes[level] if codes.get(level) in levels else None)
         if source.raw(column.name).storage == "number" and (equal := numbers.get(typed_number(level))):
             same = equal[0] if len(equal) == 1 else None  # read as a number, 02 is 2 and 1.10 is 1.1
+        same = same or by_label.get(folded(level))
         if same and folded(same) != folded(level):
             source.interview.tell(
                 f"In {column.name}{source.where}, “{level}” was matched with “{same}”.", column.name
@@ -99,7 +104,7 @@ def rescaled(
     Time is not `metric`: twelve months would pass for ten, and follow-up may well be twice as long.
     """
     finding, factor = _difference(developed, values, metric)
-    if not finding:
+    if not finding or name in source.computed:  # the columns that it is worked out from are asked about
         return values
     multiply = f"x{number_text(factor or 1)}"
     choices = {multiply: f"Other units: multiply by {factor:,g}"} if factor else {}

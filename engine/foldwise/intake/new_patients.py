@@ -11,6 +11,8 @@ from foldwise.cohort import Cohort, Predictor, Target
 from foldwise.data.interview import Interview
 from foldwise.data.table import Table
 from foldwise.errors import InputError, Notice, Unanswered
+from foldwise.formulas.derivations import Formulas
+from foldwise.intake.computing import compute_further, lacking_inputs
 from foldwise.intake.external import further_patients, side_by_side
 from foldwise.intake.filters import describe_filter, meets
 from foldwise.intake.matching import matched, rescaled
@@ -19,12 +21,18 @@ from foldwise.intake.rows import select_rows
 from foldwise.intake.settling import Settler
 from foldwise.wording import listed
 
+NO_FORMULAS = Formulas()
+
 
 def encode_patients(
-    table: Table, choices: DataChoices, predictors: Sequence[Predictor], developed: Floats | None = None
+    table: Table,
+    choices: DataChoices,
+    predictors: Sequence[Predictor],
+    developed: Floats | None = None,
+    formulas: Formulas = NO_FORMULAS,
 ) -> tuple[Floats, tuple[Notice, ...]]:
     """One row of x for every row of the table. Given the development data's x, it also checks the units."""
-    source = _source(table, choices)
+    source = _source(table, choices, formulas, [each.name for each in predictors])
     x = _x(source, predictors, np.arange(len(table)), developed)
     for rule in choices.filters:
         if (
@@ -45,10 +53,12 @@ def encode_cohort(
     target: Target,
     developed: Floats | None = None,
     amounts: Mapping[str, Floats] | None = None,
+    formulas: Formulas = NO_FORMULAS,
 ) -> tuple[Cohort, tuple[Notice, ...]]:
     """The rows that meet the filters and have an outcome, for validating a saved model."""
     choices = replace(choices, outcome=target.column, scores=())
-    source = _source(table, choices)
+    needed = [*(each.name for each in predictors), *filter(None, (target.column, target.time_column))]
+    source = _source(table, choices, formulas, needed)
     rows = select_rows(source, choices).rows
     x = _x(source, predictors, rows, developed)
     patient = further_patients(source, choices, rows)
@@ -60,15 +70,19 @@ def encode_cohort(
     return replace(cohort, predictors=tuple(predictors), x=x), _notices(source)
 
 
-def _source(table: Table, choices: DataChoices) -> Settler:
-    return Settler(table, choices, Interview(choices.answers, lenient=True), further=True)
+def _source(table: Table, choices: DataChoices, formulas: Formulas, needed: list[str]) -> Settler:
+    source = Settler(table, choices, Interview(choices.answers, lenient=True), further=True)
+    compute_further(
+        source, formulas, [*needed, *(rule.column for rule in choices.filters)], may_exclude=False
+    )
+    if absent := dict.fromkeys(each for name in needed for each in lacking_inputs(source, formulas, name)):
+        raise InputError(
+            f"{table.name} lacks {listed(absent)}, which the model needs. Add or rename the columns."
+        )
+    return source
 
 
 def _x(source: Settler, predictors: Sequence[Predictor], rows: Ints, developed: Floats | None) -> Floats:
-    if absent := [predictor.name for predictor in predictors if source.find(predictor.name) is None]:
-        raise InputError(
-            f"{source.table.name} lacks {listed(absent)}, which the model needs. Add or rename the columns."
-        )
     columns = []
     for at, predictor in enumerate(predictors):
         values = matched(source, predictor, rows, may_exclude=False)

@@ -35,6 +35,8 @@ def define_target(source: Settler, choices: DataChoices, rows: Ints) -> Target:
     time = source.raw(choices.time).name if choices.time else None
     choices = replace(choices, time=time, event=outcome.levels[1:] if choices.cutoff else choices.event)
     target = OUTCOMES[_kind(outcome, choices, source)].reader.define(outcome, choices, source.interview)
+    time_label = source.settled(target.time_column).title if target.time_column else ""
+    target = replace(target, column_label=outcome.title, time_label=time_label)
     given = {"follow-up time": (time, target.time_column), "horizon": (choices.horizon, target.horizon)}
     given |= {"true prevalence": (choices.prevalence, target.prevalence)}
     if unused := [what for what, (chosen, used) in given.items() if chosen is not None and used is None]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Predictor
-from foldwise.data.column import Column, recode
+from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.roles import MOST_LEVELS
@@ -48,7 +48,8 @@ def coded(column: Column, rows: Ints) -> tuple[Predictor, Floats] | None:
     if not np.fmin.reduce(values) < np.fmax.reduce(values):
         return None
     if column.storage != "category":
-        return Predictor(column.name), values
+        return column.as_predictor(), values
     occurs = np.bincount(np.fmax(values, -1).astype(np.int64) + 1, minlength=len(column.levels) + 1)[1:] > 0
-    levels = tuple(level for level, present in zip(column.levels, occurs) if present)
-    return Predictor(column.name, levels, column.ordered), recode(values, (np.cumsum(occurs) - 1).tolist())
+    levels = [level for level, present in zip(column.levels, occurs) if present]
+    present = replace(column, values=values).relevel(column.levels, levels)
+    return present.as_predictor(), present.values

@@ -13,7 +13,9 @@ from foldwise.data.guessing import from_redcap, guess
 from foldwise.data.interview import Answered, Interview, WrongAnswer
 from foldwise.data.table import Table
 from foldwise.errors import InputError, Notice, Question, Unanswered
+from foldwise.formulas.derivations import Formulas
 from foldwise.intake.cautions import mention_missing, mention_predictors, mention_roles
+from foldwise.intake.computing import compute, compute_further
 from foldwise.intake.external import prepare_external, side_by_side
 from foldwise.intake.leaks import leaking
 from foldwise.intake.outcome import define_target, outcome_cohort
@@ -38,6 +40,7 @@ class Review:
     """All that a window shows about the data, whether or not they can be analysed."""
 
     choices: DataChoices  # without answers that no longer fit a question
+    table: Table  # with its corrections and computed columns
     columns: tuple[ColumnRole, ...]
     notices: tuple[Notice, ...]
     questions: tuple[Question, ...]
@@ -62,6 +65,7 @@ def review(table: Table, choices: DataChoices, external: Table | None = None) ->
         refusal = "" if isinstance(error, Unanswered) else str(error)
     return Review(
         choices=choices,
+        table=work.table,
         columns=tuple(work.roles.values()),
         notices=work.notices(),
         questions=work.interview.questions,
@@ -73,15 +77,25 @@ def review(table: Table, choices: DataChoices, external: Table | None = None) ->
 
 class _Preparation:
     def __init__(self, table: Table, choices: DataChoices, external: Table | None) -> None:
-        self.table, self.choices, self.external = table, choices, external
+        self.as_read, self.choices, self.external = table, choices, external
+        self.table, self.formulas = table, Formulas()
         self.interview = Interview(choices.answers)
-        self.source = Settler(table, choices, self.interview)
-        self.roles = {role.name: role for role in column_roles(table, choices)}
-        self.named = {
-            column.name for column in map(table.find, choices.predictors or ()) if column is not None
-        }
+
+    def _extend(self) -> None:
+        """Corrects and computes. The columns get roles even if that fails, for the window lists them."""
+        try:
+            self.source = Settler(self.as_read, self.choices, self.interview)
+            self.formulas, mistakes = compute(self.source, self.choices.computed)
+            self.table = self.source.table
+        finally:
+            self.roles = {role.name: role for role in column_roles(self.table, self.choices)}
+        named = map(self.table.find, self.choices.predictors or ())
+        self.named = {column.name for column in named if column is not None}
+        if mistakes:
+            raise InputError(str(mistakes[0]))
 
     def run(self) -> Prepared:
+        self._extend()
         if not self.choices.outcome.strip():
             raise InputError("No outcome is chosen. Choose the column that you want to predict.")
         check_names(self.table, self.choices)
@@ -101,7 +115,8 @@ class _Preparation:
         return (*self.table.notices, *further, *self.interview.notices)
 
     def _outcome_unsettled(self) -> bool:
-        columns = {folded(self.choices.outcome), folded(self.choices.time or self.choices.outcome)}
+        names = (self.choices.outcome, self.choices.time or self.choices.outcome)
+        columns = set(map(folded, (*names, *self.formulas.behind(names).columns)))
         return any(folded(question.column or "") in columns for question in self.interview.questions)
 
     def _run(self) -> Prepared:
@@ -116,6 +131,7 @@ class _Preparation:
         external, external_flow = None, tuple[Step, ...]()
         if self.external is not None:
             further = Settler(self.external, choices, interview, further=True)
+            compute_further(further, self.formulas, self._in_use(), may_exclude=True)
             external, external_flow = prepare_external(further, choices, table, cohort)
             kept = set(external.predictors)
             self._switch_off(
@@ -128,7 +144,8 @@ class _Preparation:
             raise InputError(
                 "No column is left to predict from. Switch on at least one predictor that varies."
             )
-        interview.excuse({name for name, role in self.roles.items() if role.role == "unused"}, self.named)
+        unused = {name for name, role in self.roles.items() if role.role == "unused"}
+        interview.excuse(unused, self.named, self.formulas.behind(self._in_use()).columns)
         if not self._outcome_unsettled():
             interview.refuse_unasked()
         mention_roles(tuple(self.roles.values()), interview)
@@ -138,7 +155,8 @@ class _Preparation:
             if role.role in ("outcome", "time", "score", "centre", "date"):
                 self._show(source.settled(choices.outcome if role.role == "outcome" else name))
         return Prepared(
-            table=table,
+            table=self.as_read,
+            formulas=self.formulas,
             choices=self.choices,
             cohort=cohort,
             external_table=self.external,
@@ -151,6 +169,10 @@ class _Preparation:
             external_flow=external_flow,
             suggestions=suggestions,
         )
+
+    def _in_use(self) -> list[str]:
+        used = [name for name, role in self.roles.items() if role.role != "unused"]
+        return used + [rule.column for rule in self.choices.filters]
 
     def _patient(self, rows: Ints) -> Column | None:
         free = [
@@ -177,6 +199,7 @@ class _Preparation:
             (name for name in names if name not in codings), "It never varies in the rows analysed."
         )
         leaks = set() if self._outcome_unsettled() else leaking(columns, cohort, self.named, self.interview)
+        leaks |= self.formulas.reading(leaks) & codings.keys()
         self._switch_off(leaks, "It is not known at the time of prediction.")
         kept = [coding for name, coding in codings.items() if name not in leaks]
         x = side_by_side([values for _, values in kept], len(cohort))

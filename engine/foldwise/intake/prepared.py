@@ -1,12 +1,13 @@
 """The data, ready for a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from foldwise.choices import DataChoices
 from foldwise.cohort import Cohort
 from foldwise.data.interview import Answered
 from foldwise.data.table import Table
 from foldwise.errors import Notice, Question
+from foldwise.formulas.derivations import Formulas
 from foldwise.intake.roles import ColumnRole
 from foldwise.intake.rows import Step
 from foldwise.outcomes import OUTCOMES
@@ -27,7 +28,7 @@ class Suggestion:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Prepared:
-    table: Table
+    table: Table  # as it was read: without corrections or computed columns
     choices: DataChoices
     cohort: Cohort  # provisional while there are questions
     external_table: Table | None = None
@@ -39,6 +40,7 @@ class Prepared:
     flow: tuple[Step, ...] = ()
     external_flow: tuple[Step, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
+    formulas: Formulas = field(default_factory=Formulas)
 
     @property
     def events(self) -> int | None:

@@ -9,6 +9,7 @@ from foldwise.data.column import Column
 from foldwise.data.guessing import MAX_LEVELS, checkbox_group, from_redcap, guess, reason_off
 from foldwise.data.table import Table
 from foldwise.errors import InputError
+from foldwise.intake.lineage import tied_to_outcome
 from foldwise.names import folded
 
 Role = Literal["predictor", "outcome", "time", "score", "patient", "centre", "date", "fold", "unused"]
@@ -23,6 +24,7 @@ class ColumnRole:
     role: Role
     reason: str = ""  # why it is unused
     by_choice: bool = False  # the user left it out, so the reason is no news
+    barred: bool = False  # a formula ties it to the outcome, so it cannot be switched on
 
     @property
     def name(self) -> str:
@@ -67,14 +69,17 @@ def column_roles(table: Table, choices: DataChoices) -> tuple[ColumnRole, ...]:
     named = None if choices.predictors is None else set(map(folded, choices.predictors))
     wanted, excluded = set(map(folded, choices.include)) | (named or set()), set(map(folded, choices.exclude))
     types = {folded(name): chosen.type for name, chosen in choices.columns.items()}
-    redcap = from_redcap(table)
+    redcap, tied = from_redcap(table), tied_to_outcome(table, choices)
 
     def described(column: Column) -> ColumnRole:
         key = folded(column.name)
         coded = column.storage == "number" and guess(column).centre
         with_role = partial(ColumnRole, column, types.get(key) or ("category" if coded else column.type))
-        if key in special and not (special[key] in ("score", "centre", "date") and key in (named or ())):
+        also_predicts = special.get(key) in ("score", "centre", "date") and key in (named or ())
+        if key in special and (key in tied or not also_predicts):
             return with_role(special[key])
+        if key in tied:
+            return with_role("unused", tied[key], barred=True)
         if key in excluded:
             return with_role("unused", "You switched it off.", by_choice=True)
         if key in wanted and column.distinct > 1 and len(column.levels) <= MOST_LEVELS:

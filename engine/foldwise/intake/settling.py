@@ -16,6 +16,9 @@ from foldwise.data.vocabulary import BLANKS, EVENT, MISSING, NO_EVENT
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.codes import answered_codes, code_subject, suspect_codes
 from foldwise.intake.conversion import as_number, rearranged
+from foldwise.intake.labelling import labelled, shared_titles, within_range
+from foldwise.intake.lineage import parts_of
+from foldwise.intake.working import working_table
 from foldwise.names import folded
 from foldwise.wording import counted, number_text, quoted
 
@@ -39,10 +42,13 @@ class Settler:
         self, table: Table, choices: DataChoices, interview: Interview, further: bool = False
     ) -> None:
         """`further` is for any file but the development file."""
-        self.table, self.interview, self.further = table, interview, further
+        self.table = table = working_table(table, choices, external=further)
+        self.interview, self.further = interview, further
+        self.computed: set[str] = set()  # the names of the columns that were added
         self.where = f" in {table.name}" if further else ""
         self._choices = {folded(name): chosen for name, chosen in choices.columns.items()}
-        self._outcome, self._time = folded(choices.outcome), folded(choices.time or "")
+        self._outcome, self._time = parts_of(choices.outcome, table, choices), folded(choices.time or "")
+        self._shared_titles = shared_titles(table, self.chosen)
         self._scores = set(map(folded, choices.scores))
         self._settled: dict[tuple[str, Predictor | None], Column] = {}
         self._codes = answered_codes(choices.answers)
@@ -51,8 +57,20 @@ class Settler:
     def chosen(self, name: str) -> ColumnChoices:
         return self._choices.get(folded(name), AS_FOUND)
 
+    def add(self, column: Column) -> None:
+        """A computed column, which is settled already. It takes the place of any of the same name."""
+        same = self.table.find(column.name)
+        self.table = replace(self.table, columns=(*(c for c in self.table.columns if c is not same), column))
+        self.computed.add(column.name)
+
+    def labelled(self, column: Column) -> Column:
+        column = labelled(column, self.chosen(column.name))
+        if column.label and folded(column.title) in self._shared_titles:
+            return replace(column, label=f"{column.label} ({column.name})")
+        return column
+
     def find(self, name: str) -> Column | None:
-        alias = self.chosen(name).alias if self.further else None
+        alias = self.chosen(name).alias if self.further and name not in self.computed else None
         found = self.table.find(alias) if alias else None
         return self.table.find(name) if found is None else found
 
@@ -62,13 +80,16 @@ class Settler:
 
     def settled(self, name: str, like: Predictor | None = None) -> Column:
         """`like` is what the development file made of the column, which a few rows may not show."""
+        if (found := self.find(name)) is not None and found.name in self.computed:
+            return found
         if (name, like) not in self._settled:
             column, chosen = self.raw(name), self.chosen(name)
             if self.further and column.name != name:
                 column = replace(column, name=name)
             if like and not like.levels and column.levels and all(map(_numeric, column.levels)):
                 chosen = replace(chosen, type="number")
-            self._settled[name, like] = self._settle(column, chosen, like.levels if like else ())
+            known = (like.spellings or like.levels) if like else ()
+            self._settled[name, like] = self.labelled(self._settle(column, chosen, known))
         return self._settled[name, like]
 
     def _settle(self, column: Column, chosen: ColumnChoices, known: tuple[str, ...]) -> Column:
@@ -82,13 +103,14 @@ class Settler:
             column = as_number(column)
         if chosen.type == "date" and column.storage == "category":
             raise InputError(f"{column.name} does not hold dates that can be read. Write them as 2024-12-31.")
-        coded = chosen.type is None and bool(chosen.merge or guess(column).centre)
+        coded = chosen.type is None and bool(chosen.merge or chosen.level_labels or guess(column).centre)
         as_levels = coded or chosen.type in ("category", "ordered")
         if known and not any(map(LIMIT.fullmatch, column.words.keys() - set(known))):
             as_levels = True
         if column.words and not as_levels:
             column = self._without_words(column, chosen)
         if column.storage == "number":
+            column = within_range(column, chosen, self.interview, self.where)
             column = self._without_codes(column, chosen, known)
         return self._levels(column.as_category(), chosen, known) if as_levels or column.levels else column
 
@@ -176,7 +198,7 @@ class Settler:
     def _is_unsettled(self, column: Column, level: str) -> bool:
         """Whether an outcome such as "Lost to follow-up" is unknown. With a time, it is merely censored."""
         if (
-            folded(column.name) != self._outcome
+            folded(column.name) not in self._outcome
             or self._time
             or column.distinct < 3
             or not UNSETTLED.search(level)
@@ -194,7 +216,7 @@ class Settler:
         word, others = level.casefold(), {other.casefold() for other in column.levels} - MISSING
         if word == "-" and "+" in others:
             return False
-        if word in BLANKS or folded(column.name) == self._outcome or all(map(is_number, others)):
+        if word in BLANKS or folded(column.name) in self._outcome or all(map(is_number, others)):
             return True
         if word != "na":
             return word in self._gap_words or word in ("-", "--", "–", "—")

@@ -6,10 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.data import Table
+from foldwise.data.interview import Interview
 from foldwise.data.target import check_prevalence
 from foldwise.errors import FitError, InputError, Notice
 from foldwise.exhibits import Ink
+from foldwise.formulas.derivations import Formulas
 from foldwise.intake import Prepared, Step, describe_filter, encode_cohort
+from foldwise.intake.computing import lacking_inputs
+from foldwise.intake.settling import Settler
 from foldwise.models.calibration import recalibration, shift
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
@@ -34,7 +38,8 @@ def validate(
     """The model as it is, scored like any existing score. `prevalence` is for a case-control sample."""
     card, choices = model.card, model.choices(answers)
     check_prevalence(prevalence)
-    unchecked = [rule for rule in choices.filters if table.find(rule.column) is None]
+    source = Settler(table, choices, Interview({}), further=True)
+    unchecked = [rule for rule in choices.filters if lacking_inputs(source, Formulas(), rule.column)]
     choices = replace(choices, filters=tuple(rule for rule in choices.filters if rule not in unchecked))
     target = replace(model.fitted.target, prevalence=prevalence)
     cohort, notices = encode_cohort(table, choices, card.predictors, target, card.percentiles, card.amounts)

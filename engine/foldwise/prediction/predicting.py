@@ -10,9 +10,8 @@ from foldwise.data import Table
 from foldwise.errors import Notice
 from foldwise.intake import encode_patients
 from foldwise.prediction.final import Card, FinalModel
-from foldwise.wording import counted, listed
+from foldwise.wording import brief, counted, listed
 
-WHOLE_FROM = 1000  # larger numbers are shown without decimals
 NOTHING_KNOWN = "No predictor is known, so there is no prediction."
 
 
@@ -31,13 +30,9 @@ class Predictions:
         )
 
 
-def _brief(value: float) -> str:
-    return (f"{value:.0f}" if abs(value) >= WHOLE_FROM else f"{value:.4g}").replace("-", "−")
-
-
 def span(card: Card, at: int) -> str:
     """The range of a number in the development data."""
-    low, high = (_brief(end) for end in card.percentiles[[0, -1], at])
+    low, high = (brief(end) for end in card.percentiles[[0, -1], at])
     return f"{low} to {high}"
 
 
@@ -53,8 +48,8 @@ def assess(model: FinalModel, x: Floats) -> tuple[Floats, list[str]]:
         if gaps[row].all():
             values[row], cautions[row] = np.nan, NOTHING_KNOWN
             continue
-        odd = [f"{card.predictors[at].name} ({span(card, int(at))})" for at in np.flatnonzero(beyond[row])]
-        missing = [card.predictors[at].name for at in np.flatnonzero(gaps[row])]
+        odd = [f"{card.predictors[at].title} ({span(card, int(at))})" for at in np.flatnonzero(beyond[row])]
+        missing = [card.predictors[at].title for at in np.flatnonzero(gaps[row])]
         parts = {
             "Outside the range of the development data": odd,
             "Missing or unknown, so filled in": missing,

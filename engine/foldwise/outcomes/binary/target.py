@@ -44,7 +44,7 @@ class BinaryReader:
         return Target(
             "binary",
             outcome.name,
-            event_label(outcome.name, classes[1]),
+            event_label(outcome.title, classes[1]),
             classes,
             prevalence=choices.prevalence,
             members=(tuple(rest), tuple(event)),
@@ -59,7 +59,7 @@ class BinaryReader:
             0: "Add patients, or choose another outcome.",
         }
         for value, remedy in remedies.items():
-            who = event_label(target.column, target.classes[value])
+            who = event_label(target.title, target.classes[value])
             require_patients(patients_in(y == value, patient), who, fitting, remedy, events=value == 1)
 
     def events(self, y: Floats) -> int | None:
@@ -69,13 +69,13 @@ class BinaryReader:
         return {target.label: y}
 
     def groups(self, target: Target, y: Floats) -> tuple[Ints, tuple[str, ...]]:
-        return y.astype(np.int64), tuple(event_label(target.column, name) for name in target.classes)
+        return y.astype(np.int64), tuple(event_label(target.title, name) for name in target.classes)
 
     def sentence(self, target: Target, y: Floats) -> str:
         return f"{target.label}, {int(y.sum()):,} of {len(y):,} ({percent(y.sum(), len(y))})"
 
     def figure(self, target: Target, y: Floats) -> Figure:
-        return class_bars(target.column, y, target.classes)
+        return class_bars(target.title, y, target.classes)
 
 
 READER: TargetReader = BinaryReader()

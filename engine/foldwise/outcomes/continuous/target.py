@@ -24,7 +24,7 @@ class ContinuousReader:
         return "maybe" if looks_like_codes(outcome) else "sure"
 
     def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target:
-        return Target("continuous", outcome.name, outcome.name)
+        return Target("continuous", outcome.name, outcome.title)
 
     def encode(self, target: Target, outcome: Column, time: Column | None) -> Floats:
         if outcome.storage != "number":
@@ -51,11 +51,11 @@ class ContinuousReader:
         return None
 
     def signals(self, target: Target, y: Floats) -> dict[str, Floats]:
-        return {target.label: y}
+        return {target.column: y}
 
     def groups(self, target: Target, y: Floats) -> tuple[Ints, tuple[str, ...]]:
         index, labels = bands(y, 2)
-        return index, tuple(f"{target.column} {label}" for label in labels)
+        return index, tuple(f"{target.title} {label}" for label in labels)
 
     def sentence(self, target: Target, y: Floats) -> str:
         mean, sd, low, high = rounded([y.mean(), y.std(ddof=1), y.min(), y.max()], y.std())

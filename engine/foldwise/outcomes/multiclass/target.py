@@ -31,7 +31,7 @@ class MulticlassReader:
         return "sure" if outcome.storage == "category" else "maybe" if looks_like_codes(outcome) else "no"
 
     def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target:
-        return Target("multiclass", outcome.name, outcome.name, as_classes(outcome).levels)
+        return Target("multiclass", outcome.name, outcome.title, as_classes(outcome).levels)
 
     def encode(self, target: Target, outcome: Column, time: Column | None) -> Floats:
         return class_index(target, outcome)
@@ -39,7 +39,7 @@ class MulticlassReader:
     def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
         remedy = "Merge that class with another, mark it as missing, or leave its rows out with a filter."
         for at, name in enumerate(target.classes):
-            who = event_label(target.column, name)
+            who = event_label(target.title, name)
             require_patients(
                 patients_in(y == at, patient), who, fitting, remedy if fitting else "Add patients."
             )
@@ -49,8 +49,7 @@ class MulticlassReader:
 
     def signals(self, target: Target, y: Floats) -> dict[str, Floats]:
         return {
-            event_label(target.column, name): (y == at).astype(float)
-            for at, name in enumerate(target.classes)
+            event_label(target.title, name): (y == at).astype(float) for at, name in enumerate(target.classes)
         }
 
     def groups(self, target: Target, y: Floats) -> tuple[Ints, tuple[str, ...]]:
@@ -64,7 +63,7 @@ class MulticlassReader:
         return f"{target.label}: {listed(shares)}"
 
     def figure(self, target: Target, y: Floats) -> Figure:
-        return class_bars(target.column, y, target.classes)
+        return class_bars(target.title, y, target.classes)
 
 
 READER: TargetReader = MulticlassReader()
