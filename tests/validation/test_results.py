@@ -105,7 +105,8 @@ def test_bootstrap_estimates_by_hand():
     out_of_bag, no_information = np.nanmean(left_out, axis=0).mean(), np.mean((y[:, None] - fitted) ** 2)
     weight = 0.632 / (1 - 0.368 * (out_of_bag - apparent) / (no_information - apparent))
     wanted = {
-        "validated": apparent - np.mean(optimism),
+        "validated": (1 - weight) * apparent + weight * out_of_bag,
+        "optimism_corrected": apparent - np.mean(optimism),
         "out_of_bag": out_of_bag,
         "632": 0.368 * apparent + 0.632 * out_of_bag,
         "632plus": (1 - weight) * apparent + weight * out_of_bag,

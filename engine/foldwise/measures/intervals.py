@@ -15,6 +15,7 @@ ALPHA = 0.05
 Z95 = float(ndtri(1 - ALPHA / 2))
 LARGEST_LOG_STEP = 20
 ROUNDING = 1e-12
+FEW_CENTRES = "There are too few sizeable centres for an interval."
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +28,16 @@ class Assessment:
     note: str = ""
     inflation: float = 1.0  # multiplies the variance
     df: float = math.inf  # degrees of freedom; infinite for the predictions of one fixed model
-    without_centre: Floats | None = (
-        None  # the value with each centre left out, if the interval is for centres
-    )
+    # For an interval about centres at large: the value with each centre left out; empty if they are too few.
+    without_centre: Floats | None = None
+    noise: float = 0.0  # as in Score
 
     @classmethod
     def of(cls, score: Score, sample: Sample, patients: int = 0) -> "Assessment":
         influence = None
         if isinstance(score.influence, np.ndarray):
             influence = np.bincount(sample.patient, score.influence, patients).astype(float)
-        return cls(float(score.value), influence, score.count, score.note)
+        return cls(float(score.value), influence, count=score.count, note=score.note, noise=score.noise)
 
     def effective_df(self) -> float:
         """Satterthwaite's (1946), for a variance that is the sum of the squared influences."""
@@ -50,7 +51,7 @@ class Assessment:
         """The standard error and the quantile that it is multiplied by."""
         assert self.influence is not None
         margins = [(math.sqrt(self.inflation * float(self.influence @ self.influence)), self.df)]
-        if self.without_centre is not None:
+        if self.without_centre is not None and len(self.without_centre):
             df = len(self.without_centre) - 1
             margins.append((math.sqrt(df * float(self.without_centre.var())), df))  # the jackknife
         return max(((error, _quantile(alpha, df)) for error, df in margins), key=math.prod)
@@ -59,13 +60,16 @@ class Assessment:
         """The paired difference: both were measured on the same patients."""
         if self.influence is None or other.influence is None:
             return Assessment(self.value - other.value, None)
-        ours, theirs = self.without_centre, other.without_centre
+        ours, theirs, by_centre = self.without_centre, other.without_centre, None
+        if ours is not None and theirs is not None:
+            by_centre = ours - theirs if len(ours) == len(theirs) else np.empty(0)
         return replace(
             self if self.df <= other.df else other,
             value=self.value - other.value,
             influence=self.influence - other.influence,
             inflation=inflation,
-            without_centre=None if ours is None or theirs is None else ours - theirs,
+            without_centre=by_centre,
+            noise=0.0,
             note="",
         )
 
@@ -84,8 +88,10 @@ def interval(assessment: Assessment, scale: Scale, alpha: float = ALPHA) -> Esti
     value = assessment.value
     if assessment.influence is None:
         return Estimate(value, note=assessment.note)
+    if assessment.without_centre is not None and not len(assessment.without_centre):
+        return Estimate(value, note=f"{assessment.note} {FEW_CENTRES}".strip())
     error, quantile = assessment.margin(alpha)
-    lower, upper = value - quantile * error, value + quantile * error
+    lower, upper = value - max(quantile * error, assessment.noise), value + quantile * error
     if scale == "log" and value > 0:
         step = math.exp(min(quantile * error / value, LARGEST_LOG_STEP))
         lower, upper = value / step, value * step

@@ -34,6 +34,7 @@ class Score:
     influence: Floats | float = 0.0  # a plain 0 means that there is no interval
     count: float = 0.0  # for a proportion: its denominator, which gives 0% and 100% an interval
     note: str = ""
+    noise: float = 0.0  # for a distance: how far chance can take it above its truth, at the 97.5th centile
 
     def __add__(self, other: "Score | float") -> "Score":
         other = _lifted(other)

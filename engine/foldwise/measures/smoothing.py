@@ -10,6 +10,7 @@ from foldwise.measures.sample import Sample
 
 SPAN = 2 / 3
 SPACING = 0.01  # of the range: between points this close the curve is interpolated
+GROUPS, DRAWS = 100, 400  # for what chance alone does to the curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +25,44 @@ class Smooth:
 
 def smooth_curve(sample: Sample) -> Smooth:
     order = sample.order[sample.weight[sample.order] > 0]
-    return Smooth(*_lowess(sample.p[order], sample.y[order], sample.weight[order], sample.patient[order]))
+    x, y, patients = _lowess(
+        sample.p[order], sample.y[order, None], sample.weight[order], sample.patient[order]
+    )
+    return Smooth(x, y[:, 0], patients)
+
+
+def chance_gaps(sample: Sample, variance: Floats) -> tuple[Floats, Floats]:
+    """The curve's distance from predictions that are right, by draw and place; and the places' weights.
+
+    `variance` is that of each row's outcome. The curve is linear in the outcomes, so it is enough to smooth
+    noise, in groups of neighbouring rows. A patient's rows are taken to share their luck.
+    """
+    order = sample.order[sample.weight[sample.order] > 0]
+    group = np.arange(len(order)) * min(GROUPS, len(order)) // len(order)
+    if len(order) > GROUPS:  # the curve strays most at its very ends
+        group[0], group[-1] = -1, GROUPS
+        group = np.unique(group, return_inverse=True)[1]
+    weight, of_patient = (
+        sample.weight[order],
+        np.bincount(sample.patient, sample.weight)[sample.patient[order]],
+    )
+    total = np.bincount(group, weight).astype(float)
+    x = np.maximum.accumulate(np.bincount(group, weight * sample.p[order]) / total)
+    error = np.sqrt(np.bincount(group, weight * of_patient * variance[order])) / total
+    noise = np.random.default_rng(0).standard_normal((len(x), DRAWS)) * error[:, None]
+    at, curves, _ = _lowess(x, noise, total, np.arange(len(x)))
+    between = np.array([np.interp(x, at, unit) for unit in np.eye(len(at))])
+    return np.abs(curves.T @ between), total
 
 
 @kernel
 def _lowess(x: Floats, y: Floats, weight: Floats, patient: Ints) -> tuple[Floats, Floats, Floats]:
+    """Each column of `y` is smoothed by itself."""
     n = len(x)
     width = min(n, max(2, int(SPAN * n + 1e-7)))
     extent = x[-1] - x[0]
     most = int(2 / SPACING) + 4
-    at, fitted, precision = np.empty(most), np.zeros(most), np.empty(most)
+    at, fitted, precision = np.empty(most), np.zeros((most, y.shape[1])), np.empty(most)
     local, by_patient = np.empty(n), np.zeros(patient.max() + 1)
     points, left, i = 0, 0, 0
     while True:
@@ -56,7 +85,8 @@ def _lowess(x: Floats, y: Floats, weight: Floats, patient: Ints) -> tuple[Floats
         tilt = -shift / variance if variance > (0.001 * extent) ** 2 and reach > 0 else 0.0
         for j in range(left, end):
             leverage = local[j] / total * (1 + tilt * (x[j] - x[i] - shift))
-            fitted[points] += leverage * y[j]
+            for column in range(y.shape[1]):
+                fitted[points, column] += leverage * y[j, column]
             by_patient[patient[j]] += leverage
         squares = 0.0
         for j in range(left, end):

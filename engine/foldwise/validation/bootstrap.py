@@ -11,10 +11,8 @@ from foldwise.measures.score import Undefined
 from foldwise.stopping import checkpoint
 from foldwise.validation.estimators import VALIDATED, Estimator, for_refitting, held_out
 from foldwise.validation.evidence import Evidence
-from foldwise.validation.splits import SplitRole
 
 IN_A_RESAMPLE = 0.632  # the share of the patients that a resample holds
-TRUSTED_OVERFITTING = 0.4  # beyond it, the corrections leave too much of the optimism in
 
 Correction = Callable[[float, Evidence, Measure], float]  # from the out-of-bag value to the corrected one
 
@@ -86,34 +84,34 @@ class Distrust(StrEnum):
     """Why a model's headline figures are the out-of-bag ones."""
 
     MEMORISES = "it can memorise its training patients, which defeats the bootstrap's corrections"
-    OVERFITS = "it overfits so much that the bootstrap's corrections would still flatter it"
 
 
 def distrust(evidence: Evidence) -> Distrust | None:
-    if evidence.memorises:
-        return Distrust.MEMORISES
-    return Distrust.OVERFITS if evidence.overfitting > TRUSTED_OVERFITTING else None
+    """By the kind of model alone. Switching estimators on seeing the result would select on its error."""
+    return Distrust.MEMORISES if evidence.memorises else None
 
 
 def notices(evidence: Evidence) -> list[Notice]:
-    failed = any(f.failure for f in evidence.all_folds if evidence.role_of(f) is not SplitRole.LEARNING)
-    if evidence.model.score or failed or not (reason := distrust(evidence)):
+    if not (why := distrust(evidence)):
         return []
-    return [
-        Notice("info", f"{evidence.model.label}: the validated figures are out of bag, because {reason}.")
-    ]
+    return [Notice("info", f"{evidence.model.label}: the validated figures are out of bag, because {why}.")]
 
 
-def headline(wanted: Estimator) -> Estimator:
-    def correct(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
-        if why := distrust(evidence):
-            return replace(assessment, note=f"Out of bag, because {why}. {assessment.note}".strip())
-        for estimator in (wanted, OPTIMISM):
-            try:
-                return estimator.finish(assessment, evidence, measure)
-            except Undefined as undefined:
-                reason = str(undefined)
+def _headline(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+    """Harrell's correction and .632 leave optimism in an AUC, but .632+ has no form for a slope."""
+    if why := distrust(evidence):
+        return replace(assessment, note=f"Out of bag, because {why}. {assessment.note}".strip())
+    try:
+        return (OPTIMISM if measure.better == "ideal" else E632_PLUS).finish(assessment, evidence, measure)
+    except Undefined as reason:
         return replace(assessment, note=f"Out of bag. {reason} {assessment.note}".strip())
 
-    meaning = f"{wanted.label}, or out of bag where that correction is known to fail."
-    return replace(wanted, key=VALIDATED, label="Validated", meaning=meaning, finish=correct)
+
+HEADLINE = Estimator(
+    VALIDATED,
+    "Validated",
+    "The .632+ estimate, and Harrell's correction for calibration. Out of bag for a model that can memorise.",
+    sample=held_out,
+    widen=for_refitting,
+    finish=_headline,
+)

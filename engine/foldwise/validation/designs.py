@@ -28,7 +28,7 @@ LIMITS = {"folds": (2, 1_000), "repeats": (1, 100), "resamples": (20, 5_000)}
 TRAINING_SHARE, SELECTION_SHARE = 0.6, 0.2
 EARLIER_SHARE = 0.7
 FEWEST_TO_TEST, ENOUGH_TO_TEST = 2, 20  # patients with the rarer outcome
-CENTRES_TO_GENERALISE = 4
+TOO_FEW_CENTRES = 3  # of equal size, to say how much centres at large differ
 
 Rng = np.random.Generator
 
@@ -124,6 +124,12 @@ def bootstrap(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) 
     return Design(tuple(resamples(cohort.patient, count, rng)), f"the bootstrap with {count:,} resamples")
 
 
+def enough_centres(centre: Ints) -> bool:
+    """By Kish's effective number: where two centres hold most of the patients, the rest add little."""
+    sizes = np.bincount(centre)
+    return int(sizes.sum()) ** 2 > TOO_FEW_CENTRES * int(sizes @ sizes)
+
+
 def leave_centre_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng: Rng) -> Design:
     assert cohort.centre is not None
     splits = []
@@ -132,9 +138,13 @@ def leave_centre_out(cohort: Cohort, outcome: Outcome, settings: Validation, rng
         seen_there = np.flatnonzero(np.isin(cohort.patient, cohort.patient[test]))
         splits.append(Split(SplitRole.TEST, int(centre), test, unused=seen_there))
     notices = []
-    if len(splits) < CENTRES_TO_GENERALISE:
-        few = f"With only {len(splits)} centres, the intervals are for these and not for centres at large."
-        notices.append(Notice("info", few))
+    if not enough_centres(cohort.centre):
+        few = "are too few" if len(splits) <= TOO_FEW_CENTRES else "are too unequal in size"
+        text = (
+            f"These {len(splits)} centres {few} to show how much centres differ, so the validated figures "
+            "have no intervals. Each centre has its own, under “Centre by centre”."
+        )
+        notices.append(Notice("warning", text))
     lacking = [split for split in splits if not outcome.scarcest(cohort.take(split.test))]
     if lacking and outcome.lead.within_folds:
         names = listed(cohort.centre_names[split.number] for split in lacking)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from foldwise.measures.intervals import Assessment
 from foldwise.measures.measure import Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
-from foldwise.validation.designs import CENTRES_TO_GENERALISE
+from foldwise.validation.designs import enough_centres
 from foldwise.validation.entries import BASELINE
 from foldwise.validation.evidence import Evidence
 from foldwise.validation.splits import SplitRole
@@ -45,12 +46,12 @@ def for_centres(assessment: Assessment, evidence: Evidence, measure: Measure) ->
     """The interval also covers the differences between centres."""
     sample = _by_centre(evidence, measure)
     group = np.unique(sample.fold, return_inverse=True)[1] % MOST_JACKKNIFE_GROUPS
-    if assessment.influence is None or group.max() + 1 < CENTRES_TO_GENERALISE:
+    if assessment.influence is None:
         return assessment
-    try:
-        values = [measure.score(sample.take(group != each)).value for each in range(group.max() + 1)]
-    except Undefined:  # it rests on a single centre
-        return assessment
+    values = []
+    if enough_centres(sample.fold):
+        with suppress(Undefined):  # it rests on a single centre
+            values = [measure.score(sample.take(group != each)).value for each in range(group.max() + 1)]
     return replace(assessment, without_centre=np.array(values))
 
 

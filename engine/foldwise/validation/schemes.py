@@ -29,10 +29,6 @@ WIDENED = Cited(
     "with the instability of the model's predictions. Intervals of slopes and squared errors were widened "
     "further where a few extreme patients weighed heavily."
 )
-OUT_OF_BAG_INSTEAD = Cited(
-    "Where a model memorises its training patients or overfits heavily, that correction is known to fail, "
-    "and the out-of-bag estimate is reported in its place."
-)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,6 +39,7 @@ class Scheme:
     diagram: Figure
     design: Callable[[Cohort, Outcome, Validation, np.random.Generator], Design]
     estimators: tuple[Estimator, ...]  # the first is the headline
+    beside: tuple[Estimator, ...] = ()  # those of them that the table for a paper shows too
     settings: tuple[str, ...] = ()  # the fields of Validation that it reads
     unavailable: Callable[[Cohort], str] = lambda cohort: ""  # the reason, if it cannot be used
     references: tuple[str, ...] = ()
@@ -87,15 +84,22 @@ def _no_dates(cohort: Cohort) -> str:
 _BOOTSTRAP = Scheme(
     key="bootstrap",
     label="Bootstrap, corrected for optimism",
-    when="For a regression model with predictors fixed in advance, where reviewers expect Harrell's method.",
+    when="For a regression model, where reviewers expect Harrell's method. It is shown beside the validated "
+    "figures, since it flatters a model in a small study.",
     diagram=diagram("f2tftf2t2f", "tff22tft2f", "2tf2fft2tf", "ft2tf2f2ft"),
     design=designs.bootstrap,
-    estimators=(bootstrap.headline(bootstrap.OPTIMISM), *bootstrap.TEXTBOOK),
+    estimators=(bootstrap.HEADLINE, *bootstrap.TEXTBOOK),
+    beside=(bootstrap.OPTIMISM,),
     settings=("resamples",),
     references=(references.HARRELL_1996,),
     methods=(
-        Cited("Apparent performance was corrected for optimism by Harrell's method."),
-        OUT_OF_BAG_INSTEAD,
+        Cited("Validated discrimination and error are .632+ estimates.", (references.EFRON_1997,)),
+        Cited("Calibration slope and level were corrected for optimism by Harrell's method."),
+        Cited(
+            "For kinds of model that can memorise their training patients these corrections fail, and the "
+            "out-of-bag estimate is reported in their place."
+        ),
+        Cited("Each interval has the width of the out-of-bag estimate's."),
     ),
     adjustments=(WIDENED, _evened("an out-of-bag", "resample")),
 )
@@ -158,19 +162,18 @@ SCHEMES = {
             _BOOTSTRAP,
             key="632",
             label="Bootstrap .632",
-            when="Blends the apparent figure with that of the patients left out of each resample.",
-            estimators=(bootstrap.headline(bootstrap.E632), *bootstrap.TEXTBOOK),
+            when="Shows, beside the validated figures, Efron's fixed blend of the apparent figure with that "
+            "of the patients left out of each resample.",
+            beside=(bootstrap.E632,),
             references=(references.EFRON_1983,),
-            methods=(Cited("The .632 estimate is reported."), OUT_OF_BAG_INSTEAD),
         ),
         replace(
             _BOOTSTRAP,
             key="632plus",
             label="Bootstrap .632+",
             when="Like .632, but trusts the apparent figure less the more a model overfits.",
-            estimators=(bootstrap.headline(bootstrap.E632_PLUS), *bootstrap.TEXTBOOK),
+            beside=(),
             references=(references.EFRON_1997,),
-            methods=(Cited("The .632+ estimate is reported."), OUT_OF_BAG_INSTEAD),
         ),
         Scheme(
             key="groups",
@@ -184,9 +187,9 @@ SCHEMES = {
             references=(references.STEYERBERG_2016,),
             methods=(
                 Cited(
-                    "Measures of ranking were worked out within centres, larger centres counting more. Given "
-                    f"{designs.CENTRES_TO_GENERALISE} centres or more, each interval is the wider of that "
-                    "over patients and a jackknife over centres."
+                    "Measures of ranking were worked out within centres, larger centres counting more. An "
+                    "interval is the wider of that over patients and a jackknife over centres; none is given "
+                    f"unless the centres are worth more than {designs.TOO_FEW_CENTRES} of equal size."
                 ),
             ),
             adjustments=(

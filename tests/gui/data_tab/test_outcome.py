@@ -67,7 +67,7 @@ def test_follow_up_time_is_suggested(qtbot, window, pick_file):
     assert page.curve.card.view.figure.title == "Kaplan-Meier curve"
     assert page.curve.card.isVisible()
     enter(qtbot, window, page.outcome.definition.horizon, "9000")
-    assert "beyond the horizon" in page.checks.refusal.label.text()
+    assert "to the horizon" in page.checks.refusal.label.text()
     assert not page.curve.card.isVisible()
     enter(qtbot, window, page.outcome.definition.horizon, "60")
     assert window.session.check.plan.cohort.target.horizon == 60

@@ -202,7 +202,7 @@ def test_equal_risks(competing):
 def test_what_cannot_be_measured_says_why():
     table = follow_up()
     short = table.assign(time=table["time"].clip(upper=0.5), status=table["status"] * (table["time"] < 0.5))
-    assert "followed beyond the horizon" in measured(SURVIVAL.measure("brier"), sample_of(short)).note
+    assert "followed to the horizon" in measured(SURVIVAL.measure("brier"), sample_of(short)).note
     assert measured(SURVIVAL.lead, sample_of(short)).value > 0.6
     assert "patient with the event" in measured(SURVIVAL.lead, sample_of(table.assign(status=0))).note
     perfect = sample_of(follow_up(grain=1e-9).assign(risk=lambda each: np.exp(-each["time"])))

@@ -8,10 +8,11 @@ from scipy.special import chdtrc, logit
 
 from foldwise.arrays import Floats, Ints
 from foldwise.compiled import kernel
+from foldwise.measures.intervals import ALPHA
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, with_variance
 from foldwise.measures.slopes import evened, less_biased
-from foldwise.measures.smoothing import smooth_curve
+from foldwise.measures.smoothing import chance_gaps, smooth_curve
 from foldwise.outcomes.binary.accuracy import prevalence
 
 RISK_LIMIT = 1e-6  # risks of exactly 0 and 1 have no log odds, and dropping them would hide the worst errors
@@ -115,14 +116,37 @@ def smooth_gaps(sample: Sample) -> Floats:
     """How far the smooth calibration curve lies above each predicted risk."""
     if np.ptp(sample.p) == 0:
         raise Undefined(NO_SPREAD)
-    return smooth_curve(sample).at(sample.p) - sample.p
+    gaps = smooth_curve(sample).at(sample.p) - sample.p
+    widest = np.maximum(sample.p, 1 - sample.p)  # the curve can overshoot 0 and 1, but no risk is further off
+    return np.asarray(gaps.clip(-widest, widest))
+
+
+def gaps_if_calibrated(sample: Sample, level: float | None = None) -> Floats:
+    """In each of many studies like this one with perfect risks: the mean gap, or its quantile at `level`."""
+    if np.ptp(sample.p) == 0:
+        raise Undefined(NO_SPREAD)
+    gaps, weight = chance_gaps(sample, sample.p * (1 - sample.p))
+    if level is None:
+        return np.asarray(gaps @ weight / weight.sum())
+    return np.asarray(np.quantile(gaps, level, axis=1))
+
+
+def gap_if_calibrated(sample: Sample, level: float | None = None) -> Score:
+    return Score(float(gaps_if_calibrated(sample, level).mean()))
+
+
+def _beside_chance(found: Score, by_chance: Floats) -> Score:
+    noise = float(np.quantile(by_chance, 1 - ALPHA / 2))
+    note = f"By chance alone, perfect risks would give about {by_chance.mean():.3f}, and up to {noise:.3f}."
+    return replace(found, note=note, noise=noise)
 
 
 def ici(sample: Sample) -> Score:
     """The integrated calibration index (Austin and Steyerberg 2019)."""
     gaps = smooth_gaps(sample)
     signed_errors = mean(np.sign(gaps) * (sample.y - sample.p), sample.weight)
-    return replace(signed_errors, value=mean(np.abs(gaps), sample.weight).value)
+    found = replace(signed_errors, value=mean(np.abs(gaps), sample.weight).value)
+    return _beside_chance(found, gaps_if_calibrated(sample))
 
 
 def weighted_quantile(values: Floats, weight: Floats, levels: Floats) -> Floats:
@@ -133,7 +157,8 @@ def weighted_quantile(values: Floats, weight: Floats, levels: Floats) -> Floats:
 
 
 def gap_quantile(sample: Sample, level: float) -> Score:
-    return Score(float(weighted_quantile(np.abs(smooth_gaps(sample)), sample.weight, np.array([level]))[0]))
+    gap = weighted_quantile(np.abs(smooth_gaps(sample)), sample.weight, np.array([level]))[0]
+    return _beside_chance(Score(float(gap)), gaps_if_calibrated(sample, level))
 
 
 def decile_of(sample: Sample) -> Ints:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from foldwise.arrays import Floats, Ints
 from foldwise.compiled import kernel
@@ -14,6 +15,8 @@ from foldwise.stopping import checkpoint
 ONE_OUTCOME = "It needs patients both with and without the event."
 ALIKE = 2  # folds that differ more than this in size count by their size, not equally
 DRAWS_AT_ONCE = 2_000_000
+RATES = np.linspace(0, 1, 1001)
+NEARLY_NONE, FARTHEST_SHIFT = 1e-9, 15  # the shift takes the probit of the one past that of its complement
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,20 +86,26 @@ def auc(sample: Sample) -> Score:
 
 
 def roc_curve(sample: Sample) -> tuple[Floats, Floats]:
-    """False against true positive rate: the folds' curves averaged, so its area is exactly `auc`."""
-    placed = Placements.of(sample)
-    event = (sample.y == 1) & (placed.mass > 0)
-    mass, end = placed.mass[event], 1 - placed.below[event]
-    # An event is found at one false positive rate or, if it ties with non-events, evenly over a stretch.
-    stretch = placed.tied[event]
-    corners = np.clip(np.concatenate([end - stretch, end, [0, 1]]), 0, 1)
-    x, where = np.unique(corners.round(12), return_inverse=True)
-    first, last = where[: len(mass)], where[len(mass) : -2]
-    jump = np.bincount(first, mass * (first == last), len(x))
-    gradient = np.divide(mass, stretch, out=np.zeros_like(mass), where=first != last)
-    slope = np.cumsum(np.bincount(first, gradient, len(x)) - np.bincount(last, gradient, len(x)))
-    after = np.cumsum(jump + np.append(0, slope[:-1] * np.diff(x)))
-    return np.repeat(x, 2), np.column_stack([after - jump, after]).ravel().clip(0, 1)
+    """False against true positive rate at every threshold, with the area that `auc` gives.
+
+    Over several folds the predictions are pooled, as they are at a single threshold. The mean of the folds'
+    own curves would not do: among a few patients, some events always outrank every non-event. Pooling has a
+    small bias of its own, so the curve is then moved on the probit scale until its area is right.
+    """
+    area = auc(sample).value
+    cut = np.unique(-sample.p, return_inverse=True)[1]
+    false, true = (
+        np.append(0, np.cumsum(np.bincount(cut, sample.weight * y))) for y in (1 - sample.y, sample.y)
+    )
+    x, y = false / false[-1], true / true[-1]
+    if sample.folds == 1:
+        return x, y
+    probits = ndtri(np.interp(RATES, x, y).clip(NEARLY_NONE, 1 - NEARLY_NONE))
+    shift, step = 0.0, FARTHEST_SHIFT / 2
+    while step > NEARLY_NONE:
+        shift += math.copysign(step, area - np.trapezoid(ndtr(probits + shift), RATES))
+        step /= 2
+    return np.r_[0, RATES, 1], np.r_[0, ndtr(probits + shift), 1]
 
 
 def aucs_by_group(sample: Sample, group: Ints) -> Floats:

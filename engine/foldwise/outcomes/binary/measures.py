@@ -114,14 +114,18 @@ OBSERVED_TO_EXPECTED = Measure(
     digits=2,
     methods=Cited("the ratio of observed to expected risk"),
 )
-_smooth = partial(
-    Measure, better="lower", ideal=0, bounds=(0, math.inf), needs_spread=True, correctable=False
-)
+_smooth = partial(Measure, better="lower", ideal=0, bounds=(0, 1), needs_spread=True, correctable=False)
 ICI = _smooth(
     "ici",
     "ICI",
     "The mean gap between the predicted risk and the smooth calibration curve: 0 is ideal.",
     calibration.ici,
+)
+ICI_IF_CALIBRATED = _smooth(
+    "ici_if_calibrated",
+    "ICI of perfect risks",
+    "The ICI that chance alone would give, on average, if these risks were exactly right.",
+    calibration.gap_if_calibrated,
 )
 HOSMER_LEMESHOW = Measure(
     "hosmer_lemeshow_p",
@@ -182,6 +186,7 @@ MEASURES = (
     ),
     OBSERVED_TO_EXPECTED,
     ICI,
+    ICI_IF_CALIBRATED,
     _smooth(
         "e50",
         "E50",
@@ -199,6 +204,12 @@ MEASURES = (
         "Emax",
         "The widest gap between a predicted risk and the smooth calibration curve.",
         partial(calibration.gap_quantile, level=1.0),
+    ),
+    _smooth(
+        "emax_if_calibrated",
+        "Emax of perfect risks",
+        "The Emax that chance alone would give, on average, if these risks were exactly right.",
+        partial(calibration.gap_if_calibrated, level=1.0),
     ),
     HOSMER_LEMESHOW,
     AVERAGE_PRECISION,

@@ -55,6 +55,10 @@ def ici(sample: Sample) -> Score:
     return replace(found, influence=influence)
 
 
+def ici_if_calibrated(sample: Sample) -> Score:
+    return binary.gap_if_calibrated(for_smoothing(sample))
+
+
 def calibration_slope(sample: Sample) -> Score:
     if not competes(sample.target):
         return _cox_slope(sample)

@@ -10,7 +10,9 @@ from foldwise.cohort import Target
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined
 
-NOT_FOLLOWED = "None of these patients was followed beyond the horizon."
+NOT_FOLLOWED = "None of these patients was followed to the horizon."
+STRAY = 0.05  # of the patients who reach the horizon: so few may end on that very day by chance
+HAIR = 1e-9  # of the horizon
 
 
 def horizon_of(target: Target) -> float:
@@ -21,6 +23,22 @@ def horizon_of(target: Target) -> float:
 def by_horizon(target: Target, y: Floats) -> Flags:
     """Who has the event at or before the horizon."""
     return np.asarray((y[:, 1] == 1) & (y[:, 0] <= horizon_of(target)))
+
+
+def just_past(horizon: float) -> float:
+    return horizon * (1 + HAIR)
+
+
+def followed_to_horizon(target: Target, y: Floats) -> Floats:
+    """With follow-up that ends at the horizon moved just past it: those patients are known to be event-free.
+
+    A few stray ties stay as they are. They count as censored, as in R, and the weights make up for them.
+    """
+    (time, status), horizon = y.T, horizon_of(target)
+    ended = (time == horizon) & (status == 0)
+    if np.count_nonzero(ended) <= STRAY * np.count_nonzero(time >= horizon):
+        return y
+    return np.column_stack([np.where(ended, just_past(horizon), time), status])
 
 
 def competes(target: Target) -> bool:

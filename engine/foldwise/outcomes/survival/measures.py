@@ -76,10 +76,12 @@ MEASURES = (
         weighted(binary.SLOPE),
         key="calibration_slope_at_horizon",
         label="Calibration slope at the horizon",
+        widening=SLOPE.widening,  # with competing events the two are one figure
         methods=None,
     ),
     weighted(binary.INTERCEPT),
     ICI,
+    replace(binary.ICI_IF_CALIBRATED, score=calibration.ici_if_calibrated),
     *map(weighted, (binary.DISCRIMINATION_SLOPE, binary.AVERAGE_PRECISION, binary.MAX_F2)),
 )
 

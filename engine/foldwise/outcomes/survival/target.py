@@ -24,7 +24,9 @@ from foldwise.data.vocabulary import NO_EVENT
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.exhibits import Axis, Figure, Ink, Line, Rule
 from foldwise.names import folded, tokens
+from foldwise.outcomes.survival.censoring import followed_to_horizon
 from foldwise.outcomes.survival.estimators import aalen_johansen
+from foldwise.outcomes.survival.stand_ins import check_stand_ins
 from foldwise.wording import counted, number_text, percent
 
 MEANINGS = {
@@ -102,7 +104,7 @@ class SurvivalReader:
                 "or leave those rows "
                 f"out with the filter “{time.name} >= 0”."
             )
-        return np.column_stack([time.values, class_index(target, outcome)])
+        return followed_to_horizon(target, np.column_stack([time.values, class_index(target, outcome)]))
 
     def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
         (time, status), horizon = y.T, target.horizon or 0.0
@@ -114,9 +116,9 @@ class SurvivalReader:
             "Add patients, or choose a commoner event.",
             events=True,
         )
-        if horizon >= time.max():
+        if horizon > time.max():
             raise InputError(
-                f"Nobody was followed beyond the horizon of {number_text(horizon)}: "
+                f"Nobody was followed to the horizon of {number_text(horizon)}: "
                 f"the longest {target.time_column} "
                 f"is {number_text(time.max())}. Choose an earlier horizon, in the same units."
             )
@@ -131,10 +133,11 @@ class SurvivalReader:
         )
         require_patients(
             patients_in(time > horizon, patient),
-            f"follow-up beyond {when}",
+            f"follow-up to {when} without the event",
             fitting,
             "Choose an earlier horizon.",
         )
+        check_stand_ins(target, y)
 
     def events(self, y: Floats) -> int | None:
         return int(np.count_nonzero(y[:, 1] == 1))

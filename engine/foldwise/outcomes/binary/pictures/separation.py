@@ -26,7 +26,7 @@ def draw_roc(models: Sequence[Series], settings: Settings) -> Panel:
     lines = [Line(*roc_curve(model.sample), model.ink, model.legend(AUC)) for model in models]
     caption = "Receiver operating characteristic curves, with the area under each in brackets."
     if any(model.sample.folds > 1 for model in models):
-        caption += " Each is the mean of the curves of the folds."
+        caption += " Each pools the folds, and is adjusted so that its area is the AUC within them."
     return Panel((roc_figure(lines, caption),), leader(models, AUC))
 
 

@@ -1,0 +1,87 @@
+"""Figures that once looked plausible and were wrong."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from statsmodels.nonparametric.smoothers_lowess import lowess
+
+import foldwise
+from foldwise.measures.intervals import measured
+from foldwise.measures.sample import Sample
+from foldwise.outcomes import OUTCOMES
+from tests.validation.runs import cohort, ran
+
+BINARY = OUTCOMES["binary"]
+
+
+def sample(y, p):
+    return Sample.of(cohort().target, np.asarray(y, dtype=float), p)
+
+
+@pytest.mark.parametrize("scheme", ["bootstrap", "632", "632plus"])
+@pytest.mark.parametrize("signal", ["none", "strong"])
+def test_the_bootstraps_headline_depends_on_the_kind_of_model_alone(scheme, signal):
+    results = ran(cohort(signal=signal), ["logistic", "knn"], scheme)
+    for model, measure, column in (
+        ("logistic", "auc", "632plus"),
+        ("logistic", "brier", "632plus"),
+        ("logistic", "calibration_slope", "optimism_corrected"),
+        ("knn", "auc", "out_of_bag"),
+    ):
+        assert (
+            results.estimate(model, "validated", measure).value
+            == results.estimate(model, column, measure).value
+        )
+
+
+@pytest.mark.parametrize(
+    ("sizes", "has_interval"),
+    [((200, 200, 200), False), ((164, 411, 22, 3), False), ((200, 190, 80, 130), True)],
+)
+def test_an_interval_for_centres_at_large_takes_enough_sizeable_centres(sizes, has_interval):
+    centre = np.repeat(np.arange(len(sizes)), sizes)
+    results = ran(replace(cohort(600), centre=centre, centre_names=tuple("ABCD")), scheme="groups")
+    for measure in ("auc", "brier", "calibration_slope", "oe_ratio"):
+        found = results.estimate("logistic", "validated", measure)
+        assert (found.value is not None, found.lower is not None) == (True, has_interval)
+    assert results.estimate("logistic", "validated", "auc", centre == 0).lower is not None
+    assert any("no intervals" in notice.text for notice in results.notices) != has_interval
+
+
+@pytest.mark.parametrize("kind", ["binary", "survival"])
+def test_the_validated_roc_curve_agrees_with_the_thresholds_and_the_auc(kind):
+    comparison = foldwise.Comparison(ran(cohort(150, "weak", kind=kind), ["ridge"], repeats=5))
+    curve = comparison.view("roc").exhibits[0].marks[1]
+    assert np.trapezoid(curve.y, curve.x) == pytest.approx(comparison.estimate("ridge", "auc").value)
+    assert curve.y[curve.x == 0].max() < 0.05
+    for threshold in (0.3, 0.4, 0.5):
+        at = comparison.at_threshold("ridge", threshold)
+        drawn = np.interp(1 - at["specificity"].value, curve.x, curve.y)
+        assert drawn == pytest.approx(at["sensitivity"].value, abs=0.04)
+
+
+def test_no_risk_is_further_than_one_from_the_curve():
+    p = np.r_[np.linspace(0.01, 0.2, 60), 0.99]
+    y = np.r_[np.ones(30), np.tile([1, 0], 10), np.zeros(11)]
+    assert np.abs(lowess(y, p, it=0, return_sorted=False) - p).max() > 1
+    assert measured(BINARY.measure("emax"), sample(y, p)).value == pytest.approx(0.99)
+
+
+@pytest.mark.parametrize("patients", [80, 300])
+def test_perfect_risks_are_not_called_imperfect(patients):
+    rng = np.random.default_rng(0)
+    p = expit(rng.normal(-1, 1.2, patients))
+    studies = [sample(rng.random(patients) < p, p) for _ in range(150)]
+    for key in ("ici", "emax"):
+        expected = measured(BINARY.measure(f"{key}_if_calibrated"), studies[0]).value
+        found = [measured(BINARY.measure(key), study) for study in studies]
+        assert expected == pytest.approx(np.mean([each.value for each in found]), rel=0.12)
+        assert np.mean([(each.lower or 0) > 0 for each in found]) <= 0.05
+
+
+def test_risks_that_are_off_are_still_found_out():
+    rng = np.random.default_rng(0)
+    p = expit(rng.normal(-1, 1.2, 300))
+    assert measured(BINARY.measure("ici"), sample(rng.random(300) < p, np.sqrt(p))).lower > 0.05
