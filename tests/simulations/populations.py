@@ -1,4 +1,8 @@
-"""Synthetic populations whose truth is known, so that any number of new patients can be drawn."""
+"""Synthetic populations whose truth is known, so that any number of new patients can be drawn.
+
+To add a kind of outcome, give Population a method `_KIND` that returns its Target and y, and add rows to
+`scenarios.py`.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +19,9 @@ TRUE_PREDICTORS = 6
 CORRELATION = 0.2
 WITHIN_PATIENT = 0.8  # the share of variance that a patient's rows have in common
 CLASSES = ("a", "b", "c")
+# Standard deviations between centres: of the level of risk, the log strength of effects and the case mix.
+BETWEEN_LEVELS, BETWEEN_STRENGTHS, BETWEEN_MEANS = 0.5, 0.2, 0.3
+FEWEST_NEW_ROWS, NEW_CENTRES = 6000, 100
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,26 @@ class Population:
     rows_each: int = 1
     shared_luck: bool = True  # a patient's rows then mostly share an outcome, as repeated visits do
     skewed: str = ""  # log-normal "predictors" or "outcome", for which a straight line is the wrong model
+    centres: int = 0  # drawn from endless others that differ; for a yes/no outcome
+
+    def described(self, patients):
+        parts = [self.kind, f"{patients:,} x {self.predictors}"]
+        if self.kind in ("binary", "survival", "competing"):
+            parts.append(f"{self.events:.0%} events")
+        if self.rows_each > 1:
+            parts.append(f"{self.rows_each} rows each")
+        if self.skewed:
+            parts.append(f"skewed {self.skewed}")
+        if self.centres:
+            parts.append(f"{self.centres} centres")
+        return ", ".join([*parts, f"{self.signal} signal".replace("none", "no")])
+
+    def stream(self, patients):
+        return [patients, self.predictors]
+
+    def others(self, study, rng):
+        population = replace(self, centres=NEW_CENTRES) if self.centres else self
+        return population.draw(max(FEWEST_NEW_ROWS, 30 * study.patients) // self.rows_each, rng)
 
     @cached_property
     def effects(self):
@@ -48,11 +75,27 @@ class Population:
         x = np.sqrt(1 - CORRELATION) * normal(self.predictors) + np.sqrt(CORRELATION) * normal(1)
         luck = rng.uniform(1e-9, 1 - 1e-9, patients if self.shared_luck else len(patient))
         luck = luck[patient] if self.shared_luck else luck
+        if self.centres:
+            return self._in_centres(x, luck, rng)
         target, y = getattr(self, f"_{self.kind}")(x, luck, rng)
-        predictors = tuple(Predictor(f"x{j}") for j in range(self.predictors))
         x = np.exp(x) if self.skewed == "predictors" else x
         y = np.exp(y / 2.7) if self.skewed == "outcome" else y
-        return Cohort(target, predictors, x, y, patient, np.arange(len(y)))
+        return Cohort(target, self._predictors, x, y, patient, np.arange(len(y)))
+
+    @property
+    def _predictors(self):
+        return tuple(Predictor(f"x{j}") for j in range(self.predictors))
+
+    def _in_centres(self, x, luck, rng):
+        rows = np.arange(len(x))
+        centre, names = rows % self.centres, tuple(map(str, range(self.centres)))
+        level, strength = rng.normal(0, [BETWEEN_LEVELS, BETWEEN_STRENGTHS], (self.centres, 2))[centre].T
+        x = x + rng.normal(0, BETWEEN_MEANS, (self.centres, self.predictors))[centre]
+        y = luck < expit(self._intercept(expit) + level + np.exp(strength) * (x @ self.effects))
+        target = Target("binary", "y", "y = 1", ("0", "1"))
+        return Cohort(
+            target, self._predictors, x, y.astype(float), rows, rows, centre=centre, centre_names=names
+        )
 
     def _intercept(self, risk):
         scores = SIGNAL[self.signal] * ndtri((np.arange(500) + 0.5) / 500)
@@ -76,6 +119,13 @@ class Population:
         y = np.column_stack([np.minimum(event, censoring), event <= censoring]).astype(float)
         return Target("survival", "y", "y = 1", ("0", "1"), "time", 1.0), y
 
+    def _competing(self, x, luck, rng):
+        """As `_survival`, with a commoner rival event that other predictors drive."""
+        target, y = self._survival(x, luck, rng)
+        rival = rng.exponential(2, len(x)) / np.exp(0.5 * (x @ self.effects[::-1]))
+        y[rival < y[:, 0]] = np.column_stack([rival, np.full(len(x), 2)])[rival < y[:, 0]]
+        return replace(target, classes=("0", "1", "2")), y
+
     def _multiclass(self, x, luck, rng):
         turned = self.effects * np.resize([1, -1], self.predictors)
         risks = softmax(np.column_stack([np.full(len(x), 0.5), x @ self.effects, x @ turned - 0.5]), axis=1)
@@ -85,4 +135,6 @@ class Population:
 
 def with_centres_and_dates(cohort):
     """Three centres and an order of arrival that mean nothing, so that every scheme applies."""
-    return replace(cohort, centre=cohort.patient % 3, centre_names=("A", "B", "C"), date=cohort.patient * 1.0)
+    if cohort.centre is None:
+        cohort = replace(cohort, centre=cohort.patient % 3, centre_names=("A", "B", "C"))
+    return replace(cohort, date=cohort.patient * 1.0)
