@@ -23,10 +23,10 @@ def planned(qtbot, window):
 
 def test_ticked_models_keep_their_order_and_none_is_refused(tab, window, qtbot):
     rows = tab.learners.rows
-    for key in ("logistic", "knn", "logistic"):
+    for key in ("logistic", "forest", "logistic"):
         click(qtbot, rows[key].tick)
-    assert planned(qtbot, window) == ["Logistic regression", "Lasso", "Nearest neighbours"]
-    for key in ("logistic", "lasso", "knn"):
+    assert planned(qtbot, window) == ["Logistic regression", "Flexible regression", "Lasso"]
+    for key in ("logistic", "flexible", "lasso"):
         click(qtbot, rows[key].tick)
     settle(qtbot, window.session)
     assert not window.compare_bar.button.isEnabled()

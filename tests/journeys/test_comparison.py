@@ -110,7 +110,7 @@ def test_a_fault_is_calm_keeps_the_work_and_logs_no_patient_values(
             raise KeyError(str(cause)) from cause
 
     user.open(patients, "died")
-    user.untick("knn", "forest", "lasso")
+    user.untick("flexible", "forest", "lasso")
     user.click(window.compare_bar.button)
     inputs, table = window.session.inputs, user.overview.table.table
     for module in (sys, threading):
@@ -141,7 +141,7 @@ def test_steyerberg_case(user, window):
         [(asked, box), *_] = questions.items()
         assert "patkey" in asked
         user.click(box.buttons["different"])
-    user.untick("lasso", "knn", "forest")
+    user.untick("lasso", "flexible", "forest")
     user.click(window.compare_bar.button)
     model = "Logistic regression"
     assert user.reads(model, "AUC, apparent") == "0.818"
@@ -158,7 +158,7 @@ def test_prostate_case(user, window, tmp_path):
         part.drop(columns="train").to_csv(tmp_path / f"{train}.csv", index=False)
     user.open(tmp_path / "1.csv", "lpsa")
     user.add_external(tmp_path / "0.csv")
-    user.untick("lasso", "knn", "forest")
+    user.untick("lasso", "flexible", "forest")
     user.click(window.compare_bar.button)
     user.look_at("External")
     assert user.reads("Linear regression", "MSE, external") == "0.521"

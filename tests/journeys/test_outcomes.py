@@ -78,7 +78,7 @@ def test_several_classes(user, window, tmp_path):
     fate = np.array(["home", "nursing", "ward"])[np.digitize(liability, [-0.7, 0.7])]
     x.assign(fate=fate).to_csv(path := tmp_path / "synthetic.csv", index=False)
     user.open(path, "fate")
-    user.untick("lasso", "knn", "forest")
+    user.untick("lasso", "flexible", "forest")
     user.click(window.compare_bar.button)
     assert "better than chance" in user.overview.verdict.headline.text()
     risks = LogisticRegression(C=np.inf, solver="newton-cg", tol=1e-10).fit(x, fate).predict_proba(x)

@@ -96,8 +96,8 @@ def test_all_steps_together_in_threads(variant, key):
     cohort = awkward(variant, 120)
     cohort = cohort.take(np.random.default_rng(0).integers(120, size=120))
     steps = {"log": ("x1",), "interactions": (("x0", "site"),), "screen": 5, "backward": True}
-    if "splines" in learner_of(cohort, key).steps:
-        steps["splines"] = {"x0": 3}
+    steps["splines"] = {"x0": 3}
+    steps = {step: value for step, value in steps.items() if step in learner_of(cohort, key).steps}
 
     def predict(_):
         return fitted(cohort, key, recalibrate=True, imputation="iterative", **steps).predict(cohort.x)

@@ -103,6 +103,21 @@ class Family(ABC):
     def deviance(self, eta: Floats, training: Cohort) -> float:
         """-2 log likelihood, up to a constant."""
 
+    def causes(self, training: Cohort) -> list[Cohort]:
+        """Outcomes whose regressions share nothing, not even a penalty. Their outputs stand side by side."""
+        return [training]
+
+    def dispersion(self, beta: Floats, z: Floats, training: Cohort, df: float) -> float:
+        """What `information` must be divided by, for a fit that used `df` degrees of freedom."""
+        return 1.0
+
+    def information(self, beta: Floats, z: Floats, training: Cohort) -> Floats:
+        """The Hessian of minus the log likelihood of one of the `causes`, by output and term, flattened.
+
+        It covers the outputs that have slopes, which are as many as `residuals` has.
+        """
+        return hessian(self.likelihood, beta, z, self.labels(training))
+
     def covariance(self, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> Floats:
         """Of the unpenalised `beta`, flattened; cluster-robust if patients repeat."""
         parts = np.empty((PARTS, len(beta), len(training)))
@@ -112,6 +127,13 @@ class Family(ABC):
         output, term = (np.ascontiguousarray(index) for index in np.nonzero(free))
         information = len(training) * curvature(self.likelihood, z, parts, output, term)
         return invert(information, parts[RESIDUAL, output] * z[term], free.ravel(), training)
+
+
+def hessian(likelihood: int, beta: Floats, z: Floats, y: Floats) -> Floats:
+    parts = np.empty((PARTS, len(beta), z.shape[1]))
+    differentiate(likelihood, beta @ z, y, parts)
+    output, term = np.divmod(np.arange(beta.size), len(z))
+    return np.asarray(z.shape[1] * curvature(likelihood, z, parts, output, term))
 
 
 def invert(information: Floats, scores: Floats, free: Flags, training: Cohort) -> Floats:

@@ -74,6 +74,7 @@ class Fitted:
     withheld: str  # why there is no covariance
     clustered: bool  # patients repeated in the training set
     pooled: Pooled | None = None  # takes the place of `covariance` where gaps were imputed
+    inner_batches: tuple[float, ...] = ()  # the inner loss in batches of patients, to compare with another's
 
     def predict(self, x: Floats) -> Floats:
         """`x` has all the cohort's predictors, as in `Cohort.x`. Equal rows get equal predictions."""
@@ -90,11 +91,16 @@ class Fitted:
         sources = {j for term in used.nonzero()[0] for j in owners[term]}
         return tuple(self.recipe.predictors[j].name for j in sorted(sources))
 
+    @property
+    def has_equation(self) -> bool:
+        return isinstance(self.model, Weighted) and not self.adjustments
+
     @cached_property
     def equation(self) -> Equation | None:
         """For a model that has one. It gives the predictions."""
-        if not isinstance(self.model, Weighted) or self.adjustments:
+        if not self.has_equation:
             return None
+        assert isinstance(self.model, Weighted)
         return write_equation(
             self.target, self.recipe, self.model, self.covariance, self.withheld, self.clustered
         )

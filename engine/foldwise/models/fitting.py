@@ -20,7 +20,7 @@ from foldwise.models.model import Linear
 from foldwise.models.pooling import Pooling
 from foldwise.models.recipe import RecipeBuilder
 from foldwise.models.rubin import Pooled
-from foldwise.models.tuning import FoldLosses, Tuning, by_fold, choose, mean_and_se
+from foldwise.models.tuning import FoldLosses, Tuning, batch_means, by_fold, choose, mean_and_se
 from foldwise.stopping import checkpoint
 from foldwise.study import ModelSpec
 
@@ -52,7 +52,7 @@ class _Fit:
         self.calibrates = spec.recalibrate or learner.needs_calibration
         self.selects = spec.screen is not None or spec.backward
         own = spec if "predictors" in learner.steps else replace(spec, predictors=())
-        self.builder = RecipeBuilder(self.family, own, training, shared)
+        self.builder = RecipeBuilder(self.family, own, training, shared, segmented=learner.segmented)
         self.recipe, self.z = self.builder.learn(training, gaps_possible=gaps_possible)
         self.problem = problem = Problem(self.family, self.recipe, self.z, training, seed, details)
         if learner.hyperparameter is None:
@@ -167,6 +167,12 @@ class _Fit:
         except FitError:  # it fits the training set but not four fifths of it, so it is never the best
             return math.inf
 
+    def held_out_batches(self, index: int) -> tuple[float, ...]:
+        try:
+            return batch_means(self.losses[index], self.training.patient)
+        except FitError:
+            return ()
+
     def warnings(self) -> tuple[str, ...]:
         straight = [self.recipe.predictors[c.source].name for c in self.recipe.terms.curves if not c.knots]
         return self.solution.warnings + tuple(
@@ -219,6 +225,7 @@ def fit(
         link=learner.family.link,
         adjustments=adjustments,
         inner_loss=work.held_out_loss(index) if inner_loss or learner.tuned else None,
+        inner_batches=work.held_out_batches(index) if inner_loss else (),
         warnings=work.warnings(),
         tuning=tuning,
         covariance=solution.covariance,

@@ -81,6 +81,8 @@ class Learner:
     needs_calibration: bool = False  # its raw scores are not risks, so it is always recalibrated
     has_bags: bool = False  # is tuned out of bag, which needs no inner folds
     penalised: bool = False  # has a path of coefficients
+    segmented: bool = False  # takes each number in straight segments
+    preferred: bool = False  # is handed over unless another is clearly ahead
     default: bool = False  # ticked at the start
     effort: Callable[[Cohort], float] = lambda cohort: 1.0  # what these data multiply `seconds` by
 

@@ -161,5 +161,4 @@ def neighbours(family: Family) -> Learner:
         memorises=True,
         averages=True,
         holds_patient_values=True,
-        default=True,
     )

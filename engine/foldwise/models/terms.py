@@ -7,21 +7,30 @@ import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Predictor
+from foldwise.models.segments import place_breaks, segment_basis
 from foldwise.models.splines import spline_basis
 
 NUMBER = -1
+MOST_SEGMENTED = 300  # with more numbers than this, as in a panel of genes, all stay straight
+SEGMENTS, FINER_SEGMENTS, LARGE_STUDY = 4, 6, 2000  # a study of this many rows gets the finer ones
 Pairs = tuple[tuple[int, int], ...]
 Chances = dict[tuple[int, int], Floats]  # by predictor and level: an indicator, with fractions at its gaps
 
 
 @dataclass(frozen=True)
 class Curve:
-    """How a number is transformed: the logarithm first, then the spline."""
+    """How a number is transformed: the logarithm first, then the spline; or else in segments."""
 
     source: int
     log_shift: float | None = None  # the logarithm is of the value plus this
     floor: float = 0.0  # stands in for a value that has no logarithm
     knots: tuple[float, ...] = ()
+    breaks: tuple[float, ...] = ()  # the ends of its segments
+
+    @property
+    def width(self) -> int:
+        """How many terms it makes."""
+        return max(len(self.knots) - 1, len(self.breaks) - 1, 1)
 
     def line(self, values: Floats) -> Floats:
         if self.log_shift is None:
@@ -41,6 +50,7 @@ class Term:
     predictors: tuple[str, ...]
     level: str | None = None  # an indicator's
     spline: int = 0  # which of a spline's non-linear terms, from 1
+    segment: tuple[float, float] | None = None  # from a to b, the term is min(max(value, a), b) - a
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +80,8 @@ class Terms:
             main[first] = curve.line(main[first])
             if curve.knots:
                 main[first + 1 : first + len(curve.knots) - 1] = spline_basis(main[first], curve.knots)
+            if curve.breaks:
+                main[first : first + curve.width] = segment_basis(main[first], curve.breaks)
         for row, (a, b) in enumerate(self.products, 1 + len(main)):
             z[row] = main[a] * main[b]
         return z
@@ -85,7 +97,11 @@ class Terms:
         terms = []
         for j, level, place in zip(self.source.tolist(), self.level.tolist(), places.tolist()):
             name, levels = predictors[j].name, predictors[j].levels
-            if level == NUMBER:
+            if j in curves and curves[j].breaks:
+                low, high = curves[j].breaks[place : place + 2]
+                span = f"from {low:,.14g} to {high:,.14g}".replace(" -", " −")
+                terms.append(Term(f"{name} {span}", (name,), segment=(low, high)))
+            elif level == NUMBER:
                 shown = curves[j].name(name) if j in curves else name
                 terms.append(Term(shown + "′" * place, (name,), spline=place))
             else:
@@ -95,6 +111,15 @@ class Terms:
                 Term(f"{terms[a].name} × {terms[b].name}", terms[a].predictors + terms[b].predictors)
             )
         return tuple(terms)
+
+
+def segmented_curves(raw: Floats, numbers: list[int]) -> list[Curve]:
+    """For those rows of `raw` that have enough different values."""
+    if len(numbers) > MOST_SEGMENTED:
+        return []
+    segments = FINER_SEGMENTS if raw.shape[1] >= LARGE_STUDY else SEGMENTS
+    breaks = {j: place_breaks(raw[j][np.isfinite(raw[j])], segments) for j in numbers}
+    return [Curve(j, breaks=own) for j, own in breaks.items() if own]
 
 
 def make_terms(
@@ -109,7 +134,7 @@ def make_terms(
     place = {j: at for at, j in enumerate(chosen.tolist())}
     kept = tuple(curve for curve in curves if curve.source in place)
     widths = {j: max(len(seen) - 1, 0) for j, seen in levels.items()}
-    widths |= {curve.source: max(len(curve.knots) - 1, 1) for curve in kept}
+    widths |= {curve.source: curve.width for curve in kept}
     source = chosen.repeat([widths.get(j, 1) for j in place])
     level = np.full(len(source), NUMBER)
     first = dict(zip(place, source.searchsorted(chosen).tolist()))

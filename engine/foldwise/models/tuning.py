@@ -7,6 +7,7 @@ import numpy as np
 
 from foldwise.arrays import Floats, Ints
 
+BATCHES = 30
 FoldLosses = Sequence[tuple[Floats, float]]  # each fold's loss along the grid, and its weight
 
 
@@ -29,6 +30,13 @@ class Tuning:
 def by_fold(losses: Floats, fold: Ints) -> FoldLosses:
     members = [fold == number for number in np.unique(fold)]
     return [(losses[:, held].mean(axis=1), float(held.sum())) for held in members]
+
+
+def batch_means(losses: Floats, patient: Ints) -> tuple[float, ...]:
+    """Their mean is the mean loss. Two models' batches give the standard error of the difference."""
+    number = np.unique(patient, return_inverse=True)[1]
+    sums = np.bincount(number % BATCHES, losses)
+    return tuple((sums * len(sums) / len(losses)).tolist())
 
 
 def mean_and_se(folds: FoldLosses) -> tuple[Floats, Floats]:

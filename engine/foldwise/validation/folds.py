@@ -1,6 +1,6 @@
 """Fitting one model to one split."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,8 @@ class Fold:
     kept: tuple[str, ...] | None = None  # the predictors left, for a model that can drop some
     warnings: tuple[str, ...] = ()
     fitted: Fitted | None = None  # for the final model and the first folds, which views use again
+    inner_batches: tuple[float, ...] = ()
+    has_equation: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,5 +110,7 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
         inner_loss=fitted.inner_loss,
         kept=fitted.kept if learner.penalised or task.spec.screen or task.spec.backward else None,
         warnings=fitted.warnings,
-        fitted=fitted if keep else None,
+        fitted=replace(fitted, inner_batches=()) if keep else None,  # a model file must not have them
+        inner_batches=fitted.inner_batches,
+        has_equation=fitted.has_equation,
     )

@@ -1,6 +1,7 @@
 """The models of a yes/no outcome, in display order."""
 
 from foldwise.models.boosting import boosting
+from foldwise.models.flexible import flexible
 from foldwise.models.forest import forest, tree
 from foldwise.models.generative import generative
 from foldwise.models.learner import by_key
@@ -22,6 +23,7 @@ LEARNERS = by_key(
         sentence="The standard model: each predictor has an odds ratio.",
     ),
     firth(FAMILY),
+    flexible(FAMILY),
     *penalised(FAMILY),
     neighbours(FAMILY),
     tree(FAMILY),

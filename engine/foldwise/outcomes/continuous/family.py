@@ -49,6 +49,10 @@ class Gaussian(Family):
         unexplained = float(self.losses(training, eta).mean()) / self.spread(training) ** 2
         return len(training) * math.log(max(unexplained, 1e-20))
 
+    def dispersion(self, beta: Floats, z: Floats, training: Cohort, df: float) -> float:
+        unexplained = float(self.losses(training, beta @ z).sum()) / max(len(training) - df, 1)
+        return max(unexplained, 1e-8 * self.spread(training) ** 2)
+
     def covariance(self, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> Floats:
         covariance = super().covariance(beta, z, training, usable)
         if training.patients < len(training):

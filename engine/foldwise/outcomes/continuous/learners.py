@@ -1,6 +1,7 @@
 """The models of a number, in display order."""
 
 from foldwise.models.boosting import boosting
+from foldwise.models.flexible import flexible
 from foldwise.models.forest import forest, tree
 from foldwise.models.learner import by_key
 from foldwise.models.neighbours import neighbours
@@ -19,6 +20,7 @@ LEARNERS = by_key(
         label="Linear regression",
         sentence="The standard model: each predictor adds a fixed amount.",
     ),
+    flexible(FAMILY),
     *penalised(FAMILY),
     neighbours(FAMILY),
     tree(FAMILY),

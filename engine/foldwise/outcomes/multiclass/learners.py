@@ -1,6 +1,7 @@
 """The models of several classes, in display order."""
 
 from foldwise.models.boosting import boosting
+from foldwise.models.flexible import flexible
 from foldwise.models.forest import forest, tree
 from foldwise.models.generative import generative
 from foldwise.models.learner import by_key
@@ -20,6 +21,7 @@ LEARNERS = by_key(
         label="Multinomial regression",
         sentence="Logistic regression for more than two classes.",
     ),
+    flexible(FAMILY),
     *penalised(FAMILY),
     neighbours(FAMILY),
     tree(FAMILY),

@@ -1,5 +1,7 @@
 """Fitting the time to an event. Regression uses all follow-up; other learners use censoring weights."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg import block_diag
 
@@ -7,7 +9,7 @@ from foldwise import references
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
-from foldwise.models.family import Family, invert
+from foldwise.models.family import Family, hessian, invert
 from foldwise.models.likelihoods import BRESLOW, EFRON
 from foldwise.models.links import inside
 from foldwise.models.model import Linear, Model, Weighted
@@ -127,6 +129,17 @@ class Cox(Family):
     def deviance(self, eta: Floats, training: Cohort) -> float:
         order, causes = causes_of(training.y)
         return sum(cause.efron_deviance(own[order]) for cause, own in zip(causes, eta))
+
+    def causes(self, training: Cohort) -> list[Cohort]:
+        """To each cause, the other is censoring."""
+        time, status = training.y.T
+        if 2 not in status:
+            return [training]
+        return [replace(training, y=np.column_stack([time, status == cause])) for cause in (1, 2)]
+
+    def information(self, beta: Floats, z: Floats, training: Cohort) -> Floats:
+        order, (cause,) = causes_of(training.y)
+        return hessian(self.likelihood, beta, z.take(order, axis=1), cause.y)
 
     def covariance(self, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> Floats:
         order, causes = causes_of(training.y)

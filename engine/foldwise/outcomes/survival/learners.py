@@ -1,6 +1,7 @@
 """The models of the time to an event, in display order."""
 
 from foldwise.models.boosting import boosting
+from foldwise.models.flexible import flexible
 from foldwise.models.forest import forest, tree
 from foldwise.models.learner import by_key
 from foldwise.models.likelihoods import BRESLOW, EFRON
@@ -19,6 +20,7 @@ LEARNERS = by_key(
         label="Cox regression",
         sentence="The standard model: each predictor has a hazard ratio.",
     ),
+    flexible(FAMILY),
     *penalised(Cox(BRESLOW)),
     tree(FAMILY),
     forest(FAMILY),
