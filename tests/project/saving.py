@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass
 
 import numpy as np
 
-from foldwise.project.codec import Decoder, Encoder
+from foldwise.project.codec import Decoder, Encoder, saved_fields
 from foldwise.project.definitions import NAMED
 
 
@@ -22,7 +22,7 @@ def assert_same(after, before, path="", skip=()):
         return
     if is_dataclass(before):
         assert type(after) is type(before), path
-        for name in (field.name for field in fields(before) if field.init and field.name not in skip):
+        for name in saved_fields(type(before)).keys() - set(skip):
             assert_same(getattr(after, name), getattr(before, name), f"{path}.{name}", skip)
     elif isinstance(before, dict):
         assert_same(tuple(after.items()), tuple(before.items()), path, skip)

@@ -32,7 +32,7 @@ class Schema:
         while self.waiting:
             kind = self.waiting.popleft()
             for field in fields(kind):
-                if field.init:
+                if field.name in saved_fields(kind):
                     path = f"{self.names[kind]}.{field.name}"
                     self.lines.add(
                         f"{path}: {self.shape(saved_fields(kind)[field.name], path)}{default(field)}"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from foldwise.errors import InputError
-from foldwise.project.writing import PRIVATE, replacing, write_file
+from foldwise.project.writing import write_file
 
 HALF_WAY = """
 import sys, pathlib
@@ -76,9 +76,51 @@ def test_a_missing_folder_is_named(tmp_path):
         write_file(tmp_path / "nowhere" / "report.docx", b"")
 
 
+def test_an_input_whose_folder_is_unknown_is_known_by_its_name(earlier):
+    with pytest.raises(InputError, match="one of your input files"):
+        write_file(earlier, b"later", [earlier.parent / "moved" / earlier.name])
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permission bits")
-def test_a_private_file_stays_private(tmp_path):
-    with replacing(path := tmp_path / "study.foldwise", mode=PRIVATE) as file:
-        file.write(b"first")
-    write_file(path, b"second")
-    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"second", PRIVATE)
+@pytest.mark.parametrize(
+    ("source", "before", "after"),
+    [
+        (0o600, None, 0o600),
+        (0o400, None, 0o600),
+        (0o640, None, 0o640),
+        (0o600, 0o644, 0o600),  # as an earlier release left it
+        (0o600, 0o660, 0o660),  # shared with a group on purpose
+        (0o644, 0o600, 0o600),
+        (0o644, 0o664, 0o664),
+    ],
+)
+def test_nobody_may_read_a_file_who_could_not_read_its_input(earlier, source, before, after):
+    earlier.chmod(source)
+    path = earlier.with_name("study.foldwise")
+    if before:
+        path.touch()
+        path.chmod(before)
+        os.utime(path, (0, 0))
+    write_file(path, b"later", [earlier])
+    assert path.stat().st_mode & 0o777 == after
+    assert path.stat().st_mtime > 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such groups")
+def test_a_group_is_kept_or_else_loses_its_rights(earlier, monkeypatch):
+    own = earlier.stat().st_gid
+    others = {own + 1} if os.geteuid() == 0 else set(os.getgroups()) - {own}
+    if not others:
+        pytest.skip("This user belongs to one group only.")
+    os.chown(earlier, -1, group := min(others))
+    earlier.chmod(0o660)
+    write_file(made := earlier.with_name("study.foldwise"), b"new", [earlier])
+    write_file(earlier, b"later")
+    assert {(file.stat().st_gid, file.stat().st_mode & 0o777) for file in (earlier, made)} == {(group, 0o660)}
+
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "chown", refuse)
+    write_file(earlier, b"last")
+    assert earlier.stat().st_mode & 0o777 == 0o600

@@ -19,7 +19,8 @@ def table_of(source: Source) -> Table:
 
 def files_among(*sources: Source | None) -> tuple[Path, ...]:
     """Those that nothing may overwrite."""
-    return tuple(Path(source).absolute() for source in sources if isinstance(source, str | Path))
+    paths = (source.path if isinstance(source, Table) else source for source in sources)
+    return tuple(Path(path).absolute() for path in paths if isinstance(path, str | Path))
 
 
 def renderer() -> Renderer:

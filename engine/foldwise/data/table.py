@@ -1,9 +1,10 @@
 """A file's contents, typed, with how they were read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from foldwise.data.column import Column
@@ -42,6 +43,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
     skipped: int = 0  # rows of the file that hold text, but no patient
+    path: Path | None = field(default=None, metadata={"saved": False})  # which nothing may overwrite
 
     def __len__(self) -> int:
         return len(self.columns[0])

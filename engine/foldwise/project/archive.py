@@ -17,7 +17,7 @@ from foldwise.errors import InputError
 from foldwise.project import format1
 from foldwise.project.codec import Decoder, Encoder
 from foldwise.project.definitions import NAMED
-from foldwise.project.writing import ORDINARY, replacing
+from foldwise.project.writing import replacing
 from foldwise.stopping import checkpoint
 from foldwise.version import VERSION
 
@@ -42,12 +42,10 @@ class Manifest:
     written_by: str = ""
 
 
-def write_archive(
-    path: Path, kind: Kind, root: object, inputs: Iterable[Path] = (), mode: int = ORDINARY
-) -> None:
+def write_archive(path: Path, kind: Kind, root: object, inputs: Iterable[Path] = ()) -> None:
     encoder = Encoder(NAMED)
     contents = msgspec.json.encode(encoder.document(root))
-    with replacing(path, inputs, mode) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with replacing(path, inputs) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(MANIFEST, msgspec.json.encode(Manifest(FORMAT, kind, VERSION)))
         archive.writestr(CONTENTS, contents)
         for pool, arrays in encoder.pools.items():
@@ -67,6 +65,13 @@ def _write_pool(file: IO[bytes], arrays: list[NDArray[Any]]) -> None:
 def kind_of(path: Path) -> str:
     with _opened(path) as (_, manifest):
         return manifest.kind
+
+
+def holds_study(path: Path) -> bool:
+    try:
+        return path.is_file() and kind_of(path) == "study"
+    except InputError:
+        return False
 
 
 def read_archive(path: Path, kind: Kind, shape: type[Saved]) -> Saved:

@@ -4,10 +4,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from foldwise.prediction.final import FinalModel
-from foldwise.project.archive import read_archive, write_archive
+from foldwise.project.archive import holds_study, read_archive, write_archive
+from foldwise.project.writing import check_target
+from foldwise.errors import InputError
+
+
+def check_model_target(path: Path, inputs: Iterable[Path] = ()) -> None:
+    check_target(path, inputs)
+    if holds_study(path):
+        raise InputError(f"{path.name} holds a study, which a model must not replace. Choose another name.")
 
 
 def save_model(path: Path, model: FinalModel, inputs: Iterable[Path] = ()) -> None:
+    check_model_target(path)
     write_archive(path, "model", model, inputs)
 
 

@@ -3,17 +3,17 @@
 import errno
 import os
 import secrets
-import shutil
 import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+from zipfile import BadZipFile, ZipFile
 
 from foldwise.errors import InputError
+from foldwise.project import permissions
 
-PRIVATE, ORDINARY = 0o600, 0o666
 DRAFT = ".foldwise-draft"
 ABANDONED = 3600  # seconds without a write, after which another file's draft has surely lost its writer
 REMEDIES = {
@@ -23,11 +23,13 @@ REMEDIES = {
 }
 IN_USE = "it is open in another program, or you may not write there. Close it, or choose another place"
 
+Stamp = tuple[int, ...] | None  # None if there is no such file
+
 
 def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuses early what `replacing` could not do, or must not."""
     with _explained(path):
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        if path.exists() and any(_is_input(path, source) for source in inputs):
             raise InputError(
                 f"{path.name} is one of your input files, which are never changed. Choose another name."
             )
@@ -37,18 +39,24 @@ def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise PermissionError
 
 
+def _is_input(path: Path, source: Path) -> bool:
+    """A saved study knows its tables' names, but not their folders."""
+    return path.samefile(source) if source.exists() else path.name.casefold() == source.name.casefold()
+
+
 @contextmanager
-def replacing(path: Path, inputs: Iterable[Path] = (), mode: int = ORDINARY) -> Iterator[BinaryIO]:
+def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """What stands at `path` gives way only once the new file is safely on disk."""
+    inputs = tuple(inputs)
     check_target(path, inputs)
     target = path.resolve()  # a link is followed, not replaced
     stem = f"~{target.name[:24]}.{zlib.crc32(os.fsencode(target.name)):08x}"
     draft = target.with_name(f"{stem}{secrets.token_hex(2)}{DRAFT}")
     try:
         with _explained(path):
+            mode = permissions.opening_mode(target, inputs)
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-                with suppress(OSError):  # there may be no earlier file, or no permissions on this drive
-                    shutil.copymode(target, draft)
+                permissions.settle(draft, target, inputs)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -66,6 +74,15 @@ def _clear_drafts(folder: Path, stem: str) -> None:
             with suppress(OSError):
                 if draft.name.startswith(stem) or time.time() - draft.stat().st_mtime > ABANDONED:
                     draft.unlink()
+
+
+def stamp(path: Path) -> Stamp:
+    """Changes whenever a study's contents do, which shows that something else has saved over it."""
+    try:
+        with ZipFile(path) as archive:
+            return tuple(entry.CRC for entry in archive.infolist())
+    except (OSError, BadZipFile):
+        return None
 
 
 def write_file(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:

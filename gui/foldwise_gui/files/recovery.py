@@ -11,7 +11,7 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from foldwise.errors import InputError
 from foldwise.project import STUDY_SUFFIX
-from foldwise.project.writing import PRIVATE
+from foldwise.project.permissions import PRIVATE
 from foldwise_gui.files import snapshots
 from foldwise_gui.files.snapshots import Snapshot
 from foldwise_gui.files.study_file import StudyFile
@@ -22,7 +22,12 @@ from foldwise_gui.worker import Job
 
 DELAY = 1500  # milliseconds from a change to its copy
 IDLE_PER_COPY = 10  # a large study is copied less often, so that copying takes a tenth of the time at most
+RETRY = 10_000  # milliseconds from a copy that failed to the next attempt
 OWNER_ONLY = 0o700
+NO_COPY = (
+    "Foldwise cannot keep its safety copy of your unsaved work, perhaps because the disk is full. It will keep "
+    "trying. Until then a crash would lose your work, so save the study to another drive."
+)
 
 
 def recovery_folder() -> Path:
@@ -58,8 +63,10 @@ class Recovery(QObject):
             Button("Discard it", self._discard),
         )
         self.banner = Banner("", "warning", self.restore, self.discard)
+        self.trouble = Banner("", "warning")
         self._job, self._timer = Job(self), QTimer(self, singleShot=True, interval=DELAY)
         self._timer.timeout.connect(self._keep_up)
+        self._job.produced.connect(self._accept_copy)
         self._job.ended.connect(self._copy_ended)
         study.changed.connect(self._soon)
         study.recovered.connect(self._adopt)
@@ -98,12 +105,19 @@ class Recovery(QObject):
             return
         if not self._study.modified:
             self._drop_own()
-        elif snapshot != self._copied and (slot := self._own or self._claim()):
-            self._own, self._copied, self._started = slot, snapshot, perf_counter()
+            self.trouble.say("")
+        elif snapshot != self._copied:
+            self._own = slot = self._own or self._claim()
+            self._started = perf_counter()
             self._job.call(lambda: _copy(slot, snapshot))
 
+    def _accept_copy(self, copied: Snapshot | None) -> None:
+        self._copied = copied
+        self.trouble.say("" if copied else NO_COPY)
+
     def _copy_ended(self) -> None:
-        self._timer.start(max(DELAY, round(1000 * IDLE_PER_COPY * (perf_counter() - self._started))))
+        idle = round(1000 * IDLE_PER_COPY * (perf_counter() - self._started))
+        self._timer.start(max(DELAY if self._copied else RETRY, idle))
 
     def _claim(self) -> Slot | None:
         slot = Slot(recovery_folder() / f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}")
@@ -136,6 +150,13 @@ class Recovery(QObject):
         self.offer()
 
 
-def _copy(slot: Slot, snapshot: Snapshot) -> None:
-    with suppress(InputError):  # a full disk leaves the last copy, and must not interrupt the work
-        snapshots.save(slot.file, snapshot, PRIVATE)
+def _copy(slot: Slot | None, snapshot: Snapshot) -> Snapshot | None:
+    """None if it failed, which leaves the last copy in place."""
+    if slot is None:
+        return None
+    try:
+        snapshots.save(slot.file, snapshot)
+        slot.file.chmod(PRIVATE)  # and so is the study that is saved from it after a crash
+    except (InputError, OSError):
+        return None
+    return snapshot

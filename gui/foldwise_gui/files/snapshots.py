@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from foldwise.project.writing import ORDINARY
 from foldwise_gui.loading import load_engine
 from foldwise_gui.records import Inputs, Run, Source
 from foldwise_gui.session import Session
@@ -43,7 +42,8 @@ class Snapshot:
         return bool(self.runs or self.inputs.external or self.inputs.holds_choices)
 
 
-def save(path: Path, snapshot: Snapshot, mode: int = ORDINARY) -> Snapshot:
+def save(path: Path, snapshot: Snapshot, origin: Path | None = None) -> Snapshot:
+    """`origin` is the saved study that it came from, which may be private."""
     load_engine()
     from foldwise.project.studies import Project, save_project
 
@@ -52,7 +52,7 @@ def save(path: Path, snapshot: Snapshot, mode: int = ORDINARY) -> Snapshot:
     project = Project(
         source.table, external.table if external else None, snapshot.inputs.study, snapshot.results
     )
-    save_project(path, project, snapshot.files, mode)
+    save_project(path, project, (*snapshot.files, origin) if origin else snapshot.files)
     return snapshot
 
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEventLoop, QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from foldwise.project import HOLDS_PATIENTS, STUDY_SUFFIX
+from foldwise.project.writing import Stamp, stamp
 from foldwise_gui.files import snapshots
 from foldwise_gui.files.snapshots import Snapshot
 from foldwise_gui.files.status import Status
@@ -25,7 +26,9 @@ class StudyFile(QObject):
         super().__init__(window)
         self._window, self._session, self._status = window, session, status
         self.path: Path | None = None
+        self.origin: Path | None = None  # the file that it was last read from or written to
         self._saved: Snapshot | None = None
+        self._stamp: Stamp = None
         self._saver, self._opener = Job(self), Job(self)
         self._saver.produced.connect(self._accept_save)
         self._opener.produced.connect(self._accept_study)
@@ -45,11 +48,16 @@ class StudyFile(QObject):
         now = Snapshot.of(self._session)
         return self._session.running or (now.holds_work if self._saved is None else now != self._saved)
 
+    @property
+    def _lost(self) -> bool:
+        """The file has been deleted or saved over, so this window may hold the only copy."""
+        return self.path is not None and stamp(self.path) != self._stamp
+
     def open(self, path: Path, *, recovering: bool = False) -> None:
         """A recovery copy is not where the study is saved from then on."""
         if self._session.may_discard():
             self._status.working("Recovering the study…" if recovering else f"Opening {path.name}…")
-            self._opener.call(lambda: (None if recovering else path, snapshots.load(path)))
+            self._opener.call(lambda: (path, stamp(path), snapshots.load(path), recovering))
 
     def save(self) -> None:
         if self.path:
@@ -59,18 +67,23 @@ class StudyFile(QObject):
 
     def save_as(self) -> None:
         assert self._session.source
-        name = (self.path or self._session.source.path).stem + STUDY_SUFFIX
+        self._save_as((self.path or self._session.source.path).stem)
+
+    def _save_as(self, stem: str) -> None:
+        name = stem + STUDY_SUFFIX
         kinds = {STUDY_SUFFIX[1:]: "Foldwise study, with the patient data"}
         if path := ask_to_save(self._window, "Save the study, with its patient data", name, kinds):
             self._write(path)
 
     def may_discard(self) -> bool:
         self._finish_saving()
-        if not self.modified:
+        if self.path and self._lost:
+            why = f"{self.path.name} has been moved, deleted or saved over, so it no longer holds this study."
+        elif self.modified:
+            why = "This study has work that is not saved."
+        else:
             return True
-        box = message(
-            self._window, "Save this study?", f"This study has work that is not saved.\n\n{HOLDS_PATIENTS}"
-        )
+        box = message(self._window, "Save this study?", f"{why}\n\n{HOLDS_PATIENTS}")
         box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
         box.button(Answer.Discard).setText("Don't save")
         box.setDefaultButton(Answer.Save)
@@ -81,13 +94,32 @@ class StudyFile(QObject):
         wanted = Snapshot.of(self._session)
         self.save()
         self._finish_saving()
-        return self._saved in (wanted, Snapshot.of(self._session))
+        return self._saved in (wanted, Snapshot.of(self._session)) and not self._lost
 
     def _write(self, path: Path) -> None:
         self._finish_saving()  # or the older state could reach the disk last
-        snapshot = Snapshot.of(self._session)
+        if path == self.path and path.exists() and self._lost and not self._may_replace(path):
+            return
+        snapshot, origin = Snapshot.of(self._session), self.origin
         self._status.working(f"Saving {path.name}…")
-        self._saver.call(lambda: (path, snapshots.save(path, snapshot)))
+        self._saver.call(lambda: (path, snapshots.save(path, snapshot, origin), stamp(path)))
+
+    def _may_replace(self, path: Path) -> bool:
+        box = message(
+            self._window,
+            "The file has changed",
+            f"{path.name} has been saved from somewhere else, such as another Foldwise window. Replacing it "
+            "would destroy the work that was saved there.",
+        )
+        elsewhere = box.addButton("Save under another name…", QMessageBox.ButtonRole.AcceptRole)
+        replace = box.addButton("Replace it", QMessageBox.ButtonRole.DestructiveRole)
+        box.addButton(Answer.Cancel)
+        box.setDefaultButton(elsewhere)
+        box.exec()
+        box.deleteLater()
+        if box.clickedButton() is elsewhere:
+            self._save_as(f"{path.stem} copy")
+        return box.clickedButton() is replace
 
     def _finish_saving(self) -> None:
         if self._saver.running:
@@ -95,26 +127,27 @@ class StudyFile(QObject):
             self._saver.ended.connect(loop.quit)
             loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
-    def _accept_save(self, outcome: tuple[Path, Snapshot]) -> None:
-        path, self._saved = outcome
+    def _accept_save(self, outcome: tuple[Path, Snapshot, Stamp]) -> None:
+        path, self._saved, self._stamp = outcome
         if path != self.path:
             self._status.done(f"Saved as {path.name}. {HOLDS_PATIENTS}", path.parent)
-        self.path = path
+        self.path = self.origin = path
         self.located.emit(path)
         self.changed.emit()
 
-    def _accept_study(self, outcome: tuple[Path | None, Snapshot]) -> None:
-        path, snapshot = outcome
+    def _accept_study(self, outcome: tuple[Path, Stamp, Snapshot, bool]) -> None:
+        path, found, snapshot, recovering = outcome
         self._session.restore(snapshot.inputs, snapshot.runs)
-        if path:
-            self.path, self._saved = path, snapshot
-            self.located.emit(path)
-        else:
+        self.origin = path
+        if recovering:
             self.recovered.emit()
+        else:
+            self.path, self._saved, self._stamp = path, snapshot, found
+            self.located.emit(path)
         self.changed.emit()
 
     def _forget(self) -> None:
         self._saver.stop()  # its file belongs to the study that has gone
-        self.path = self._saved = None
+        self.path = self.origin = self._saved = None
         self._status.clear()
         self.changed.emit()

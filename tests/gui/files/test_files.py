@@ -107,7 +107,7 @@ def test_a_damaged_study_leaves_the_open_one_alone(qtbot, compared, answer, tmp_
 
 def test_work_is_offered_back_only_after_a_crash(qtbot, compared, copies, second_window, answer):
     keeper = compared.files.recovery
-    wait(qtbot, lambda: copies() and keeper._copied.runs and not keeper._job.running)
+    wait(qtbot, lambda: keeper._copied and keeper._copied.runs and not keeper._job.running)
     if sys.platform != "win32":
         assert [path.stat().st_mode & 0o077 for path in (copies()[0], copies()[0].parent)] == [0, 0]
     assert not second_window().files.recovery.banner.isVisible()
