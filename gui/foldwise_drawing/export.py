@@ -17,6 +17,7 @@ from foldwise.reporting.document import Format
 from foldwise.stopping import checkpoint
 from foldwise_drawing.canvas import Look
 from foldwise_drawing.chart import Chart
+from foldwise_drawing.fonts import with_boxes
 from foldwise_drawing.frame import WRAPPED
 from foldwise_drawing.palettes import PAPER
 
@@ -32,6 +33,9 @@ def render_figure(
 
     Journals set the title in the caption, so it is left out unless `titled`.
     """
+    application()
+    if format != "svg":  # which is drawn with its reader's fonts
+        figure = with_boxes(figure)
     picture, size = _on_gui_thread(lambda: _record(figure, width_mm * UNITS_PER_MM, titled))
     file = QBuffer()
     file.open(QIODevice.OpenModeFlag.WriteOnly)

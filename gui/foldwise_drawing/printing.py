@@ -1,5 +1,6 @@
 """The report's renderer: its figures, and its pages as PDF. Lengths are in pixels of 1/96 inch."""
 
+import logging
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,6 +23,7 @@ from foldwise.reporting.typesetting import typeset
 from foldwise.reporting.web import fragment, template_text
 from foldwise.stopping import checkpoint
 from foldwise_drawing.export import MM_PER_INCH, application, render_figure
+from foldwise_drawing.fonts import on_missing_fonts, with_boxes
 
 DPI = 96
 MM = DPI / MM_PER_INCH
@@ -49,9 +51,12 @@ def as_pdf(document: Document, images: Images) -> bytes:
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         pages = _Pages(writer, painter, images)
+        if warning := on_missing_fonts(document):
+            logging.getLogger("foldwise").warning(warning)
+            pages.add(Paragraph(warning, "author"))
         for block in document.blocks:
             checkpoint()
-            pages.add(block)
+            pages.add(with_boxes(block) if warning else block)
     return bytes(file.data().data())
 
 

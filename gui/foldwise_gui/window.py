@@ -54,7 +54,7 @@ class Window(QMainWindow):
         header.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
         self.menus = Menus(self, session, self.tabs, self.data_tab.opener.choose_file)
         self.files = Files(self, session, self.menus, self.data_tab.opener)
-        banners = self.message, self.files.recovery.banner, self.files.status
+        banners = self.message, self.files.recovery.banner, self.files.recovery.trouble, self.files.status
         for banner in banners:
             banner.setProperty("spanning", True)
         parts = framed(header, "header"), *banners, self._pages, self.compare_bar

@@ -1,7 +1,7 @@
 """A trip through the codec, and a comparison of all that went in with all that came out."""
 
 import json
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 
 import numpy as np
 

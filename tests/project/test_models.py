@@ -163,3 +163,29 @@ def test_text_that_meant_zero_does_not_speak_for_other_text():
     )
     with pytest.raises(foldwise.Unanswered, match="pending"):
         study.predict(data.replace({"dose": {"none": "pending"}}))
+
+
+def test_no_way_in_lets_an_input_be_overwritten(tmp_path):
+    (tmp_path / "data").mkdir()
+    patients().to_csv(table := tmp_path / "data" / "here.csv", index=False)
+    patients().to_excel(workbook := table.with_suffix(".xlsx"), index=False)
+    before = table.read_bytes(), workbook.read_bytes()
+    study = compare("binary", ["logistic"], foldwise.read_table(table), external=None)
+    study.save(saved := tmp_path / "s.foldwise")
+    study.model().save(alone := tmp_path / "m.foldwise-model")
+    compare("binary", ["logistic"], workbook).save(other := tmp_path / "other.foldwise")
+    new = patients(2)
+    for attempt in (
+        lambda: study.save(table),
+        lambda: study.model().predict(foldwise.read_table(workbook), out=workbook),
+        lambda: foldwise.open_study(saved).predict(new, out=table),
+        lambda: foldwise.open_model(alone).predict(new, out=table),
+        lambda: foldwise.open_study(other).report(workbook),
+    ):
+        with pytest.raises(InputError, match="input files"):
+            attempt()
+    with pytest.raises(InputError, match="holds a study"):
+        foldwise.open_study(saved).model().save(saved)
+    assert (table.read_bytes(), workbook.read_bytes()) == before
+    for _ in range(2):  # earlier predictions may be replaced
+        study.predict(new, out=tmp_path / "out.csv")

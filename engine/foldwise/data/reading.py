@@ -28,7 +28,10 @@ SAVED = {".foldwise": "study", ".foldwise-model": "model"}
 
 
 def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Progress | None = None) -> Table:
-    path, progress = Path(path), progress or _unwatched
+    return replace(_read_file(Path(path), options, progress or _unwatched), path=Path(path).absolute())
+
+
+def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Table:
     try:
         with path.open("rb") as file:
             start = file.read(4)

@@ -42,7 +42,11 @@ Named = Mapping[type, ByName]
 def saved_fields(kind: type) -> dict[str, Any]:
     """Each field's annotation. One with init=False, or with metadata={"saved": False}, is left out."""
     hints = get_type_hints(kind)
-    return {field.name: hints[field.name] for field in fields(kind) if field.init and field.metadata.get("saved", True)}
+    return {
+        field.name: hints[field.name]
+        for field in fields(kind)
+        if field.init and field.metadata.get("saved", True)
+    }
 
 
 def alternatives(annotation: Any) -> tuple[Any, ...]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from foldwise.errors import InputError
 from foldwise.prediction.final import FinalModel
 from foldwise.project.archive import holds_study, read_archive, write_archive
 from foldwise.project.writing import check_target
-from foldwise.errors import InputError
 
 
 def check_model_target(path: Path, inputs: Iterable[Path] = ()) -> None:

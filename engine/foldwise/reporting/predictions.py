@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foldwise.data import Column, ReadOptions
+from foldwise.data import Column, ReadOptions, Table, read_table
 from foldwise.errors import InputError
 from foldwise.measures.score import Undefined
 from foldwise.names import folded
@@ -19,6 +19,7 @@ from foldwise.reporting.workbook import Heads, Row, as_xlsx
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.results import Results
 
+CAUTION = "Caution"
 SUFFIXES = (".xlsx", ".csv")
 WHOSE = {APPARENT.key: "fitted to", VALIDATED: "held out", EXTERNAL.key: "external"}
 LONGEST_NUMBER = 1e11  # a spreadsheet shows a longer one, which is an identifier, with an exponent
@@ -33,8 +34,9 @@ def write_predictions(path: Path, predictions: Predictions, inputs: Iterable[Pat
     """The patients' own columns, then the prediction and any caution."""
     check_suffix(path)
     table = predictions.table
+    _spare_patient_table(path, table)
     taken = set(map(folded, table.names))
-    added = (f"{name} (new)" if folded(name) in taken else name for name in (*predictions.names, "Caution"))
+    added = (f"{name} (new)" if folded(name) in taken else name for name in (*predictions.names, CAUTION))
     columns = [*map(_values, table.columns), *predictions.values.T.tolist(), predictions.cautions]
     rows: list[Row] = [Heads((*table.names, *added)), *zip(*columns)]
     write_file(
@@ -42,6 +44,19 @@ def write_predictions(path: Path, predictions: Predictions, inputs: Iterable[Pat
         as_xlsx([("Predictions", rows)]) if path.suffix.lower() == ".xlsx" else _as_csv(rows, table.options),
         inputs,
     )
+
+
+def _spare_patient_table(path: Path, new: Table) -> None:
+    """A model does not know where its development file is, so that is told by its columns."""
+    try:
+        standing = read_table(path)
+    except InputError:
+        return
+    if any(map(standing.find, new.names)) and not any(map(standing.find, (CAUTION, f"{CAUTION} (new)"))):
+        raise InputError(
+            f"{path.name} is a table of patients, not of earlier predictions. It may be one of your "
+            "input files, which are never changed. Choose another name."
+        )
 
 
 def _values(column: Column) -> list[str | float]:

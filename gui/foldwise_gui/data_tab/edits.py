@@ -7,7 +7,7 @@ from typing import Any
 from foldwise.choices import ColumnChoices, DataChoices
 from foldwise.data import Table
 from foldwise.data.guessing import from_redcap, reason_off
-from foldwise.data.interview import without
+from foldwise.data.interview import subjects, without
 from foldwise.errors import Topic
 from foldwise.intake import Answered, ColumnRole
 from foldwise.intake.roles import Role
@@ -42,8 +42,13 @@ def with_role(choices: DataChoices, name: str, role: Role) -> DataChoices:
         **freed,
     )
     if name == choices.outcome or role == "outcome":
-        # What was known before one outcome need not be known before another.
-        answers = without(choices.answers, {Topic.LEAK, Topic.STATUS})
+        # What was known before one outcome need not be known before another, but a leak stays a leak.
+        leaks = {
+            id: "exclude"
+            for id, subject in subjects(choices.answers)
+            if subject.topic is Topic.LEAK and choices.answers[id] == "exclude"
+        }
+        answers = without(choices.answers, {Topic.LEAK, Topic.STATUS}) | leaks
         choices = replace(undefined(choices), outcome=name if role == "outcome" else "", answers=answers)
     if role == "score":
         return replace(choices, scores=(*choices.scores, name))

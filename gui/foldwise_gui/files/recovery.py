@@ -25,8 +25,8 @@ IDLE_PER_COPY = 10  # a large study is copied less often, so that copying takes 
 RETRY = 10_000  # milliseconds from a copy that failed to the next attempt
 OWNER_ONLY = 0o700
 NO_COPY = (
-    "Foldwise cannot keep its safety copy of your unsaved work, perhaps because the disk is full. It will keep "
-    "trying. Until then a crash would lose your work, so save the study to another drive."
+    "Foldwise cannot keep its safety copy of your unsaved work, perhaps because the disk is full. It will "
+    "keep trying. Until then a crash would lose your work, so save the study to another drive."
 )
 
 

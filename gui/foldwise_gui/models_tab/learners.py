@@ -73,7 +73,7 @@ class LearnersCard(Card):
         self.scores.list.setFixedHeight(130)
         self.existing = Disclosure("Existing scores", Label(SCORES_SENTENCE, "muted"), self.scores)
         self.existing.button.toggled.connect(self._offer_scores)
-        self.scores.changed.connect(lambda: session.choose_data(scores=self.scores.ticked))
+        self.scores.changed.connect(self._take_scores)
         parts = self._usual, self._added, row(self.add_button, STRETCH), self.more, self.existing
         add(self.body, *parts, rule(), self._always, STRETCH)
 
@@ -127,6 +127,12 @@ class LearnersCard(Card):
                 (self._usual if learner.default else self.more.body).addWidget(self.rows[key])
                 self.rows[key].tick.clicked.connect(partial(self._toggle, key))
                 self.rows[key].settings.clicked.connect(partial(self._edit_ticked, key))
+
+    def _take_scores(self) -> None:
+        """A score that is taken away is switched off: left on, it would become a predictor."""
+        data, ticked = self._session.study.data, self.scores.ticked
+        off = {*data.exclude, *data.scores} - set(ticked)
+        self._session.choose_data(scores=ticked, exclude=tuple(sorted(off)))
 
     def _offer_scores(self) -> None:
         source, data = self._session.source, self._session.study.data

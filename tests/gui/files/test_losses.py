@@ -27,7 +27,9 @@ def saved(qtbot, compared, pick_file, tmp_path):
     return path
 
 
-def test_a_save_never_destroys_another_windows_runs_unasked(qtbot, compared, saved, second_window, answer, pick_file):
+def test_a_save_never_destroys_another_windows_runs_unasked(
+    qtbot, compared, saved, second_window, answer, pick_file
+):
     other = second_window()
     other.files.study.open(saved)
     wait(qtbot, lambda: other.session.runs)
