@@ -205,3 +205,4 @@ class Topic(Enum):
     DRIVERS = "What drives it?"
     FAIRNESS = "Does it work for everyone?"
     USE = "How do I use it?"
+    TEACHING = "Learn how it works"

@@ -24,6 +24,7 @@ from foldwise_gui.worker import Job
 
 if TYPE_CHECKING:
     from foldwise.prediction.final import FinalModel
+    from foldwise.validation.results import Results
     from foldwise_gui.calculator.dialog import Calculator
     from foldwise_gui.files.exporting import Exporter
 
@@ -39,7 +40,7 @@ class Files(QObject):
         self.recovery = Recovery(self.study, session)
         self.exporter: Exporter | None = None
         self.calculator: Calculator | None = None
-        self._used: object = None  # the folds that made the calculator's models; None for a model file
+        self._used: Results | None = None  # what made the calculator's models; None for a model file
         self._add("Open a saved stud&y or model…", self._choose_saved)
         self.save = self._add("&Save study", self.study.save, "Ctrl+S")
         self.save_as = self._add("Save study &as…", self.study.save_as, "Ctrl+Shift+S")
@@ -70,7 +71,7 @@ class Files(QObject):
 
         run, files = self._session.run, Snapshot.of(self._session).files
         if run and (results := run.results):
-            self._used = results.folds
+            self._used = results
             self._models.call(lambda: (final_models(results), files))
 
     def open_model(self, path: Path) -> None:
@@ -85,8 +86,13 @@ class Files(QObject):
 
     def _withdraw_models(self) -> None:
         """Left open beside other results, the calculator would give the risks of a model that has gone."""
-        run = self._session.run
-        if self._used is not None and not (run and run.results and run.results.folds is self._used):
+        results, used = self._session.run.results if self._session.run else None, self._used
+        if used is None:
+            return
+        if results and results.folds is used.folds:
+            if results.picked != used.picked and self.calculator and self.calculator.isVisible():
+                self.show_calculator()
+        else:
             self._used = None
             self._models.stop()
             if self.calculator:

@@ -125,6 +125,14 @@ def check(inputs: Inputs, last: Check) -> Check:
     return Check(inputs, found, plan, seconds=seconds, is_long=seconds > LONG_RUN)
 
 
+def with_model(run: Run, model: str | None) -> Run:
+    from foldwise.views.overview import overview
+
+    assert run.results
+    results = run.results.picking(model)
+    return replace(run, results=results, overview=overview(results))
+
+
 def compare(begun: Run, plan: Plan) -> Iterator[Run]:
     from foldwise.validation.running import run
     from foldwise.views.overview import overview

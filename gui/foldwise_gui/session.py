@@ -48,6 +48,8 @@ class Session(QObject):
         self._target: Target | None = None
         self._attempt: Attempt | None = None
         self._reader, self._checker, self._runner = Job(self), Job(self), Job(self)
+        self._picker = Job(self)
+        self._picker.produced.connect(self._accept_pick)
         self._reader.produced.connect(self._accept_table)
         self._checker.produced.connect(self._accept_check)
         self._runner.produced.connect(self._accept_progress)
@@ -137,6 +139,7 @@ class Session(QObject):
     def restore(self, inputs: Inputs, runs: tuple[Run, ...] = ()) -> None:
         """Replaces the whole study."""
         self.stop()
+        self._picker.stop()
         self.check, self._target = Check(), None
         self.runs, self.run = runs, runs[-1] if runs else None
         self._set(inputs)
@@ -172,6 +175,17 @@ class Session(QObject):
     def show_run(self, number: int) -> None:
         self.run = self.runs[number - 1]
         self.run_changed.emit()
+
+    def pick_model(self, model: str | None) -> None:
+        """Makes it "Your model" in the run on show. None goes back to the one that Foldwise chose."""
+        if run := self.run:
+            self._picker.call(lambda: records.with_model(run, model))
+
+    def _accept_pick(self, picked: Run) -> None:
+        at = picked.number - 1
+        run = replace(self.runs[at], inputs=picked.inputs, results=picked.results, overview=picked.overview)
+        self.runs = (*self.runs[:at], run.anticipating(self.inputs), *self.runs[at + 1 :])
+        self.show_run(self.run.number if self.run else picked.number)
 
     def _source(self, path: Path, options: ReadOptions | None = None, pasted: str | None = None) -> Source:
         return records.read(path, options, self.read_progress.emit, pasted)

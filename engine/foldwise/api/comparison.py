@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,20 @@ class Comparison:
     @property
     def models(self) -> list[str]:
         return [model.key for model in self.results.plan.models]
+
+    @property
+    def chosen(self) -> str | None:
+        """The key of the model handed over."""
+        return self.results.handed_over.key if self.results.handed_over else None
+
+    def use(self, model: str | None) -> Comparison:
+        """The same run with another model handed over, for all that follows. None undoes it."""
+        results, project = self.results.picking(model), self.project
+        if project:
+            project = replace(
+                project, runs=tuple(results if run is self.results else run for run in project.runs)
+            )
+        return replace(self, results=results, project=project)
 
     @property
     def verdict(self) -> str:
@@ -113,7 +127,7 @@ class Comparison:
         return [file for file, _ in export(Path(path), self.results, runs, renderer, wishes, self.inputs)]
 
     def model(self, key: str | None = None) -> Model:
-        """Refitted on all patients. Without a key, the one that the verdict suggests."""
+        """Refitted on all patients. Without a key, the one handed over."""
         return Model(final_model(self.results, key), self.inputs)
 
     def predict(

@@ -24,8 +24,10 @@ def plain_results(results: Results, also: tuple[Measure, ...] = ()) -> dict[str,
         "validation": plan.description,
         "seed": plan.study.seed,
         "verdict": found.text,
+        "finding": found.finding.value,
         "winner": found.winner,
-        "chosen": results.chosen and results.chosen.key,
+        "chosen": results.handed_over and results.handed_over.key,
+        "quoted": results.quoted and results.quoted.key,
         "notices": [asdict(notice) for notice in results.notices],
         "models": plain_estimates(results, also),
         "differences": [
@@ -34,6 +36,19 @@ def plain_results(results: Results, also: tuple[Measure, ...] = ()) -> dict[str,
             for position, model in enumerate(contenders)
             for other in contenders[:position]
         ],
+        "against_chosen": _against_chosen(results),
+    }
+
+
+def _against_chosen(results: Results) -> dict[str, dict[str, Any]]:
+    """The differences that the verdict reads."""
+    first, *others = results.lineup
+    return {
+        model.key: plain_estimate(
+            results.difference(model.key, first.key, results.headline, results.plan.outcome.lead)
+        )
+        | {"reading": found.name.lower() if (found := results.reading(model.key, first.key)) else None}
+        for model in others
     }
 
 

@@ -41,7 +41,7 @@ def parser() -> ArgumentParser:
     for command in (predict, validate):
         for add in (_saved, _table, _answers):
             add(command)
-        command.add_argument("--model", metavar="KEY", help="of a study's models; else the one it suggests")
+        command.add_argument("--model", metavar="KEY", help="of a study's models; else the one handed over")
     predict.add_argument("--out", required=True, type=Path, metavar="FILE", help="ending in .csv or .xlsx")
     validate.add_argument("--prevalence", type=syntax.number, metavar="P", help="for a case-control sample")
     validate.add_argument(
@@ -72,7 +72,7 @@ def _study_file(command: ArgumentParser) -> None:
 
 def _final_model(command: ArgumentParser) -> None:
     add = command.add_argument_group("final model").add_argument
-    add("--final-model", metavar="KEY", help="the one to report and save; else the one the verdict suggests")
+    add("--final-model", metavar="KEY", help="hand over this model in place of the one that Foldwise chooses")
     add("--save-model", type=Path, metavar="FILE", help="a .foldwise-model file, without the patient table")
 
 

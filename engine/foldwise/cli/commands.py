@@ -173,6 +173,8 @@ def _carry_out(plan: Plan, workers: Workers, inputs: tuple[Path, ...]) -> Compar
 def _show(
     comparison: Comparison, arguments: Namespace, reshape: Callable[[dict[str, Any]], dict[str, Any]] = dict
 ) -> None:
+    if model := getattr(arguments, "final_model", None):
+        comparison = comparison.use(model)
     _print_results(comparison, arguments, reshape)
     write_files(comparison, arguments)
 
@@ -213,6 +215,7 @@ def _print_results(
         )
     print_parts(
         paragraph(summary),
+        f"Your model: {results.handed_over.label}" if results.handed_over else "",
         paragraph(comparison.verdict),
         *map(table_text, tables),
         *map(panel_text, panels.values()),

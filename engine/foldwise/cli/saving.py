@@ -33,16 +33,13 @@ def check_files(arguments: Namespace, inputs: Sequence[Path]) -> None:
 
 
 def write_files(comparison: Comparison, arguments: Namespace) -> None:
-    key = getattr(arguments, "final_model", None)
     if path := getattr(arguments, "save", None):
         comparison.save(path)
         tell(f"Saved {path}. {HOLDS_PATIENTS}")
     if path := getattr(arguments, "save_model", None):
-        save_model(comparison.model(key), path)
+        save_model(comparison.model(), path)
     for path in arguments.report:
-        comparison.report(
-            path, model=key, dpi=arguments.dpi, patient_predictions=arguments.patient_predictions
-        )
+        comparison.report(path, dpi=arguments.dpi, patient_predictions=arguments.patient_predictions)
         tell(f"Wrote {path}.")
 
 

@@ -84,6 +84,11 @@ class Measure:
     def number(self, value: float) -> str:
         return number(value, self.digits)
 
+    def digits_for(self, estimate: Estimate) -> int:
+        """The decimals to which it is printed with its interval."""
+        size = max(abs(estimate.value or 0), ((estimate.upper or 0) - (estimate.lower or 0)) / 2)
+        return decimals(size) if self.digits is None else self.digits
+
     def text(self, estimate: Estimate) -> str:
         return self._digits(estimate) + AFRESH if estimate.afresh else self._digits(estimate)
 
@@ -92,8 +97,7 @@ class Measure:
             return DASH
         if estimate.lower is None or estimate.upper is None or estimate.lower == estimate.upper:
             return self.number(estimate.value)
-        size = max(abs(estimate.value), (estimate.upper - estimate.lower) / 2)
-        digits = decimals(size) if self.digits is None else self.digits
+        digits = self.digits_for(estimate)
         value, lower, upper = (number(v, digits) for v in (estimate.value, estimate.lower, estimate.upper))
         return f"{value} ({lower} to {upper})"
 

@@ -55,15 +55,25 @@ def _defined(models: Sequence[Series], measure: Measure) -> list[tuple[float, Se
     return [(value, model) for model in models if (value := model.estimate(measure).value) is not None]
 
 
+def stands_out(model: Series, models: Sequence[Series]) -> bool:
+    """The others, if there are any, recede behind it."""
+    return all(other.ink.faint for other in models if other is not model) and not model.ink.faint
+
+
 def leader(models: Sequence[Series], measure: Measure) -> str:
-    """One line on the values of a measure, which names no winner: that takes a paired interval."""
-    values = _defined(models, measure)
-    if len(values) < 2:
-        return "".join(f"{measure.label}: {measure.text(model.estimate(measure))}." for _, model in values)
-    (low, last), (high, first) = (pick(values, key=lambda pair: pair[0]) for pick in (min, max))
+    """The first model's value, and the others'. It names no winner: that takes a paired interval."""
+    if not (values := _defined(models, measure)):
+        return ""
+    (_, first), *others = values
+    line = f"{first.label}: {measure.label} {measure.text(first.estimate(measure))}."
+    if not others:
+        return line
+    (low, last), (high, top) = (pick(others, key=lambda pair: pair[0]) for pick in (min, max))
+    if last is top:
+        return f"{line} {top.label}: {measure.number(high)}."
     return (
-        f"{measure.label} runs from {measure.number(low)} ({last.label}) "
-        f"to {measure.number(high)} ({first.label})."
+        f"{line} The others run from {measure.number(low)} ({last.label}) "
+        f"to {measure.number(high)} ({top.label})."
     )
 
 

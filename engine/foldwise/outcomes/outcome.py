@@ -39,6 +39,7 @@ class Decisions:
 
     measures: Callable[[float, float], tuple[Measure, ...]]  # from the threshold and F-beta's beta
     confusion: Callable[[Sample, float], list[float]]  # shares found, missed, falsely alarmed, reassured
+    helpful: Callable[[Sample], str]  # the thresholds at which net benefit beats treating all or none, if any
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

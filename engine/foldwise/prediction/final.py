@@ -16,7 +16,6 @@ from foldwise.intake.outcome import amounts
 from foldwise.models.fitted import Fitted
 from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
-from foldwise.validation.entries import BEST
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
 from foldwise.wording import counted, listed
@@ -89,7 +88,7 @@ class FinalModel:
 
 
 def final_model(results: Results, key: str | None = None) -> FinalModel:
-    """Without a key, the model that the report features."""
+    """Without a key, the model handed over."""
     final = results.final(key)
     data, entry, fitted = results.data, final.entry, final.fitted
     cohort, recipe = data.cohort, fitted.recipe
@@ -97,9 +96,14 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
     needed = {each.name for each in recipe.predictors} if recipe.imputer.guesses else set(fitted.kept)
     columns = tuple(at for at, each in enumerate(cohort.predictors) if each.name in needed)
     history = [f"Developed on {counted(cohort.patients, 'patient')}: {data.sentence}."]
-    lead, judged = results.plan.outcome.lead, BEST if key == BEST else entry.key
+    quoted = results.picking(entry.key).quoted
+    assert quoted is not None
+    lead = results.plan.outcome.lead
     for column in results.main_columns:
-        if column is not APPARENT and (found := results.estimate(judged, column.key, lead)).value is not None:
+        if (
+            column is not APPARENT
+            and (found := results.estimate(quoted.key, column.key, lead)).value is not None
+        ):
             history.append(f"{column.label}: {lead.label} {lead.text(found)}.")
     card = Card(
         key=entry.key,
@@ -115,7 +119,7 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         amounts={
             name: percentiles(own[:, None])[:, 0] for name, own in amounts(replace(cohort, scores={})).items()
         },
-        notices=_on_the_choice(results, entry.label) if key is None else (),
+        notices=_on_the_choice(results, entry.label) if key is None and not results.picked else (),
     )
     return FinalModel(card, fitted)
 
@@ -131,7 +135,7 @@ def _on_the_choice(results: Results, label: str) -> tuple[Notice, ...]:
 
 
 def final_models(results: Results) -> list[FinalModel]:
-    """The featured one first."""
+    """The one handed over first."""
     first = final_model(results)
     return [
         first,

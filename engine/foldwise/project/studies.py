@@ -35,6 +35,7 @@ class SavedRun:
     folds: tuple[Fold, ...]  # only the final ones keep their fitted models
     seconds: float
     record: Record
+    picked: str | None = None
     estimates_only: bool = False  # as in format 1: the rest of the record has to be worked out afresh
 
     @classmethod
@@ -44,7 +45,13 @@ class SavedRun:
             fold if plan.splits[fold.split].role is SplitRole.FINAL else replace(fold, fitted=None)
             for fold in results.folds
         )
-        return cls(plan=plan, folds=folds, seconds=results.seconds, record=recording.to_save(results))
+        return cls(
+            plan=plan,
+            folds=folds,
+            seconds=results.seconds,
+            record=recording.to_save(results),
+            picked=results.picked,
+        )
 
     def reopened(self) -> Results:
         record = self.record
@@ -52,7 +59,7 @@ class SavedRun:
             return recording.reconstructed(
                 self.plan, self.folds, self.seconds, record.software, record.estimates
             )
-        return recording.reopened(self.plan, self.folds, self.seconds, record)
+        return recording.reopened(self.plan, self.folds, self.seconds, record).picking(self.picked)
 
 
 @dataclass(frozen=True, kw_only=True)

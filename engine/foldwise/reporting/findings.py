@@ -128,11 +128,7 @@ def _in_detail(results: Results, model: Entry) -> Iterator[str]:
 
 def _final(contents: Contents, model: Entry) -> Iterator[str]:
     results, fitted = contents.results, contents.results.final(model.key).fitted
-    several, judged = len(results.plan.candidates) > 1, verdict(results)
-    reason = ""
-    if several and judged.suggested == model.key:
-        reason = ", the best model" if judged.winner else ", the simplest of the models that led"
-    yield f"The final model presented here is {_name(model)}{reason}."
+    yield f"The final model presented here is {_name(model)}. {verdict(results).why}".strip()
     if fitted.tuning:
         yield f"Tuning on all patients set “{in_sentence(fitted.tuning.label)}” to {fitted.tuning.value:.4g}."
     if len(fitted.kept) < len(fitted.recipe.predictors):

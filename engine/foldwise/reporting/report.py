@@ -19,7 +19,8 @@ def write_report(results: Results, runs: Sequence[Results] = (), model: str | No
     """`runs` are all those of the study, this one included. `model` is the final model to feature."""
     if not results.complete:
         raise InputError("This run was stopped before it finished, so it cannot be reported. Run it again.")
-    final = results.handed_over if model is None else results.final(model)
+    results = results if model is None else results.picking(model)
+    final = results.handed_over
     contents, plan = gather(results, final.entry if final else None, runs or (results,)), results.plan
     done = "Development" if results.headline == APPARENT.key else "Development and validation"
     what = "models" if len(plan.contenders) > 1 else "a model"

@@ -41,6 +41,20 @@ def whole_sample(cohort: Cohort, predicted: Floats) -> Sample:
     return sample_of(cohort, [(np.arange(len(cohort)), predicted)])
 
 
+def instability_over_repeats(rows: Ints, predicted: Floats, k: int) -> float | None:
+    """None unless most rows were predicted more than once."""
+    times = np.bincount(rows)
+    spare = len(rows) - np.count_nonzero(times)
+    if spare < np.count_nonzero(times) / 2:
+        return None
+    columns = (predicted - predicted.mean(axis=0)).reshape(len(rows), -1).T
+    own = [np.bincount(rows, column) / np.maximum(times, 1) for column in columns]
+    within = float(sum(np.sum((column - means[rows]) ** 2) for column, means in zip(columns, own)))
+    between = float(np.sum(columns**2))
+    # Two training sets of K-fold differ 1/K as much as two data sets do; two bootstrap samples, fully.
+    return float(k * (within / spare) / (between / len(rows))) if between else 0.0
+
+
 def _excess_kurtosis(values: Floats) -> float:
     if not np.ptp(values):
         return 0.0
@@ -169,13 +183,5 @@ class Evidence:
         if self.model.score or self.model.key == BASELINE:
             return 0.0
         sample = self.held_out()
-        times = np.bincount(sample.rows)
-        spare = len(sample) - np.count_nonzero(times)
-        if spare < np.count_nonzero(times) / 2:
-            return INSTABILITY_PER_OVERFITTING * self.overfitting
-        columns = (sample.p - sample.p.mean(axis=0)).reshape(len(sample), -1).T
-        own = [np.bincount(sample.rows, column) / np.maximum(times, 1) for column in columns]
-        within = float(sum(np.sum((column - means[sample.rows]) ** 2) for column, means in zip(columns, own)))
-        between = float(np.sum(columns**2))
-        # Two training sets of K-fold differ 1/K as much as two data sets do; two bootstrap samples, fully.
-        return self.k * (within / spare) / (between / len(sample)) if between else 0.0
+        found = instability_over_repeats(sample.rows, sample.p, self.k)
+        return INSTABILITY_PER_OVERFITTING * self.overfitting if found is None else found

@@ -140,8 +140,8 @@ def _intervals(plan: Plan) -> Iterator[Cited]:
         yield from adjustments
         yield Cited("These adjustments are Foldwise's own, set by simulation, and not a published method.")
     if len(plan.contenders) > 1:
-        doubled = ", with their variance at least doubled under resampling" if adjustments else ""
+        widened = ", and widened by how much it varied between training sets" if adjustments else ""
         yield Cited(
-            f"Differences between models were paired by patient{doubled}, and one was called clear only if "
-            "its interval excluded zero after Bonferroni's correction for the number of pairs."
+            f"Each difference between two models was paired by patient{widened}. It was called clear only if "
+            "its 95% interval excluded zero, without adjustment for the number of models."
         )

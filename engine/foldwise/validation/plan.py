@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb
 
 import numpy as np
 
@@ -65,11 +64,6 @@ class Plan:
         )
         nested = ", with all tuning and selection nested inside" if tuned and self.design.splits else ""
         return self.design.description + nested
-
-    @property
-    def comparisons(self) -> int:
-        """How many differences the verdict allows for."""
-        return max(1, comb(len(self.contenders), 2))
 
     @property
     def has_selection_set(self) -> bool:

@@ -1,30 +1,60 @@
 """What a run said when it ended. It is plain data, and any later release shows it as it stands."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cache
 from importlib import metadata
 from typing import Literal
 
 from foldwise.errors import Notice
+from foldwise.exhibits import Topic
 from foldwise.measures.measure import Estimate
 from foldwise.prose import Methods
 from foldwise.version import VERSION
 
 Estimates = dict[tuple[str, str, str], Estimate]  # by model, column and measure
-Differences = dict[tuple[str, str, str, str, int], Estimate]  # model, other, column, measure, comparisons
+Differences = dict[tuple[str, str, str, str], Estimate]  # by model, other model, column and measure
+Tone = Literal["good", "neutral", "warning"]
 
 
-@dataclass(frozen=True)
+class Finding(StrEnum):
+    """What the data show about a model against chance."""
+
+    BEATS_CHANCE = "beats chance"  # its interval excludes chance
+    ASSOCIATED = "associated"  # it does not, but the predictors are associated with the outcome
+    UNCLEAR = "unclear"
+    USELESS = "useless"  # its interval rules out a useful model
+    NOT_VALIDATED = "not validated"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aspect:
+    """One side of how good a model is."""
+
+    topic: Topic  # of the pages that say more
+    question: str
+    answer: str
+    detail: str
+    external: str = ""
+    sentence: str  # the answer and its detail, for running text
+    tone: Tone = "neutral"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Verdict:
     headline: str
-    sentences: tuple[str, ...] = ()
-    tone: Literal["good", "neutral", "warning"] = "neutral"
+    why: str = ""  # this model and no other
+    aspects: tuple[Aspect, ...] = ()
+    comparisons: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    finding: Finding = Finding.NOT_VALIDATED
+    tone: Tone = "warning"
     winner: str | None = None  # only a model that is clearly better than every other
-    suggested: str | None = None  # the model to take further
 
     @property
     def text(self) -> str:
-        return " ".join((self.headline, *self.sentences))
+        figures = (text for aspect in self.aspects for text in (aspect.sentence, aspect.external))
+        return " ".join(filter(None, (self.headline, self.why, *figures, *self.comparisons, *self.cautions)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +68,10 @@ class Record:
     verdict: Verdict | None = None  # None for a run that was stopped
     notices: tuple[Notice, ...] = ()
     methods: Methods | None = None  # format 1 has none
-    handed_over: str | None = None  # the model that reports and predictions use unless told otherwise
+    if_picked: dict[str, Verdict] = field(default_factory=dict)  # on each model that the user may prefer
+
+    def verdict_for(self, picked: str | None) -> Verdict | None:
+        return self.verdict if picked is None else self.if_picked.get(picked)
 
 
 @cache

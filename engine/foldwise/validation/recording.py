@@ -14,7 +14,6 @@ from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
 
 ROUNDING = 1e-5  # in a fingerprint: computers differ in the last digits
-VERDICT_AFRESH = "This verdict was worked out afresh, because the release that saved the study kept none."
 
 
 def ended(results: Results, instead: Estimates | None = None) -> Results:
@@ -36,21 +35,18 @@ def ended(results: Results, instead: Estimates | None = None) -> Results:
 def _judged(results: Results, record: Record) -> Results:
     if not results.complete:
         return replace(results, record=record)
-    found = verdict(results)
+    found = verdict(results.picking(None))
     record = replace(
         record,
         estimates=results.cache.estimates | record.estimates,
         differences=results.cache.differences | record.differences,
         verdict=found,
-        handed_over=found.suggested
-        if found.suggested in results.finals
-        else next(iter(results.finals), None),
     )
     return replace(results, record=record)
 
 
 def to_save(results: Results) -> Record:
-    """With every figure that the tables offer, for as long as the methods are the run's own."""
+    """With every figure and verdict on offer, for as long as the methods are the run's own."""
     if results.record is None:
         results = ended(results)
     assert results.record is not None
@@ -62,8 +58,10 @@ def to_save(results: Results) -> Record:
         for column in results.columns
         for measure in results.plan.outcome.measures
     }
+    others = [key for key in results.finals if results.chosen and key != results.chosen.key]
+    if_picked = {key: verdict(results.picking(key)) for key in others}
     differences = results.cache.differences | results.record.differences
-    return replace(results.record, estimates=estimates, differences=differences)
+    return replace(results.record, estimates=estimates, differences=differences, if_picked=if_picked)
 
 
 def reopened(plan: Plan, folds: tuple[Fold, ...], seconds: float, record: Record) -> Results:
@@ -82,12 +80,7 @@ def reconstructed(
     record = Record(software=made_by, estimates=estimates, best=best_by_split(plan, folds, least_inner_loss))
     results = Results(plan, folds, seconds, record=record, revised=True)
     record = replace(record, differences=_main_differences(results), notices=results.notices_from_folds())
-    results = _judged(results, record)
-    assert results.record is not None
-    if (found := results.record.verdict) is None:
-        return results
-    marked = replace(found, sentences=(*found.sentences, VERDICT_AFRESH))
-    return replace(results, record=replace(results.record, verdict=marked))
+    return _judged(results, record)
 
 
 def _main_estimates(results: Results) -> Estimates:
@@ -100,16 +93,15 @@ def _main_estimates(results: Results) -> Estimates:
 
 
 def _main_differences(results: Results) -> Differences:
-    """In the leading measure, with and without the allowance for many comparisons."""
+    """In the leading measure."""
     plan, lead = results.plan, results.plan.outcome.lead
     return {
-        (model.key, other.key, column.key, lead.key, comparisons): results.difference(
-            model.key, other.key, column.key, lead, comparisons
+        (model.key, other.key, column.key, lead.key): results.difference(
+            model.key, other.key, column.key, lead
         )
         for model, other in permutations(plan.models, 2)
         for column in results.main_columns
         if column is not APPARENT or results.headline == APPARENT.key
-        for comparisons in {1, plan.comparisons}
     }
 
 

@@ -1,6 +1,5 @@
 """What a run has found. Its record speaks first; the rest is worked out from the folds when asked for."""
 
-import math
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
@@ -9,12 +8,13 @@ from functools import cached_property
 from foldwise.arrays import Flags
 from foldwise.errors import InputError, Notice
 from foldwise.intake import Prepared
-from foldwise.measures.intervals import ALPHA, Assessment, estimate, interval
+from foldwise.measures.intervals import Assessment, estimate, interval
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.validation import bootstrap
 from foldwise.validation.choice import best_by_split
+from foldwise.validation.differences import Reading, paired, reading
 from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.estimators import (
     ACROSS_CENTRES,
@@ -32,8 +32,6 @@ from foldwise.validation.plan import Plan
 from foldwise.validation.record import Differences, Estimates, Record, software
 from foldwise.validation.splits import SplitRole
 
-# Two good models differ mostly in the noise they fitted, the part of the variance that counts twice.
-DIFFERENCE_INFLATION = 2.0
 PROGRESS_TO_FORECAST = 0.02
 
 
@@ -54,6 +52,7 @@ class Results:
     seconds: float = 0.0
     record: Record | None = None  # None until the run ends
     revised: bool = False  # the methods have changed since, so whatever the record lacks is marked as afresh
+    picked: str | None = None  # the model that the user prefers to the chosen one; no part of the record
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     @property
@@ -122,11 +121,15 @@ class Results:
 
     @cached_property
     def finals(self) -> dict[str, Final]:
-        """The models as fitted to all patients, less any whose fit failed or is still to come."""
+        """The models as fitted to all patients, less any whose fit failed or is still to come.
+
+        The one handed over comes first, so that whatever lists them opens on it.
+        """
+        first = self.picked or (self.chosen and self.chosen.key)
         fitted = {f.model: f.fitted for f in self.folds if self.plan.splits[f.split].role is SplitRole.FINAL}
         return {
             model.key: Final.of(model, own)
-            for model in self.plan.candidates
+            for model in sorted(self.plan.candidates, key=lambda model: model.key != first)
             if (own := fitted.get(model.key))
         }
 
@@ -147,8 +150,45 @@ class Results:
 
     @property
     def handed_over(self) -> Final | None:
-        """The model that reports and predictions use unless told otherwise."""
-        return self.finals.get((self.record and self.record.handed_over) or next(iter(self.finals), ""))
+        """ "Your model": the one that the user picked, or else the chosen one."""
+        return self.final(self.picked) if self.picked else next(iter(self.finals.values()), None)
+
+    @cached_property
+    def quoted(self) -> Entry | None:
+        """The row whose figures stand for the model handed over.
+
+        For a model that was chosen from several, that is "Best of these" under the model's name: its own
+        folds would flatter it, since it was chosen for doing well on the same patients.
+        """
+        if (final := self.handed_over) is None:
+            return None
+        if self.picked or len(self.plan.candidates) < 2:
+            return final.entry
+        return replace(self.plan.model(BEST), label=final.label, ink=final.ink)
+
+    @cached_property
+    def lineup(self) -> tuple[Entry, ...]:
+        """Each contender once. First is the one that the verdict is about: of scores alone, the highest."""
+        contenders = self.plan.contenders
+        if self.quoted and self.handed_over:
+            return self.quoted, *(model for model in contenders if model is not self.handed_over.entry)
+        if self.plan.candidates:
+            return contenders
+        values = {m: self.estimate(m.key, self.headline, self.plan.outcome.lead).value for m in contenders}
+        scored = {model: value for model, value in values.items() if value is not None}
+        first = max(scored, key=scored.__getitem__, default=contenders[0])
+        return first, *(model for model in contenders if model is not first)
+
+    def picking(self, model: str | None) -> "Results":
+        """The same run with this model handed over. None goes back to the chosen one."""
+        picked = None if model is None else self.final(model).key
+        if self.chosen and picked == self.chosen.key:
+            picked = None
+        if picked == self.picked:
+            return self
+        other = replace(self, picked=picked)
+        object.__setattr__(other, "cache", self.cache)  # nothing in it depends on the pick
+        return other
 
     def final(self, model: str | None = None) -> Final:
         """The one way to a model refitted on all patients. Without a key, the one handed over."""
@@ -215,23 +255,27 @@ class Results:
             self.cache.leading[model, column] = estimator.assess(evidence, measure)
         return self.cache.leading[model, column]
 
-    def difference(
-        self, model: str, other: str, column: str, measure: Measure | str, comparisons: int = 1
-    ) -> Estimate:
-        """`model` minus `other`, paired by patient; Bonferroni's rule widens it for several `comparisons`."""
+    def difference(self, model: str, other: str, column: str, measure: Measure | str) -> Estimate:
+        """`model` minus `other`, paired by patient."""
         measure = self.plan.outcome.measure(measure) if isinstance(measure, str) else measure
-        key = (model, other, column, measure.key, comparisons)
+        key = (model, other, column, measure.key)
         if measure not in self.plan.outcome.measures:
-            return self._difference(model, other, column, measure, comparisons)
+            return self._difference(model, other, column, measure)
         if self.record and key in self.record.differences:
             return self.record.differences[key]
         if key not in self.cache.differences:
-            self.cache.differences[key] = self._difference(model, other, column, measure, comparisons)
+            self.cache.differences[key] = self._difference(model, other, column, measure)
         return self.cache.differences[key]
 
-    def _difference(
-        self, model: str, other: str, column: str, measure: Measure, comparisons: int
-    ) -> Estimate:
+    def reading(
+        self, model: str, other: str, column: str | None = None, measure: Measure | None = None
+    ) -> Reading | None:
+        """How `model` does against `other`: by default in the headline figure."""
+        column, measure = column or self.headline, measure or self.plan.outcome.lead
+        difference = self.difference(model, other, column, measure)
+        return reading(difference, measure, self.estimate(other, column, measure))
+
+    def _difference(self, model: str, other: str, column: str, measure: Measure) -> Estimate:
         if self.pictured(column) != column and any(
             bootstrap.distrust(self.evidence[self.plan.model(key).key]) for key in (model, other)
         ):
@@ -240,11 +284,8 @@ class Results:
             first, second = (self.assess(key, column, measure) for key in (model, other))
         except Undefined as reason:
             return Estimate(None, note=str(reason))
-        refitted = min(first.df, second.df) < math.inf
-        # Each model's instability adds to the variance of the difference.
-        inflation = max(DIFFERENCE_INFLATION, first.inflation + second.inflation - 1) if refitted else 1
-        found = interval(first.minus(second, inflation), "linear", ALPHA / comparisons)
-        return replace(found, afresh=self.revised)
+        difference = paired(first, second, (self.evidence[model], self.evidence[other]), measure)
+        return replace(interval(difference, "linear"), afresh=self.revised)
 
     def _column(self, key: str) -> Estimator:
         if key not in self.columns:

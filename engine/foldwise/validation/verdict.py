@@ -1,71 +1,108 @@
-"""The answer in plain words. It claims only what an interval supports."""
+"""The answer in plain words, about the model that is handed over. It claims only what the data support."""
 
 from dataclasses import replace
-from math import comb
-from typing import Literal
-
-import numpy as np
 
 from foldwise.measures.intervals import ALPHA, estimate
-from foldwise.measures.measure import Estimate, Measure
-from foldwise.measures.picture import slope_fault
-from foldwise.validation.entries import BEST, Entry
-from foldwise.validation.estimators import ACROSS_CENTRES, APPARENT, EXTERNAL, SELECTION_SET, VALIDATED
-from foldwise.validation.record import Verdict
+from foldwise.measures.measure import Estimate, p_phrase
+from foldwise.validation.aspects import aspects, centres_off
+from foldwise.validation.association import association_p
+from foldwise.validation.differences import Reading
+from foldwise.validation.entries import Entry
+from foldwise.validation.estimators import ACROSS_CENTRES, APPARENT, EXTERNAL, VALIDATED
+from foldwise.validation.notices import on_fits
+from foldwise.validation.record import Finding, Verdict
 from foldwise.validation.results import Results
 from foldwise.wording import listed
 
-SLOPE = "calibration_slope"
-CENTRES_OFF_BY_CHANCE = 0.15
-PROMISING = 0.1  # above chance: an estimate that, though not proven, is no reason to give up
+ONE_TAIL = ALPHA / 2  # chance is rejected as seldom as by the lower limit of a 95% interval
+WORTH_HAVING = 0.05  # above chance: an interval that ends below it rules out a useful model
+WIDE = 0.2  # of the leading measure's interval
+AFRESH = "This verdict was worked out afresh, by today's methods, because the saved study holds none."
 
 
 def verdict(results: Results) -> Verdict:
-    if results.record and results.record.verdict:
-        return results.record.verdict
-    column, lead = results.headline, results.plan.outcome.lead
-    if column == APPARENT.key:
+    if results.record and (kept := results.record.verdict_for(results.picked)):
+        return kept
+    found = _judge(results)
+    return replace(found, cautions=(AFRESH, *found.cautions)) if results.revised else found
+
+
+def _judge(results: Results) -> Verdict:
+    model, lead = results.lineup[0], results.plan.outcome.lead
+    if results.headline == APPARENT.key:
         return Verdict(
-            "These models have not been validated.",
-            ("The figures come from the patients they were fitted to, and are too optimistic to report.",),
-            "warning",
+            headline=f"{model.label} has not been validated.",
+            why=_why(results),
+            cautions=(
+                "The figures come from the patients it was fitted to, and are too optimistic to report.",
+            ),
         )
-    values = {model: results.estimate(model.key, column, lead) for model in results.plan.contenders}
-    scored = {model: found.value for model, found in values.items() if found.value is not None}
-    if not scored:
-        return Verdict("No model could be validated.", (next(iter(values.values())).note,), "warning")
-    if not any(_beats_chance(results, model, len(scored)) for model in scored):
-        return _no_better_than_chance(results, scored)
-    top = max(scored, key=scored.__getitem__)
-    behind = [model for model in scored if _clearly_better(results, top, model, comb(len(scored), 2))]
-    level = [model for model in scored if model not in behind]
-    simple_first = sorted(level, key=lambda model: _complexity(results, model))
-    suggested = next(model for model in simple_first if model is top or _beats_chance(results, model, 1))
-    sentences = _expectation(results, suggested)
-    if len(scored) == 1 and SELECTION_SET.key in results.columns and len(results.plan.candidates) > 1:
-        headline = f"{top.label} did best on the validation set, and beats chance on the test set."
-    elif len(scored) == 1:
-        headline = f"{top.label} predicts better than chance."
-    elif len(level) == 1:
-        headline = f"{top.label} has clearly the highest {lead.label}."
-    else:
-        headline = f"{_named(level, everyone=len(level) == len(values))} cannot be told apart."
-        if behind:
-            does = "does" if len(behind) == 1 else "do"
-            sentences.append(f"{_named(behind)} {does} clearly worse than {top.label}.")
-        own = lead.text(values[suggested])
-        sentences.append(f"With no clear winner, the simplest is a fair choice: {suggested.label}, at {own}.")
-    if len(level) == 1 and top.score and len(results.plan.candidates) > 1:
-        sentences.insert(0, f"{top.label} gives {lead.label} {lead.text(values[top])}.")
-    cautions = _cautions(results, suggested)
-    tone: Literal["good", "neutral", "warning"] = "neutral" if cautions else "good"
-    if _fails_outside(results, suggested):
-        headline, tone = (
-            f"{suggested.label} beats chance here, but not clearly in the external file.",
-            "warning",
+    found = results.estimate(model.key, results.headline, lead)
+    if found.value is None:
+        return Verdict(headline=f"{model.label} could not be validated.", cautions=(found.note,))
+    finding, headline = _against_chance(results, model, found)
+    beats_chance = finding is Finding.BEATS_CHANCE
+    readings = {other: results.reading(other.key, model.key) for other in results.lineup[1:]}
+    lines = aspects(results, model, beats_chance)
+    fails_outside = beats_chance and _fails_outside(results, model)
+    if fails_outside:
+        headline = f"{model.label} beats chance here, but not clearly in the external file."
+    faulty = any(line.tone == "warning" for line in lines) or Reading.BETTER in readings.values()
+    return Verdict(
+        headline=headline,
+        why=_why(results),
+        aspects=lines,
+        comparisons=(*_other_models(model, readings), *_existing_scores(results, model, readings)),
+        cautions=tuple(filter(None, _cautions(results, model, found, finding))),
+        finding=finding,
+        tone="warning" if fails_outside or not beats_chance else "neutral" if faulty else "good",
+        winner=_winner(results),
+    )
+
+
+def _why(results: Results) -> str:
+    count, lead = len(results.plan.candidates), results.plan.outcome.lead
+    if not count and len(results.lineup) > 1:
+        return f"It has the highest {lead.label} of the {len(results.lineup)} scores."
+    if count < 2 or results.chosen is None:
+        return ""
+    if results.picked:
+        return f"It was picked by hand, in place of {results.chosen.label}."
+    if results.plan.has_selection_set:
+        return f"It did best of the {count} models on the validation set."
+    return f"It did best of the {count} models, and its figures allow for that choice."
+
+
+def _against_chance(results: Results, model: Entry, found: Estimate) -> tuple[Finding, str]:
+    """One test of one model, so that ticking more models costs no power."""
+    chance = results.plan.outcome.lead.chance
+    assert chance is not None
+    if found.lower is not None and found.lower > chance and _survives_choice_of_score(results, model):
+        return Finding.BEATS_CHANCE, f"{model.label} predicts better than chance."
+    useless = found.upper is not None and found.upper < chance + WORTH_HAVING
+    across_centres = results.columns[results.headline] is ACROSS_CENTRES
+    too_few = f"too few {'centres or patients' if across_centres else 'patients'} to tell"
+    if not model.score and results.headline == VALIDATED and (p := association_p(results.plan)) < ONE_TAIL:
+        but = (
+            f"{model.label} makes little of them"
+            if useless
+            else f"there are {too_few} how well {model.label} will do"
         )
-    winner = top.key if len(level) == 1 and len(scored) > 1 else None
-    return Verdict(headline, (*sentences, *cautions), tone, winner, suggested.key)
+        return Finding.ASSOCIATED, f"The predictors do better than chance ({p_phrase(p)}), but {but}."
+    if useless:
+        return Finding.USELESS, f"{model.label} does little or no better than chance."
+    return Finding.UNCLEAR, f"There are {too_few} whether {model.label} beats chance."
+
+
+def _survives_choice_of_score(results: Results, model: Entry) -> bool:
+    """The highest of several scores is chosen outside any validation, so Bonferroni's rule applies."""
+    if not model.score or len(results.lineup) == 1:
+        return True
+    lead = results.plan.outcome.lead
+    lower = estimate(
+        lead, results.assess(model.key, results.headline, lead), ALPHA / len(results.lineup)
+    ).lower
+    return lower is not None and lower > (lead.chance or 0)
 
 
 def _fails_outside(results: Results, model: Entry) -> bool:
@@ -76,128 +113,72 @@ def _fails_outside(results: Results, model: Entry) -> bool:
     return lower is not None and lower <= (lead.chance or 0)
 
 
-def _named(models: list[Entry], everyone: bool = False) -> str:
-    fitted = [model.label for model in models if not model.score]
-    if everyone and len(fitted) > 2:
-        fitted = [f"These {len(fitted)} models"]
-    return listed([*fitted, *(model.label for model in models if model.score)])
-
-
-def _complexity(results: Results, model: Entry) -> tuple[int, ...]:
-    """Existing scores, then equations before black boxes, then by number of terms, then as offered."""
-    if model.spec is None or model.learner is None:
-        return (-1,)
-    spec, opaque = model.spec, model.learner.memorises or model.learner.needs_calibration
-    terms = (
-        len(spec.predictors or results.plan.cohort.predictors) + len(spec.splines) + len(spec.interactions)
-    )
-    return opaque, terms, list(results.plan.outcome.learners).index(spec.learner)
-
-
-def _no_better_than_chance(results: Results, scored: dict[Entry, float]) -> Verdict:
-    lead, first = results.plan.outcome.lead, next(iter(scored))
-    sentences = [*_expectation(results, first, gloss=False), f"Guessing scores {lead.chance:g}."]
-    for model in scored:
-        upper = results.estimate(model.key, results.headline, lead).upper
-        if model.score and upper is not None and lead.chance is not None and upper < lead.chance:
-            sentences.append(f"{model.label} does worse than guessing: its scale may run the other way.")
-    promising = max(scored.values()) > (lead.chance or 0) + PROMISING
-    if any(_beats_chance(results, model, 1) for model in scored):
-        promising = True
-        sentences.append(
-            f"An interval that just excludes it is not enough when {len(scored)} models were tried."
-        )
-    elif promising:
-        sentences.append("There are too few patients or events to rule chance out.")
-    clearly = "clearly " if promising else ""
-    headline = (
-        f"No model {clearly}beats chance."
-        if len(scored) > 1
-        else f"{first.label} does not {clearly}beat chance."
-    )
-    return Verdict(headline, tuple(sentences), "warning")
-
-
-def _beats_chance(results: Results, model: Entry, comparisons: int) -> bool:
-    """Among these patients: a few centres say little about all centres, but that is another question."""
-    lead = results.plan.outcome.lead
-    assessed = replace(results.assess(model.key, results.headline, lead), without_centre=None)
-    lower = estimate(lead, assessed, ALPHA / comparisons).lower
-    return lower is not None and lead.chance is not None and lower > lead.chance
-
-
-def _clearly_better(results: Results, model: Entry, other: Entry, comparisons: int) -> bool:
-    if model is other:
-        return False
-    lower = results.difference(
-        model.key, other.key, results.headline, results.plan.outcome.lead, comparisons
-    ).lower
-    return lower is not None and lower > 0
-
-
-def _expectation(results: Results, suggested: Entry, gloss: bool = True) -> list[str]:
-    """The best of several scores is optimistic, so it is "Best of these" that is quoted."""
-    lead, candidates = results.plan.outcome.lead, len(results.plan.candidates)
-    several = candidates > 1
-    quoted = BEST if several else suggested.key
-    subject = f"Picking the best of the {candidates} fitted models" if several else suggested.label
+def _other_models(model: Entry, readings: dict[Entry, Reading | None]) -> list[str]:
     sentences = []
-    if VALIDATED in results.columns:
-        found = results.estimate(quoted, VALIDATED, lead)
-        where = (
-            "in these patients" if quoted == suggested.key and suggested.score else "in new, similar patients"
-        )
-        if results.columns[VALIDATED] is ACROSS_CENTRES:
-            where = "on average in centres left out"
-        words = (
-            f": {lead.gloss.format(round(100 * found.value))}"
-            if gloss and found.value and found.value > 0
-            else ""
-        )
-        sentences.append(f"{subject} gives {lead.label} {lead.text(found)} {where}{words}.")
-    if (
-        EXTERNAL.key in results.columns
-        and (found := results.estimate(quoted, EXTERNAL.key, lead)).value is not None
+    for wanted, words in (
+        ({Reading.BETTER}, "{names} {does} clearly better than {model}."),
+        ({Reading.WORSE}, "{names} {does} clearly worse than {model}."),
+        (
+            {Reading.SAME, Reading.SLIGHTLY_BETTER, Reading.SLIGHTLY_WORSE},
+            "{names} {does} about as well as {model}.",
+        ),
+        ({Reading.UNCLEAR}, "There are too few patients to tell {model} from {names}."),
     ):
-        picked = f" (it picked {results.chosen.label})" if several and results.chosen else ""
-        sentences.append(
-            f"In the external file{picked}, {lead.label} is {lead.text(found)}."
-            if sentences
-            else f"{subject}{picked} gives {lead.label} {lead.text(found)} in the external file."
-        )
+        if names := [other.label for other, found in readings.items() if found in wanted and not other.score]:
+            does = "does" if len(names) == 1 else "do"
+            sentences.append(words.format(names=listed(names), does=does, model=model.label))
     return sentences
 
 
-def _cautions(results: Results, model: Entry) -> list[str]:
-    """Separating patients well is not enough: say so where the predictions themselves are clearly off."""
-    measures = {measure.key: measure for measure in results.plan.outcome.main}
-    column = EXTERNAL.key if EXTERNAL.key in results.columns else VALIDATED
-    where, sentences = " in the external file" if column == EXTERNAL.key else "", []
-    if SLOPE in measures and (fault := slope_fault(slope := results.estimate(model.key, column, SLOPE))):
-        sentences.append(
-            f"Predictions by {model.label} are {fault}{where}: calibration slope "
-            f"{measures[SLOPE].text(slope)}."
-        )
-    level, cohort = results.plan.outcome.level, results.plan.cohort
-    if level is None:
-        return sentences
-    if direction := _off(results.estimate(model.key, column, level), level):
-        sentences.append(f"On the whole, predictions by {model.label} are too {direction}{where}.")
-    if results.columns.get(VALIDATED) is ACROSS_CENTRES and cohort.centre is not None:
-        centres = np.unique(cohort.centre)
-        off = sum(
-            bool(_off(results.estimate(model.key, VALIDATED, level, cohort.centre == k), level))
-            for k in centres
-        )
-        if off > CENTRES_OFF_BY_CHANCE * len(centres):
+SCORE_WORDS = {
+    Reading.BETTER: "it does clearly better than {}",
+    Reading.WORSE: "it does clearly worse than {}",
+    Reading.SLIGHTLY_BETTER: "it does slightly better than {}",
+    Reading.SLIGHTLY_WORSE: "it does slightly worse than {}",
+    Reading.SAME: "it does about as well as {}",
+    Reading.UNCLEAR: "there are too few patients to tell it from {}",
+}
+
+
+def _existing_scores(results: Results, model: Entry, readings: dict[Entry, Reading | None]) -> list[str]:
+    lead, column, sentences = results.plan.outcome.lead, results.headline, []
+    for score, found in readings.items():
+        if score.score and found:
+            own = lead.text(results.estimate(score.key, column, lead))
+            gap = lead.text(results.difference(score.key, model.key, column, lead))
             sentences.append(
-                f"In {off} of the {len(centres)} centres, its predictions are clearly too high or too low."
+                f"The existing score “{score.label}” gives {lead.label} {own}: "
+                f"{SCORE_WORDS[found].format(model.label)}, at a difference of {gap}."
             )
     return sentences
 
 
-def _off(found: Estimate, level: Measure) -> str:
-    ideal = level.ideal or 0
-    if found.lower is None or found.upper is None or found.lower <= ideal <= found.upper:
-        return ""
-    return "low" if found.lower > ideal else "high"
+def _winner(results: Results) -> str | None:
+    """It must beat each of the others, which needs no allowance for their number."""
+    for model in results.lineup if len(results.lineup) > 1 else ():
+        others = (other for other in results.lineup if other is not model)
+        if all(results.reading(model.key, other.key) is Reading.BETTER for other in others):
+            return results.handed_over.key if model is results.quoted and results.handed_over else model.key
+    return None
+
+
+def _cautions(results: Results, model: Entry, found: Estimate, finding: Finding) -> list[str]:
+    plan, lead, cautions = results.plan, results.plan.outcome.lead, []
+    if model.score and len(results.lineup) > 1:
+        cautions.append("The highest of several scores is flattered, and so is its interval.")
+    if results.picked:
+        cautions.append("A model that is picked after seeing these figures is flattered by them.")
+    if final := results.handed_over:
+        cautions += [notice.text for notice in on_fits(results.evidence[final.key])]
+    for score in (each for each in results.lineup if each.score):
+        upper = results.estimate(score.key, results.headline, lead).upper
+        if upper is not None and upper < (lead.chance or 0):
+            cautions.append(f"{score.label} does worse than guessing: its scale may run the other way.")
+    cautions.append(centres_off(results, model))
+    if finding is not Finding.BEATS_CHANCE:
+        return [*cautions, "Do not use it for patients on this evidence."]
+    if found.lower is not None and found.upper is not None and found.upper - found.lower > WIDE:
+        cautions.append(f"With so few patients or events, its {lead.label} is only roughly known.")
+    if not model.score and plan.external is None and results.columns[VALIDATED] is not ACROSS_CENTRES:
+        cautions.append("It has not been tested on patients from elsewhere, where it may do less well.")
+    return cautions

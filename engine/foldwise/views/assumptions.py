@@ -4,7 +4,6 @@ from foldwise.exhibits import Control, Panel, Settings, Topic
 from foldwise.outcomes.assumption import Assumption, Regression
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
-from foldwise.validation.splits import SplitRole
 from foldwise.views.choosing import model_picker
 from foldwise.views.view import View, at_once
 
@@ -12,11 +11,9 @@ from foldwise.views.view import View, at_once
 def assumption_view(assumption: Assumption) -> View:
     def regressions(results: Results) -> dict[Entry, Regression]:
         return {
-            model: Regression(model.label, model.ink, fold.fitted, results.plan.cohort)
-            for model in results.plan.candidates
-            if model.learner is assumption.learner
-            for fold in results.evidence[model.key].all_folds
-            if fold.fitted and results.plan.splits[fold.split].role is SplitRole.FINAL
+            final.entry: Regression(final.label, final.ink, final.fitted, results.plan.cohort)
+            for final in results.finals.values()
+            if final.learner is assumption.learner
         }
 
     def draw(results: Results, settings: Settings) -> Panel:

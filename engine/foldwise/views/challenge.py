@@ -5,7 +5,13 @@ from collections.abc import Mapping
 from foldwise.exhibits import Cell, Control, Panel, Picker, Settings, Tabulation, Topic
 from foldwise.measures.measure import DASH
 from foldwise.validation.results import Results
-from foldwise.views.choosing import chosen_column, column_picker, measure_cell, model_picker, predicting
+from foldwise.views.choosing import (
+    chosen_column,
+    chosen_model,
+    column_picker,
+    measure_cell,
+    validated_picker,
+)
 from foldwise.views.view import View, at_once
 
 QUANTITATIVE_SHARE = 0.85
@@ -28,7 +34,7 @@ def challenge_total(score: float, ratings: Mapping[str, float]) -> float | None:
 
 
 def challenge(results: Results, settings: Settings) -> Panel:
-    model, column = results.plan.model(str(settings["model"])), chosen_column(results, settings)
+    model, column = chosen_model(results, settings), chosen_column(results, settings)
     ratings = {key: float(settings[key]) for key in RATINGS if settings.get(key, "") != ""}
     measures = results.plan.outcome.challenge
     score = results.estimate(model.key, column, measures[-1])
@@ -51,12 +57,12 @@ def challenge(results: Results, settings: Settings) -> Panel:
 
 def _controls(results: Results) -> tuple[Control, ...]:
     ratings = (Picker(key, label, GRADES, "") for key, label in RATINGS.items())
-    return model_picker(predicting(results)), *column_picker(results), *ratings
+    return validated_picker(results), *column_picker(results), *ratings
 
 
 CHALLENGE_SCORE = View(
     "challenge",
-    Topic.COMPARISON,
+    Topic.TEACHING,
     "Challenge score",
     "The ranking formula of the HHS paediatric data challenge. Its last 15% is your own judgement of the "
     "model.",

@@ -1,6 +1,7 @@
 """The controls that most views share: which model, which patients, which measure."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from foldwise.exhibits import Cell, Control, Picker, Settings
@@ -8,12 +9,11 @@ from foldwise.measures.measure import Measure
 from foldwise.measures.picture import Series
 from foldwise.measures.score import Undefined
 from foldwise.validation.bootstrap import OUT_OF_BAG
-from foldwise.validation.entries import BASELINE, Entry
+from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.final import Final
 from foldwise.validation.results import Results
 
-PATIENTS = {VALIDATED: "Held out", EXTERNAL.key: "External", APPARENT.key: "Fitted to (too optimistic)"}
 WHOSE = {
     OUT_OF_BAG.key: "Predictions and figures are out of bag, so slightly below the corrected ones.",
     VALIDATED: "Predictions are for held-out patients.",
@@ -28,10 +28,33 @@ def model_picker(
     return Picker(key, label, {model.key: model.label for model in models}, models[default].key)
 
 
+def validated_picker(results: Results, markers: bool = True, label: str = "Model") -> Picker:
+    """For a view of held-out predictions. It opens on the row that is quoted for the model handed over."""
+    options = {model.key: model.label for model in predicting(results, markers)}
+    if results.chosen and len(results.plan.candidates) > 1:
+        if results.picked:
+            options[BEST] = results.plan.model(BEST).label
+        else:
+            options[results.chosen.key] = f"{results.chosen.label}, if fixed in advance"
+    return Picker("model", label, options, next(iter(options)))
+
+
+def chosen_model(results: Results, settings: Settings) -> Entry:
+    key = str(settings["model"])
+    return results.quoted if results.quoted and results.quoted.key == key else results.plan.model(key)
+
+
+def column_labels(results: Results) -> dict[str, str]:
+    """Whose predictions a picture can show."""
+    labels = {key: results.columns[key].label for key in (VALIDATED, EXTERNAL.key) if key in results.columns}
+    if APPARENT.key in results.columns:
+        labels[APPARENT.key] = f"{APPARENT.label} (too optimistic)"
+    return labels
+
+
 def column_picker(results: Results, apparent: bool = True) -> tuple[Control, ...]:
-    wanted = [key for key in PATIENTS if apparent or key != APPARENT.key]
-    options = {key: PATIENTS[key] for key in wanted if key in results.columns}
-    return (Picker("column", "Patients", options, results.headline),) if len(options) > 1 else ()
+    options = {key: label for key, label in column_labels(results).items() if apparent or key != APPARENT.key}
+    return (Picker("column", "Figures", options, results.headline),) if len(options) > 1 else ()
 
 
 def chosen_column(results: Results, settings: Settings) -> str:
@@ -43,10 +66,18 @@ def measure_picker(measures: Sequence[Measure]) -> Picker:
 
 
 def predicting(results: Results, markers: bool = True) -> list[Entry]:
-    """All but the baseline, with those that have headline figures first."""
-    models = [m for m in results.plan.models if m.key != BASELINE and (markers or not m.is_marker)]
+    """The line-up, with those that have headline figures first."""
+    models = [model for model in results.lineup if markers or not model.is_marker]
     lead = results.plan.outcome.lead
     return sorted(models, key=lambda model: results.estimate(model.key, results.headline, lead).value is None)
+
+
+def receding(results: Results) -> list[Entry]:
+    """The line-up as it is drawn together: the model handed over stands out, and the others are pale."""
+    return [
+        model if results.quoted in (None, model) else replace(model, ink=replace(model.ink, faint=True))
+        for model in results.lineup
+    ]
 
 
 def series_of(results: Results, models: Sequence[Entry], column: str) -> list[Series]:
@@ -64,7 +95,7 @@ def series_of(results: Results, models: Sequence[Entry], column: str) -> list[Se
 def model_cell(model: Entry) -> Cell:
     hint = model.learner.sentence if model.learner else "An existing score, used as given."
     if model.learner is None and model.score is None:
-        hint = "Picks a model inside each training set: the honest figure for reporting the winner."
+        hint = "The choice of model is made again in each training set, so these figures allow for it."
     return Cell(model.label, hint=hint, ink=model.ink)
 
 

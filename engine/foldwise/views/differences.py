@@ -1,46 +1,53 @@
-"""Paired differences between models."""
+"""Paired differences from one model."""
 
-from foldwise.exhibits import Axis, Control, Panel, Settings, Tabulation, Topic
-from foldwise.measures.measure import Estimate, Measure
-from foldwise.validation.entries import BEST
+from foldwise.exhibits import Axis, Cell, Control, Panel, Settings, Tabulation, Topic
+from foldwise.measures.measure import Measure
+from foldwise.validation.differences import Reading
+from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
-from foldwise.views.caveats import with_key_to_marks
 from foldwise.views.choosing import (
     chosen_column,
+    chosen_model,
     column_picker,
     measure_picker,
     model_cell,
-    model_picker,
-    predicting,
+    validated_picker,
 )
 from foldwise.views.forest import forest_plot
 from foldwise.views.view import View, at_once
 from foldwise.wording import listed
 
+UNADJUSTED = "Each interval is for one comparison: among many models, one may differ by chance."
 
-def _reading(difference: Estimate, measure: Measure) -> str:
-    if difference.lower is None or difference.upper is None:
-        return ""
-    if difference.lower <= 0 <= difference.upper:
-        return "No clear difference"
-    return "Better" if (difference.lower > 0) == (measure.better == "higher") else "Worse"
+
+def reading_cell(found: Reading | None) -> Cell:
+    return Cell(
+        found.value if found else "", tone="plain" if found in (Reading.BETTER, Reading.WORSE) else "muted"
+    )
+
+
+def _others(results: Results, reference: Entry, measure: Measure) -> list[Entry]:
+    """The baseline has nothing to add to a measure whose value by chance is known, unless it is alone."""
+    same = results.chosen if reference.key == BEST else reference
+    others = [model for model in results.plan.contenders if model is not same]
+    if measure.chance is None or not others:
+        others += [model for model in results.plan.models if model.key == BASELINE]
+    return others
 
 
 def differences(results: Results, settings: Settings) -> Panel:
-    plan, column = results.plan, chosen_column(results, settings)
-    reference, measure = plan.model(str(settings["model"])), plan.outcome.measure(str(settings["measure"]))
-    others = [model for model in plan.models if model is not reference and model.key != BEST]
-    pairs = plan.comparisons
-    plain = [results.difference(model.key, reference.key, column, measure) for model in others]
-    adjusted = [results.difference(model.key, reference.key, column, measure, pairs) for model in others]
-    readings = [_reading(difference, measure) for difference in adjusted]
+    column, reference = chosen_column(results, settings), chosen_model(results, settings)
+    measure = results.plan.outcome.measure(str(settings["measure"]))
+    others = _others(results, reference, measure)
+    gaps = {model: results.difference(model.key, reference.key, column, measure) for model in others}
+    readings = {model: results.reading(model.key, reference.key, column, measure) for model in others}
     title = f"Difference in {measure.label} from {reference.label}"
     figure = forest_plot(
         "differences",
         title,
         Axis(f"Difference in {measure.label}"),
-        [(model.label, difference, model.ink) for model, difference in zip(others, plain)],
+        [(model.label, gap, model.ink) for model, gap in gaps.items()],
         0,
         f"Each model minus {reference.label}, on the same patients, with 95% confidence intervals.",
     )
@@ -48,23 +55,29 @@ def differences(results: Results, settings: Settings) -> Panel:
         "differences-table",
         title,
         ("Model", "Difference (95% CI)", "Reading"),
-        tuple(
-            (model_cell(m), measure.cell(found), reading)
-            for m, found, reading in zip(others, plain, readings)
-        ),
-        (f"The reading allows for {pairs} possible pairs of models (Bonferroni).",) if pairs > 1 else (),
+        tuple((model_cell(m), measure.cell(gaps[m]), reading_cell(readings[m])) for m in others),
+        (UNADJUSTED,) if len(others) > 1 else (),
     )
-    better = [model.label for model, reading in zip(others, readings) if reading == "Better"]
+    if not any(readings.values()):
+        return Panel((figure, table), gaps[others[0]].note)
+    return Panel((figure, table), _finding(reference, readings))
+
+
+def _finding(reference: Entry, readings: dict[Entry, Reading | None]) -> str:
+    better, worse = (
+        listed(model.label for model, found in readings.items() if found is wanted)
+        for wanted in (Reading.BETTER, Reading.WORSE)
+    )
     finding = f"No model is clearly better than {reference.label}."
     if better:
-        finding = f"Clearly better than {reference.label}: {listed(better)}."
-    return Panel((figure, with_key_to_marks(table, results)), finding if any(readings) else adjusted[0].note)
+        finding = f"Clearly better than {reference.label}: {better}."
+    return f"{finding} Clearly worse: {worse}." if worse else finding
 
 
 def _controls(results: Results) -> tuple[Control, ...]:
     measures = [m for m in results.plan.outcome.measures if m.better != "ideal" and m.correctable]
     return (
-        model_picker([model for model in predicting(results) if model.is_contender], label="Against"),
+        validated_picker(results, label="Against"),
         measure_picker(measures),
         *column_picker(results, apparent=False),
     )

@@ -10,7 +10,13 @@ from foldwise.measures.measure import Estimate, Measure, count_cell
 from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import ACROSS_CENTRES, EXTERNAL, VALIDATED
 from foldwise.validation.results import Results
-from foldwise.views.choosing import WHOSE, measure_cell, measure_picker, model_picker, predicting
+from foldwise.views.choosing import (
+    WHOSE,
+    chosen_model,
+    measure_cell,
+    measure_picker,
+    validated_picker,
+)
 from foldwise.views.forest import forest_plot
 from foldwise.views.view import View, at_once
 
@@ -83,7 +89,7 @@ def _finding(measure: Measure, lines: Sequence[tuple[str, Estimate, Ink]]) -> st
 def by_centre(results: Results, settings: Settings) -> Panel:
     plan = results.plan
     assert plan.cohort.centre is not None
-    model, measure = plan.model(str(settings["model"])), plan.outcome.measure(str(settings["measure"]))
+    model, measure = chosen_model(results, settings), plan.outcome.measure(str(settings["measure"]))
     return by_group(
         results, model, VALIDATED, measure, "centre", plan.cohort.centre, plan.cohort.centre_names
     )
@@ -96,6 +102,6 @@ CENTRES = View(
     "Each centre was predicted by a model fitted to the others. The more they differ, the less a new "
     "centre can assume.",
     at_once(by_centre),
-    lambda results: (model_picker(predicting(results)), measure_picker(results.plan.outcome.measures)),
+    lambda results: (validated_picker(results), measure_picker(results.plan.outcome.measures)),
     lambda results: results.columns.get(VALIDATED) is ACROSS_CENTRES,
 )

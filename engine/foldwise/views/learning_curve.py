@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import VALIDATED
 from foldwise.validation.evidence import sample_of
 from foldwise.validation.folds import Fold
+from foldwise.validation.record import Finding
 from foldwise.validation.results import Results
 from foldwise.validation.splits import SplitRole
 from foldwise.validation.verdict import verdict
@@ -86,13 +87,15 @@ def draw_learning_curve(results: Results, settings: Settings) -> Panel:
     plan, lead = results.plan, results.plan.outcome.lead
     curves = {model: learning_curve(results, model) for model in plan.candidates}
     marks: list[Mark] = []
-    for model, curve in curves.items():
+    front = results.handed_over.entry if results.handed_over else plan.candidates[0]
+    for model in sorted(curves, key=lambda model: model is not front):
+        curve, ink = curves[model], replace(model.ink, faint=model is not front)
         marks += [
-            Line(curve.patients, curve.training, Ink(model.ink.series, faint=True)),
-            Line(curve.patients, curve.held_out, model.ink, model.label),
-            Points(curve.patients, curve.held_out, model.ink),
+            Line(curve.patients, curve.held_out, ink, model.label),
+            Points(curve.patients, curve.held_out, ink),
         ]
-    marks.append(Line(np.empty(0), np.empty(0), Ink(faint=True), "Pale: on training patients"))
+    dotted = Ink(front.ink.series, line="dotted")
+    marks.append(Line(curves[front].patients, curves[front].training, dotted, "On its training patients"))
     size = training_size(results)
     if size is not None:
         marks.append(
@@ -108,21 +111,21 @@ def draw_learning_curve(results: Results, settings: Settings) -> Panel:
         Axis("Training patients", (0, plan.cohort.patients)),
         Axis(lead.label, (math.floor(floor * 10 - 0.1) / 10, 1.01)),
         tuple(marks),
-        f"{lead.label} against the number of training patients, on held-out patients (strong lines) and on "
-        "the training patients themselves (pale lines). The vertical line is the training size in "
+        f"{lead.label} against the number of training patients, on held-out patients. The dotted line is "
+        f"{front.label} on the training patients themselves. The vertical line is the training size in "
         "validation." + mixed,
     )
-    return Panel((figure,), _finding(results, curves, size) + mixed if results.complete else "")
+    return Panel((figure,), _finding(results, front, curves[front], size) + mixed if results.complete else "")
 
 
-def _finding(results: Results, curves: dict[Entry, LearningCurve], size: int | None) -> str:
+def _finding(results: Results, model: Entry, curve: LearningCurve, size: int | None) -> str:
     """About one model, fixed beforehand: the steepest of several noisy curves nearly always climbs."""
-    model, lead = results.chosen, results.plan.outcome.lead
-    if model is None or (doubling := curves[model].last_doubling()) is None:
+    lead = results.plan.outcome.lead
+    if (doubling := curve.last_doubling()) is None:
         return "There are too few patients to see how the curve runs."
-    if results.headline == VALIDATED and verdict(results).suggested is None:
-        return "No model beats chance, so these curves cannot say whether more patients would help."
-    (gain, error), curve = doubling, curves[model]
+    if results.headline == VALIDATED and verdict(results).finding in (Finding.UNCLEAR, Finding.USELESS):
+        return f"{model.label} is not clearly above chance, so its curve says little."
+    gain, error = doubling
     # Held-out and training performance meet in the end, about halfway.
     room = max(0.0, float(curve.training[-1] - curve.held_out[-1])) / 2
     if min(gain + CLEAR * error, room) < NOTICEABLE:
@@ -153,8 +156,7 @@ LEARNING_CURVE = View(
     "learning-curve",
     Topic.OVERFITTING,
     "Learning curve",
-    "A strong line that still climbs means more patients would help. A wide gap to its pale twin is "
-    "overfitting.",
+    "A line that still climbs means more patients would help. A wide gap to the dotted line is overfitting.",
     at_once(draw_learning_curve),
     offered=lambda results: any(split.role is SplitRole.LEARNING for split in results.plan.splits),
 )

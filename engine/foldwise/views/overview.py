@@ -1,50 +1,99 @@
-"""The first screen of results: the verdict, the table and the three live curves."""
+"""The first screen of results: how good the model is, how the others compare, and the three live curves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from foldwise.errors import Notice
-from foldwise.exhibits import Figure, Tabulation
+from foldwise.exhibits import Cell, Figure, Tabulation, Topic
+from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.picture import Picture
 from foldwise.measures.score import Undefined
-from foldwise.validation.estimators import APPARENT, SELECTION_SET
+from foldwise.validation.entries import BASELINE, Entry
+from foldwise.validation.estimators import APPARENT, Estimator
 from foldwise.validation.record import Verdict
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
+from foldwise.views.choosing import column_labels, model_cell, receding
+from foldwise.views.differences import reading_cell
 from foldwise.views.learning_curve import LEARNING_CURVE, draw_learning_curve
-from foldwise.views.performance import summary_table
+from foldwise.views.performance import INTERVALS, TOO_OPTIMISTIC
 from foldwise.views.pictures import draw
 
+MEASURES_BESIDE_DIFFERENCES = 3
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Overview:
+    title: str  # names the model that the verdict is about
     verdict: Verdict | None  # None until the run is complete
     table: Tabulation
     figures: tuple[Figure, ...]
     notices: tuple[Notice, ...]
     columns: dict[str, str]  # what `column` may be, with its label
     column: str
+    topics: set[Topic]  # those that have a page for this kind of outcome
 
 
 def overview(results: Results, column: str | None = None) -> Overview:
-    """`column` says whose predictions the curves and the table's further measures are about."""
-    columns = {each.key: each.label for each in results.main_columns if each is not SELECTION_SET}
-    column = column if column in columns else results.headline
-    assert column is not None
-    figures = [_live(picture, results, column) for picture in results.plan.outcome.pictures[:2]]
+    """`column` says whose predictions the table and the curves are about."""
+    columns, pictures = column_labels(results), results.plan.outcome.pictures
+    column = column if column is not None and column in columns else results.headline
+    figures = [_live(picture, results, column) for picture in pictures[:2]]
     if LEARNING_CURVE.offered(results):
         figures += [
             figure for figure in draw_learning_curve(results, {}).exhibits if isinstance(figure, Figure)
         ]
-    if APPARENT.key in columns:
-        columns[APPARENT.key] += " (too optimistic)"
+    name = results.lineup[0].label
     return Overview(
-        verdict(results) if results.complete else None,
-        summary_table(results, column),
-        tuple(figures),
-        results.notices,
-        columns,
-        column,
+        title=f"Your model: {name}" if results.quoted else name,
+        verdict=verdict(results) if results.complete else None,
+        table=summary_table(results, results.columns[column]),
+        figures=tuple(figures),
+        notices=results.notices,
+        columns=columns,
+        column=column,
+        topics={Topic.COMPARISON, *(picture.topic for picture in pictures)},
     )
+
+
+def summary_table(results: Results, column: Estimator) -> Tabulation:
+    """One line a model, the one to quote first. The leading measure of the other columns closes each line."""
+    models, main = receding(results), results.plan.outcome.main
+    lead, first = main[0], models[0]
+    compared = len(models) > 1 and column is not APPARENT
+    further = main[1:MEASURES_BESIDE_DIFFERENCES] if compared else main[1:]
+    elsewhere = [each for each in reversed(results.main_columns) if each is not column]
+
+    def heading(measure: Measure, of: Estimator) -> Cell:
+        return Cell(f"{measure.label}, {of.label.lower()}", hint=f"{measure.meaning} {of.meaning}")
+
+    def against_first(model: Entry) -> tuple[Cell, Cell]:
+        if model is first or model.key == BASELINE or not results.complete:
+            return Cell(""), Cell("Your model" if model is results.quoted and results.complete else "")
+        gap = results.difference(model.key, first.key, column.key, lead)
+        found = results.reading(model.key, first.key, column.key)
+        return lead.cell(gap), reading_cell(found)
+
+    def line(model: Entry) -> tuple[Cell, ...]:
+        cells = [model_cell(model), lead.cell(results.estimate(model.key, column.key, lead))]
+        cells += against_first(model) if compared else ()
+        cells += [each.cell(results.estimate(model.key, column.key, each)) for each in further]
+        if model is results.quoted or model.key == BASELINE:
+            cells = [replace(cell, tone="muted" if model.key == BASELINE else "strong") for cell in cells]
+        return *cells, *(_brief(lead, results.estimate(model.key, each.key, lead)) for each in elsewhere)
+
+    header: list[str | Cell] = ["Model", heading(lead, column)]
+    if compared:
+        header += [Cell("Difference", hint=f"In {lead.label}: each model minus {first.label}."), ""]
+    header += [*(heading(each, column) for each in further), *(heading(lead, each) for each in elsewhere)]
+    models += [model for model in results.plan.models if model.key == BASELINE and model is not first]
+    notes = (INTERVALS, TOO_OPTIMISTIC) if APPARENT.key in results.columns else (INTERVALS,)
+    return Tabulation("summary", "Performance", tuple(header), tuple(map(line, models)), notes)
+
+
+def _brief(measure: Measure, found: Estimate) -> Cell:
+    """With its interval only in the hint."""
+    cell = measure.cell(replace(found, lower=None, upper=None), "muted")
+    return cell if found.value is None else replace(cell, hint=measure.text(found))
 
 
 def _live(picture: Picture, results: Results, column: str) -> Figure:

@@ -1,10 +1,12 @@
 """The tables of measures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from foldwise.exhibits import Cell, Control, Panel, Picker, Settings, Tabulation, Topic
 from foldwise.measures.measure import Measure
+from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import (
     ACROSS_CENTRES,
     APPARENT,
@@ -15,7 +17,7 @@ from foldwise.validation.estimators import (
 )
 from foldwise.validation.results import Results
 from foldwise.views.caveats import with_key_to_marks
-from foldwise.views.choosing import measure_cell, model_cell, model_picker, predicting
+from foldwise.views.choosing import chosen_model, measure_cell, model_cell, validated_picker
 from foldwise.views.view import View, at_once
 
 INTERVALS = "In brackets are 95% confidence intervals."
@@ -42,33 +44,21 @@ def _notes(results: Results, columns: Sequence[Estimator]) -> tuple[str, ...]:
     return tuple(note for note, applies in notes.items() if applies)
 
 
-def summary_table(results: Results, column_key: str | None = None) -> Tabulation:
-    """One line a model: its leading measure in every main column, then the other main measures in one."""
-    lead, *others = results.plan.outcome.main
-    detail = results.columns[column_key or results.headline]
-    pairs = [(column, lead) for column in results.main_columns] + [(detail, measure) for measure in others]
-    header = [
-        Cell(
-            f"{measure.label}, {column.label.lower()}"
-            + (" (too optimistic)" if column is APPARENT and measure is lead else ""),
-            hint=f"{measure.meaning} {column.meaning}",
-        )
-        for column, measure in pairs
-    ]
-    rows = tuple(
-        (model_cell(model), *(_cell(results, model.key, column, measure) for column, measure in pairs))
-        for model in results.plan.models
-    )
-    return Tabulation(
-        "summary", "Performance", ("Model", *header), rows, _notes(results, results.main_columns)
-    )
+def _every_row(results: Results) -> list[Entry]:
+    """The one to quote comes first."""
+    models = list(results.plan.models)
+    if quoted := results.quoted:
+        own = results.plan.model(quoted.key)
+        models.remove(own)
+        models.insert(0, replace(quoted, label=f"{own.label}: {quoted.label}") if own is not quoted else own)
+    return models
 
 
 def performance_table(results: Results, measures: Sequence[Measure] | None = None) -> Tabulation:
     """Every model in every main column, as for a paper."""
     measures, columns = measures or results.plan.outcome.main, results.main_columns
     rows: list[tuple[str | Cell, ...]] = []
-    for model in results.plan.models:
+    for model in _every_row(results):
         shown = [column for column in columns if not (model.score and column is APPARENT)]
         for column in shown:
             name = model_cell(model) if column is shown[0] else ""
@@ -82,7 +72,7 @@ def performance_table(results: Results, measures: Sequence[Measure] | None = Non
 
 
 def all_measures(results: Results, settings: Settings) -> Panel:
-    model, columns = results.plan.model(str(settings["model"])), list(results.columns.values())
+    model, columns = chosen_model(results, settings), list(results.columns.values())
     columns = [column for column in columns if not (model.score and column is APPARENT)]
     table = Tabulation(
         "all-measures",
@@ -96,6 +86,12 @@ def all_measures(results: Results, settings: Settings) -> Panel:
         _notes(results, columns),
     )
     return Panel((with_key_to_marks(table, results),))
+
+
+def _any_model(results: Results) -> tuple[Control, ...]:
+    picker = validated_picker(results)
+    rest = {model.key: model.label for model in results.plan.models if model.key not in picker.options}
+    return (replace(picker, options=picker.options | rest),)
 
 
 def _more_measures(results: Results) -> tuple[Control, ...]:
@@ -124,5 +120,5 @@ ALL_MEASURES = View(
     "All measures",
     "Everything that a reviewer may ask for, for one model. Point at a name to see what it means.",
     at_once(all_measures, as_saved=True),
-    lambda results: (model_picker(list(dict.fromkeys([*predicting(results), *results.plan.models]))),),
+    _any_model,
 )

@@ -6,24 +6,36 @@ from functools import partial
 from foldwise.exhibits import Control, Figure, Panel, Settings
 from foldwise.measures.picture import Picture
 from foldwise.measures.score import Undefined
+from foldwise.validation.entries import BEST
+from foldwise.validation.estimators import APPARENT, EXTERNAL
 from foldwise.validation.results import Results
-from foldwise.views.choosing import WHOSE, chosen_column, column_picker, model_picker, predicting, series_of
+from foldwise.views.choosing import (
+    WHOSE,
+    chosen_column,
+    chosen_model,
+    column_picker,
+    predicting,
+    receding,
+    series_of,
+    validated_picker,
+)
 from foldwise.views.view import View, at_once
 
 
 def draw(picture: Picture, results: Results, settings: Settings) -> Panel:
     """Raises Undefined."""
     column, outcome = results.pictured(chosen_column(results, settings)), results.plan.outcome
-    models = [results.plan.model(str(settings["model"]))] if picture.single else results.plan.contenders
+    models = [chosen_model(results, settings)] if picture.single else receding(results)
     usable = [model for model in models if picture.ranks_only or not model.is_marker]
     series = series_of(results, usable, column)
     if picture.single and not series:
         raise Undefined(results.estimate(models[0].key, column, outcome.loss).note)
     panel = picture.draw(series, settings)
+    whose = WHOSE[column]
+    if models[0].key == BEST and column not in (APPARENT.key, EXTERNAL.key):
+        whose += " The chosen model's come from making the choice again in each training set."
     exhibits = tuple(
-        replace(exhibit, caption=f"{exhibit.caption} {WHOSE[column]}")
-        if isinstance(exhibit, Figure)
-        else exhibit
+        replace(exhibit, caption=f"{exhibit.caption} {whose}") if isinstance(exhibit, Figure) else exhibit
         for exhibit in panel.exhibits
     )
     return replace(panel, exhibits=exhibits)
@@ -31,7 +43,7 @@ def draw(picture: Picture, results: Results, settings: Settings) -> Panel:
 
 def picture_view(picture: Picture) -> View:
     def controls(results: Results) -> tuple[Control, ...]:
-        model = (model_picker(predicting(results, picture.ranks_only)),) if picture.single else ()
+        model = (validated_picker(results, picture.ranks_only),) if picture.single else ()
         return (*model, *column_picker(results), *picture.controls)
 
     def offered(results: Results) -> bool:

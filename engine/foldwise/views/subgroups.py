@@ -9,7 +9,13 @@ from foldwise.measures.score import Undefined
 from foldwise.names import tokens
 from foldwise.validation.estimators import EXTERNAL
 from foldwise.validation.results import Results
-from foldwise.views.choosing import chosen_column, column_picker, measure_picker, model_picker, predicting
+from foldwise.views.choosing import (
+    chosen_column,
+    chosen_model,
+    column_picker,
+    measure_picker,
+    validated_picker,
+)
 from foldwise.views.groups import by_group
 from foldwise.views.view import View, at_once
 
@@ -38,7 +44,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
     columns = _columns(results)
     return (
         Picker("by", "Group by", {each.name: each.name for each in columns}, max(columns, key=_likely).name),
-        model_picker(predicting(results)),
+        validated_picker(results),
         measure_picker(results.plan.outcome.measures),
         *column_picker(results),
     )
@@ -51,7 +57,7 @@ def _draw(results: Results, settings: Settings) -> Panel:
         group, labels = grouping(plan.prepared, name, external=column == EXTERNAL.key)
     except InputError as reason:
         raise Undefined(str(reason)) from None
-    model, measure = plan.model(str(settings["model"])), plan.outcome.measure(str(settings["measure"]))
+    model, measure = chosen_model(results, settings), plan.outcome.measure(str(settings["measure"]))
     return by_group(results, model, column, measure, name, group, labels)
 
 

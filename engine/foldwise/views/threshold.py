@@ -22,11 +22,12 @@ from foldwise.validation.results import Results
 from foldwise.views.choosing import (
     WHOSE,
     chosen_column,
+    chosen_model,
     column_picker,
     measure_cell,
     model_cell,
-    model_picker,
     predicting,
+    validated_picker,
 )
 from foldwise.views.view import View, at_once
 from foldwise.wording import counted
@@ -54,7 +55,7 @@ def _hundred_patients(shares: list[float], caption: str) -> Figure:
 def at_threshold(results: Results, settings: Settings) -> Panel:
     outcome, column = results.plan.outcome, results.pictured(chosen_column(results, settings))
     assert outcome.decisions is not None
-    model, position = results.plan.model(str(settings["model"])), float(settings["threshold"])
+    model, position = chosen_model(results, settings), float(settings["threshold"])
     sample = results.sample(model.key, column)
     threshold = position
     if model.is_marker:  # it has no risks, so the slider is the share of patients called negative
@@ -111,7 +112,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
     except Undefined:
         start = 0.5
     return (
-        model_picker(models),
+        validated_picker(results),
         *column_picker(results),
         Slider("threshold", "Threshold", RISKS, tuple(f"{100 * risk:g}%" for risk in RISKS), start),
         Picker("beta", "F-beta", {f"{beta:g}": f"{beta:g}" for beta in BETAS}, "2"),

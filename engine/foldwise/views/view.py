@@ -21,7 +21,7 @@ class View:
     panels: Callable[[Results, Settings, Workers], Iterator[Panel]]
     controls: Callable[[Results], tuple[Control, ...]] = lambda results: ()
     offered: Callable[[Results], bool] = lambda results: True
-    refits: bool = False  # takes further fits, so it waits until it is asked for
+    refits: bool = False  # takes further fits, which it draws as they end
 
     def defaults(self, results: Results) -> Settings:
         return {control.key: control.default for control in self.controls(results)}

@@ -12,6 +12,7 @@ from foldwise.wording import counted
 from foldwise_gui.records import Run
 from foldwise_gui.results_tab.overview import OverviewPage
 from foldwise_gui.results_tab.topic import TopicPage
+from foldwise_gui.results_tab.your_model import YourModel
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.cards import SPACE
 from foldwise_gui.widgets.inputs import Choice, Navigation
@@ -42,7 +43,8 @@ class ResultsTab(QWidget):
         self.export = Button("Export for paper", self.export_requested.emit, "primary")
         self.export.setMinimumHeight(34)
         self.calculator = Button("Predict for a patient", self.calculator_requested.emit)
-        side = framed(column(self.navigation, self.runs, self.calculator, self.export))
+        self.your_model = YourModel(session)
+        side = framed(column(self.your_model, self.navigation, self.runs, self.calculator, self.export))
         side.setFixedWidth(max(self.fontMetrics().horizontalAdvance(topic.value) for topic in TOPICS) + 34)
         self.again = Button("Compare again", session.compare)
         self.stale = Banner("", "warning", self.again)
@@ -57,6 +59,7 @@ class ResultsTab(QWidget):
         self.navigation.currentRowChanged.connect(self._turn)
         self.runs.chosen.connect(session.show_run)
         self.overview.more_measures.connect(lambda: self.show_view(ALL_MEASURES.key))
+        self.overview.verdict.topic_requested.connect(self._show_topic)
         for signal in (session.run_changed, session.checked, session.changed):
             signal.connect(self._refresh)
         self._list_views([])
@@ -67,6 +70,10 @@ class ResultsTab(QWidget):
             with QSignalBlocker(self.navigation):
                 self.navigation.setCurrentRow(1 + TOPICS.index(view.topic))
             self._turn(key=key)
+
+    def _show_topic(self, topic: Topic) -> None:
+        if view := next((view for view in self.views if view.topic is topic), None):
+            self.show_view(view.key)
 
     def _refresh(self) -> None:
         session, run = self._session, self._session.run
@@ -79,6 +86,7 @@ class ResultsTab(QWidget):
                 self._lister.call(lambda: list(offered(complete).values()))
             else:
                 self._list_views([])
+        self.your_model.present(run.results if run else None)
         self.export.setEnabled(complete is not None)
         self.calculator.setEnabled(complete is not None and bool(complete.plan.candidates))
         self.stale.say(OUT_OF_DATE if session.out_of_date else "")

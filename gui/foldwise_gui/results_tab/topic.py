@@ -18,7 +18,7 @@ from foldwise_gui.widgets.text import Button, Label, literal
 from foldwise_gui.worker import Job
 
 REDRAW_INTERVAL = 120  # milliseconds between the panels of a view that is refitting
-CARRIED_OVER = ("model", "column")  # settings that follow the user from view to view
+CARRIED_OVER = ("column",)  # settings that follow the user from view to view
 UNREPORTED = "The report leaves this view out. To keep it, copy or save it with the ••• button on its card."
 NOTHING = Panel((), progress=0.0)
 
@@ -32,19 +32,21 @@ class TopicPage(QWidget):
         self._views: list[View] = []
         self._settings: dict[str, Settings] = {}  # by view, and under "" those carried over
         self._finished: dict[str, tuple[Settings, Panel]] = {}  # by view, so that refits are not lost
-        self._requested = self._superseded = self._heard = False
+        self._superseded = self._heard = False
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Views")
         self.how_to_read = Label(role="muted")
         self.controls = Controls()
-        self.finding = Banner()
+        self.other_model, self.finding = Label(role="muted"), Banner()
         self.gallery = Gallery()
         self._preparer, self.job = Job(self), Job(self)
         self.progress = Progress(self.job.stop)
-        self.start = Button("Work it out", self._request, "primary")
+        self.start = Button("Carry on", self._request, "primary")
         self._invitation = Label(role="muted", wrap=False)
         self._offer = framed(row(self.start, self._invitation, STRETCH, gap=12))
-        lower = column(self.how_to_read, self.controls, self._offer, self.progress, margin=12)
+        lower = column(
+            self.how_to_read, self.controls, self.other_model, self._offer, self.progress, margin=12
+        )
         self._working = Label("Working it out…", "muted", wrap=False)
         self._working.setContentsMargins(0, 0, 12, 0)
         head = framed(column(row(self.tabs, self._working, grow=self.tabs), rule(), lower, gap=0), "card")
@@ -88,7 +90,7 @@ class TopicPage(QWidget):
     def _open(self, index: int) -> None:
         self.leave()
         self.view, results = self._views[index], self._results
-        view, self._requested, self.panel = self.view, not self.view.refits, NOTHING
+        view, self.panel = self.view, NOTHING
         assert results
         self.how_to_read.setText(f"How to read this: {view.how_to_read}")
         self.controls.present((), {}, 0)
@@ -101,21 +103,21 @@ class TopicPage(QWidget):
         wanted = self._settings.get(self.view.key, {}) | self._settings.get("", {})
         self.controls.present(controls, wanted, self.width() - 30)
         if finished and finished[0] == self.controls.settings:
-            self._requested, self.panel = True, finished[1]
-        elif self._requested:
+            self.panel = finished[1]
+        else:
             self._work()
         self._draw(ready=True)
 
     def _changed(self, key: str, value: str | float) -> None:
         assert self.view
-        self._settings.setdefault("" if key in CARRIED_OVER else self.view.key, {})[key] = value
+        if key != "model":  # every page opens on the model handed over
+            self._settings.setdefault("" if key in CARRIED_OVER else self.view.key, {})[key] = value
         if self.job.running and not self._heard:
             self._superseded = True  # a dragged slider must not abandon every answer before it comes
-        elif self._requested:
+        else:
             self._work()
 
     def _request(self) -> None:
-        self._requested = True
         self._work()
         self._draw()
 
@@ -148,10 +150,20 @@ class TopicPage(QWidget):
             self._work()
         self._draw()
 
+    def _on_other_model(self) -> str:
+        """Says so when the page is not about the model handed over."""
+        results, picker = self._results, self.controls.widgets.get("model")
+        if not (results and picker and results.handed_over and results.quoted):
+            return ""
+        if picker.value in (results.handed_over.key, results.quoted.key):
+            return ""
+        return f"This page shows {picker.currentText()}. Your model is {results.handed_over.label}."
+
     def _draw(self, ready: bool = False) -> None:
         panel, working = self.panel, self.job.running
         unfinished = panel.progress < 1
         self.finding.say(panel.finding)
+        self.other_model.say(self._on_other_model())
         refits = self.view is not None and self.view.refits
         self.progress.setVisible(working and refits and (unfinished or not self._heard))
         self._working.setVisible(working and not (refits or self._heard or ready))
@@ -160,7 +172,7 @@ class TopicPage(QWidget):
         self._invitation.setText(
             f"Stopped at {panel.progress:.0%}, so what you see is provisional."
             if panel.progress
-            else "This refits the models. It draws as it goes, and you can stop it."
+            else "Stopped before the first fit ended."
         )
         personal = self.view is not None and self.view.key in PERSONAL
         self.unreported.say(UNREPORTED if (refits or personal) and panel.exhibits else "")

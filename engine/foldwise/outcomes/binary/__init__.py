@@ -16,6 +16,7 @@ from foldwise.outcomes.binary.measures import (
     MEASURES,
 )
 from foldwise.outcomes.binary.pictures import PICTURES
+from foldwise.outcomes.binary.pictures.decisions import helpful_thresholds
 from foldwise.outcomes.binary.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.binary.target import READER
 from foldwise.outcomes.binary.thresholds import confusion, threshold_measures
@@ -41,7 +42,7 @@ OUTCOME = Outcome(
     has_event=True,
     strata=lambda cohort: cohort.y.astype(np.int64),
     sampling=sampling_weights,
-    decisions=Decisions(threshold_measures, confusion),
+    decisions=Decisions(threshold_measures, confusion, helpful_thresholds),
     level=INTERCEPT,
     sample_size=SAMPLE_SIZE,
     challenge=(MAX_F2, AVERAGE_PRECISION, AUC, CHALLENGE),

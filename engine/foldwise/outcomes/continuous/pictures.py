@@ -8,7 +8,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.exhibits import Axis, Band, Figure, Line, Mark, Panel, Points, Rule, Settings, Topic
 from foldwise.measures.intervals import Z95
 from foldwise.measures.measure import number
-from foldwise.measures.picture import Picture, Series, diagonal, leader, slope_finding
+from foldwise.measures.picture import Picture, Series, diagonal, leader, slope_finding, stands_out
 from foldwise.measures.sample import Sample
 from foldwise.measures.smoothing import smooth_curve
 from foldwise.outcomes.continuous.measures import MAE, R2, SLOPE
@@ -36,13 +36,15 @@ def _named(word: str, models: Sequence[Series]) -> str:
 def _marks(models: Sequence[Series], residuals: bool) -> list[Mark]:
     clouds: list[Mark] = []
     curves: list[Mark] = []
+    in_front = max(1, sum(not model.ink.faint for model in models))
     for model in models:
-        sample, shown, curve = model.sample, _shown(model.sample, len(models)), smooth_curve(model.sample)
-        clouds.append(
-            Points(sample.p[shown], (sample.y - residuals * sample.p)[shown], model.ink, small=True)
-        )
+        sample, shown, curve = model.sample, _shown(model.sample, in_front), smooth_curve(model.sample)
+        if not model.ink.faint:
+            clouds.append(
+                Points(sample.p[shown], (sample.y - residuals * sample.p)[shown], model.ink, small=True)
+            )
         line = curve.y - residuals * curve.x
-        if len(models) == 1:
+        if stands_out(model, models):
             half = Z95 * np.std(sample.y - curve.at(sample.p)) / np.sqrt(curve.patients)
             curves.append(Band(curve.x, line - half, line + half, model.ink))
         curves.append(Line(curve.x, line, model.ink, model.legend(MAE if residuals else R2)))

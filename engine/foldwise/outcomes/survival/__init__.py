@@ -4,8 +4,9 @@ import numpy as np
 
 from foldwise.arrays import Ints
 from foldwise.cohort import Cohort
+from foldwise.outcomes.binary.pictures.decisions import helpful_thresholds
 from foldwise.outcomes.outcome import Decisions, Outcome
-from foldwise.outcomes.survival.censoring import by_horizon, horizon_of
+from foldwise.outcomes.survival.censoring import as_yes_or_no, by_horizon, horizon_of
 from foldwise.outcomes.survival.learners import LEARNERS
 from foldwise.outcomes.survival.measures import (
     LOG_LOSS,
@@ -50,7 +51,9 @@ OUTCOME = Outcome(
     methods=methods,
     strata=strata,
     scarcest=events_by_horizon,
-    decisions=Decisions(threshold_measures, confusion),
+    decisions=Decisions(
+        threshold_measures, confusion, lambda sample: helpful_thresholds(as_yes_or_no(sample))
+    ),
     level=OBSERVED_TO_EXPECTED,
     sample_size=SAMPLE_SIZE,
     assumption=PROPORTIONAL_HAZARDS,

@@ -156,7 +156,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 BOUNDARIES = View(
     "boundaries",
-    Topic.DRIVERS,
+    Topic.TEACHING,
     "Decision boundaries",
     "A straight boundary may miss a real bend. A ragged one, with islands round single patients, has learnt "
     "noise.",

@@ -69,19 +69,27 @@ def _limits(cohort: Cohort, quantity: Quantity, curves: Curves) -> tuple[float, 
     return (low + high) / 2 - half, (low + high) / 2 + half
 
 
+def _ink(model: Final, curves: Curves) -> Ink:
+    """The first, which is the model handed over, stands out."""
+    return Ink(model.ink.series, faint=model is not next(iter(curves)))
+
+
 def _lines(curves: Curves, steps: Floats, known: Floats, limits: tuple[float, float]) -> list[Mark]:
     # Bars a whole number of recorded units wide, or rounded values would comb the histogram.
     unit, (low, high) = np.diff(np.unique(known)).min(), limits
     width = unit * np.ceil(np.ptp(steps) / (2 * STEPS * unit))
     edges = np.arange(steps[0] - unit / 2, steps[-1] + width, width)
     patients = histogram(known, np.ones(len(known)), edges, low, 0.08 * (high - low), Ink(faint=True))
-    return [patients, *(Line(steps, curve, model.ink, model.label) for model, curve in curves.items())]
+    return [
+        patients,
+        *(Line(steps, curve, _ink(model, curves), model.label) for model, curve in curves.items()),
+    ]
 
 
 def _dots(curves: Curves) -> list[Mark]:
     offsets = (np.arange(len(curves)) - (len(curves) - 1) / 2) * 0.5 / len(curves)
     return [
-        Points(curve, np.arange(len(curve)) + offset, model.ink, model.label)
+        Points(curve, np.arange(len(curve)) + offset, _ink(model, curves), model.label)
         for (model, curve), offset in zip(curves.items(), offsets)
     ]
 

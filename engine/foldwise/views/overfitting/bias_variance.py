@@ -134,7 +134,7 @@ def _refits(results: Results, settings: Settings) -> Refits[int, OutOfBag]:
 
 BIAS_VARIANCE = View(
     "bias-variance",
-    Topic.OVERFITTING,
+    Topic.TEACHING,
     "Bias and variance",
     "Variance is error from the luck of the sample: more patients or a simpler model reduce it. The rest is "
     "noise, which only better predictors reduce, and bias, from a model too simple for the truth.",

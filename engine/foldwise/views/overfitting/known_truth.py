@@ -173,7 +173,7 @@ def _refits(results: Results, settings: Settings) -> Refits[int, Simulated]:
 
 KNOWN_TRUTH = View(
     "known-truth",
-    Topic.OVERFITTING,
+    Topic.TEACHING,
     "Simulated example",
     "A lesson on imaginary patients. With many neighbours the fits agree but miss the truth (bias); with few "
     "they are right on average but scatter (variance).",

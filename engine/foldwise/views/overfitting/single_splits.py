@@ -117,7 +117,7 @@ def _refits(results: Results, settings: Settings) -> Refits[Task, Scores]:
 
 SINGLE_SPLITS = View(
     "single-splits",
-    Topic.COMPARISON,
+    Topic.TEACHING,
     "Luck of a single split",
     "Each dot is what a study with one training set and one test set might have reported from these same "
     "patients. Their spread is why validation averages over many.",

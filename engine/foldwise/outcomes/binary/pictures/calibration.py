@@ -21,7 +21,7 @@ from foldwise.exhibits import (
 )
 from foldwise.measures.intervals import measured, wilson
 from foldwise.measures.measure import Measure, count_cell
-from foldwise.measures.picture import Picture, Series, diagonal, histogram, slope_finding
+from foldwise.measures.picture import Picture, Series, diagonal, histogram, slope_finding, stands_out
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import mean, proportion
 from foldwise.measures.smoothing import smooth_curve
@@ -70,7 +70,7 @@ def draw_calibration(models: Sequence[Series], settings: Settings) -> Panel:
     marks = [
         mark
         for model in models
-        for mark in smooth_marks(model.sample, model.ink, model.legend(SLOPE), band=len(models) == 1)
+        for mark in smooth_marks(model.sample, model.ink, model.legend(SLOPE), band=stands_out(model, models))
     ]
     figure = calibration_figure(
         marks,

@@ -8,16 +8,33 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.exhibits import Axis, Figure, Ink, Line, Mark, Panel, Settings, Topic
 from foldwise.measures.picture import Picture, Series, rarity
+from foldwise.measures.sample import Sample
 from foldwise.outcomes.binary.thresholds import net_benefit_curve, treat_all_curve
 
 WORTHWHILE = 0.01  # of the event rate: a smaller gain is not worth a sentence
 
 
+def _thresholds(sample: Sample) -> tuple[int, Floats]:
+    scale = rarity(float(np.average(sample.y, weights=sample.weight)))
+    return scale, np.arange(1, 100) / (100 * scale)
+
+
+def helpful_thresholds(sample: Sample) -> str:
+    """The longest stretch in which net benefit beats treating everyone and no one, in words; or nothing."""
+    _, thresholds = _thresholds(sample)
+    gain = net_benefit_curve(sample, thresholds) - np.maximum(treat_all_curve(sample, thresholds), 0)
+    worthwhile = gain > WORTHWHILE * np.average(sample.y, weights=sample.weight)
+    edges = np.flatnonzero(np.diff(worthwhile, prepend=False, append=False))
+    if not len(edges):
+        return ""
+    start, end = max(edges.reshape(-1, 2), key=lambda stretch: stretch[1] - stretch[0])
+    return f"from {100 * thresholds[start]:.3g}% to {100 * thresholds[end - 1]:.3g}%"
+
+
 def draw_decision_curve(models: Sequence[Series], settings: Settings) -> Panel:
     if not models:
         return Panel(())
-    scale = rarity(float(np.average(models[0].sample.y, weights=models[0].sample.weight)))
-    thresholds = np.arange(1, 100) / (100 * scale)
+    scale, thresholds = _thresholds(models[0].sample)
     treat_all = treat_all_curve(models[0].sample, thresholds)
     benefits = [net_benefit_curve(model.sample, thresholds) for model in models]
     height = max(float(treat_all[0]), *(float(benefit.max()) for benefit in benefits), 0.01 / scale)
@@ -39,20 +56,14 @@ def draw_decision_curve(models: Sequence[Series], settings: Settings) -> Panel:
         "Net benefit of treating patients whose predicted risk reaches each threshold, against treating "
         "everyone and treating no one.",
     )
-    gains = [benefit - np.maximum(treat_all, 0) for benefit in benefits]
-    best = int(np.argmax([gain.clip(0).sum() for gain in gains]))
-    return Panel((figure,), _finding(models[best].label, thresholds, gains[best], height))
+    return Panel((figure,), _finding(models[0]))
 
 
-def _finding(label: str, thresholds: Floats, gain: Floats, height: float) -> str:
-    edges = np.flatnonzero(np.diff(gain > WORTHWHILE * height, prepend=False, append=False))
-    if not len(edges):
-        return "At no threshold does a model beat both treating everyone and treating no one."
-    start, end = max(edges.reshape(-1, 2), key=lambda stretch: stretch[1] - stretch[0])
-    return (
-        f"{label} beats both treating everyone and treating no one at thresholds from "
-        f"{100 * thresholds[start]:.3g}% to {100 * thresholds[end - 1]:.3g}%, by the point estimates."
-    )
+def _finding(model: Series) -> str:
+    defaults = "both treating everyone and treating no one"
+    if risks := helpful_thresholds(model.sample):
+        return f"{model.label} beats {defaults} at thresholds {risks}, by the point estimates."
+    return f"At no threshold does {model.label} beat {defaults}."
 
 
 DECISION_CURVE = Picture(

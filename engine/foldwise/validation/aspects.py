@@ -1,0 +1,173 @@
+"""How good one model is, in three short answers."""
+
+import numpy as np
+
+from foldwise.exhibits import Topic
+from foldwise.measures.measure import Estimate, Measure
+from foldwise.measures.picture import slope_fault
+from foldwise.measures.score import Undefined
+from foldwise.validation.entries import BASELINE, Entry
+from foldwise.validation.estimators import ACROSS_CENTRES, EXTERNAL, VALIDATED
+from foldwise.validation.record import Aspect
+from foldwise.validation.results import Results
+
+SLOPE, MEAN_ABSOLUTE_ERROR = "calibration_slope", "mae"
+TOLERABLE_SLOPES = (0.5, 2.0)  # an interval that reaches beyond them cannot vouch for the predictions
+CENTRES_OFF_BY_CHANCE = 0.15
+TOO_FEW = "Too few patients to tell"
+
+
+def aspects(results: Results, model: Entry, beats_chance: bool) -> tuple[Aspect, ...]:
+    if model.is_marker:
+        return (_separation(results, model, beats_chance),)
+    use = (
+        _decisions(results, model, beats_chance) if results.plan.outcome.decisions else _error(results, model)
+    )
+    return _separation(results, model, beats_chance), _calibration(results, model, beats_chance), use
+
+
+def _also_external(results: Results) -> bool:
+    return EXTERNAL.key in results.columns and results.headline != EXTERNAL.key
+
+
+def _external_figure(results: Results, model: Entry, measure: Measure) -> str:
+    if not _also_external(results):
+        return ""
+    found = results.estimate(model.key, EXTERNAL.key, measure)
+    return "" if found.value is None else f"In the external file: {measure.text(found)}."
+
+
+def _where(results: Results, model: Entry) -> str:
+    if results.headline == EXTERNAL.key:
+        return "in the external file"
+    if results.columns[results.headline] is ACROSS_CENTRES:
+        return "on average in centres left out"
+    return "in these patients" if model.score else "in new, similar patients"
+
+
+def _separation(results: Results, model: Entry, beats_chance: bool) -> Aspect:
+    lead = results.plan.outcome.lead
+    found = results.estimate(model.key, results.headline, lead)
+    assert found.value is not None and lead.chance is not None
+    figure = f"{lead.label} {lead.text(found)}"
+    meaning = f"Guessing scores {lead.chance:g}."
+    if beats_chance:
+        gloss = lead.gloss.format(round(100 * found.value))
+        meaning = f"{gloss[:1].upper()}{gloss[1:]}."
+    return Aspect(
+        topic=Topic.SEPARATION,
+        question="How well does it separate patients?",
+        answer=figure,
+        detail=meaning,
+        external=_external_figure(results, model, lead),
+        sentence=f"It gives {figure} {_where(results, model)}. {meaning}",
+        tone="good" if beats_chance else "warning",
+    )
+
+
+def _calibration(results: Results, model: Entry, beats_chance: bool) -> Aspect:
+    """A fault in the external file counts first: it is the harder test."""
+    slope = results.plan.outcome.measure(SLOPE)
+    found = results.estimate(model.key, results.headline, slope)
+    fault, where = _fault(results, model, results.headline), ""
+    if _also_external(results) and (outside := _fault(results, model, EXTERNAL.key)):
+        fault, where = outside, " in the external file"
+    low, high = TOLERABLE_SLOPES
+    precise = found.lower is not None and found.upper is not None and low < found.lower < found.upper < high
+    if fault:
+        answer, sentence = f"{fault.capitalize()}{where}", f"Its predictions are {fault}{where}."
+    elif precise and beats_chance:
+        answer, sentence = "No clear fault", "Its predictions show no clear fault."
+    else:
+        answer, sentence = TOO_FEW, "There are too few patients to tell whether its predictions are right."
+    detail = found.note if found.value is None else f"{slope.label} {slope.text(found)}; 1 is ideal."
+    return Aspect(
+        topic=Topic.CALIBRATION,
+        question=f"Are its {'risks' if results.plan.outcome.predicts_risk else 'predictions'} right?",
+        answer=answer,
+        detail=detail,
+        external=_external_figure(results, model, slope),
+        sentence=f"{sentence} {detail}",
+        tone="warning" if fault else "neutral" if answer is TOO_FEW else "good",
+    )
+
+
+def _fault(results: Results, model: Entry, column: str) -> str:
+    spread = slope_fault(results.estimate(model.key, column, SLOPE))
+    faults = [spread.value] if spread else []
+    if level := results.plan.outcome.level:
+        faults.insert(0, _level_fault(results.estimate(model.key, column, level), level))
+    return " and ".join(filter(None, faults))
+
+
+def _level_fault(found: Estimate, level: Measure) -> str:
+    ideal = level.ideal or 0
+    if found.lower is None or found.upper is None or found.lower <= ideal <= found.upper:
+        return ""
+    return "too low" if found.lower > ideal else "too high"
+
+
+def centres_off(results: Results, model: Entry) -> str:
+    """A caution, if more centres than chance explains have predictions that are too high or too low."""
+    level, centre = results.plan.outcome.level, results.plan.cohort.centre
+    if results.columns.get(VALIDATED) is not ACROSS_CENTRES or level is None or centre is None:
+        return ""
+    faults = [
+        _level_fault(results.estimate(model.key, VALIDATED, level, centre == each), level)
+        for each in np.unique(centre)
+    ]
+    if (off := sum(map(bool, faults))) <= CENTRES_OFF_BY_CHANCE * len(faults):
+        return ""
+    return f"In {off} of the {len(faults)} centres, its predictions are clearly too high or too low."
+
+
+def _helpful_risks(results: Results, model: Entry, column: str) -> str:
+    assert results.plan.outcome.decisions
+    try:
+        return results.plan.outcome.decisions.helpful(results.sample(model.key, results.pictured(column)))
+    except Undefined:
+        return ""
+
+
+def _decisions(results: Results, model: Entry, beats_chance: bool) -> Aspect:
+    risks = _helpful_risks(results, model, results.headline) if beats_chance else ""
+    defaults = "treating everyone and treating no one"
+    outside = ""
+    if risks:
+        answer = f"At risks {risks}"
+        detail = f"If you would act there, it beats {defaults} (point estimates)."
+        sentence = f"By the point estimates, it beats {defaults} at thresholds {risks}."
+        if _also_external(results):
+            outside = f"In the external file: {_helpful_risks(results, model, EXTERNAL.key) or 'at none'}."
+    else:
+        answer = "Not shown to help"
+        detail = sentence = f"It has not been shown to beat {defaults}."
+    return Aspect(
+        topic=Topic.DECISIONS,
+        question="Where does it help decisions?",
+        answer=answer,
+        detail=detail,
+        external=outside,
+        sentence=sentence,
+        tone="good" if risks else "neutral",
+    )
+
+
+def _error(results: Results, model: Entry) -> Aspect:
+    """For outcomes with no threshold to act at."""
+    errors = {measure.key: measure for measure in results.plan.outcome.main if measure.better == "lower"}
+    measure = errors.get(MEAN_ABSOLUTE_ERROR) or next(iter(errors.values()))
+    figure = f"{measure.label} {measure.text(results.estimate(model.key, results.headline, measure))}"
+    detail = measure.meaning
+    if any(each.key == BASELINE for each in results.plan.models):
+        plain = results.estimate(BASELINE, results.headline, measure).value
+        if plain is not None:
+            detail = f"Lower is better. Without any predictors it would be {measure.number(plain)}."
+    return Aspect(
+        topic=Topic.COMPARISON,
+        question="How large are its errors?",
+        answer=figure,
+        detail=detail,
+        external=_external_figure(results, model, measure),
+        sentence=f"Its errors come to {figure}.",
+    )
