@@ -43,7 +43,8 @@ def describe(spec: ModelSpec, learner: Learner, predictors: tuple[str, ...]) -> 
         (spec.screen, f"screened to {counted(spec.screen or 0, 'predictor')}"),
         (spec.backward, "backward selection"),
         (spec.recalibrate, "recalibrated"),
-        (spec.imputation == "iterative", "iterative imputation"),
+        (spec.imputation == "simple", "gaps filled by the median"),
+        (spec.imputation == "iterative", "gaps filled by regression"),
     )
     return "; ".join(words for used, words in steps if used)
 

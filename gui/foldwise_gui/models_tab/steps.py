@@ -19,7 +19,11 @@ RULES = {
     "1se": "Simplest within one standard error of the best",
     "fixed": "A fixed value",
 }
-IMPUTATIONS = {"simple": "Median or commonest value", "iterative": "Predicted from the other predictors"}
+IMPUTATIONS = {
+    None: "As chosen on the Data tab",
+    "simple": "Median or commonest value",
+    "iterative": "Predicted from the other predictors",
+}
 
 
 class ShapesPage(QWidget):

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
 from foldwise.exhibits import Axis, Cell, Figure, Ink, Panel, Tabulation, Topic
 from foldwise.measures.intervals import ALPHA
@@ -26,11 +27,12 @@ LARGEST_POWER = 30  # no ratio worth printing is beyond exp of this
 BENT = Cell(DASH, hint="The terms of a spline have no meaning one by one.")
 
 
-def _residual_df(equation: Equation, cohort: Cohort) -> float:
-    """Student's t where a residual variance was estimated, else the normal distribution."""
-    if not LINKS[equation.link].residual_variance:
-        return math.inf
-    return cohort.patients - 1 if equation.clustered else len(cohort) - equation.coefficients.shape[1]
+def _df(equation: Equation, cohort: Cohort) -> Floats:
+    """Student's t where imputations were pooled or a residual variance estimated, else the normal."""
+    if equation.df is not None:
+        return equation.df
+    df = cohort.patients - 1 if equation.clustered else len(cohort) - equation.coefficients.shape[1]
+    return np.full(equation.coefficients.shape, df if LINKS[equation.link].residual_variance else math.inf)
 
 
 def _ends(value: float, margin: float, as_ratio: bool) -> Estimate:
@@ -66,9 +68,9 @@ def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
 
 
 def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Panel:
+    predicting, equation = equation, results.final(model.key).fitted.inference or equation
     cohort, link, errors = results.plan.cohort, LINKS[equation.link], equation.standard_errors
-    several, as_ratio, df = len(equation.outputs) > 1, bool(link.ratio), _residual_df(equation, cohort)
-    quantile = float(stdtrit(df, 1 - ALPHA / 2))
+    several, as_ratio, dfs = len(equation.outputs) > 1, bool(link.ratio), _df(equation, cohort)
     bent = {name for name, curve in equation.curves.items() if curve.knots}
     joint = {name for term in equation.terms if len(term.predictors) > 1 for name in term.predictors}
     header = ["Term", "Coefficient"]
@@ -84,6 +86,7 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
                 float(equation.coefficients[k, at]),
                 0.0 if errors is None else float(errors[k, at]),
             )
+            df, quantile = dfs[k, at], float(stdtrit(dfs[k, at], 1 - ALPHA / 2))
             cells: list[str | Cell] = [term.name, Cell(number(value), value)]
             # An intercept moved to the true prevalence no longer has the fit's standard error.
             if error and (at or cohort.target.prevalence is None):
@@ -98,7 +101,7 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
                     label = f"{label} ({equation.outputs[k]})" if several else label
                     lines.append((label, _ends(step * value, step * quantile * error, as_ratio), model.ink))
             rows.append((*cells, *[""] * (len(header) - len(cells))))
-    notes = _notes(equation, cohort, bent, joint)
+    notes = _notes(equation, cohort, bent, joint) + _pooling_notes(equation, predicting)
     table = Tabulation("coefficients", f"Coefficients: {model.label}", tuple(header), tuple(rows), notes)
     if errors is None:
         return Panel((table,), f"There are no intervals or P values. {equation.withheld}")
@@ -118,6 +121,8 @@ def _forest(
         f"{name}s for the change named on each line, given the other predictors, with 95% confidence "
         "intervals."
     )
+    if equation.imputations:
+        caption += f" They are pooled over {equation.imputations} imputations of the missing values."
     if link.relative:
         caption += f" {link.remark.format(first=equation.outputs[0])}"
     if left_out:
@@ -127,6 +132,15 @@ def _forest(
     ticks = tuple((tick, f"{tick:g}") for tick in RATIO_TICKS) if suited else None
     axis = Axis(name, ticks=ticks, log=True) if ratio else Axis("Change in the prediction")
     return forest_plot("forest", f"{name}s: {model.label}", axis, lines, float(bool(ratio)), caption)
+
+
+def _pooling_notes(pooled: Equation, predicting: Equation) -> tuple[str, ...]:
+    if not pooled.imputations:
+        return ()
+    note = f"They allow for missing values: {pooled.imputations} imputations are pooled by Rubin's rules."
+    if np.allclose(pooled.coefficients, predicting.coefficients, rtol=1e-9, atol=0):
+        return (note,)
+    return (note, "The equation for predictions fills each gap once, so its coefficients differ from these.")
 
 
 def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) -> tuple[str, ...]:
@@ -142,7 +156,9 @@ def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) 
         f"Intervals and P values come from {tests}"
         + (", robust to repeated rows of a patient." if equation.clustered else ""): valid,
         f"Intervals and P values are withheld. {equation.withheld}": not valid,
-        "They ignore the uncertainty of filling in missing values.": valid and gaps,
+        "They ignore the uncertainty of filling in missing values.": valid
+        and gaps
+        and not equation.imputations,
         "Terms marked ′ belong to a restricted cubic spline.": bool(bent),
         "A predictor in an interaction has its own coefficient where the other is 0 or "
         "at its reference.": bool(joint),

@@ -3,9 +3,12 @@
 import numpy as np
 
 from foldwise.arrays import Floats
+from foldwise.cohort import Cohort
 from foldwise.exhibits import Cell, Panel, Tabulation, Topic
 from foldwise.models.equation import Equation
 from foldwise.models.links import LINKS
+from foldwise.models.recipe import Recipe
+from foldwise.models.regression_imputation import ROUNDS
 from foldwise.models.terms import Curve, Term
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
@@ -15,8 +18,8 @@ from foldwise.wording import listed
 DIGITS = 7
 MOST_WRITTEN_TERMS = 30
 ITERATIVE = (
-    "The calculator starts from these values and improves on them by regressions on the other predictors, so "
-    "the equation gives its prediction only for patients with nothing missing."
+    "The calculator and the model file improve on these values by regression on the other predictors, so for "
+    "a patient with gaps their prediction differs from one worked out with these."
 )
 
 
@@ -107,10 +110,35 @@ def _inputs_table(model: Entry, equation: Equation) -> Tabulation:
     )
 
 
+def _filling_table(model: Entry, recipe: Recipe, cohort: Cohort) -> Tabulation | None:
+    """The regressions of the predictors that had gaps."""
+    regressions = recipe.imputer.regressions
+    if regressions is None or len(regressions.terms) > MOST_WRITTEN_TERMS:
+        return None
+    terms = regressions.terms.describe(recipe.predictors)
+    incomplete = np.flatnonzero(np.isnan(cohort.x[:, recipe.columns[regressions.terms.source]]).any(axis=0))
+    if not len(incomplete):
+        return None
+    limits = np.column_stack([regressions.mean, regressions.low, regressions.high])
+    return Tabulation(
+        "equation-filling",
+        f"Regressions that fill gaps: {model.label}",
+        ("Term", "Start from", "Lowest", "Highest"),
+        tuple((terms[at].name, *map(_cell, limits[at])) for at in incomplete),
+        (
+            f"Give each missing term its starting value. Then, {ROUNDS} times over, replace each one "
+            "in turn by its formula, kept between its lowest and highest. A missing level stays a fraction.",
+            *(score_line(f"[{terms[at].name}]", terms, regressions.coefficients[at]) for at in incomplete),
+        ),
+    )
+
+
 def draw_equation(results: Results, model: Entry, equation: Equation) -> Panel:
     tables = [equation_table(model, equation, results.plan.cohort.target.label)]
     if equation.terms:
         tables.append(_inputs_table(model, equation))
+    if filling := _filling_table(model, results.final(model.key).fitted.recipe, results.plan.cohort):
+        tables.append(filling)
     if equation.times is not None and equation.hazard_steps is not None:
         header = ("Time", *(f"Step for {output}" for output in equation.outputs))
         rows = tuple(tuple(map(_cell, row)) for row in zip(equation.times, *equation.hazard_steps))
