@@ -2,6 +2,7 @@
 
 import pickle
 from dataclasses import dataclass, replace
+from hashlib import sha1
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from foldwise.measures.intervals import measured
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec, Study, Validation
 from foldwise.validation.entries import BASELINE, BEST
+from foldwise.validation.estimators import VALIDATED
 from foldwise.validation.evidence import whole_sample
 from foldwise.validation.folds import Patients, fit_fold
 from foldwise.validation.plan import plan_for
@@ -30,12 +32,19 @@ class Scenario:
     studies: int
     models: tuple[str | ModelSpec, ...] | None = (REGRESSION,)  # None for the default ones
     scheme: str = "cv"
+    folds: int | None = None
     repeats: int | None = None
     resamples: int | None = None
 
     @property
     def data(self):
         return self.population.described(self.patients)
+
+    @property
+    def name(self):
+        """The same whatever the number of studies, so that a longer run carries on from a shorter one."""
+        settings = (self.data, self.models, self.scheme, self.folds, self.repeats, self.resamples)
+        return sha1(repr(settings).encode()).hexdigest()[:12]
 
 
 def measures_of(outcome):
@@ -62,7 +71,7 @@ def planned(scenario, number):
             break
     specs = scenario.models and tuple(_spec(model, outcome) for model in scenario.models)
     settings = Validation(
-        scenario.scheme, repeats=scenario.repeats, resamples=scenario.resamples, learning_curve=False
+        scenario.scheme, scenario.folds, scenario.repeats, scenario.resamples, learning_curve=False
     )
     study = Study(models=specs, validation=settings, seed=number)
     return plan_for(with_centres_and_dates(cohort), study), rng
@@ -88,7 +97,7 @@ def _truths(scenario, results, rng):
 def results_and_truths(scenario, number, kept: Path | None = None):
     """With a folder to keep the fits in, a study is fitted once, and other formulas can be tried on it."""
     plan, rng = planned(scenario, number)
-    file = kept and kept / f"{number}.pickle"
+    file = kept and kept / f"{scenario.name}-{number}.pickle"
     if file and file.exists():
         folds, truths = pickle.loads(file.read_bytes())
         return Results(plan, folds), truths
@@ -101,7 +110,7 @@ def results_and_truths(scenario, number, kept: Path | None = None):
     return results, truths
 
 
-def errors(scenario, kept, number, column="validated"):
+def errors(scenario, kept, number):
     """By model and aspect: the estimate less the truth, and whether there is an interval that holds it."""
     (results, truths), found = results_and_truths(scenario, number, kept), {}
     for model in results.plan.models:
@@ -109,7 +118,7 @@ def errors(scenario, kept, number, column="validated"):
         for aspect, measure in measures_of(results.plan.outcome).items():
             if (truth := truths.get((final and final.key, aspect))) is None:
                 continue
-            estimate = results.estimate(model.key, column, measure)
+            estimate = results.estimate(model.key, VALIDATED, measure)
             if estimate.value is not None:
                 covered = np.nan if estimate.lower is None else estimate.lower <= truth <= estimate.upper
                 found[model.key, aspect] = estimate.value - truth, covered

@@ -1,0 +1,128 @@
+"""What is simulated, in blocks. A row is a number of patients, their population and a number of studies."""
+
+from dataclasses import replace
+
+from foldwise.study import ModelSpec
+from foldwise.validation.schemes import SCHEMES
+from tests.simulations import real
+from tests.simulations.populations import Population
+from tests.simulations.studies import REGRESSION, Scenario
+
+WEAK, STRONG = Population("binary", 10, "weak"), Population("binary", 10, "strong")
+RESAMPLES = 50  # in place of the default 200, which would only make the figures steadier
+
+# The numbers of studies are for regression, the lasso, nearest neighbours and the forest.
+_SYNTHETIC = (
+    (100, Population("binary", 10, "none"), (500, 200, 200, 100)),
+    (100, Population("binary", 10, "weak", 0.5), (500, 200, 200, 100)),
+    (100, Population("binary", 10, "strong"), (500, 200, 200, 100)),
+    (300, Population("binary", 15, "none"), (500, 0, 0, 0)),
+    (300, Population("binary", 15, "weak", 0.2), (500, 200, 150, 80)),
+    (300, Population("binary", 15, "strong", 0.05), (500, 200, 150, 0)),
+    (300, Population("binary", 15, "strong", 0.5), (500, 200, 150, 80)),
+    (1000, Population("binary", 15, "weak", 0.1), (500, 200, 100, 0)),
+    (2000, Population("binary", 15, "strong", 0.05), (400, 150, 0, 0)),
+    (100, Population("binary", 150, "strong", 0.4), (0, 200, 100, 60)),
+    (150, Population("binary", 10, "strong", rows_each=3), (500, 200, 100, 60)),
+    (40, Population("binary", 10, "strong", rows_each=10, shared_luck=False), (500, 100, 0, 0)),
+    (120, Population("binary", 10, "strong", skewed="predictors"), (500, 200, 100, 0)),
+    (400, Population("binary", 10, "strong", skewed="predictors"), (500, 200, 0, 0)),
+    (100, Population("continuous", 10, "none"), (500, 0, 0, 0)),
+    (100, Population("continuous", 10, "weak"), (500, 200, 200, 80)),
+    (300, Population("continuous", 15, "strong"), (500, 200, 100, 0)),
+    (300, Population("continuous", 10, "strong", skewed="predictors"), (500, 200, 0, 0)),
+    (150, Population("continuous", 10, "strong", skewed="outcome"), (500, 200, 100, 0)),
+    (100, Population("survival", 10, "none"), (300, 0, 0, 0)),
+    (100, Population("survival", 10, "strong"), (300, 100, 0, 0)),
+    (300, Population("survival", 10, "weak"), (300, 100, 0, 0)),
+    (300, Population("survival", 10, "strong", skewed="predictors"), (300, 0, 0, 0)),
+    (150, Population("multiclass", 10, "none"), (300, 0, 0, 0)),
+    (300, Population("multiclass", 10, "strong"), (300, 100, 100, 0)),
+    (300, Population("multiclass", 10, "strong", skewed="predictors"), (300, 0, 0, 0)),
+)
+MODELS = [
+    Scenario(patients, population, counts[at], (model,))
+    for at, model in enumerate((REGRESSION, "lasso", "knn", "forest"))
+    for patients, population, counts in _SYNTHETIC
+    if counts[at]
+]
+
+REAL = [
+    Scenario(300, population, 300)
+    for population in (
+        real.DEATH,
+        real.RELAPSE,
+        real.INFARCT,
+        real.INJURY,
+        real.BREAST_CANCER,
+        real.SPENDING,
+        real.HEALTH,
+    )
+]
+
+COMPETING = [
+    Scenario(200, Population("competing", 10, "weak"), 300),
+    Scenario(300, Population("competing", 10, "strong"), 300),
+    Scenario(400, real.CIRCULATORY_DEATH, 300),
+    Scenario(300, Population("competing", 10, "strong"), 100, ("lasso",), repeats=2),
+    Scenario(400, real.CIRCULATORY_DEATH, 100, ("lasso",), repeats=2),
+]
+
+BOOTSTRAP = [
+    Scenario(patients, population, studies, models, "bootstrap", resamples=RESAMPLES)
+    for patients, population, studies, models in (
+        (100, Population("binary", 10, "none"), 200, (REGRESSION,)),
+        (150, WEAK, 200, (REGRESSION,)),
+        (150, STRONG, 200, (REGRESSION,)),
+        (300, real.DEATH, 200, (REGRESSION,)),
+        (300, real.RELAPSE, 200, (REGRESSION,)),
+        (300, real.INJURY, 200, (REGRESSION,)),
+        (200, real.BREAST_CANCER, 150, (REGRESSION,)),
+        (200, real.SPENDING, 200, (REGRESSION,)),
+        (200, WEAK, 120, ("lasso", "knn")),
+        (200, real.INJURY, 120, ("lasso", "knn")),
+    )
+]
+
+OTHER_SCHEMES = [
+    *(Scenario(100, each, 200, scheme="loo") for each in (WEAK, STRONG, real.DEATH, real.SPENDING)),
+    Scenario(100, real.BREAST_CANCER, 150, scheme="loo"),
+    *(
+        Scenario(600, each, 400, scheme=scheme)
+        for scheme in ("split", "temporal")
+        for each in (STRONG, real.DEATH, real.BREAST_CANCER, real.SPENDING)
+    ),
+    *(
+        Scenario(150 * centres, replace(each, centres=centres), 300, scheme="groups")
+        for each in (STRONG, real.INJURY)
+        for centres in (3, 4, 8)
+    ),
+]
+
+BOOSTING = [
+    Scenario(200, population, 60, ("boosting",), folds=5, repeats=2) for population in (STRONG, real.DEATH)
+]
+
+# The default models, of which "best" is the one that is handed over.
+HANDED_OVER = [
+    Scenario(200, STRONG, 80, None, repeats=2),
+]
+
+# One repeat and 20 resamples leave the mean as it is. The three bootstrap schemes share their headline.
+NOISE = [
+    Scenario(100, Population("binary", 10, "none"), studies, (model,), scheme, repeats=1, resamples=20)
+    for scheme in SCHEMES
+    if scheme not in ("apparent", "632", "632plus")
+    for model, studies in ((REGRESSION, 200), ("lasso", 60), (ModelSpec("knn", "1 neighbour", fixed=1), 100))
+]
+
+BLOCKS = {
+    "models": MODELS,
+    "real": REAL,
+    "competing": COMPETING,
+    "bootstrap": BOOTSTRAP,
+    "schemes": OTHER_SCHEMES,
+    "boosting": BOOSTING,
+    "handed-over": HANDED_OVER,
+    "noise": NOISE,
+}
