@@ -11,6 +11,7 @@ from foldwise import references
 from foldwise.models.learner import INNER_FOLDS
 from foldwise.prose import Cited, Methods, in_sentence
 from foldwise.study import ModelSpec
+from foldwise.validation.choice import CLEAR_LEAD
 from foldwise.validation.entries import Entry
 from foldwise.validation.folds import Fold
 from foldwise.validation.plan import Plan
@@ -121,15 +122,27 @@ def _validation(plan: Plan) -> Iterator[Cited]:
             (references.VARMA_2006,),
         )
         yield from scheme.methods
-    if len(plan.candidates) > 1 and not any(split.role is SplitRole.SELECTION for split in plan.splits):
-        yield Cited(
-            "Because the best of several scores is optimistic, the choice of model was validated too: "
-            "“Best of these” picks, within each training set, the model with the lowest loss on patients "
-            f"held out inside that set ({INNER_FOLDS}-fold or out of bag)."
-        )
+    if len(plan.candidates) > 1:
+        yield from _choice(plan)
     yield Cited("Each final model was then fitted to all development patients.")
     if plan.external is not None:
         yield Cited("The final models were applied unchanged to the external patients.")
+
+
+def _choice(plan: Plan) -> Iterator[Cited]:
+    if not plan.has_selection_set:
+        yield Cited(
+            "Because the best of several scores is optimistic, the choice of model was validated too: "
+            "“Best of these” chose a model within each training set, by its loss on patients held out inside "
+            f"that set ({INNER_FOLDS}-fold or out of bag)."
+        )
+    learners = [model.learner for model in plan.candidates if model.learner]
+    first = next((f"The {each.name}" for each in learners if each.preferred), None)
+    rival = "another model" if first else "a model without an equation"
+    yield Cited(
+        f"{first or 'The equation with the lowest loss, if there was one,'} was chosen unless {rival} had a "
+        f"loss that was lower by more than {CLEAR_LEAD:g} standard errors of the paired difference."
+    )
 
 
 def _intervals(plan: Plan) -> Iterator[Cited]:
