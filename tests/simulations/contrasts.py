@@ -1,12 +1,14 @@
-"""Synthetic populations in which one model is truly better than another, by a known amount."""
+"""Populations in which it is known whether a model beats chance, or another model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
 from foldwise.cohort import Cohort, Predictor, Target
+from tests.simulations.real import Real
 
+NEW_PATIENTS = 10_000
 TARGET = Target("binary", "y", "y = 1", ("0", "1"))
 
 
@@ -14,25 +16,52 @@ TARGET = Target("binary", "y", "y = 1", ("0", "1"))
 class Logistic:
     """Independent normal predictors, and an event in about 30% of patients."""
 
+    label: str
     effects: tuple[float, ...]
     bend: float = 0.0  # on the square of the last predictor
-    kind = "binary"
-    rows_each = 1
 
-    @property
-    def predictors(self):
-        return len(self.effects)
+    def described(self, patients):
+        return f"binary, {patients:,} x {len(self.effects)}, {self.label}"
+
+    def stream(self, patients):
+        return [patients, *self.label.encode()]
+
+    def others(self, study, rng):
+        return self.draw(NEW_PATIENTS, rng)
 
     def draw(self, patients, rng):
-        x = rng.normal(size=(patients, self.predictors))
+        x = rng.normal(size=(patients, len(self.effects)))
         y = rng.random(patients) < expit(-1 + x @ self.effects + self.bend * (x[:, -1] ** 2 - 1))
-        names = tuple(Predictor(f"x{j}") for j in range(self.predictors))
+        names = tuple(Predictor(f"x{j}") for j in range(len(self.effects)))
         return Cohort(TARGET, names, x, y.astype(float), np.arange(patients), np.arange(patients))
 
 
+@dataclass(frozen=True)
+class Shuffled:
+    """Real predictors, with their skew, ties and gaps, beside other patients' outcomes."""
+
+    real: Real
+
+    def described(self, patients):
+        return f"{self.real.described(patients)}, outcome shuffled"
+
+    def stream(self, patients):
+        return self.real.stream(patients)
+
+    def draw(self, patients, rng):
+        return _shuffled(self.real.draw(patients, rng), rng)
+
+    def others(self, study, rng):
+        return _shuffled(self.real.others(study, rng), rng)
+
+
+def _shuffled(cohort, rng):
+    return replace(cohort, y=rng.permutation(cohort.y))
+
+
 USUAL = (0.5, 0.4, 0.3, 0.2, 0.1)
-MARKER = Logistic((*USUAL, 0.54))  # the last predictor adds 0.044 to the AUC
-USELESS_MARKER = Logistic((*USUAL, 0.0))
-U_SHAPE = Logistic((*USUAL, 0.0), bend=0.55)
-WEAK = Logistic((0.46, 0.37, 0.28, 0.19, 0.1))  # the true risks have an AUC of 0.68
-NOISE = Logistic((0.0,) * 5)
+MARKER = Logistic("a marker adds 0.044", (*USUAL, 0.54))  # to the AUC of the true risks
+USELESS_MARKER = Logistic("a marker adds nothing", (*USUAL, 0.0))
+U_SHAPE = Logistic("a U-shape", (*USUAL, 0.0), bend=0.55)
+WEAK = Logistic("true AUC 0.68", (0.46, 0.37, 0.28, 0.19, 0.1))
+NOISE = Logistic("no signal", (0.0,) * 5)

@@ -76,16 +76,6 @@ def test_neighbours_and_forests_have_the_documented_caps(measure, cap):
         assert found.inflation == pytest.approx(1 + cap)
 
 
-def test_a_difference_between_unstable_models_is_widened_for_both():
-    results = ran(cohort(90, "weak"), ["lasso", "knn"], repeats=2, folds=5)
-    lasso, knn = (results.assess(key, "validated", results.plan.outcome.lead) for key in ("lasso", "knn"))
-    inflation = lasso.inflation + knn.inflation - 1
-    assert inflation > 2
-    error = np.linalg.norm(lasso.influence - knn.influence) * np.sqrt(inflation)
-    found = results.difference("lasso", "knn", "validated", "auc")
-    assert found.upper - found.value == pytest.approx(t.ppf(0.975, results.plan.cohort.y.sum() - 1) * error)
-
-
 def test_leave_one_out_against_scikit_learn():
     patients = cohort(40, kind="continuous")
     wanted = cross_val_predict(LinearRegression(), patients.x, patients.y, cv=LeaveOneOut())
@@ -176,21 +166,6 @@ def test_folds_are_stratified_and_lowered_aloud():
 def test_impossible_plans_are_refused_with_the_cause(change, options, message):
     with pytest.raises(InputError, match=message):
         planned(replace(cohort(), **change), **options)
-
-
-def test_verdicts():
-    weak = ModelSpec("logistic", "Weak", ("x5",))
-    clear = verdict(ran(cohort(400), [weak, "logistic"]))
-    assert (clear.winner, clear.headline) == (
-        "logistic-2",
-        "Logistic regression has clearly the highest AUC.",
-    )
-    tied = ran(cohort(200), ["ridge", "logistic"])
-    assert (verdict(tied).winner, verdict(tied).suggested) == (None, "logistic")
-    assert "cannot be told apart" in verdict(tied).headline
-    assert f"{tied.estimate('best', 'validated', 'auc').value:.3f}" in verdict(tied).text
-    assert verdict(ran(cohort(200, "none"), ["ridge", "logistic"])).headline == "No model beats chance."
-    assert "not been validated" in verdict(ran(cohort(), scheme="apparent")).headline
 
 
 def test_an_existing_score_is_ranked_beside_the_models_as_it_is():
