@@ -33,7 +33,7 @@ class TargetReader(Protocol):
         """This kind, as an answer to "what kind of outcome is it?"."""
 
     def claim(self, outcome: Column, choices: DataChoices) -> Claim:
-        """Whether the outcome is of this kind, when the user has not said."""
+        """Whether the outcome is of this kind, if the user has not said. A lone "maybe" is enough."""
 
     def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target: ...
 

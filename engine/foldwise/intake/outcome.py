@@ -9,6 +9,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.choices import DataChoices
 from foldwise.cohort import Cohort, Target
 from foldwise.data.column import Column
+from foldwise.data.target import FEW_CODES
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.conversion import as_number
 from foldwise.intake.matching import rescaled
@@ -54,15 +55,18 @@ def _kind(outcome: Column, choices: DataChoices, source: Settler) -> str:
             raise InputError(f"“{choices.kind}” is not a kind of outcome. Choose {listed(OUTCOMES, 'or')}.")
         return choices.kind
     claims = {kind: each.reader.claim(outcome, choices) for kind, each in OUTCOMES.items()}
-    if sure := [kind for kind, claim in claims.items() if claim == "sure"]:
-        return sure[0]
-    possible = {kind: OUTCOMES[kind].reader.meaning for kind, claim in claims.items() if claim == "maybe"}
-    text = (
-        f"{outcome.name} takes the values {listed(outcome.occurring(), most=8)}. What kind of outcome is it?"
-    )
-    return source.interview.ask(
-        Question(Subject(Topic.KIND, outcome.name), text, possible, outcome.name), next(iter(possible))
-    )
+    possible = {kind: OUTCOMES[kind].reader.meaning for kind, claim in claims.items() if claim != "no"}
+    if len(possible) == 1:
+        return next(iter(possible))
+    values = f"takes the values {listed(outcome.occurring(), most=8)}"
+    if outcome.storage == "number" and outcome.distinct > FEW_CODES:
+        values = f"holds whole numbers from {outcome.values.min():,.0f} to {outcome.values.max():,.0f}"
+    text = f"{outcome.name} {values}. What kind of outcome is it?"
+    question = Question(Subject(Topic.KIND, outcome.name), text, possible, outcome.name)
+    sure = [kind for kind, claim in claims.items() if claim == "sure"]
+    if len(sure) == 1:
+        return source.interview.assume(question, sure[0])
+    return source.interview.ask(question, next(iter(possible)))
 
 
 def amounts(cohort: Cohort) -> dict[str, Floats]:

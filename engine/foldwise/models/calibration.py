@@ -27,14 +27,13 @@ def recalibration(family: Family, scores: Floats, training: Cohort) -> Weighted:
 
 def cross_calibrated(family: Family, scores: Floats, training: Cohort, fold: Ints) -> Floats:
     """Each fold's predictions under the recalibration learnt from the other folds."""
-    predicted = np.empty_like(scores)
+    pieces = []
     for number in np.unique(fold):
         held = fold == number
         others = training.take((~held).nonzero()[0])
-        for g, each in enumerate(scores):
-            model = recalibration(family, each[:, ~held], others)
-            predicted[g][:, held] = model.predict(with_ones(each[:, held]))[0]
-    return predicted
+        models = [recalibration(family, each[:, ~held], others) for each in scores]
+        pieces.append([model.predict(with_ones(each[:, held]))[0] for model, each in zip(models, scores)])
+    return np.concatenate(pieces, axis=-1).take(np.argsort(np.argsort(fold, kind="stable")), axis=-1)
 
 
 def shift(link: str, offset: float) -> Linear:

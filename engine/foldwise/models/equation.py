@@ -1,6 +1,6 @@
 """A regression model written out in the predictors' own units, so that it can be worked by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Equation:
     curves: dict[str, Curve]  # logarithms and spline knots
     times: Floats | None = None  # of the hazard steps, with competing events
     hazard_steps: Floats | None = None
+    thresholds: dict[str, float] = field(default_factory=dict)  # of ordered levels, for that level or higher
     imputations: int = 0  # over which it was pooled
     df: Floats | None = None  # then, each coefficient's degrees of freedom
 
@@ -59,6 +60,7 @@ def write_equation(
     own = {j: predictor for j, predictor in enumerate(recipe.predictors) if predictor.name in names}
     fill, levels = recipe.imputer.fill, recipe.imputer.levels()
     times, steps = model.hazards() or (None, None)
+    thresholds = model.thresholds()
     return Equation(
         link=model.link,
         outputs=(target.label,) if len(beta) == 1 else target.classes[-len(beta) :],
@@ -75,4 +77,5 @@ def write_equation(
         curves={own[curve.source].name: curve for curve in recipe.terms.curves if curve.source in own},
         times=times,
         hazard_steps=steps,
+        thresholds={} if thresholds is None else dict(zip(target.classes[1:], thresholds.tolist())),
     )

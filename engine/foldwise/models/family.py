@@ -120,20 +120,32 @@ class Family(ABC):
 
     def covariance(self, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> Floats:
         """Of the unpenalised `beta`, flattened; cluster-robust if patients repeat."""
-        parts = np.empty((PARTS, len(beta), len(training)))
-        differentiate(self.likelihood, beta @ z, self.labels(training), parts)
         free = np.tile(usable, (len(beta), 1))
         free[0] &= not LINKS[self.link].relative  # the first class is the reference
-        output, term = (np.ascontiguousarray(index) for index in np.nonzero(free))
-        information = len(training) * curvature(self.likelihood, z, parts, output, term)
-        return invert(information, parts[RESIDUAL, output] * z[term], free.ravel(), training)
+        found = information_and_scores(self.likelihood, beta, z, self.labels(training), free)
+        return invert(*found, free.ravel(), training)
+
+
+def _derivatives(likelihood: int, beta: Floats, z: Floats, y: Floats) -> Floats:
+    parts = np.empty((PARTS, len(beta), z.shape[1]))
+    differentiate(likelihood, beta @ z, y, parts)
+    return parts
 
 
 def hessian(likelihood: int, beta: Floats, z: Floats, y: Floats) -> Floats:
-    parts = np.empty((PARTS, len(beta), z.shape[1]))
-    differentiate(likelihood, beta @ z, y, parts)
     output, term = np.divmod(np.arange(beta.size), len(z))
-    return np.asarray(z.shape[1] * curvature(likelihood, z, parts, output, term))
+    return np.asarray(
+        z.shape[1] * curvature(likelihood, z, _derivatives(likelihood, beta, z, y), output, term)
+    )
+
+
+def information_and_scores(
+    likelihood: int, beta: Floats, z: Floats, y: Floats, free: Flags
+) -> tuple[Floats, Floats]:
+    """For the free coefficients, with a column of scores for each row."""
+    parts = _derivatives(likelihood, beta, z, y)
+    output, term = (np.ascontiguousarray(index) for index in np.nonzero(free))
+    return z.shape[1] * curvature(likelihood, z, parts, output, term), parts[RESIDUAL, output] * z[term]
 
 
 def invert(information: Floats, scores: Floats, free: Flags, training: Cohort) -> Floats:

@@ -7,9 +7,9 @@ import numpy as np
 from foldwise.arrays import Floats, Ints
 from foldwise.compiled import kernel
 
-GAUSSIAN, BINOMIAL, MULTINOMIAL, BRESLOW, EFRON = range(5)
+GAUSSIAN, BINOMIAL, NEGATIVE_BINOMIAL, ORDINAL, MULTINOMIAL, BRESLOW, EFRON = range(7)
 
-# What `differentiate` leaves for each output and patient. The last two belong to Cox models.
+# What `differentiate` leaves for each output and patient. The last two belong to Cox and ordinal models.
 RESIDUAL, WEIGHT, SHARE, COUPLING, JUMP = range(5)
 PARTS = 5
 
@@ -30,6 +30,14 @@ def differentiate(likelihood: int, eta: Floats, y: Floats, parts: Floats) -> Non
             risk = 1.0 / (1.0 + parts[SHARE, 0, i])
             parts[RESIDUAL, 0, i] = y[0, i] - risk
             parts[WEIGHT, 0, i] = risk * (1.0 - risk)
+    elif likelihood == NEGATIVE_BINOMIAL:  # `y` holds the count, the exposure, a weight and the dispersion
+        for i in range(n):
+            expected = y[1, i] * math.exp(min(eta[0, i], 300.0))
+            damping = 1.0 / (1.0 + y[3, i] * expected)
+            parts[RESIDUAL, 0, i] = y[2, i] * (y[0, i] - expected) * damping
+            parts[WEIGHT, 0, i] = y[2, i] * expected * damping * (1.0 + y[3, i] * y[0, i]) * damping
+    elif likelihood == ORDINAL:
+        _differentiate_ordinal(eta, y, parts)
     elif likelihood == MULTINOMIAL:
         for i in range(n):
             top, total = eta[0, i], 0.0
@@ -44,6 +52,48 @@ def differentiate(likelihood: int, eta: Floats, y: Floats, parts: Floats) -> Non
                 parts[WEIGHT, k, i] = parts[SHARE, k, i] = risk
     else:
         _differentiate_cox(likelihood == EFRON, eta, y, parts)
+
+
+@kernel
+def _differentiate_ordinal(eta: Floats, y: Floats, parts: Floats) -> None:
+    """`y` holds the level and a weight. Output 0 is the score, and each later one a cut's threshold.
+
+    With F the logistic function, a level between cuts at u and v has the chance F(u) - F(v), which is
+    F(u) (1 - F(v)) (1 - exp(v - u)): two yes/no outcomes, and a term in the thresholds alone.
+    SHARE is how a threshold bends with the score, and COUPLING how it does with the next threshold.
+    """
+    cuts, n = eta.shape
+    odds, repulsion = np.ones(cuts), np.zeros(cuts + 1)
+    for k in range(1, cuts):
+        odds[k] = math.exp(-eta[k, 0])
+        repulsion[k] = 1.0 / math.expm1(max((eta[k - 1, 0] if k > 1 else 0.0) - eta[k, 0], 1e-9))
+    parts[:JUMP] = 0.0
+    for i in range(n):
+        level, weight, against = int(y[0, i]), y[1, i], math.exp(min(-eta[0, i], 300.0))
+        push = weight * repulsion[level]
+        stiffness = push * (1.0 + repulsion[level])
+        for k in range(max(level - 1, 0), min(level + 1, cuts)):
+            risk = 1.0 / (1.0 + against * odds[k])
+            residual, variance = weight * ((k < level) - risk), weight * risk * (1.0 - risk)
+            parts[RESIDUAL, 0, i] += residual
+            parts[WEIGHT, 0, i] += variance
+            if k > 0:
+                parts[RESIDUAL, k, i] = residual + (push if k < level else -push)
+                parts[WEIGHT, k, i] = variance + stiffness
+                parts[SHARE, k, i] = variance
+                parts[COUPLING, k, i] = stiffness if k < level else 0.0
+
+
+@kernel
+def _couple_thresholds(gram: Floats, z: Floats, parts: Floats, output: Ints, term: Ints) -> None:
+    """Adds to an ordinal model's Hessian what lies between its outputs."""
+    n = z.shape[1]
+    for b in range(len(term)):
+        for a in range(len(term) if output[b] > 0 else 0):
+            if output[a] == 0:
+                gram[a, b] = gram[b, a] = np.dot(z[term[a]], parts[SHARE, output[b]]) / n
+            elif output[a] + 1 == output[b]:
+                gram[a, b] = gram[b, a] = -parts[COUPLING, output[a]].sum() / n
 
 
 @kernel
@@ -101,7 +151,7 @@ def curvature(likelihood: int, z: Floats, parts: Floats, output: Ints, term: Int
         for a in range(m):
             for b in range(m):
                 gram[a, b] += product[a, b] if output[a] == output[b] else 0.0
-        if likelihood <= BINOMIAL:
+        if likelihood < MULTINOMIAL:
             continue
         # Classes compete for one patient, and the patients of a risk set for one event.
         for a in range(m):
@@ -118,4 +168,6 @@ def curvature(likelihood: int, z: Floats, parts: Floats, output: Ints, term: Int
         for a in range(m):
             for b in range(m):
                 gram[a, b] -= product[a, b] / n
+    if likelihood == ORDINAL:
+        _couple_thresholds(gram, z, parts, output, term)
     return gram

@@ -9,6 +9,7 @@ from scipy.special import expit, logit, softmax
 from foldwise.arrays import Floats
 
 EDGE = 1e-15  # no risk from a score is exactly 0 or 1
+LARGEST_POWER = 50  # no count is beyond exp of this
 CERTAIN = 10  # a log cumulative hazard whose risk is 1 to the last digit
 
 
@@ -38,6 +39,13 @@ def _centred_log(risks: Floats) -> Floats:
     logs = np.log(inside(risks))
     centred: Floats = logs - logs.mean(axis=-2, keepdims=True)
     return centred
+
+
+def _log_odds_above_lowest(risks: Floats) -> Floats:
+    """A single output is taken for the risk of a higher level than the lowest."""
+    if risks.shape[-2] == 1:
+        return np.asarray(logit(inside(risks)))
+    return np.log(inside(risks[..., 1:, :].sum(axis=-2, keepdims=True)) / inside(risks[..., :1, :]))
 
 
 def _variance(risk: Floats) -> Floats:
@@ -81,6 +89,25 @@ LINKS = {
         ratio="Odds ratio",
         remark="Each class is compared with {first}.",
         relative=True,
+    ),
+    # The score is that of the first cut. The model's own thresholds give the other levels.
+    "cumulative": Link(
+        score=_log_odds_above_lowest,
+        prediction=lambda score: inside(expit(score)),
+        slope=_variance,
+        formula="Risk of a level of “{label}” or any higher one = 1 / (1 + exp(−(score + that level's "
+        "threshold))). The risk of the level itself is that, less the same for the next level.",
+        ratio="Odds ratio",
+        remark="An odds ratio above 1 means higher levels. It is the same wherever the scale is cut, and the "
+        "intercept is that of the first cut.",
+    ),
+    "log": Link(
+        score=lambda rate: np.log(np.maximum(rate, EDGE)),
+        prediction=lambda score: np.exp(np.clip(score, -LARGEST_POWER, LARGEST_POWER)),
+        slope=lambda rate: rate,
+        formula="Expected “{label}” = exp(score).",
+        ratio="Rate ratio",
+        is_risk=False,
     ),
     "cloglog": _HAZARD,
     # Each cause's score is a log cumulative hazard. The model's own steps combine them into a risk.

@@ -61,6 +61,10 @@ class Weighted(Model, ABC):
         """Times and each output's baseline hazard steps, where the link alone does not give the risk."""
         return None
 
+    def thresholds(self) -> Floats | None:
+        """For ordered levels: what each level but the lowest adds to the score."""
+        return None
+
 
 @dataclass(frozen=True, eq=False)
 class Linear(Weighted, tag="linear"):

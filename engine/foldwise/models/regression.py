@@ -20,8 +20,8 @@ SEPARATION = (
 
 def _average(problem: Problem, grid: Floats) -> Solution:
     family = problem.family
-    intercept = LINKS[family.link].score(family.average(problem.training)[:, None])
-    return Solution(Linear(family.link, intercept[None]))
+    intercept = LINKS[family.label_link].score(family.average(problem.training)[:, None])
+    return Solution(Linear(family.label_link, intercept[None]))
 
 
 def baseline(family: Family, sentence: str) -> Learner:

@@ -43,7 +43,7 @@ def eliminate(
         part = z[included]
         usable = estimable(family, part, training)
         beta = maximise(family, part, training, usable)[0]
-        parameters = np.count_nonzero(usable) * np.count_nonzero(beta.any(axis=1))
+        parameters = np.count_nonzero(beta)
         return family.deviance(beta @ part, training) + 2 * int(parameters)
 
     included = np.ones(len(z), dtype=bool)

@@ -146,7 +146,7 @@ def solve_path(
         np.zeros((outputs, terms)),
     )
     pull, worked = np.zeros((outputs, terms)), np.zeros((outputs, terms), np.bool_)
-    together = start.size <= FEW or l1[0] == 0 or (likelihood == GAUSSIAN and terms < n)
+    together = np.count_nonzero(free) <= FEW or l1[0] == 0 or (likelihood == GAUSSIAN and terms < n)
     # Checking the coefficients that were left out is bound by memory, and single precision is enough for it.
     rough, residuals = np.empty((0 if together else terms, n), np.float32), np.empty(n, np.float32)
     for j in range(len(rough)):

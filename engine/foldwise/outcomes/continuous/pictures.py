@@ -1,13 +1,14 @@
 """The pictures of an outcome that is a number."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.exhibits import Axis, Band, Figure, Line, Mark, Panel, Points, Rule, Settings, Topic
 from foldwise.measures.intervals import Z95
-from foldwise.measures.measure import number
+from foldwise.measures.measure import Measure, number
 from foldwise.measures.picture import Picture, Series, diagonal, leader, slope_finding, stands_out
 from foldwise.measures.sample import Sample
 from foldwise.measures.smoothing import smooth_curve
@@ -30,10 +31,10 @@ def _span(values: Sequence[Floats]) -> tuple[float, float]:
 
 
 def _named(word: str, models: Sequence[Series]) -> str:
-    return f"{word} {models[0].sample.target.column}" if models else word
+    return f"{word} {models[0].sample.target.title}" if models else word
 
 
-def _marks(models: Sequence[Series], residuals: bool) -> list[Mark]:
+def _marks(models: Sequence[Series], quoted: Measure, residuals: bool) -> list[Mark]:
     clouds: list[Mark] = []
     curves: list[Mark] = []
     in_front = max(1, sum(not model.ink.faint for model in models))
@@ -47,68 +48,72 @@ def _marks(models: Sequence[Series], residuals: bool) -> list[Mark]:
         if stands_out(model, models):
             half = Z95 * np.std(sample.y - curve.at(sample.p)) / np.sqrt(curve.patients)
             curves.append(Band(curve.x, line - half, line + half, model.ink))
-        curves.append(Line(curve.x, line, model.ink, model.legend(MAE if residuals else R2)))
+        curves.append(Line(curve.x, line, model.ink, model.legend(quoted)))
     return clouds + curves
 
 
-def draw_observed(models: Sequence[Series], settings: Settings) -> Panel:
+def draw_observed(explained: Measure, slope: Measure, models: Sequence[Series], settings: Settings) -> Panel:
     limits = _span([model.sample.y for model in models])
     figure = Figure(
         "observed",
         "Observed against predicted",
         Axis(_named("Predicted", models), limits),
         Axis(_named("Observed", models), limits),
-        (diagonal(*limits), *_marks(models, residuals=False)),
-        "Observed against predicted values, with a lowess curve for each model and its R² in brackets. "
-        "The diagonal is perfect prediction.",
+        (diagonal(*limits), *_marks(models, explained, residuals=False)),
+        f"Observed against predicted values, with a lowess curve for each model and its {explained.name} in "
+        "brackets. The diagonal is perfect prediction.",
         square=True,
     )
-    return Panel((figure,), f"{leader(models, R2)} {slope_finding(models, SLOPE)}".strip())
+    return Panel((figure,), f"{leader(models, explained)} {slope_finding(models, slope)}".strip())
 
 
-def draw_residuals(models: Sequence[Series], settings: Settings) -> Panel:
+def draw_residuals(error: Measure, models: Sequence[Series], settings: Settings) -> Panel:
     figure = Figure(
         "residuals",
         "Residuals",
         Axis(_named("Predicted", models)),
         Axis("Observed − predicted"),
-        (Rule(y=0), *_marks(models, residuals=True)),
+        (Rule(y=0), *_marks(models, error, residuals=True)),
         "Errors against predicted values, with a lowess curve for each model and its mean absolute error "
         "in brackets.",
     )
-    return Panel((figure,), leader(models, MAE))
+    return Panel((figure,), leader(models, error))
 
 
-def draw_one_model(models: Sequence[Series], settings: Settings) -> Panel:
+def draw_one_model(parts: Sequence[Picture], models: Sequence[Series], settings: Settings) -> Panel:
     (model,) = models
     low, high = np.quantile(model.sample.y - model.sample.p, [0.025, 0.975])
     return Panel(
-        draw_observed(models, settings).exhibits + draw_residuals(models, settings).exhibits,
+        tuple(exhibit for part in parts for exhibit in part.draw(models, settings).exhibits),
         f"For 95% of patients, observed minus predicted lies between {number(low)} and {number(high)}.",
     )
 
 
-PICTURES = (
-    Picture(
+def pictures(explained: Measure, slope: Measure, error: Measure) -> tuple[Picture, ...]:
+    """For any amount, quoting these measures of it."""
+    observed = Picture(
         "observed",
         Topic.CALIBRATION,
         "Observed against predicted",
         "The closer the points lie to the diagonal, the better. A curve off the diagonal shows bias.",
-        draw_observed,
-    ),
-    Picture(
+        partial(draw_observed, explained, slope),
+    )
+    residuals = Picture(
         "residuals",
         Topic.CALIBRATION,
         "Residuals",
         "Errors should scatter evenly around zero. A bend or a funnel shows where a model goes wrong.",
-        draw_residuals,
-    ),
-    Picture(
+        partial(draw_residuals, error),
+    )
+    detail = Picture(
         "calibration-detail",
         Topic.CALIBRATION,
         "One model in detail",
         "Where the band misses the dashed line, predictions of that size are off on average.",
-        draw_one_model,
+        partial(draw_one_model, (observed, residuals)),
         single=True,
-    ),
-)
+    )
+    return observed, residuals, detail
+
+
+PICTURES = pictures(R2, SLOPE, MAE)

@@ -9,19 +9,19 @@ from foldwise.data.bands import bands, rounded
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.data.pictures import bin_edges
-from foldwise.data.target import Claim, TargetReader, looks_like_codes, patients_in, require_patients
+from foldwise.data.target import Claim, TargetReader, patients_in, require_patients
 from foldwise.errors import InputError
 from foldwise.exhibits import Axis, Bars, Figure, Ink
 from foldwise.wording import quoted
 
 
 class ContinuousReader:
-    meaning = "An amount, such as a score or a count"
+    meaning = "An amount, such as a weight"
 
     def claim(self, outcome: Column, choices: DataChoices) -> Claim:
         if choices.time or choices.event or outcome.storage != "number" or outcome.distinct == 2:
             return "no"
-        return "maybe" if looks_like_codes(outcome) else "sure"
+        return "maybe"
 
     def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target:
         return Target("continuous", outcome.name, outcome.title)

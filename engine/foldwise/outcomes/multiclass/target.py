@@ -28,7 +28,7 @@ class MulticlassReader:
     def claim(self, outcome: Column, choices: DataChoices) -> Claim:
         if choices.time or choices.event or outcome.distinct == 2:
             return "no"
-        return "sure" if outcome.storage == "category" else "maybe" if looks_like_codes(outcome) else "no"
+        return "maybe" if outcome.storage == "category" or looks_like_codes(outcome) else "no"
 
     def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target:
         return Target("multiclass", outcome.name, outcome.title, as_classes(outcome).levels)

@@ -1,0 +1,127 @@
+"""The check of an ordinal regression's proportional odds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from foldwise.arrays import Ints
+from foldwise.exhibits import (
+    Axis,
+    Cell,
+    Control,
+    Figure,
+    Ink,
+    Line,
+    Panel,
+    Passage,
+    Picker,
+    Points,
+    Section,
+    Settings,
+    Tabulation,
+)
+from foldwise.measures.intervals import ALPHA, Z95
+from foldwise.measures.measure import DASH, number, p_cell
+from foldwise.measures.score import Undefined
+from foldwise.models.model import Weighted
+from foldwise.outcomes.assumption import Assumption, Regression
+from foldwise.outcomes.ordinal.brant import FEWEST, UNSTABLE, CutModels, tested_cuts
+from foldwise.outcomes.ordinal.learners import LEARNERS
+from foldwise.prose import Cited
+from foldwise.wording import listed
+
+BRANT_1990 = (
+    "Brant R. Assessing proportionality in the proportional odds model for ordinal logistic regression. "
+    "Biometrics 1990;46:1171-8."
+)
+
+
+def _plot(model: Regression, fits: CutModels, cuts: list[int], row: int, common: float, name: str) -> Figure:
+    stable, levels = np.flatnonzero(fits.variance[:, row] < UNSTABLE), model.cohort.target.classes
+    value, margin = fits.beta[stable, row], Z95 * np.sqrt(fits.variance[stable, row])
+    span = (-0.5, len(cuts) - 0.5)
+    ticks = tuple((float(at), f"≥ {levels[cut]}") for at, cut in enumerate(cuts))
+    return Figure(
+        "proportional-odds-by-cut",
+        f"{name} at each cut: {model.label}",
+        Axis(model.cohort.target.label, span, ticks),
+        Axis("Log odds ratio per SD"),
+        (
+            Line(np.array(span), np.full(2, common), Ink(line="dashed"), "In the model"),
+            Points(
+                stable.astype(float),
+                value,
+                model.ink,
+                "At this cut alone",
+                y_interval=(value - margin, value + margin),
+            ),
+        ),
+        "The adjusted log odds ratio for one standard deviation of the term, from a separate logistic model "
+        "of each cut, with its 95% interval.",
+    )
+
+
+def _test_row(name: str, statistic: float, df: int, p: float) -> tuple[str | Cell, ...]:
+    if not df:
+        return name, DASH, DASH, Cell(DASH, hint="Too few patients have it at the different levels.")
+    tone = p_cell(p, "strong" if p < ALPHA else "plain")
+    return name, Cell(number(statistic, 2), statistic), Cell(str(df), df), tone
+
+
+def draw(model: Regression, settings: Settings) -> Panel:
+    cohort, recipe, regression = model.cohort, model.fitted.recipe, model.fitted.model
+    assert isinstance(regression, Weighted)
+    used, cuts = regression.uses(len(recipe.terms)), tested_cuts(cohort.y)
+    if len(cuts) < 2 or not used.any():
+        raise Undefined(f"It needs a predictor, and three groups of levels with {FEWEST} patients each.")
+    terms = [term for term, kept in zip(recipe.describe(), used) if kept]
+    fits = CutModels.of(recipe.apply(cohort.x)[np.r_[True, used]], cohort.y, cuts)
+    owners = np.array([" × ".join(term.predictors) for term in terms])
+    rows: dict[str, Ints] = {name: 1 + np.flatnonzero(owners == name) for name in owners.tolist()}
+    tests, overall = (
+        {name: fits.test(own) for name, own in rows.items()},
+        fits.test(1 + np.arange(len(terms))),
+    )
+    names = [term.name for term in terms]
+    shown = int(np.argmin([fits.test(np.array([1 + j]))[2] for j in range(len(terms))]))
+    shown = names.index(str(settings["term"])) if settings["term"] in names else shown
+    notes = [f"Brant's tests. Levels are joined so that at least {FEWEST} patients lie between two cuts."]
+    if cohort.patients < len(cohort):
+        notes.append("They take a patient's rows as independent, so the P values may be too small.")
+    table = Tabulation(
+        "proportional-odds",
+        f"Tests of proportional odds: {model.label}",
+        ("Predictor", "Chi-square", "df", "P"),
+        (*(_test_row(name, *test) for name, test in tests.items()), _test_row("All together", *overall)),
+        tuple(notes),
+    )
+    doubt = ""
+    if clear := [name for name, (_, _, p) in tests.items() if p < ALPHA / len(tests)]:
+        doubt = f"The odds ratio of {listed(clear)} differs between levels, so the model's is an average."
+    elif overall[2] < ALPHA:
+        doubt = "Taken together the odds ratios differ between levels, though no single predictor stands out."
+    finding = doubt or "No odds ratio clearly differs between levels, allowing for the number of tests."
+    passage = Passage(
+        Section.FINAL_MODEL,
+        methods=(Cited("Proportional odds were checked by Brant's test.", (BRANT_1990,)),),
+        results=(finding,),
+        limitations=(f"The assumption of proportional odds was rejected. {doubt}",) if doubt else (),
+    )
+    common = float(regression.beta[0, 0, 1:][used][shown])
+    return Panel((_plot(model, fits, cuts, 1 + shown, common, names[shown]), table), finding, passage=passage)
+
+
+def _controls(models: Sequence[Regression]) -> tuple[Control, ...]:
+    terms = {term.name: term.name for model in models for term in model.fitted.recipe.describe()}
+    return (Picker("term", "Term", {"": "The one that differs most", **terms}, ""),)
+
+
+PROPORTIONAL_ODDS = Assumption(
+    key="proportional-odds",
+    title="Proportional odds",
+    how_to_read="Ordinal regression takes each odds ratio to be the same wherever the scale is cut: the "
+    "points should lie near the dashed line.",
+    learner=LEARNERS["ordinal"],
+    draw=draw,
+    controls=_controls,
+)
