@@ -51,11 +51,16 @@ def cells(studies, model, coverage):
     return (*biases, median, *shares)
 
 
-def print_block(scenarios, spread):
+def one_study(block, row, kept, number):
+    """By its place, since a scenario holds functions that cannot be sent to another process."""
+    return errors(BLOCKS[block][row], kept, number)
+
+
+def print_block(block, spread):
     print(f"| {' | '.join(HEADING)} |\n{'|---' * len(HEADING)}|")
     coverage = defaultdict(list)
-    for scenario in scenarios:
-        studies = spread(scenario)
+    for at, scenario in enumerate(BLOCKS[block]):
+        studies = spread(block, at)
         for model in dict.fromkeys(model for study in studies for model, _ in study):
             row = (scenario.scheme, model, scenario.data, str(len(studies)), *cells(studies, model, coverage))
             print(f"| {' | '.join(row)} |", flush=True)
@@ -75,13 +80,13 @@ def main():
         options.keep.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(options.jobs, initializer=threadpool_limits, initargs=(1,)) as pool:
 
-        def spread(scenario):
-            numbers = range(max(2, round(scenario.studies * options.scale)))
-            return list(pool.map(partial(errors, scenario, options.keep), numbers, chunksize=5))
+        def spread(block, row):
+            numbers = range(max(2, round(BLOCKS[block][row].studies * options.scale)))
+            return list(pool.map(partial(one_study, block, row, options.keep), numbers, chunksize=5))
 
         for block in options.blocks or BLOCKS:
             print(f"\n## {block}\n")
-            print_block(BLOCKS[block], spread)
+            print_block(block, spread)
 
 
 if __name__ == "__main__":
