@@ -85,3 +85,40 @@ def test_risks_that_are_off_are_still_found_out():
     rng = np.random.default_rng(0)
     p = expit(rng.normal(-1, 1.2, 300))
     assert measured(BINARY.measure("ici"), sample(rng.random(300) < p, np.sqrt(p))).lower > 0.05
+
+
+def test_a_calibration_curve_is_labelled_only_with_its_own_slope():
+    def legend(comparison, column):
+        return comparison.view("calibration", column=column).exhibits[0].marks[-1].label
+
+    timed = foldwise.Comparison(ran(cohort(150, kind="survival"), ["cox"]))
+    own = timed.estimate("cox", "calibration_slope_at_horizon", "apparent").value
+    assert own != pytest.approx(1, abs=0.01)
+    assert legend(timed, "apparent") == f"Cox regression ({own:.2f})"
+    by_centre = foldwise.Comparison(ran(cohort(150), scheme="groups"))
+    assert legend(by_centre, "validated") == "Logistic regression"
+
+
+def test_with_competing_events_the_one_slope_has_one_interval():
+    patients = cohort(200, kind="competing")
+    results = ran(replace(patients, x=np.exp(patients.x)), ["cox"], repeats=2)
+    first, second = (
+        results.estimate("cox", "validated", key)
+        for key in ("calibration_slope", "calibration_slope_at_horizon")
+    )
+    assert (first.value, first.lower, first.upper) == (second.value, second.lower, second.upper)
+
+
+@pytest.mark.parametrize(
+    ("kind", "view", "columns"),
+    [
+        ("binary", "calibration-detail", [1]),
+        ("survival", "calibration-detail", [1]),
+        ("survival", "risk-groups", [1]),
+        ("multiclass", "confusion", [1, 2, 3]),
+    ],
+)
+def test_tables_hold_whole_patients_who_add_up(kind, view, columns):
+    table = foldwise.Comparison(ran(cohort(97, kind=kind), ["ridge"], repeats=3)).view(view).exhibits[-1]
+    texts = [row[column].text for row in table.rows for column in columns]
+    assert sum(int(text) for text in texts if "%" not in text) == 97

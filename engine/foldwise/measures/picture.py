@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from foldwise.arrays import Floats
+from foldwise.arrays import Floats, Ints
 from foldwise.exhibits import Bars, Control, Ink, Line, Panel, Settings, Topic
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.sample import Sample
@@ -24,6 +24,10 @@ class Series:
     def legend(self, measure: Measure) -> str:
         value = self.estimate(measure).value
         return self.label if value is None else f"{self.label} ({measure.number(value)})"
+
+    def slope_legend(self, slope: Measure) -> str:
+        """A curve that pools folds, centres or classes does not have the slope that is fitted within them."""
+        return self.legend(slope) if self.sample.folds == 1 else self.label
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,11 @@ def histogram(values: Floats, weight: Floats, edges: Floats, base: float, height
     counts = np.histogram(values, edges, weights=weight)[0]
     ends = base + height * counts / max(counts.max(), 1e-12)
     return Bars(edges[:-1], edges[1:], np.minimum(ends, base), np.maximum(ends, base), ink)
+
+
+def whole_counts(counts: Floats) -> Ints:
+    """Weighted or averaged counts as whole patients. The running total is rounded, so they still add up."""
+    return np.diff(np.round(np.cumsum(counts)), prepend=0).astype(np.int64)
 
 
 def _defined(models: Sequence[Series], measure: Measure) -> list[tuple[float, Series]]:
@@ -95,7 +104,15 @@ def slope_finding(models: Sequence[Series], slope: Measure) -> str:
     ]
     if faults:
         return f"Predictions are {'; '.join(faults)}."
-    return "No calibration slope is clearly different from 1." if _defined(models, slope) else ""
+    tested = any(model.estimate(slope).lower is not None for model in models)
+    return "No calibration slope is clearly different from 1." if tested else ""
+
+
+def slope_caption(models: Sequence[Series]) -> str:
+    """Goes with `Series.slope_legend`."""
+    if any(model.sample.folds == 1 for model in models):
+        return " In brackets is the calibration slope."
+    return ""
 
 
 def rarity(event_rate: float) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.exhibits import Cell, Ink, Line, Panel, Settings, Tabulation, Topic
 from foldwise.measures.measure import DASH, Measure, count_cell
-from foldwise.measures.picture import Picture, Series, leader, slope_finding
+from foldwise.measures.picture import Picture, Series, leader, slope_caption, slope_finding, whole_counts
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.outcomes.binary import measures as binary
@@ -45,11 +45,11 @@ def draw_calibration(models: Sequence[Series], settings: Settings) -> Panel:
         [
             mark
             for model in together
-            for mark in calibration.smooth_marks(model.sample, model.ink, model.legend(SLOPE), band=False)
+            for mark in calibration.smooth_marks(model.sample, model.ink, model.label, band=False)
         ],
         calibration.risk_ceiling([model.sample for model in together]),
-        "Smoothed (lowess) observed against predicted risk, for the risks of all classes together, with the "
-        "calibration slope in brackets. The diagonal is perfect calibration.",
+        "Smoothed (lowess) observed against predicted risk, for the risks of all classes together. The "
+        "diagonal is perfect calibration.",
         "calibration",
         "Calibration, all classes",
     )
@@ -78,7 +78,7 @@ def _class_table(model: Series, classes: Sequence[Series]) -> Tabulation:
         tuple(
             (
                 Cell(one.label, ink=one.ink),
-                count_cell(float(one.sample.weight @ one.sample.y)),
+                count_cell(round(float(one.sample.weight @ one.sample.y))),
                 *(measure.cell(one.estimate(measure)) for measure in BY_CLASS),
             )
             for one in classes
@@ -107,11 +107,13 @@ def draw_calibration_by_class(models: Sequence[Series], settings: Settings) -> P
         [
             mark
             for one in classes
-            for mark in calibration.smooth_marks(one.sample, one.ink, one.legend(binary.SLOPE), band=True)
+            for mark in calibration.smooth_marks(
+                one.sample, one.ink, one.slope_legend(binary.SLOPE), band=True
+            )
         ],
         calibration.risk_ceiling([one.sample for one in classes]),
-        "Smoothed (lowess) observed against predicted risk of each class, with 95% bands, and the "
-        "calibration slope in brackets. The diagonal is perfect calibration.",
+        "Smoothed (lowess) observed against predicted risk of each class, with 95% bands. The diagonal is "
+        "perfect calibration." + slope_caption(classes),
         "calibration-detail",
         f"Calibration by class: {model.label}",
     )
@@ -129,10 +131,11 @@ def draw_confusion(models: Sequence[Series], settings: Settings) -> Panel:
     sample, names = model.sample, model.sample.target.classes
     called = np.eye(len(names))[sample.p.argmax(axis=1)]
     counts = (called.T * sample.weight) @ indicators(sample)
+    whole = whole_counts(counts.T.ravel()).reshape(counts.shape).T.tolist()  # each true class keeps its total
     rows: list[tuple[str | Cell, ...]] = [
         (
             f"Called {name}",
-            *(replace(count_cell(n), tone="strong" if k == j else "plain") for j, n in enumerate(counts[k])),
+            *(replace(count_cell(n), tone="strong" if k == j else "plain") for j, n in enumerate(whole[k])),
             _share_cell(counts[k, k], counts[k].sum()),
         )
         for k, name in enumerate(names)
@@ -141,7 +144,7 @@ def draw_confusion(models: Sequence[Series], settings: Settings) -> Panel:
     rows.append((found, *map(_share_cell, counts.diagonal(), counts.sum(axis=0)), ""))
     notes = ["Each patient is called the class with the highest risk. The columns are the true classes."]
     if sample.share.min() < 1:
-        notes.append("Counts are averages over the times that each patient was held out.")
+        notes.append(calibration.AVERAGED)
     right = Cell("PPV", hint="Of the patients called this class, the share who belong to it.")
     table = Tabulation(
         "confusion", f"Confusion table: {model.label}", ("", *names, right), tuple(rows), tuple(notes)

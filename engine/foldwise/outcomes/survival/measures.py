@@ -37,6 +37,14 @@ OBSERVED_TO_EXPECTED = replace(
 )
 LOG_LOSS = weighted(binary.LOG_LOSS)
 ICI = replace(binary.ICI, score=calibration.ici)
+ICI_IF_CALIBRATED = replace(binary.ICI_IF_CALIBRATED, score=calibration.ici_if_calibrated)
+SLOPE_AT_HORIZON = replace(
+    weighted(binary.SLOPE),
+    key="calibration_slope_at_horizon",
+    label="Calibration slope at the horizon",
+    widening=SLOPE.widening,  # with competing events the two are one figure
+    methods=None,
+)
 OBSERVED = Measure(
     "observed",
     "Observed risk",
@@ -72,16 +80,10 @@ MEASURES = (
     ),
     weighted(next(measure for measure in binary.MEASURES if measure.key == "scaled_brier")),
     LOG_LOSS,
-    replace(
-        weighted(binary.SLOPE),
-        key="calibration_slope_at_horizon",
-        label="Calibration slope at the horizon",
-        widening=SLOPE.widening,  # with competing events the two are one figure
-        methods=None,
-    ),
+    SLOPE_AT_HORIZON,
     weighted(binary.INTERCEPT),
     ICI,
-    replace(binary.ICI_IF_CALIBRATED, score=calibration.ici_if_calibrated),
+    ICI_IF_CALIBRATED,
     *map(weighted, (binary.DISCRIMINATION_SLOPE, binary.AVERAGE_PRECISION, binary.MAX_F2)),
 )
 

@@ -20,13 +20,22 @@ from foldwise.exhibits import (
     Topic,
 )
 from foldwise.measures.intervals import measured, wilson
-from foldwise.measures.measure import Measure, count_cell
-from foldwise.measures.picture import Picture, Series, diagonal, histogram, slope_finding, stands_out
+from foldwise.measures.measure import Estimate, Measure, count_cell
+from foldwise.measures.picture import (
+    Picture,
+    Series,
+    diagonal,
+    histogram,
+    slope_caption,
+    slope_finding,
+    stands_out,
+    whole_counts,
+)
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import mean, proportion
 from foldwise.measures.smoothing import smooth_curve
 from foldwise.outcomes.binary.calibration import decile_of
-from foldwise.outcomes.binary.measures import HOSMER_LEMESHOW, ICI, SLOPE
+from foldwise.outcomes.binary.measures import HOSMER_LEMESHOW, ICI, ICI_IF_CALIBRATED, SLOPE
 
 OBSERVED = Measure(
     "observed",
@@ -36,6 +45,7 @@ OBSERVED = Measure(
     "ideal",
     scale="proportion",
 )
+AVERAGED = "Counts are averages over the times that each patient was held out, rounded to whole patients."
 HISTOGRAM_BINS = 50
 HISTOGRAM_HEIGHT = 0.08  # of the axis
 
@@ -70,17 +80,22 @@ def draw_calibration(models: Sequence[Series], settings: Settings) -> Panel:
     marks = [
         mark
         for model in models
-        for mark in smooth_marks(model.sample, model.ink, model.legend(SLOPE), band=stands_out(model, models))
+        for mark in smooth_marks(
+            model.sample, model.ink, model.slope_legend(SLOPE), band=stands_out(model, models)
+        )
     ]
     figure = calibration_figure(
         marks,
         risk_ceiling([model.sample for model in models], _highest_observed(marks)),
-        "Smoothed (lowess) observed risk against predicted risk, with the calibration slope in brackets. "
-        "The diagonal is perfect calibration.",
+        "Smoothed (lowess) observed risk against predicted risk. The diagonal is perfect calibration."
+        + slope_caption(models),
         "calibration",
         "Calibration",
     )
-    return Panel((figure,), slope_finding(models, SLOPE))
+    finding = slope_finding(models, SLOPE)
+    if finding and any(model.sample.folds > 1 and not model.sample.equal_folds for model in models):
+        finding += " That is within centres. The curves pool them, and so also show how their levels differ."
+    return Panel((figure,), finding)
 
 
 def draw_calibration_detail(models: Sequence[Series], settings: Settings) -> Panel:
@@ -113,29 +128,44 @@ def draw_calibration_detail(models: Sequence[Series], settings: Settings) -> Pan
     if np.any(sample.sampling != 1):
         notes.append("Counts are weighted to stand for the population.")
     if sample.share.min() < 1:
-        notes.append("Counts are averages over the times that each patient was held out.")
+        notes.append(AVERAGED)
+    events = whole_counts(np.bincount(decile, sample.weight * sample.y).astype(float))
+    others = whole_counts(np.bincount(decile, sample.weight * (1 - sample.y)).astype(float))
+    expected = np.bincount(decile, sample.weight * sample.p)
     table = Tabulation(
         "deciles",
         "By tenth of predicted risk",
-        ("Tenth", "Patients", "Events", "Expected", "Predicted", "Observed"),
+        ("Tenth", "Patients", "Events", "Expected events", "Predicted", "Observed"),
         tuple(
             (
-                str(number),
-                count_cell(float(group.weight.sum())),
-                count_cell(float(group.weight @ group.y)),
-                count_cell(float(group.weight @ group.p)),
+                str(at + 1),
+                count_cell(int(events[at] + others[at])),
+                count_cell(int(events[at])),
+                Cell(f"{expected[at]:,.1f}", float(expected[at])),
                 Cell(f"{risk:.3f}", risk),
                 OBSERVED.cell(seen),
             )
-            for number, (group, risk, seen) in enumerate(zip(groups, predicted, observed), 1)
+            for at, (risk, seen) in enumerate(zip(predicted, observed))
         ),
         tuple(notes),
     )
-    gap = model.estimate(ICI).value
+    return Panel((figure, table), gap_finding(model.estimate(ICI), model.estimate(ICI_IF_CALIBRATED)))
+
+
+def gap_finding(gap: Estimate, by_chance: Estimate) -> str:
+    if gap.value is None or by_chance.value is None:
+        return ""
     finding = (
-        "" if gap is None else f"On average a risk is {100 * gap:.1f} percentage points from the curve (ICI)."
+        f"On average a risk is {100 * gap.value:.1f} percentage points from the curve (ICI). "
+        f"By chance alone, perfect risks would be about {100 * by_chance.value:.1f} from it"
     )
-    return Panel((figure, table), finding)
+    if gap.lower is None:
+        return f"{finding}."
+    return (
+        f"{finding}, so these are clearly off."
+        if gap.lower > 0
+        else f"{finding}, so these are not clearly off."
+    )
 
 
 CALIBRATION = Picture(

@@ -10,7 +10,7 @@ from foldwise.measures.intervals import measured
 from foldwise.measures.picture import Series, histogram
 from foldwise.outcomes.binary.pictures import calibration as binary
 from foldwise.outcomes.survival.calibration import for_smoothing
-from foldwise.outcomes.survival.measures import ICI, OBSERVED
+from foldwise.outcomes.survival.measures import ICI, ICI_IF_CALIBRATED, OBSERVED
 from foldwise.outcomes.survival.pictures.groups import (
     estimator_name,
     group_table,
@@ -48,9 +48,7 @@ def draw_calibration_detail(models: Sequence[Series], settings: Settings) -> Pan
     )
     names = [str(number + 1) for number in range(len(tenths))]
     table = group_table("deciles", "By tenth of predicted risk", ("Tenth", "Predicted risk"), names, tenths)
-    gap = model.estimate(ICI).value
-    finding = "" if gap is None else f"The curve lies {100 * gap:.1f} percentage points off on average (ICI)."
-    return Panel((figure, table), finding)
+    return Panel((figure, table), binary.gap_finding(model.estimate(ICI), model.estimate(ICI_IF_CALIBRATED)))
 
 
 CALIBRATION_DETAIL = replace(binary.CALIBRATION_DETAIL, draw=draw_calibration_detail)

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from foldwise.cohort import Target
 from foldwise.exhibits import Cell, Tabulation
 from foldwise.measures.intervals import measured
 from foldwise.measures.measure import count_cell
+from foldwise.measures.picture import whole_counts
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import mean
+from foldwise.outcomes.binary.pictures.calibration import AVERAGED
 from foldwise.outcomes.survival.calibration import risk_group
 from foldwise.outcomes.survival.censoring import by_horizon, competes
 from foldwise.outcomes.survival.measures import OBSERVED
@@ -36,16 +40,18 @@ def group_table(
         "with 95% confidence intervals."
     ]
     if min(group.share.min() for group in groups) < 1:
-        notes.append("Counts are averages over the times that each patient was held out.")
+        notes.append(AVERAGED)
+    events = np.array([group.weight @ by_horizon(target, group.y) for group in groups])
+    others = np.array([group.weight.sum() for group in groups]) - events
     rows = tuple(
         (
             name,
-            count_cell(float(group.weight.sum())),
-            count_cell(float(group.weight @ by_horizon(target, group.y))),
+            count_cell(int(had + had_not)),
+            count_cell(int(had)),
             Cell(f"{mean_prediction(group):,.3f}", mean_prediction(group)),
             OBSERVED.cell(measured(OBSERVED, group)),
         )
-        for name, group in zip(names, groups)
+        for name, group, had, had_not in zip(names, groups, whole_counts(events), whole_counts(others))
     )
     columns = (header[0], "Patients", "Events", header[1], Cell(OBSERVED.label, hint=OBSERVED.meaning))
     return Tabulation(key, title, columns, rows, tuple(notes))

@@ -7,9 +7,10 @@ from foldwise.exhibits import Figure, Panel, Settings
 from foldwise.measures.picture import Picture, Series
 from foldwise.measures.sample import Sample
 from foldwise.outcomes.survival.censoring import as_yes_or_no, competes
-from foldwise.outcomes.survival.measures import MEASURES
+from foldwise.outcomes.survival.measures import MEASURES, SLOPE_AT_HORIZON
 
-BY_KEY = {measure.key: measure for measure in MEASURES}
+# What stands for each yes/no measure. The main slope is over all follow-up, so it is not these curves' own.
+BY_KEY = {measure.key: measure for measure in MEASURES} | {"calibration_slope": SLOPE_AT_HORIZON}
 
 
 def weighted(picture: Picture, weigh: Callable[[Sample], Sample] = as_yes_or_no) -> Picture:
