@@ -173,7 +173,7 @@ def test_any_jumble_gives_values_or_a_plain_mistake():
         "first({}, {})",
     ]
     shapes += ["if(died, {}, {})", "round({}, {})", "year({}) * {}", "bands({}, {})", "{} {}", "{}, {}"]
-    for _ in range(1500):
+    for _ in range(2500):
         inner = f"({rng.choice(shapes).format(*rng.choice(atoms, 2))})"
         try:
             column = worked_out(rng.choice(shapes).format(*rng.permutation([inner, rng.choice(atoms)])))

@@ -29,7 +29,7 @@ def test_any_other_event_is(no, yes):
 
 
 def test_the_event_may_be_named_by_its_code():
-    assert prepared("spss.sav", event=("0",)).sentence == "died = No, 105 of 150 (70%)"
+    assert prepared("spss.sav", event=("0",)).sentence == "Died within 90 days = No, 105 of 150 (70%)"
 
 
 def test_an_unknown_outcome_is_missing_and_not_a_class():

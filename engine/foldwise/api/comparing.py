@@ -12,9 +12,12 @@ from foldwise.api.sources import Source, files_among, table_of
 from foldwise.choices import DataChoices
 from foldwise.errors import InputError
 from foldwise.intake import prepare
+from foldwise.intake.written import Definitions, Texts, with_corrections, with_follow_up, with_formulas
+from foldwise.names import folded
 from foldwise.project.studies import beside, open_project
 from foldwise.study import DEFAULT_SEED, ModelSpec, Study, Validation
 from foldwise.validation.plan import make_plan
+from foldwise.validation.results import Results
 from foldwise.validation.running import finish
 from foldwise.workers import Workers
 
@@ -34,6 +37,11 @@ def compare(
     learning_curve: bool = False,
     seed: int = DEFAULT_SEED,
     jobs: int | None = None,
+    compute: Definitions = (),
+    follow_up: Sequence[str] = (),
+    correct: Texts = (),
+    correct_external: Texts = (),
+    name: str = "",
     **choices: Any,
 ) -> Comparison:
     """Fits and validates the models. `choices` are the fields of DataChoices, such as `predictors`.
@@ -45,10 +53,17 @@ def compare(
     settings = Validation(
         scheme=validation, folds=folds, repeats=repeats, resamples=resamples, learning_curve=learning_curve
     )
-    study = Study(data=_data_choices(outcome, choices), models=specs, validation=settings, seed=seed)
-    prepared = prepare(table_of(data), study.data, None if external is None else table_of(external))
+    table, further = table_of(data), None if external is None else table_of(external)
+    chosen = with_follow_up(with_formulas(_data_choices(outcome, choices), compute), follow_up)
+    chosen = with_corrections(
+        with_corrections(chosen, table, correct), further, correct_external, external=True
+    )
+    study = Study(data=chosen, models=specs, validation=settings, seed=seed)
+    prepared = prepare(table, study.data, further)
     workers = Workers(jobs)
-    return Comparison(finish(make_plan(prepared, study), workers), workers, files_among(data, external))
+    return Comparison(
+        finish(make_plan(prepared, study), workers).named(name), workers, files_among(data, external)
+    )
 
 
 def score(data: Source, outcome: str, predictions: str | Sequence[str], **choices: Any) -> Comparison:
@@ -56,19 +71,27 @@ def score(data: Source, outcome: str, predictions: str | Sequence[str], **choice
     return compare(data, outcome, models=(), scores=predictions, predictors=(), **choices)
 
 
-def open_study(path: str | Path, run: int | None = None) -> Comparison:
-    """A saved run, counted from 1; by default the last that finished. Nothing is fitted again."""
+def open_study(path: str | Path, run: int | str | None = None) -> Comparison:
+    """A saved run, by name or by number from 1, or else the last that finished. Nothing is fitted again."""
     path = Path(path)
     project = open_project(path)
     finished = {number: results for number, results in enumerate(project.runs, 1) if results.complete}
     if not finished:
         raise InputError(f"{path.name} has no finished run. Open it in the window, and press Compare.")
-    if run is not None and run not in finished:
-        raise InputError(
-            f"{path.name} has no finished run {run}. Choose from {', '.join(map(str, finished))}."
-        )
+    number = max(finished) if run is None else _run_number(finished, str(run))
+    if number is None:
+        known = (f"{at} ({each.name})" if each.name else str(at) for at, each in finished.items())
+        raise InputError(f"{path.name} has no finished run {run}. Choose from {', '.join(known)}.")
     inputs = files_among(*(beside(path, table) for table in project.tables))
-    return Comparison(finished[run or max(finished)], inputs=inputs, project=project)
+    return Comparison(finished[number], inputs=inputs, project=project)
+
+
+def _run_number(runs: dict[int, Results], wanted: str) -> int | None:
+    """None for a name that no run has, or that several share."""
+    if wanted.isdecimal() and int(wanted) in runs:
+        return int(wanted)
+    named = [number for number, run in runs.items() if run.name and folded(run.name) == folded(wanted)]
+    return named[0] if len(named) == 1 else None
 
 
 def _data_choices(outcome: str, choices: dict[str, Any]) -> DataChoices:

@@ -60,6 +60,12 @@ def typed_number(text: str) -> float:
     return parse_number(text, decimal_mark([text]) or ".")
 
 
+def typed_date(text: str) -> float:
+    """One date on its own, as days. NaN if it could be read two ways, like 03/04/2020."""
+    day_first = day_comes_first([text])
+    return np.nan if day_first is None else float(parse_dates([text], day_first)[0])
+
+
 def is_number(text: str) -> bool:
     return not (isnan(parse_number(text, ".")) and isnan(parse_number(text, ",")))
 

@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.data.column import Column
 from foldwise.data.level_order import sorted_levels
-from foldwise.data.numbers import day_comes_first, parse_dates
+from foldwise.data.numbers import typed_date
 from foldwise.data.vocabulary import NO, YES
 from foldwise.formulas.tree import Node, Number, Phrase, switch
 from foldwise.names import folded
@@ -98,11 +98,8 @@ def as_condition(value: Bound) -> Node:
 def as_date(value: Bound) -> Node:
     if value.kind == "date":
         return value.tree
-    text = value.phrase.text
-    if value.phrase.kind == "text" and (day_first := day_comes_first([text])) is not None:
-        (days,) = parse_dates([text], day_first)
-        if not np.isnan(days):
-            return Number(float(days))
+    if value.phrase.kind == "text" and not np.isnan(days := typed_date(value.phrase.text)):
+        return Number(days)
     raise value.phrase.mistake(
         f'{value.subject} is not a date. Use a column of dates, or write "2024-12-31".'
     )

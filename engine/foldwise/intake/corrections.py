@@ -9,7 +9,7 @@ import numpy as np
 from foldwise.choices import Correction, DataChoices, Filter
 from foldwise.data.column import Column
 from foldwise.data.level_order import sorted_levels
-from foldwise.data.numbers import day_comes_first, decimal_mark, parse_dates, parse_number
+from foldwise.data.numbers import decimal_mark, parse_number, typed_date
 from foldwise.data.table import Table
 from foldwise.errors import InputError
 from foldwise.intake.filters import meets
@@ -77,8 +77,7 @@ def _as_shown(column: Column, text: str) -> str:
 def _value(column: Column, text: str) -> float:
     """What could be read two ways, such as 1,500 or 03/04/2020, is refused."""
     if column.storage == "date":
-        day_first = day_comes_first([text])
-        value = np.nan if day_first is None else parse_dates([text], day_first)[0]
+        value = typed_date(text)
     else:
         mark = decimal_mark([text])
         value = parse_number(text, mark or ".") if mark or "," not in text else np.nan

@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.arrays import Flags
 from foldwise.choices import Cutoff, Filter, Test
 from foldwise.data.column import Column
-from foldwise.data.numbers import day_comes_first, parse_dates, typed_number
+from foldwise.data.numbers import typed_date, typed_number
 from foldwise.errors import InputError
 from foldwise.wording import listed, number_text, quoted
 
@@ -64,11 +64,7 @@ def _value(column: Column, text: str, strict: bool) -> float:
             )
         return -1 if level is None else column.levels.index(level)
     if column.storage == "date":
-        day_first = day_comes_first([text])
-        value, form = (
-            np.nan if day_first is None else parse_dates([text], day_first)[0],
-            "a date, as 2024-12-31",
-        )
+        value, form = typed_date(text), "a date, as 2024-12-31"
     else:
         value, form = typed_number(text), "a number"
     if np.isnan(value):

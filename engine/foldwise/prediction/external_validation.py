@@ -10,7 +10,6 @@ from foldwise.data.interview import Interview
 from foldwise.data.target import check_prevalence
 from foldwise.errors import FitError, InputError, Notice
 from foldwise.exhibits import Ink
-from foldwise.formulas.derivations import Formulas
 from foldwise.intake import Prepared, Step, describe_filter, encode_cohort
 from foldwise.intake.computing import lacking_inputs
 from foldwise.intake.settling import Settler
@@ -39,10 +38,12 @@ def validate(
     card, choices = model.card, model.choices(answers)
     check_prevalence(prevalence)
     source = Settler(table, choices, Interview({}), further=True)
-    unchecked = [rule for rule in choices.filters if lacking_inputs(source, Formulas(), rule.column)]
+    unchecked = [rule for rule in choices.filters if lacking_inputs(source, card.formulas, rule.column)]
     choices = replace(choices, filters=tuple(rule for rule in choices.filters if rule not in unchecked))
     target = replace(model.fitted.target, prevalence=prevalence)
-    cohort, notices = encode_cohort(table, choices, card.predictors, target, card.percentiles, card.amounts)
+    cohort, notices = encode_cohort(
+        table, choices, card.predictors, target, card.percentiles, card.amounts, card.formulas
+    )
     cohort = replace(cohort, scores={card.label: model.fitted.predict(model.widened(cohort.x))})
     doubts = [
         f"The model was made for patients who meet “{describe_filter(rule)}”, which {table.name} does not "
@@ -69,7 +70,9 @@ def validate(
         *([left_out] if left_out.removed else []),
         Step("Analysed", len(cohort)),
     )
-    data = Prepared(table=table, choices=choices, cohort=cohort, notices=notices, flow=flow)
+    data = Prepared(
+        table=table, choices=choices, cohort=cohort, notices=notices, flow=flow, formulas=card.formulas
+    )
     study = Study(choices, (), Validation(learning_curve=False))
     entry = Entry(card.key, card.label, Ink(0), score=card.label)
     plan = Plan(

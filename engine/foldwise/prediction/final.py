@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from foldwise.arrays import Floats
-from foldwise.choices import DataChoices
+from foldwise.choices import ColumnChoices, DataChoices
 from foldwise.cohort import Predictor
 from foldwise.data.guessing import guess
 from foldwise.data.interview import lasting
 from foldwise.errors import Notice
+from foldwise.formulas import evaluate
+from foldwise.formulas.derivations import PERCENTILES, Formulas, Input
 from foldwise.intake import Prepared
+from foldwise.intake.external import side_by_side
 from foldwise.intake.outcome import amounts
 from foldwise.models.fitted import Fitted
 from foldwise.names import folded
@@ -21,7 +24,6 @@ from foldwise.validation.results import Results
 from foldwise.wording import counted, listed
 
 NOT_A_DEVICE = "Foldwise is a research tool, not a certified medical device."
-PERCENTILES = np.linspace(0, 1, 21)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,6 +42,29 @@ class Card:
     history: tuple[str, ...]
     amounts: dict[str, Floats] = field(default_factory=dict)  # percentiles of a numeric outcome or time
     notices: tuple[Notice, ...] = ()  # for whoever predicts with it
+    formulas: Formulas = field(default_factory=Formulas)  # of its predictors, its outcome and its criteria
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        """What a patient is asked for: weight and height, and not the BMI."""
+        formulas = self.formulas.behind(each.name for each in self.predictors)
+        plain = (
+            Input(each, percentiles=() if each.levels else tuple(own.tolist()))
+            for each, own in zip(self.predictors, self.percentiles.T)
+            if each.name not in formulas.columns
+        )
+        return (*formulas.inputs, *plain)
+
+    def chosen(self, name: str) -> ColumnChoices:
+        """What the user said about a column, such as its valid range."""
+        said = (each for own, each in self.choices.columns.items() if folded(own) == folded(name))
+        return next(said, ColumnChoices())
+
+    def coded(self, given: Floats) -> Floats:
+        """From a column for each of the inputs to one for each of the predictors."""
+        formulas, rows = self.formulas.behind(each.name for each in self.predictors), len(given)
+        values = formulas.evaluate({each.column.name: own for each, own in zip(self.inputs, given.T)}, rows)
+        return side_by_side([evaluate(formulas.coding(each), values, rows) for each in self.predictors], rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +77,7 @@ class FinalModel:
         """One for each column of `predict`."""
         target = self.fitted.target
         if self.card.outputs > 1:
-            return tuple(f"Predicted risk of {target.column} = {name}" for name in target.classes)
+            return tuple(f"Predicted risk of {target.title} = {name}" for name in target.classes)
         return (f"Predicted risk of {target.label}" if self.gives_risks else f"Predicted {target.label}",)
 
     @property
@@ -70,7 +95,7 @@ class FinalModel:
 
     @property
     def needs(self) -> str:
-        names = listed((predictor.name for predictor in self.card.predictors), most=30)
+        names = listed((each.column.name for each in self.card.inputs), most=30)
         return f"The file needs these columns, in any order: {names}." if names else ""
 
     def widened(self, x: Floats) -> Floats:
@@ -105,10 +130,12 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
             and (found := results.estimate(quoted.key, column.key, lead)).value is not None
         ):
             history.append(f"{column.label}: {lead.label} {lead.text(found)}.")
+    choices = _lasting(data, needed)
     card = Card(
         key=entry.key,
         label=entry.label,
-        choices=_lasting(data, needed),
+        choices=choices,
+        formulas=data.formulas.behind(each.name for each in choices.computed),
         width=len(cohort.predictors),
         outputs=fitted.predict(cohort.x[:1]).size,
         columns=columns,
@@ -150,17 +177,18 @@ def percentiles(x: Floats) -> Floats:
 
 def _lasting(data: Prepared, predictors: set[str]) -> DataChoices:
     """The choices that say what the model's columns mean, and for whom it was made."""
-    choices, local = (
-        data.choices,
-        {folded(name or "") for name in (data.choices.patient, data.choices.centre)},
+    choices = data.choices
+    special = {folded(name or "") for name in (choices.patient, choices.centre)}
+    local = data.formulas.reading(
+        column.name
+        for column in data.table.columns
+        if folded(column.name) in special or guess(column).identifier
     )
     filters = tuple(
-        rule
-        for rule in choices.filters
-        if folded(rule.column) not in local and not guess(data.table.column(rule.column)).identifier
+        rule for rule in choices.filters if folded(rule.column) not in {*special, *map(folded, local)}
     )
     names = (*predictors, choices.outcome, choices.time or "", *(rule.column for rule in filters))
-    used = set(map(folded, names))
+    used = set(map(folded, (*names, *data.formulas.behind(names).columns)))
     return DataChoices(
         outcome=choices.outcome,
         cutoff=choices.cutoff,
@@ -168,5 +196,6 @@ def _lasting(data: Prepared, predictors: set[str]) -> DataChoices:
         patient=choices.patient,
         columns={name: chosen for name, chosen in choices.columns.items() if folded(name) in used},
         filters=filters,
+        computed=tuple(each for each in choices.computed if folded(each.name) in used),
         answers=lasting(choices.answers, used),
     )

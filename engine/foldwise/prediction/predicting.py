@@ -61,7 +61,9 @@ def assess(model: FinalModel, x: Floats) -> tuple[Floats, list[str]]:
 def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -> Predictions:
     """Raises Unanswered if the file leaves a doubt that would change the predictions."""
     card = model.card
-    x, notices = encode_patients(table, model.choices(answers), card.predictors, card.percentiles)
+    x, notices = encode_patients(
+        table, model.choices(answers), card.predictors, card.percentiles, card.formulas
+    )
     for at, count in enumerate(outside(card, x).sum(axis=0)):
         if count:
             name = card.predictors[at].name

@@ -36,6 +36,7 @@ class SavedRun:
     seconds: float
     record: Record
     picked: str | None = None
+    name: str = ""
     estimates_only: bool = False  # as in format 1: the rest of the record has to be worked out afresh
 
     @classmethod
@@ -51,6 +52,7 @@ class SavedRun:
             seconds=results.seconds,
             record=recording.to_save(results),
             picked=results.picked,
+            name=results.name,
         )
 
     def reopened(self) -> Results:
@@ -59,7 +61,11 @@ class SavedRun:
             return recording.reconstructed(
                 self.plan, self.folds, self.seconds, record.software, record.estimates
             )
-        return recording.reopened(self.plan, self.folds, self.seconds, record).picking(self.picked)
+        return (
+            recording.reopened(self.plan, self.folds, self.seconds, record)
+            .picking(self.picked)
+            .named(self.name)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

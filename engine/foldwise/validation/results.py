@@ -12,6 +12,7 @@ from foldwise.measures.intervals import Assessment, estimate, interval
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
+from foldwise.names import tidy
 from foldwise.validation import bootstrap
 from foldwise.validation.choice import best_by_split
 from foldwise.validation.differences import Reading, paired, reading
@@ -53,6 +54,7 @@ class Results:
     record: Record | None = None  # None until the run ends
     revised: bool = False  # the methods have changed since, so whatever the record lacks is marked as afresh
     picked: str | None = None  # the model that the user prefers to the chosen one; no part of the record
+    name: str = ""  # the user's own, for the list of runs
     cache: Cache = field(default_factory=Cache, init=False, repr=False)
 
     @property
@@ -186,8 +188,13 @@ class Results:
             picked = None
         if picked == self.picked:
             return self
-        other = replace(self, picked=picked)
-        object.__setattr__(other, "cache", self.cache)  # nothing in it depends on the pick
+        return self._with_cache(replace(self, picked=picked))
+
+    def named(self, name: str) -> "Results":
+        return self if tidy(name) == self.name else self._with_cache(replace(self, name=tidy(name)))
+
+    def _with_cache(self, other: "Results") -> "Results":
+        object.__setattr__(other, "cache", self.cache)  # nothing in it depends on the pick or the name
         return other
 
     def final(self, model: str | None = None) -> Final:

@@ -7,10 +7,14 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from foldwise.arrays import Floats
+from foldwise.data.numbers import typed_date
+from foldwise.errors import InputError
+from foldwise.formulas.derivations import Input
+from foldwise.intake.labelling import describe_range
 from foldwise.measures.measure import DASH, decimals, number
 from foldwise.prediction.final import FinalModel
-from foldwise.prediction.predicting import assess, span
-from foldwise.wording import listed
+from foldwise.prediction.predicting import assess
+from foldwise.wording import brief
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, Card, add, clear, column, row, scrolling
 from foldwise_gui.widgets.notices import Banner
@@ -20,6 +24,7 @@ from foldwise_gui.worker import Job
 MOST_FIELDS = 100
 # A comma is a decimal mark, except where it could as well part the thousands.
 NUMBER = re.compile(r"(?![+-]?[1-9]\d{0,2},\d{3}$)[+-]?(\d{1,15}[.,]?\d*|[.,]\d+)")
+DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d)?")  # whole, so that half a date gives no risk
 
 
 def shown(value: float, is_risk: bool) -> str:
@@ -56,28 +61,23 @@ class PatientForm(QWidget):
         self.values = [Label(DASH, "title") for _ in model.headings]
         for heading, value in zip(model.headings, self.values):
             add(self._answers, Label(heading, "muted"), value)
-        for at, predictor in enumerate(card.predictors if len(card.predictors) <= MOST_FIELDS else ()):
-            name, field = (
-                predictor.name,
-                self._field(predictor.name, predictor.levels, entered.get(predictor.name, "")),
-            )
-            self.fields[name] = field
+        inputs = card.inputs
+        for at, each in enumerate(inputs if len(inputs) <= MOST_FIELDS else ()):
+            field = self.fields[each.column.name] = self._field(each, entered.get(each.column.name, ""))
             field.setFixedWidth(170)
-            self._grid.addWidget(Label(name), at, 0)
+            self._grid.addWidget(Label(each.column.title), at, 0)
             self._grid.addWidget(field, at, 1)
-            self._grid.addWidget(
-                Label("" if predictor.levels else span(card, at), "small", wrap=False), at, 2
-            )
+            self._grid.addWidget(Label(_hint(each), "small", wrap=False), at, 2)
         self._work()
 
-    def _field(self, name: str, levels: tuple[str, ...], text: str) -> Choice | QLineEdit:
-        if levels:
+    def _field(self, asked: Input, text: str) -> Choice | QLineEdit:
+        if levels := asked.column.levels:
             options = {"": "Not known"} | {level: level for level in levels}
-            choice = Choice(name, options, text if text in options else "")
+            choice = Choice(asked.column.title, options, text if text in options else "")
             choice.chosen.connect(self._work)
             return choice
         line = QLineEdit(text, placeholderText="Not known")
-        line.setAccessibleName(name)
+        line.setAccessibleName(asked.column.title)
         line.textEdited.connect(self._work)
         return line
 
@@ -87,23 +87,25 @@ class PatientForm(QWidget):
 
     def _work(self) -> None:
         model, texts = self._model, {name: _text(field) for name, field in self.fields.items()}
-        predictors = model.card.predictors
+        inputs = model.card.inputs
         self.job.stop()
         for value in self.values:
             value.setText(DASH)  # never the risk of what stood in the form before
-        if len(predictors) > MOST_FIELDS:
-            self.caution.say(f"This model needs {len(predictors):,} predictors. Give them as a file.", "info")
-        elif predictors and not any(texts.values()):
+        if len(inputs) > MOST_FIELDS:
+            self.caution.say(f"This model needs {len(inputs):,} predictors. Give them as a file.", "info")
+        elif inputs and not any(texts.values()):
             self.caution.say(
                 "Enter the patient's values. Beside each number is its range in the development data.", "info"
             )
-        elif wrong := [
-            p.name for p in predictors if texts[p.name] and not (p.levels or NUMBER.fullmatch(texts[p.name]))
-        ]:
-            self.caution.say(f"Give {listed(wrong)} as a plain number, such as 1200 or 1.2.", "error")
         else:
-            x = np.array([[_coded(texts[each.name], each.levels) for each in predictors]], dtype=float)
-            self.job.call(lambda: assess(model, x))
+            try:
+                given = np.array(
+                    [[_value(each, texts[each.column.name], model) for each in inputs]], dtype=float
+                )
+            except InputError as problem:
+                self.caution.say(str(problem), "error")
+            else:
+                self.job.call(lambda: assess(model, model.card.coded(given)))
 
     def _show(self, found: tuple[Floats, list[str]]) -> None:
         (values,), (caution,) = found
@@ -116,7 +118,25 @@ def _text(field: Choice | QLineEdit) -> str:
     return str(field.value) if isinstance(field, Choice) else field.text().strip().replace("−", "-")
 
 
-def _coded(text: str, levels: tuple[str, ...]) -> float:
+def _hint(asked: Input) -> str:
+    if asked.percentiles:
+        return f"{brief(asked.percentiles[0])} to {brief(asked.percentiles[-1])}"
+    return "as 2024-12-31" if asked.is_date else ""
+
+
+def _value(asked: Input, text: str, model: FinalModel) -> float:
+    column = asked.column
     if not text:
         return math.nan
-    return levels.index(text) if levels else float(text.replace(",", "."))
+    if column.levels:
+        return column.levels.index(text)
+    if asked.is_date:
+        if not DATE.fullmatch(text) or math.isnan(days := typed_date(text)):
+            raise InputError(f"Give {column.title} as a date, such as 2024-12-31.")
+        return days
+    if not NUMBER.fullmatch(text):
+        raise InputError(f"Give {column.title} as a plain number, such as 1200 or 1.2.")
+    value, chosen = float(text.replace(",", ".")), model.card.chosen(column.name)
+    if not chosen.limits[0] <= value <= chosen.limits[1]:
+        raise InputError(f"{column.title} is outside its valid range, which is {describe_range(chosen)}.")
+    return value
