@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from foldwise.choices import DataChoices
 from foldwise.errors import InputError, Unanswered
-from foldwise.study import Study
+from foldwise.study import ModelSpec, Study
 from foldwise_gui.loading import load_engine
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from foldwise.validation.plan import Plan
     from foldwise.validation.results import Results
     from foldwise.views.overview import Overview
+
+Specs = tuple[ModelSpec, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +125,17 @@ def check(inputs: Inputs, last: Check) -> Check:
         return Check(inputs, found, problem=problem)
     seconds = plan.seconds(Workers().jobs)
     return Check(inputs, found, plan, seconds=seconds, is_long=seconds > LONG_RUN)
+
+
+def carried_over(specs: Specs, before: str, after: str) -> tuple[Specs | None, Specs]:
+    """The user's models for another kind of outcome, None being the usual ones, and those that must wait."""
+    from foldwise.outcomes import OUTCOMES
+
+    # The first learner after the baseline is the kind's plain regression: logistic, linear or Cox.
+    old, new = (list(OUTCOMES[kind].learners)[1] for kind in (before, after))
+    specs = tuple(replace(spec, learner=new) if spec.learner == old else spec for spec in specs)
+    usable = tuple(spec for spec in specs if spec.learner in OUTCOMES[after].learners)
+    return usable or None, tuple(spec for spec in specs if spec not in usable)
 
 
 def with_model(run: Run, model: str | None) -> Run:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from foldwise.choices import DataChoices
-from foldwise.study import Study
+from foldwise.study import ModelSpec, Study
 from foldwise_gui import records
 from foldwise_gui.records import Attempt, Check, Inputs, Run, Source
 from foldwise_gui.worker import Job
@@ -46,6 +46,7 @@ class Session(QObject):
         self.may_forget_choices: Callable[[], bool] = lambda: True
         self._compare_once_checked = False
         self._target: Target | None = None
+        self._models_aside: tuple[ModelSpec, ...] = ()  # those that this kind of outcome cannot have
         self._attempt: Attempt | None = None
         self._reader, self._checker, self._runner = Job(self), Job(self), Job(self)
         self._picker = Job(self)
@@ -140,7 +141,7 @@ class Session(QObject):
         """Replaces the whole study."""
         self.stop()
         self._picker.stop()
-        self.check, self._target = Check(), None
+        self.check, self._target, self._models_aside = Check(), None, ()
         self.runs, self.run = runs, runs[-1] if runs else None
         self._set(inputs)
         self.run_changed.emit()
@@ -238,8 +239,12 @@ class Session(QObject):
         if prepared := self.check.prepared:
             before, self._target = self._target, prepared.cohort.target
             if before and before != self._target:
-                # An R² belongs to its outcome, and each kind of outcome has its own learners.
-                models = self.study.models if before.kind == self._target.kind else None
+                models = self.study.models
+                if before.kind != self._target.kind:
+                    models, self._models_aside = records.carried_over(
+                        (*(models or ()), *self._models_aside), before.kind, self._target.kind
+                    )
+                # An R² belongs to its outcome.
                 if (models, None) != (self.study.models, self.study.anticipated_r2):
                     self.choose(models=models, anticipated_r2=None)
                     return

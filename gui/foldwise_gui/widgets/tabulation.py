@@ -76,7 +76,9 @@ class TabulationView(QTableWidget):
 
     def show_table(self, table: Tabulation) -> None:
         if table != self.table:
+            # Qt may resize this during any call below, so the widths must already be the new table's.
             self.table = table
+            self._usual = self._wanted = self._measured(QApplication.font())
             self.setAccessibleName(table.title)
             self.setRowCount(len(table.rows))
             self.setColumnCount(len(table.header))
@@ -85,7 +87,6 @@ class TabulationView(QTableWidget):
                 self.setHorizontalHeaderItem(
                     index, _item(replace(as_cell(entry), ink=None), QApplication.font())
                 )
-            self._usual = self._measured(QApplication.font())
             self._set_in(self._fitting_font())
             self._fit()
 
