@@ -9,13 +9,14 @@ from foldwise_drawing.palettes import Colours
 # Five patterns against eight colours: forty models before a pair repeats.
 OWN_DASHES: tuple[list[float], ...] = ([], [6, 1.5], [5, 1.5, 1.2, 1.5], [3, 1.2], [6.5, 1.3, 3, 1.3])
 NAMED_DASHES: dict[str, list[float]] = {"solid": [], "dashed": [4, 3], "dotted": [1.2, 1.8]}
+FAINT = 0.5  # opacity
 SWATCH = (24, 12)
 
 
 def colour(ink: Ink, colours: Colours, opacity: float = 1.0) -> QColor:
     name = colours.neutral if ink.series is None else colours.series[ink.series % len(colours.series)]
     shade = QColor(name)
-    shade.setAlphaF(opacity * (0.4 if ink.faint else 1.0))
+    shade.setAlphaF(opacity * (FAINT if ink.faint else 1.0))
     return shade
 
 

@@ -164,9 +164,14 @@ PAINTERS: dict[type, Callable[[QPainter, Canvas, Any], None]] = {
 }
 
 
+def _in_front(mark: Mark) -> bool:
+    """Pale lines and points never cover strong ones."""
+    return isinstance(mark, Text) or (isinstance(mark, Line | Points) and not mark.ink.faint)
+
+
 def paint_marks(painter: QPainter, canvas: Canvas, marks: tuple[Mark, ...]) -> None:
     painter.save()
-    for mark in marks:
+    for mark in sorted(marks, key=_in_front):
         painter.setClipRect(canvas.area)
         PAINTERS[type(mark)](painter, canvas, mark)
     painter.setClipRect(canvas.area)

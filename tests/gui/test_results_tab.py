@@ -44,14 +44,13 @@ def test_verdict_table_and_three_curves_fit_a_small_laptop(compare, window, qtbo
 
 def test_every_view_that_needs_no_refit_is_drawn_on_a_click(compare, qtbot):
     tab = compare()
-    for view in tab.views:
+    for view in (view for view in tab.views if not view.refits):
         click_row(qtbot, tab.navigation, view.topic.value)
         click_tab(qtbot, tab.topic.tabs, view.title)
         rest(qtbot, tab.topic)
         cards = [card for card in tab.topic.gallery.figures + tab.topic.gallery.tables if card.isVisible()]
         assert len(cards) == len(tab.topic.panel.exhibits)
-        assert tab.topic.start.isVisible() == view.refits
-        assert view.refits or cards or tab.topic.panel.finding, view.key
+        assert cards or tab.topic.panel.finding, view.key
 
 
 def test_a_dragged_slider_is_answered_for_where_it_ends_but_not_for_every_step(compare, qtbot):
@@ -71,7 +70,7 @@ def test_a_dragged_slider_is_answered_for_where_it_ends_but_not_for_every_step(c
     assert asked == [0, 1, 60]
 
 
-def test_a_view_that_refits_waits_to_be_asked_can_be_stopped_and_is_kept(compare, qtbot):
+def test_a_view_that_refits_starts_when_opened_can_be_stopped_and_is_kept(compare, qtbot):
     def panels(results, settings, workers):
         starts.append(len(starts))
         while len(starts) == 1:
@@ -83,9 +82,6 @@ def test_a_view_that_refits_waits_to_be_asked_can_be_stopped_and_is_kept(compare
     tab = compare(View("refit", Topic.DRIVERS, "Refit", "", panels, refits=True))
     page = tab.topic
     click_row(qtbot, tab.navigation, Topic.DRIVERS.value)
-    rest(qtbot, page)
-    assert not starts
-    click(qtbot, page.start)
     qtbot.waitUntil(lambda: page.progress.bar.value() == 500)
     click(qtbot, page.progress.stop)
     click(qtbot, page.start)
@@ -131,3 +127,29 @@ def test_saving_the_table_cannot_replace_the_patients_file(compare, window, pati
     qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
     assert "one of your input files" in window.findChild(QMessageBox).text()
     assert patients.read_bytes() == before
+
+
+def test_one_control_changes_the_model_everywhere_and_is_saved(compare, window, qtbot, tmp_path):
+    tab, files = compare(), window.files
+    record, chosen = window.session.run.results.record, tab.your_model.choice.currentText()
+    [other] = {"Logistic regression", "Lasso"} - {chosen}
+    click(qtbot, tab.calculator)
+    qtbot.waitUntil(lambda: files.calculator is not None, timeout=PATIENCE)
+    tab.show_view("equation")
+    pick(qtbot, tab.your_model.choice, other)
+    qtbot.waitUntil(lambda: files.calculator.model.card.label == other, timeout=PATIENCE)
+    assert tab.overview.verdict.title.text() == f"Your model: {other}"
+    assert tab.overview.table.item(0, 0).text() == other
+    qtbot.waitUntil(lambda: "model" in tab.topic.controls.widgets)
+    rest(qtbot, tab.topic)
+    assert other in tab.topic.panel.exhibits[0].title
+    assert window.session.run.results.record is record
+    assert not tab.stale.isVisible()
+
+    files.study.path = tmp_path / "picked.foldwise"
+    files.study.save()
+    qtbot.waitUntil(lambda: not files.study.busy, timeout=PATIENCE)
+    assert foldwise.open_study(files.study.path).model().final.card.label == other
+    click(qtbot, tab.your_model.undo)
+    qtbot.waitUntil(lambda: tab.overview.verdict.title.text() == f"Your model: {chosen}")
+    assert files.study.modified

@@ -41,9 +41,10 @@ def test_four_actions_lead_to_live_curves_and_a_verdict(user, window, patients, 
     titles = [card.view.figure.title for card in user.overview.cards]
     assert titles == ["ROC curve", "Calibration", "Learning curve"]
     assert not any(card.badge.isVisible() for card in user.overview.cards)
-    best = user.reads("Best of these", "AUC, validated")
+    best = user.reads(model := user.overview.table.item(0, 0).text(), "AUC, validated")
     assert 0.68 < float(best) < 0.86  # the true model's is about 0.79
-    assert best in user.overview.verdict.detail.text()
+    assert best in user.overview.verdict.tiles[0].answer.text()
+    assert user.overview.verdict.title.text() == f"Your model: {model}"
     assert window.results_tab.export.isEnabled()
     qtbot.waitUntil(lambda: bool(window.results_tab.views))
     click_row(qtbot, window.results_tab.navigation, "Does it separate patients?")
@@ -84,7 +85,7 @@ def test_stop_leaves_provisional_curves_and_no_verdict(user, window, patients, q
     qtbot.waitUntil(lambda: not window.findChildren(Worker), timeout=PATIENCE)
     assert window.session.run is stopped
     assert not stopped.results.complete
-    assert user.overview.verdict.headline.text().startswith("Stopped at")
+    assert user.overview.verdict.title.text().startswith("Stopped at")
     assert all(card.badge.isVisible() for card in user.overview.cards)
     assert user.overview.table.table.notes[0] == "Provisional."
     assert not window.results_tab.export.isEnabled()
@@ -148,8 +149,8 @@ def test_steyerberg_case(user, window):
     assert float(user.reads(model, "AUC, validated")) == pytest.approx(0.81, abs=0.007)
     assert user.reads(model, "AUC, external") == "0.785"
     user.look_at("External")
-    assert user.reads(model, "Brier score, external") == "0.161"
-    assert user.reads(model, "Calibration slope, external") == "0.74"
+    assert user.reads(model, "Brier score") == "0.161"
+    assert user.reads(model, "Calibration slope") == "0.74"
 
 
 @needs_reference
@@ -161,4 +162,4 @@ def test_prostate_case(user, window, tmp_path):
     user.untick("lasso", "flexible", "forest")
     user.click(window.compare_bar.button)
     user.look_at("External")
-    assert user.reads("Linear regression", "MSE, external") == "0.521"
+    assert user.reads("Linear regression", "MSE") == "0.521"

@@ -41,7 +41,7 @@ def test_rotterdam_to_gbsg_is_saved_reopened_and_used(user, window, qtbot, pick_
     def read_external():
         user.look_at("External")
         model = user.overview.table.item(0, 0).text()
-        return [user.reads(model, f"{name}, external") for name in ("Harrell's C", "Brier score")]
+        return [user.reads(model, name) for name in ("Harrell's C, external", "Brier score")]
 
     _, wanted = r_values("survival_gbsg")
     ipcw = wanted["horizons"]["1826"]["ipcw"]

@@ -8,13 +8,12 @@ from foldwise.measures.picture import slope_fault
 from foldwise.measures.score import Undefined
 from foldwise.validation.entries import BASELINE, Entry
 from foldwise.validation.estimators import ACROSS_CENTRES, EXTERNAL, VALIDATED
-from foldwise.validation.record import Aspect
+from foldwise.validation.record import Aspect, Tone
 from foldwise.validation.results import Results
 
 SLOPE, MEAN_ABSOLUTE_ERROR = "calibration_slope", "mae"
 TOLERABLE_SLOPES = (0.5, 2.0)  # an interval that reaches beyond them cannot vouch for the predictions
 CENTRES_OFF_BY_CHANCE = 0.15
-TOO_FEW = "Too few patients to tell"
 
 
 def aspects(results: Results, model: Entry, beats_chance: bool) -> tuple[Aspect, ...]:
@@ -66,38 +65,59 @@ def _separation(results: Results, model: Entry, beats_chance: bool) -> Aspect:
 
 
 def _calibration(results: Results, model: Entry, beats_chance: bool) -> Aspect:
-    """A fault in the external file counts first: it is the harder test."""
     slope = results.plan.outcome.measure(SLOPE)
-    found = results.estimate(model.key, results.headline, slope)
-    fault, where = _fault(results, model, results.headline), ""
-    if _also_external(results) and (outside := _fault(results, model, EXTERNAL.key)):
-        fault, where = outside, " in the external file"
-    low, high = TOLERABLE_SLOPES
+    faults, where = _worst_faults(results, model)
+    measure = next(iter(faults), slope)  # the figure that shows the fault
+    found, (low, high) = results.estimate(model.key, results.headline, measure), TOLERABLE_SLOPES
     precise = found.lower is not None and found.upper is not None and low < found.lower < found.upper < high
-    if fault:
-        answer, sentence = f"{fault.capitalize()}{where}", f"Its predictions are {fault}{where}."
+    tone: Tone
+    if faults:
+        fault = f"{' and '.join(faults.values())}{where}"
+        answer, sentence, tone = fault.capitalize(), f"Its predictions are {fault}.", "warning"
     elif precise and beats_chance:
-        answer, sentence = "No clear fault", "Its predictions show no clear fault."
+        answer, sentence, tone = "No clear fault", "Its predictions show no clear fault.", "good"
     else:
-        answer, sentence = TOO_FEW, "There are too few patients to tell whether its predictions are right."
-    detail = found.note if found.value is None else f"{slope.label} {slope.text(found)}; 1 is ideal."
+        answer, tone = "Too few patients to tell", "neutral"
+        sentence = "There are too few patients to tell whether its predictions are right."
+    figure = f"{measure.label} {measure.text(found)}; {measure.ideal:g} is ideal."
+    detail = found.note if found.value is None else figure
     return Aspect(
         topic=Topic.CALIBRATION,
         question=f"Are its {'risks' if results.plan.outcome.predicts_risk else 'predictions'} right?",
         answer=answer,
         detail=detail,
-        external=_external_figure(results, model, slope),
+        external=_external_figure(results, model, measure),
         sentence=f"{sentence} {detail}",
-        tone="warning" if fault else "neutral" if answer is TOO_FEW else "good",
+        tone=tone,
     )
 
 
-def _fault(results: Results, model: Entry, column: str) -> str:
-    spread = slope_fault(results.estimate(model.key, column, SLOPE))
-    faults = [spread.value] if spread else []
-    if level := results.plan.outcome.level:
-        faults.insert(0, _level_fault(results.estimate(model.key, column, level), level))
-    return " and ".join(filter(None, faults))
+def recalibration_needed(results: Results, model: Entry) -> str:
+    """A caution, if its predictions are clearly off."""
+    faults, where = _worst_faults(results, model)
+    return (
+        f"It needs recalibrating before use{' in patients like those' if where else ''}{where}."
+        if faults
+        else ""
+    )
+
+
+def _worst_faults(results: Results, model: Entry) -> tuple[dict[Measure, str], str]:
+    """With where they show. The external file counts first, as the harder test."""
+    if _also_external(results) and (outside := _faults(results, model, EXTERNAL.key)):
+        return outside, " in the external file"
+    return _faults(results, model, results.headline), ""
+
+
+def _faults(results: Results, model: Entry, column: str) -> dict[Measure, str]:
+    outcome, faults = results.plan.outcome, {}
+    if outcome.level and (
+        fault := _level_fault(results.estimate(model.key, column, outcome.level), outcome.level)
+    ):
+        faults[outcome.level] = fault
+    if spread := slope_fault(results.estimate(model.key, column, SLOPE)):
+        faults[outcome.measure(SLOPE)] = spread.value
+    return faults
 
 
 def _level_fault(found: Estimate, level: Measure) -> str:
@@ -135,7 +155,7 @@ def _decisions(results: Results, model: Entry, beats_chance: bool) -> Aspect:
     outside = ""
     if risks:
         answer = f"At risks {risks}"
-        detail = f"If you would act there, it beats {defaults} (point estimates)."
+        detail = f"At such a threshold it beats {defaults}, by the point estimates."
         sentence = f"By the point estimates, it beats {defaults} at thresholds {risks}."
         if _also_external(results):
             outside = f"In the external file: {_helpful_risks(results, model, EXTERNAL.key) or 'at none'}."

@@ -14,6 +14,7 @@ from foldwise.study import ModelSpec
 
 BEST = "best"
 BASELINE = "baseline"
+SPARE_INKS = 2  # after those of the default models, for existing scores and second copies of a learner
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +55,27 @@ def entries_for(
     entries = _told_apart(entries)
     if len(specs) > 1:
         entries.append(Entry(BEST, "Best of these", Ink()))
-    # The default models keep their colours from run to run.
-    usual = {spec.learner: series for series, spec in enumerate(default_models(outcome))}
-    spare = (series for series in count() if series not in {usual.get(entry.key) for entry in entries})
-    coloured = [replace(e, ink=Ink(usual[e.key] if e.key in usual else next(spare))) for e in entries]
+    coloured = _inked(entries, outcome)
     if specs:
         learner = outcome.learners[BASELINE]
         coloured.append(Entry(BASELINE, learner.label, Ink(), learner=learner, spec=ModelSpec(BASELINE)))
     return tuple(coloured)
+
+
+def _inked(entries: list[Entry], outcome: Outcome) -> list[Entry]:
+    """A learner keeps its colour and line style from run to run, whatever it is compared with."""
+    offered = sorted(
+        outcome.learners.values(), key=lambda learner: (not learner.preferred, not learner.default)
+    )
+    keys = [learner.key for learner in offered if learner.key != BASELINE]
+    defaults = len(default_models(outcome))
+    own = {key: at if at < defaults else at + SPARE_INKS for at, key in enumerate(keys)}
+    spare = (series for series in count() if series not in own.values())
+    inks = [
+        Ink() if entry.key == BEST else Ink(own[entry.key] if entry.key in own else next(spare))
+        for entry in entries
+    ]
+    return [replace(entry, ink=ink) for entry, ink in zip(entries, inks)]
 
 
 def _fitted(spec: ModelSpec, cohort: Cohort, outcome: Outcome) -> Entry:

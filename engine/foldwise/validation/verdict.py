@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from foldwise.measures.intervals import ALPHA, estimate
 from foldwise.measures.measure import Estimate, p_phrase
-from foldwise.validation.aspects import aspects, centres_off
+from foldwise.validation.aspects import aspects, centres_off, recalibration_needed
 from foldwise.validation.association import association_p
+from foldwise.validation.choice import Why, why_chosen
 from foldwise.validation.differences import Reading
 from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import ACROSS_CENTRES, APPARENT, EXTERNAL, VALIDATED
@@ -17,7 +18,15 @@ from foldwise.wording import listed
 ONE_TAIL = ALPHA / 2  # chance is rejected as seldom as by the lower limit of a 95% interval
 WORTH_HAVING = 0.05  # above chance: an interval that ends below it rules out a useful model
 WIDE = 0.2  # of the leading measure's interval
+REASONS = {
+    Why.LOWEST_LOSS: "It was chosen for having the least error of the {count} models{where}.",
+    Why.PREFERRED_KEPT: "It is the usual first choice, and no other model did clearly better{where}.",
+    Why.EQUATION_KEPT: "It was chosen for its equation, as no model without one did clearly better{where}.",
+    Why.BLACK_BOX_AHEAD: "It has no equation, but did clearly better than the models that have one{where}.",
+}
 AFRESH = "This verdict was worked out afresh, by today's methods, because the saved study holds none."
+
+Readings = dict[Entry, Reading | None]  # how each of the others does against the model
 
 
 def verdict(results: Results) -> Verdict:
@@ -53,7 +62,7 @@ def _judge(results: Results) -> Verdict:
         why=_why(results),
         aspects=lines,
         comparisons=(*_other_models(model, readings), *_existing_scores(results, model, readings)),
-        cautions=tuple(filter(None, _cautions(results, model, found, finding))),
+        cautions=tuple(filter(None, _cautions(results, model, finding, readings))),
         finding=finding,
         tone="warning" if fails_outside or not beats_chance else "neutral" if faulty else "good",
         winner=_winner(results),
@@ -68,9 +77,11 @@ def _why(results: Results) -> str:
         return ""
     if results.picked:
         return f"It was picked by hand, in place of {results.chosen.label}."
-    if results.plan.has_selection_set:
-        return f"It did best of the {count} models on the validation set."
-    return f"It did best of the {count} models, and its figures allow for that choice."
+    where = " on the validation set" if results.plan.has_selection_set else ""
+    # A run of an earlier release followed that release's rule.
+    why = None if results.revised else why_chosen(results.plan, results.folds)
+    reason = REASONS[why or Why.LOWEST_LOSS].format(count=count, where=where)
+    return f"{reason} Its figures allow for that choice."
 
 
 def _against_chance(results: Results, model: Entry, found: Estimate) -> tuple[Finding, str]:
@@ -113,7 +124,7 @@ def _fails_outside(results: Results, model: Entry) -> bool:
     return lower is not None and lower <= (lead.chance or 0)
 
 
-def _other_models(model: Entry, readings: dict[Entry, Reading | None]) -> list[str]:
+def _other_models(model: Entry, readings: Readings) -> list[str]:
     sentences = []
     for wanted, words in (
         ({Reading.BETTER}, "{names} {does} clearly better than {model}."),
@@ -136,19 +147,19 @@ SCORE_WORDS = {
     Reading.SLIGHTLY_BETTER: "it does slightly better than {}",
     Reading.SLIGHTLY_WORSE: "it does slightly worse than {}",
     Reading.SAME: "it does about as well as {}",
-    Reading.UNCLEAR: "there are too few patients to tell it from {}",
+    Reading.UNCLEAR: "too few patients to tell it from {}",
 }
 
 
-def _existing_scores(results: Results, model: Entry, readings: dict[Entry, Reading | None]) -> list[str]:
+def _existing_scores(results: Results, model: Entry, readings: Readings) -> list[str]:
     lead, column, sentences = results.plan.outcome.lead, results.headline, []
     for score, found in readings.items():
         if score.score and found:
-            own = lead.text(results.estimate(score.key, column, lead))
+            own = lead.number(results.estimate(score.key, column, lead).value or 0)
             gap = lead.text(results.difference(score.key, model.key, column, lead))
             sentences.append(
-                f"The existing score “{score.label}” gives {lead.label} {own}: "
-                f"{SCORE_WORDS[found].format(model.label)}, at a difference of {gap}."
+                f"The existing score “{score.label}” gives {lead.label} {own}, a difference of {gap}: "
+                f"{SCORE_WORDS[found].format(model.label)}."
             )
     return sentences
 
@@ -162,8 +173,16 @@ def _winner(results: Results) -> str | None:
     return None
 
 
-def _cautions(results: Results, model: Entry, found: Estimate, finding: Finding) -> list[str]:
+def _cautions(results: Results, model: Entry, finding: Finding, readings: Readings) -> list[str]:
+    """The gravest first."""
     plan, lead, cautions = results.plan, results.plan.outcome.lead, []
+    usable, found = finding is Finding.BEATS_CHANCE, results.estimate(model.key, results.headline, lead)
+    if not usable:
+        cautions.append("Do not use it for patients on this evidence.")
+    elif not model.is_marker:
+        cautions.append(recalibration_needed(results, model))
+    if better := [other.label for other, reading in readings.items() if reading is Reading.BETTER]:
+        cautions.append(f"It is outdone by {listed(better)}.")
     if model.score and len(results.lineup) > 1:
         cautions.append("The highest of several scores is flattered, and so is its interval.")
     if results.picked:
@@ -175,8 +194,8 @@ def _cautions(results: Results, model: Entry, found: Estimate, finding: Finding)
         if upper is not None and upper < (lead.chance or 0):
             cautions.append(f"{score.label} does worse than guessing: its scale may run the other way.")
     cautions.append(centres_off(results, model))
-    if finding is not Finding.BEATS_CHANCE:
-        return [*cautions, "Do not use it for patients on this evidence."]
+    if not usable:
+        return cautions
     if found.lower is not None and found.upper is not None and found.upper - found.lower > WIDE:
         cautions.append(f"With so few patients or events, its {lead.label} is only roughly known.")
     if not model.score and plan.external is None and results.columns[VALIDATED] is not ACROSS_CENTRES:

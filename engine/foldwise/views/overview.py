@@ -12,7 +12,7 @@ from foldwise.validation.estimators import APPARENT, Estimator
 from foldwise.validation.record import Verdict
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
-from foldwise.views.choosing import column_labels, model_cell, receding
+from foldwise.views.choosing import column_labels, measure_cell, model_cell, receding
 from foldwise.views.differences import reading_cell
 from foldwise.views.learning_curve import LEARNING_CURVE, draw_learning_curve
 from foldwise.views.performance import INTERVALS, TOO_OPTIMISTIC
@@ -58,9 +58,8 @@ def overview(results: Results, column: str | None = None) -> Overview:
 def summary_table(results: Results, column: Estimator) -> Tabulation:
     """One line a model, the one to quote first. The leading measure of the other columns closes each line."""
     models, main = receding(results), results.plan.outcome.main
-    lead, first = main[0], models[0]
-    compared = len(models) > 1 and column is not APPARENT
-    further = main[1:MEASURES_BESIDE_DIFFERENCES] if compared else main[1:]
+    first, compared = models[0], len(models) > 1 and column is not APPARENT
+    lead, *further = main[:MEASURES_BESIDE_DIFFERENCES] if compared else main
     elsewhere = [each for each in reversed(results.main_columns) if each is not column]
 
     def heading(measure: Measure, of: Estimator) -> Cell:
@@ -76,15 +75,17 @@ def summary_table(results: Results, column: Estimator) -> Tabulation:
     def line(model: Entry) -> tuple[Cell, ...]:
         cells = [model_cell(model), lead.cell(results.estimate(model.key, column.key, lead))]
         cells += against_first(model) if compared else ()
-        cells += [each.cell(results.estimate(model.key, column.key, each)) for each in further]
+        shown = _brief if compared else Measure.cell  # beside the differences there is no room for intervals
+        cells += [shown(each, results.estimate(model.key, column.key, each)) for each in further]
         if model is results.quoted or model.key == BASELINE:
             cells = [replace(cell, tone="muted" if model.key == BASELINE else "strong") for cell in cells]
-        return *cells, *(_brief(lead, results.estimate(model.key, each.key, lead)) for each in elsewhere)
+        others = (_brief(lead, results.estimate(model.key, each.key, lead)) for each in elsewhere)
+        return *cells, *(replace(cell, tone="muted") for cell in others)
 
     header: list[str | Cell] = ["Model", heading(lead, column)]
     if compared:
         header += [Cell("Difference", hint=f"In {lead.label}: each model minus {first.label}."), ""]
-    header += [*(heading(each, column) for each in further), *(heading(lead, each) for each in elsewhere)]
+    header += [*map(measure_cell, further), *(heading(lead, each) for each in elsewhere)]
     models += [model for model in results.plan.models if model.key == BASELINE and model is not first]
     notes = (INTERVALS, TOO_OPTIMISTIC) if APPARENT.key in results.columns else (INTERVALS,)
     return Tabulation("summary", "Performance", tuple(header), tuple(map(line, models)), notes)
@@ -92,7 +93,7 @@ def summary_table(results: Results, column: Estimator) -> Tabulation:
 
 def _brief(measure: Measure, found: Estimate) -> Cell:
     """With its interval only in the hint."""
-    cell = measure.cell(replace(found, lower=None, upper=None), "muted")
+    cell = measure.cell(replace(found, lower=None, upper=None))
     return cell if found.value is None else replace(cell, hint=measure.text(found))
 
 

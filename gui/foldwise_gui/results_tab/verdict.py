@@ -58,7 +58,7 @@ class AspectTile(QFrame):
         self._topic = aspect.topic
         self.question.setText(aspect.question)
         self.answer.setText(aspect.answer)
-        self.detail.setText(f"{aspect.detail} {aspect.external}".strip())
+        self.detail.setText(f"{aspect.detail}\n{aspect.external}".strip())
         self.more.setAccessibleName(f"Show more: {aspect.question}")
         self.more.setEnabled(aspect.topic in topics)
         _show_sign(self._sign, aspect.tone, 16)
