@@ -4,6 +4,10 @@ AALEN_1978 = (
     "Aalen OO, Johansen S. An empirical transition matrix for non-homogeneous Markov chains based on "
     "censored observations. Scand J Stat 1978;5:141–150."
 )
+AUSTIN_2009 = (
+    "Austin PC. Balance diagnostics for comparing the distribution of baseline covariates between treatment "
+    "groups in propensity-score matched samples. Stat Med 2009;28:3083–3107."
+)
 BREIMAN_1984 = (
     "Breiman L, Friedman JH, Olshen RA, Stone CJ. Classification and Regression Trees. Belmont: Wadsworth; "
     "1984."
@@ -18,6 +22,10 @@ COVER_1967 = (
     "Cover TM, Hart PE. Nearest neighbor pattern classification. IEEE Trans Inf Theory 1967;13:21–27."
 )
 COX_1972 = "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187–220."
+DEBRAY_2017 = (
+    "Debray TPA, Damen JAAG, Snell KIE, et al. A guide to systematic review and meta-analysis of prediction "
+    "model performance. BMJ 2017;356:i6460."
+)
 DELONG_1988 = (
     "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
     "operating characteristic curves: a nonparametric approach. Biometrics 1988;44:837–845."
@@ -62,17 +70,45 @@ HASTIE_2009 = (
     "Hastie T, Tibshirani R, Friedman J. The Elements of Statistical Learning. 2nd ed. New York: Springer; "
     "2009."
 )
+HIGGINS_2002 = (
+    "Higgins JPT, Thompson SG. Quantifying heterogeneity in a meta-analysis. Stat Med 2002;21:1539–1558."
+)
 HOERL_1970 = (
     "Hoerl AE, Kennard RW. Ridge regression: biased estimation for nonorthogonal problems. Technometrics "
     "1970;12:55–67."
+)
+KNAPP_2003 = (
+    "Knapp G, Hartung J. Improved tests for a random effects meta-regression with a single covariate. Stat "
+    "Med 2003;22:2693–2710."
+)
+MCLERNON_2023 = (
+    "McLernon DJ, Giardiello D, Van Calster B, et al. Assessing performance and clinical usefulness in "
+    "prediction models with survival outcomes: practical guidance for Cox proportional hazards models. Ann "
+    "Intern Med 2023;176:105–114."
+)
+PATE_2023 = (
+    "Pate A, Riley RD, Collins GS, et al. Minimum sample size for developing a multivariable prediction "
+    "model using multinomial logistic regression. Stat Methods Med Res 2023;32:555–571."
 )
 PEDREGOSA_2011 = (
     "Pedregosa F, Varoquaux G, Gramfort A, et al. Scikit-learn: machine learning in Python. J Mach Learn "
     "Res 2011;12:2825–2830."
 )
+PROBAST_AI = (
+    "Moons KGM, Damen JAA, Kaul T, et al. PROBAST+AI: an updated quality, risk of bias, and applicability "
+    "assessment tool for prediction models using regression or artificial intelligence methods. BMJ "
+    "2025;388:e082505."
+)
+RILEY_2011 = (
+    "Riley RD, Higgins JPT, Deeks JJ. Interpretation of random effects meta-analyses. BMJ 2011;342:d549."
+)
 RILEY_2020 = (
     "Riley RD, Ensor J, Snell KIE, et al. Calculating the sample size required for developing a clinical "
     "prediction model. BMJ 2020;368:m441."
+)
+SCHEMPER_1996 = (
+    "Schemper M, Smith TL. A note on quantifying follow-up in studies of failure time. Control Clin Trials "
+    "1996;17:343–346."
 )
 SIMON_2011 = (
     "Simon N, Friedman J, Hastie T, Tibshirani R. Regularization paths for Cox's proportional hazards model "

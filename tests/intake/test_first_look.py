@@ -1,30 +1,55 @@
 import numpy as np
 import pytest
 
-from foldwise.intake import characteristics, distribution, flow_table, histogram_by_outcome, missingness
+from foldwise.intake import (
+    characteristics,
+    development_and_external,
+    distribution,
+    flow_table,
+    histogram_by_outcome,
+    missingness,
+)
 from tests.data.tables import clean_frame, prepared
 
 FRAME, NEW = clean_frame(), clean_frame("external_clean.csv")
 RESULT = prepared(FRAME, NEW)
 
 
-def test_characteristics_agree_with_pandas():
-    table = characteristics(RESULT)
+@pytest.mark.parametrize(
+    ("draw", "parts"),
+    [
+        (
+            characteristics,
+            {"All": FRAME, "died = No": FRAME[FRAME.died == "No"], "died = Yes": FRAME[FRAME.died == "Yes"]},
+        ),
+        (development_and_external, {"Development": FRAME, "External": NEW}),
+    ],
+)
+def test_characteristics_agree_with_pandas(draw, parts):
+    table = draw(RESULT)
     rows = {getattr(row[0], "text", row[0]).strip(): row[1:] for row in table.rows}
-    parts = [FRAME, FRAME[FRAME.died == "No"], FRAME[FRAME.died == "Yes"], NEW]
-    assert table.header[1:] == (
-        "Development (n = 150)",
-        "died = No (n = 105)",
-        "died = Yes (n = 45)",
-        "External (n = 100)",
-    )
-    for at, part in enumerate(parts):
-        cell = rows["ferritin"][at]
+    assert table.header[1:] == (*(f"{name} (n = {len(part)})" for name, part in parts.items()), "SMD")
+    for at, part in enumerate(parts.values()):
+        cell = rows["ferritin, median (IQR)"][at]
         assert [cell.value, cell.lower, cell.upper] == pytest.approx(
             part.ferritin.quantile([0.5, 0.25, 0.75]).tolist()
         )
+        assert rows["age, mean (SD)"][at].text == f"{part.age.mean():.1f} ({part.age.std():.1f})"
         assert rows["Missing"][at].value == part.ferritin.isna().sum()
         assert rows["Male"][at].text == f"{(part.sex == 'Male').sum()} ({(part.sex == 'Male').mean():.0%})"
+    *_, a, b = parts.values()
+    assert rows["age, mean (SD)"][-1].value == pytest.approx(
+        abs(a.age.mean() - b.age.mean()) / np.sqrt((a.age.var() + b.age.var()) / 2)
+    )
+    p, q = ((part.sex == "Male").mean() for part in (a, b))
+    assert rows["sex"][-1].value == pytest.approx(abs(p - q) / np.sqrt((p * (1 - p) + q * (1 - q)) / 2))
+
+
+def test_the_rows_follow_the_file_and_not_the_list_of_predictors():
+    wanted = [name for name in FRAME if name in ("age", "sex", "ferritin")]
+    table = characteristics(prepared(FRAME, predictors=tuple(reversed(wanted))))
+    names = [row[0].split(",")[0] for row in table.rows if isinstance(row[0], str)]
+    assert [name for name in names if name in wanted] == wanted
 
 
 @pytest.mark.parametrize("copies", [1, 9])

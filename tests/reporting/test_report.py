@@ -176,7 +176,7 @@ def test_the_text_is_written_from_the_run(kind):
     document, lead = write_report(results), results.plan.outcome.lead
     text = prose(document)
     for words in (
-        "developed on 180 patients",
+        "the data of 180 patients",
         "A separate set of 150 patients",
         "stratified 2-fold cross-validation",
         "missing in 12 rows (7%)",
@@ -196,7 +196,7 @@ def test_the_text_is_written_from_the_run(kind):
 @pytest.mark.parametrize(
     ("scheme", "words"),
     [
-        ("apparent", "were not validated"),
+        ("apparent", "There was no validation"),
         ("split", "one split of the patients"),
         ("bootstrap", "bootstrap with 20 resamples"),
         ("loo", "leave-one-out"),

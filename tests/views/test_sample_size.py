@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import t
 
 from foldwise.cohort import Cohort, Predictor, Target
 from foldwise.errors import InputError
@@ -11,7 +12,7 @@ def cohort_of(kind, y, columns=None, predictors=None, x=None):
     predictors = predictors or tuple(Predictor(f"x{j}") for j in range(columns))
     x = np.zeros((len(y), len(predictors))) if x is None else x
     rows = np.arange(len(y))
-    return Cohort(Target(kind, "y", "y"), predictors, x, np.asarray(y, dtype=float), rows, rows)
+    return Cohort(Target(kind, "y", "y", horizon=2.0), predictors, x, np.asarray(y, dtype=float), rows, rows)
 
 
 def needs(found):
@@ -20,7 +21,7 @@ def needs(found):
 
 def test_rileys_yes_no_example():
     found = advice(cohort_of("binary", np.arange(1000) < 174, 24), None, 0.288)
-    assert needs(found) == [623, 662, 221]
+    assert needs(found) == [623, 662, 221, 801]  # the last is not counted
     assert (found.needed, found.enough) == (662, True)
     assert found.sentence.endswith("needs about 662 patients, and you have 1,000: enough.")
 
@@ -28,12 +29,38 @@ def test_rileys_yes_no_example():
 def test_rileys_time_to_event_example():
     status = np.arange(20_000) < round(20_000 * 0.065 * 2.07)
     found = advice(cohort_of("survival", np.c_[np.full(20_000, 2.07), status], 30), None, 0.051)
-    assert needs(found) == [5143, 1039]
+    *likelihood, precise = needs(found)
+    assert likelihood == [5143, 1039]
+
+    def margin(patients):
+        limits = 0.065 + np.array([-1.96, 0, 1.96]) * np.sqrt(0.065 / (2.07 * patients))
+        return np.abs(np.diff(np.exp(-2 * limits))).max()
+
+    assert margin(precise) <= 0.05 < margin(precise - 1)
+
+
+def test_rileys_example_for_the_mean_error_of_risks():
+    assert needs(advice(cohort_of("binary", np.arange(1000) < 300, 10), None))[3] == 461
+    assert "left out" in advice(cohort_of("binary", np.arange(1000) < 300, 31), None).table.notes[-1]
+
+
+def test_equal_classes_need_as_many_patients_a_pair_as_two_classes_do():
+    two, three = (
+        needs(advice(cohort_of(kind, np.arange(600) % k, 8), None))
+        for kind, k in (("binary", 2), ("multiclass", 3))
+    )
+    assert three[0] == pytest.approx(1.5 * two[0], abs=1)
+    r2, most = 0.15 * 8 / 9, 8 / 9
+    assert three[1] == np.ceil(16 / ((r2 / (r2 + 0.05 * most) - 1) * np.log(1 - r2 - 0.05 * most)))
+    assert three[2] == np.ceil(5.731139 * (2 / 9) / 0.05**2)  # R's qchisq(1 - 0.05 / 3, 1)
 
 
 def test_rileys_continuous_example():
     found = advice(cohort_of("continuous", np.arange(300), 25), None, 0.2)
-    assert needs(found) == [918, 401, 259]
+    *others, mean = needs(found)
+    assert others == [918, 401, 259]
+    margins = [t.ppf(0.975, n - 26) * np.arange(300).std(ddof=1) * np.sqrt(0.8 / n) for n in (mean, mean - 1)]
+    assert margins[0] <= 14.95 < margins[1]
     assert not found.enough
 
 
@@ -58,8 +85,7 @@ def test_indicators_splines_and_interactions_count():
     assert advice(cohort, [ModelSpec("lasso"), rich]).parameters == 4 + 2 + 2
 
 
-def test_no_advice_without_a_method_or_a_model():
-    assert advice(cohort_of("multiclass", np.arange(90) % 3, 4), None) is None
+def test_no_advice_without_a_model():
     assert advice(cohort_of("binary", np.arange(90) % 2, 4), ()) is None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,19 +12,20 @@ import numpy as np
 import pandas as pd
 
 from foldwise.api.plain import plain_estimates, plain_results
-from foldwise.api.settings import checked_settings
 from foldwise.api.sources import Source, files_among, renderer, table_of
 from foldwise.errors import InputError
-from foldwise.exhibits import Panel
+from foldwise.exhibits import Panel, Settings
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.prediction import external_validation
 from foldwise.prediction.final import FinalModel, final_model
 from foldwise.prediction.predicting import predict_table
 from foldwise.project import model_files
 from foldwise.project.studies import Project, save_project
+from foldwise.report_choices import AddedView, ReportChoices
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
 from foldwise.views import view_named
+from foldwise.views.settings import checked_settings
 from foldwise.workers import Workers
 
 Answers = Mapping[str, str] | None
@@ -118,12 +119,30 @@ class Comparison:
         save_project(Path(path), self.project or alone, self.inputs)
 
     def report(
-        self, path: str | Path, *, model: str | None = None, dpi: int = 300, patient_predictions: bool = False
+        self,
+        path: str | Path,
+        *,
+        model: str | None = None,
+        dpi: int = 300,
+        patient_predictions: bool = False,
+        threshold: float | None = None,
+        beta: float = 2,
+        views: Iterable[str | tuple[str, Settings]] = (),
     ) -> list[Path]:
-        """By its ending, one of .docx, .html, .pdf and .xlsx; a folder gets all, and the figures."""
+        """By its ending, one of .docx, .html, .pdf and .xlsx; a folder gets all, and the figures.
+
+        `views` are added to it: each a key, or a key and its settings.
+        """
         from foldwise.reporting.export import Wishes, export  # slow to import
 
-        runs, wishes = self.project.runs if self.project else (), Wishes(model, dpi, patient_predictions)
+        added = tuple(AddedView(view) if isinstance(view, str) else AddedView(*view) for view in views)
+        for view in added:
+            checked_settings(view_named(self.results, view.key), self.results, view.settings)
+        if threshold is not None:
+            self.threshold_measures(threshold, beta)
+        choices = ReportChoices(views=added, threshold=threshold, beta=beta)
+        wishes = Wishes(model=model, dpi=dpi, patient_predictions=patient_predictions, choices=choices)
+        runs = self.project.runs if self.project else ()
         return [file for file, _ in export(Path(path), self.results, runs, renderer, wishes, self.inputs)]
 
     def model(self, key: str | None = None) -> Model:

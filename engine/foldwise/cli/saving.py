@@ -1,6 +1,7 @@
 """The files that a command is asked to write."""
 
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,7 +30,9 @@ def check_files(arguments: Namespace, inputs: Sequence[Path]) -> None:
     for path in arguments.report:
         from foldwise.reporting.export import Wishes, check_export
 
-        check_export(path, Wishes(None, arguments.dpi, arguments.patient_predictions), inputs)
+        check_export(
+            path, Wishes(dpi=arguments.dpi, patient_predictions=arguments.patient_predictions), inputs
+        )
 
 
 def write_files(comparison: Comparison, arguments: Namespace) -> None:
@@ -39,8 +42,16 @@ def write_files(comparison: Comparison, arguments: Namespace) -> None:
     if path := getattr(arguments, "save_model", None):
         save_model(comparison.model(), path)
     for path in arguments.report:
-        comparison.report(path, dpi=arguments.dpi, patient_predictions=arguments.patient_predictions)
-        tell(f"Wrote {path}.")
+        with warnings.catch_warnings(record=True) as omissions:
+            comparison.report(
+                path,
+                dpi=arguments.dpi,
+                patient_predictions=arguments.patient_predictions,
+                threshold=arguments.threshold,
+                beta=arguments.beta,
+                views=arguments.view,
+            )
+        tell(" ".join([f"Wrote {path}.", *(str(omission.message) for omission in omissions)]))
 
 
 def save_model(model: Model, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 from foldwise.data.guessing import guess_outcome
 from foldwise.data.interview import Answered, WrongAnswer
-from foldwise.intake.characteristics import characteristics, flow_table
+from foldwise.intake.characteristics import characteristics, development_and_external, flow_table
 from foldwise.intake.filters import describe_filter, parse_filter
 from foldwise.intake.first_look import distribution, histogram_by_outcome, missingness, outcome_figure
 from foldwise.intake.grouping import grouping
@@ -23,6 +23,7 @@ __all__ = [
     "characteristics",
     "column_roles",
     "describe_filter",
+    "development_and_external",
     "distribution",
     "encode_cohort",
     "encode_patients",

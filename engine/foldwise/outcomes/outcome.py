@@ -15,6 +15,7 @@ from foldwise.measures.sample import Sample
 from foldwise.models.family import Family
 from foldwise.models.learner import Learner
 from foldwise.outcomes.assumption import Assumption
+from foldwise.outcomes.phrasing import column_name, observed
 from foldwise.outcomes.riley import SampleSize
 from foldwise.prose import Cited
 
@@ -68,6 +69,8 @@ class Outcome:
     challenge: tuple[Measure, ...] = ()  # the parts of the challenge score, and then that score
     bootstrap_lead: Callable[[Sample, int, np.random.Generator], Floats] | None = None  # in many resamples
     methods: Callable[[Target], tuple[Cited, ...]] = lambda target: ()  # what a paper must add about it
+    phrase: Callable[[Target], str] = column_name  # completes "to predict ..." in a paper
+    observed: Callable[[Target, Floats], str] = observed  # completes "Among these 150 patients, ..."
     main_measures: int = 4  # how many of `measures` the main table shows
 
     @property
@@ -78,6 +81,11 @@ class Outcome:
     @property
     def family(self) -> Family:
         return self.learners["baseline"].family
+
+    @property
+    def skill(self) -> Measure | None:
+        """The measure that is below 0 when predictions do worse than one risk for everyone."""
+        return next((measure for measure in self.measures[1:] if measure.chance == 0), None)
 
     @property
     def lead(self) -> Measure:

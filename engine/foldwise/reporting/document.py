@@ -1,6 +1,6 @@
 """A report as plain data. Every string is text, never markup."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -51,6 +51,13 @@ Images = Callable[[NumberedFigure], bytes]  # a PNG at the figure's own width
 class Document:
     title: str
     blocks: tuple[Block, ...]
+    omissions: tuple[str, ...] = ()  # what could not be included, and why
+
+    def admitting(self, omissions: Sequence[str]) -> "Document":
+        """They stand under the title, where the author cannot miss them."""
+        title, *rest = self.blocks
+        notes = (Paragraph(f"[For the author: {text}]", "author") for text in omissions)
+        return Document(self.title, (title, *notes, *rest), (*self.omissions, *omissions))
 
     @property
     def figures(self) -> list[NumberedFigure]:

@@ -1,16 +1,19 @@
 """Export for paper: one file of a report, or a folder with everything."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import get_args
 
 from foldwise.errors import InputError
 from foldwise.project.writing import check_target, make_folder, write_file
+from foldwise.report_choices import ReportChoices
 from foldwise.reporting.cells import printable
 from foldwise.reporting.document import Document, Format, Images, NumberedFigure, Renderer
+from foldwise.reporting.gathering import omission
 from foldwise.reporting.predictions import study_predictions
 from foldwise.reporting.report import write_report
 from foldwise.reporting.web import as_html
@@ -23,11 +26,16 @@ RESOLUTIONS = (300, 600)
 PATIENT_FILE = "patient-predictions.xlsx"
 
 
-@dataclass(frozen=True)
+class OmissionWarning(UserWarning):
+    """The report was written, but without one of its parts."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Wishes:
     model: str | None = None  # the final model to feature
     dpi: int = RESOLUTIONS[0]  # of the PNG and TIFF files
     patient_predictions: bool = False
+    choices: ReportChoices = field(default_factory=ReportChoices)
 
 
 def is_folder(path: Path) -> bool:
@@ -62,7 +70,7 @@ def export(
 ) -> Iterator[tuple[Path, float]]:
     """Each file as it is written, with the share that is done. A workbook alone needs no renderer."""
     check_export(path, wishes, inputs)
-    document = write_report(results, runs, wishes.model)
+    document = write_report(results, runs, wishes.model, wishes.choices)
 
     @cache
     def png(block: NumberedFigure, dpi: int = RESOLUTIONS[0]) -> bytes:
@@ -74,6 +82,11 @@ def export(
         drawn = renderer().figure(block.figure, format, block.width_mm, wishes.dpi)
         return printable(drawn.decode()).encode() if format == "svg" else drawn
 
+    if path.suffix.lower() != ".xlsx":
+        renderer()  # if there is none, that is no fault of a single figure
+        document = _drawable(document, png)
+    for text in document.omissions:
+        warnings.warn(text, OmissionWarning, stacklevel=1)
     writers = _writers(document, renderer, png)
     if is_folder(path):
         files = {
@@ -94,6 +107,20 @@ def export(
     for done, (target, content) in enumerate(contents.items(), 1):
         write_file(target, content(), inputs)
         yield target, done / len(contents)
+
+
+def _drawable(document: Document, draw: Images) -> Document:
+    """Without any figure that cannot be drawn."""
+    failed = {}
+    for block in document.figures:
+        try:
+            draw(block)
+        except Exception as error:
+            failed[block] = omission(f"{block.label}. {block.figure.title}", error)
+    blocks = tuple(
+        block for block in document.blocks if not (isinstance(block, NumberedFigure) and block in failed)
+    )
+    return replace(document, blocks=blocks).admitting([*failed.values()])
 
 
 def _writers(

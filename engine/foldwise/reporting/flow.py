@@ -33,10 +33,9 @@ def _strand(marks: list[Mark], left: float, name: str, steps: tuple[Step, ...], 
     right, stem = left + 0.47 * WIDTH, left + 0.1 * WIDTH
     start = y = _box(marks, left, right, 0, name, f"{counted(steps[0].rows, 'row')} read")
     for step in steps[1:-1]:
-        reason = step.label.removeprefix("Left out: rows ")
         top, y = (
             y + GAP,
-            _box(marks, stem + 4, right, y + GAP, f"{counted(step.removed, 'row')} left out", reason),
+            _box(marks, stem + 4, right, y + GAP, f"{step.label} (n = {step.removed:,})"),
         )
         marks.append(_line([stem, stem + 4], [(top + y) / 2] * 2))
     stem, y = stem if len(steps) > 2 else (left + right) / 2, y + 1.6 * GAP
@@ -44,8 +43,9 @@ def _strand(marks: list[Mark], left: float, name: str, steps: tuple[Step, ...], 
     size = counted(cohort.patients, "patient")
     if len(cohort) > cohort.patients:
         size += f" in {len(cohort):,} rows"
-    outcome = OUTCOMES[cohort.target.kind].reader.sentence(cohort.target, cohort.y)
-    return _box(marks, left, right, y, f"{size} analysed", outcome)
+    events = OUTCOMES[cohort.target.kind].reader.events(cohort.y)
+    outcome = [] if events is None else [counted(events, "event")]
+    return _box(marks, left, right, y, f"{size} analysed", *outcome)
 
 
 def flow_diagram(data: Prepared) -> Figure:

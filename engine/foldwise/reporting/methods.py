@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from foldwise import references
-from foldwise.exhibits import Topic
+from foldwise.exhibits import Section
 from foldwise.intake import describe_filter
-from foldwise.prose import Cited, Methods, joined
-from foldwise.reporting.citations import Citations
-from foldwise.reporting.contents import Contents
+from foldwise.prose import Cited, joined
 from foldwise.reporting.document import Block, Heading, Paragraph
-from foldwise.validation.methods import MOST_NAMES, describe
+from foldwise.reporting.paper import Paper, for_author, section
 from foldwise.validation.plan import Plan
-from foldwise.wording import counted, listed, quoted
+from foldwise.wording import counted
 
+VALIDATION, SOFTWARE = "Validation", "Software"
+MOST_NAMED = 40  # predictors; more are left to the tables
 REVISED = (
     "These are the methods that ran. Foldwise has changed since, and whatever it had to work out afresh for "
     "this report is marked so."
@@ -23,80 +23,69 @@ AFRESH = (
 )
 
 
-def section(title: str, *sentences: str) -> Iterator[Block]:
-    yield Heading(title, 2)
-    yield Paragraph(" ".join(filter(None, sentences)))
-
-
-def for_author(text: str) -> Paragraph:
-    return Paragraph(f"[For the author: {text}]", "author")
-
-
-def methods(contents: Contents, cite: Citations) -> Iterator[Block]:
-    results, plan = contents.results, contents.results.plan
-    recorded = results.record and results.record.methods
-    ran = recorded or describe(plan, results.folds)
+def methods(paper: Paper) -> Iterator[Block]:
+    """References are numbered as they are met, so each part is written only when its turn comes."""
+    results, plan, ran, cite = paper.results, paper.results.plan, paper.methods, paper.cite
     yield Heading("Methods")
     if results.revised:
-        yield Paragraph(REVISED if recorded else AFRESH, "note")
-    yield from section("Patients", *_patients(contents))
+        yield Paragraph(REVISED if results.record and results.record.methods else AFRESH, "note")
+    yield from _section(paper, Section.PATIENTS, *_patients(paper))
     yield for_author(
         "the source of the data, the setting, the dates, who was eligible, and ethical approval."
     )
-    yield from section("Outcome and predictors", *_outcome(plan, ran, cite), *_predictors(plan))
+    yield from _section(paper, Section.PREDICTORS, *_outcome(paper), *_predictors(plan))
     yield for_author(
         "how and when the outcome and each predictor were measured, their units, and any blinding."
     )
-    if plan.cohort.predictors:
-        title = "Missing data and sample size" if plan.candidates else "Missing data"
-        yield from section(title, *map(cite, ran.missing), *_sample_size(contents, cite))
-    yield from section("Models", *_models(plan))
+    yield from _section(paper, Section.MISSING, *map(cite, ran.missing if plan.cohort.predictors else ()))
+    yield from _section(paper, Section.SAMPLE_SIZE)
+    yield from _section(paper, Section.MODELS, *_models(plan))
     yield from (Paragraph(" ".join(map(cite, model)), "bullet") for model in ran.models)
-    if ran.validation:
-        yield from section("Validation", *map(cite, ran.validation))
-    yield from section("Measures of performance", *_measures(contents, ran, cite))
-    tried = "This was the only analysis run in this Foldwise study."
-    if len(contents.runs) > 1:
-        number = contents.runs.index(results) + 1
-        tried = f"This is analysis {number} of {len(contents.runs)} that were run{contents.see('runs')}."
-    yield from section(
-        "Software",
-        cite(Cited(f"The analysis was done in {results.software}.", (references.PEDREGOSA_2011,))),
-        f"The random seed was {plan.study.seed}." if plan.candidates else "",
-        tried,
-        cite(Cited("This report follows the TRIPOD+AI statement.", (references.TRIPOD_AI,))),
-    )
+    yield from section(VALIDATION, [*map(cite, ran.validation)])
+    yield from _section(paper, Section.PERFORMANCE, *_measures(paper))
+    for rest in (Section.DECISIONS, Section.GROUPS, Section.FINAL_MODEL):
+        yield from _section(paper, rest)
+    yield from section(SOFTWARE, [*_software(paper)])
 
 
-def _patients(contents: Contents) -> Iterator[str]:
-    data = contents.results.data
-    cohort, choices = data.cohort, data.choices
+def _section(paper: Paper, which: Section, *sentences: str) -> Iterator[Block]:
+    added: dict[Cited, str] = {}
+    for part, passage in paper.passages(which):
+        for cited in passage.methods:
+            added.setdefault(cited, paper.cite(cited))
+        # A passage with nothing in the Results points to its exhibits from here.
+        if passage.methods and not passage.results and (places := paper.contents.places([part])):
+            last = passage.methods[-1]
+            added[last] = f"{paper.cite(last).removesuffix('.')} ({places})."
+    yield from section(which.value, [*sentences, *added.values()])
+
+
+def _patients(paper: Paper) -> Iterator[str]:
+    data = paper.results.data
+    cohort = data.cohort
     centres = f" from {counted(len(cohort.centre_names), 'centre')}" if cohort.centre is not None else ""
-    purpose = "The models were developed on" if contents.results.plan.candidates else "The evaluation used"
-    yield f"{purpose} {counted(cohort.patients, 'patient')}{centres}."
+    purpose = "For development we used" if paper.results.plan.candidates else "We used"
+    yield f"{purpose} the data of {counted(cohort.patients, 'patient')}{centres}."
     if len(cohort) > cohort.patients:
         yield (
             f"They contributed {len(cohort):,} rows. The rows of one patient were kept together in every "
-            "split and every confidence interval."
+            "split, and in the confidence intervals for performance."
         )
     if data.external is not None:
         yield (
             f"A separate set of {counted(data.external.patients, 'patient')} served for external validation."
         )
-    if choices.filters:
-        yield f"To be included, a row had to meet {quoted(map(describe_filter, choices.filters))}."
-    if places := contents.where("decisions"):
-        yield f"Decisions taken while preparing the data are listed in {places}."
+    if rules := [f"“{describe_filter(rule)}”" for rule in data.choices.filters]:
+        yield f"To be included, a row had to meet {joined(rules)}."
 
 
-def _outcome(plan: Plan, ran: Methods, cite: Citations) -> Iterator[str]:
-    target = plan.cohort.target
-    yield f"The outcome ({plan.outcome.label.lower()}) was {target.label}."
-    yield from map(cite, ran.outcome)
-    if target.prevalence is not None:
+def _outcome(paper: Paper) -> Iterator[str]:
+    yield f"The outcome was {paper.outcome}."
+    yield from map(paper.cite, paper.methods.outcome)
+    if (prevalence := paper.results.plan.cohort.target.prevalence) is not None:
         yield (
             "Cases and controls were sampled separately, so risks and measures were adjusted to a true "
-            f"prevalence of {100 * target.prevalence:g}%."
+            f"prevalence of {100 * prevalence:g}%."
         )
 
 
@@ -104,22 +93,12 @@ def _predictors(plan: Plan) -> Iterator[str]:
     predictors = plan.cohort.predictors
     if not plan.candidates:
         return
-    each = listed((predictor.name for predictor in predictors), most=MOST_NAMES)
-    yield f"We considered {counted(len(predictors), 'predictor')}: {each}."
+    names = f": {joined([each.title for each in predictors])}" if len(predictors) <= MOST_NAMED else ""
+    yield f"We considered {counted(len(predictors), 'candidate predictor')}{names}."
     if any(predictor.levels for predictor in predictors):
         yield "Categories were entered as indicators against a reference level."
     if not all(predictor.levels for predictor in predictors):
-        yield "Numbers were kept continuous."
-
-
-def _sample_size(contents: Contents, cite: Citations) -> Iterator[str]:
-    if size := contents.sample_size:
-        whose = "an anticipated" if size.r2 == contents.results.plan.study.anticipated_r2 else "a cautious"
-        yield cite(Cited("By the criteria of Riley and colleagues", (references.RILEY_2020,))) + (
-            f", a regression with {counted(size.parameters, 'parameter')} needs {size.needed:,} patients, "
-            f"taking {whose} {size.r2_label} of {size.r2:.3f}; there were "
-            f"{size.patients:,}{contents.see('sample-size')}."
-        )
+        yield "Numbers were kept continuous, unless the description of a model says otherwise."
 
 
 def _models(plan: Plan) -> Iterator[str]:
@@ -130,11 +109,23 @@ def _models(plan: Plan) -> Iterator[str]:
         yield "No over-sampling or class weighting was used."
 
 
-def _measures(contents: Contents, ran: Methods, cite: Citations) -> Iterator[str]:
-    performance = cite(Cited("Performance", (references.STEYERBERG_2010,)))
-    yield f"{performance} was summarised by {joined(list(map(cite, ran.measures)))}."
-    if places := contents.where("all-measures"):
-        yield f"Further measures are in {places}."
-    if contents.results.plan.outcome.decisions and contents.where(*contents.on(Topic.DECISIONS)):
-        yield cite(Cited("Clinical usefulness was judged by net benefit.", (references.VICKERS_2006,)))
-    yield from map(cite, ran.intervals)
+def _measures(paper: Paper) -> Iterator[str]:
+    performance = paper.cite(Cited("Performance", (references.STEYERBERG_2010,)))
+    yield f"{performance} was summarised by {joined([*map(paper.cite, paper.methods.measures)])}."
+    yield from map(paper.cite, paper.methods.intervals)
+
+
+def _software(paper: Paper) -> Iterator[str]:
+    results, runs = paper.results, paper.runs
+    yield paper.cite(Cited(f"The analysis was done in {results.software}.", (references.PEDREGOSA_2011,)))
+    if results.plan.candidates:
+        yield f"The random seed was {results.plan.study.seed}."
+    if len(runs) > 1:
+        number = [run.folds is results.folds for run in runs].index(True) + 1
+        yield f"This is analysis {number} of {len(runs)} that were run{paper.contents.see('runs')}."
+    yield paper.cite(
+        Cited("The supplement has a checklist for the TRIPOD+AI statement", (references.TRIPOD_AI,))
+    )
+    yield paper.cite(
+        Cited("and the facts that PROBAST+AI asks about the analysis.", (references.PROBAST_AI,))
+    )

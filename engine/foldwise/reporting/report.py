@@ -1,49 +1,63 @@
-"""Puts the report together, in the order of a manuscript."""
+"""Puts the report together: a manuscript, and then its supplement."""
 
 from collections.abc import Iterator, Sequence
 
 from foldwise.errors import InputError
 from foldwise.prediction.final import NOT_A_DEVICE
-from foldwise.reporting.citations import Citations
-from foldwise.reporting.contents import Contents, gather
+from foldwise.report_choices import ReportChoices
+from foldwise.reporting.abstract import abstract, title
+from foldwise.reporting.checklists import probast, tripod
+from foldwise.reporting.contents import Contents
 from foldwise.reporting.document import Block, Document, Heading, NumberedTable, Paragraph
-from foldwise.reporting.findings import capped, findings, limitations
+from foldwise.reporting.gathering import Gatherer
+from foldwise.reporting.limitations import capped, limitations
 from foldwise.reporting.methods import methods
-from foldwise.reporting.tripod import checklist
-from foldwise.validation.estimators import APPARENT
+from foldwise.reporting.paper import Paper, for_author
+from foldwise.reporting.results import results_section
 from foldwise.validation.results import Results
-from foldwise.validation.verdict import verdict
 
 
-def write_report(results: Results, runs: Sequence[Results] = (), model: str | None = None) -> Document:
-    """`runs` are all those of the study, this one included. `model` is the final model to feature."""
+def write_report(
+    results: Results,
+    runs: Sequence[Results] = (),
+    model: str | None = None,
+    choices: ReportChoices | None = None,
+) -> Document:
+    """`runs` are all those of the study, this one included. `model` is the final model to present."""
     if not results.complete:
         raise InputError("This run was stopped before it finished, so it cannot be reported. Run it again.")
     results = results if model is None else results.picking(model)
-    final = results.handed_over
-    contents, plan = gather(results, final.entry if final else None, runs or (results,)), results.plan
-    done = "Development" if results.headline == APPARENT.key else "Development and validation"
-    what = "models" if len(plan.contenders) > 1 else "a model"
-    title = f"{done if plan.candidates else 'Evaluation'} of {what} to predict {plan.cohort.target.label}"
-    return Document(title, (Heading(title, 0), *_blocks(contents)))
+    gatherer = Gatherer(results)
+    gatherer.gather(choices or ReportChoices(), runs)
+    paper = Paper(results=results, runs=runs, contents=Contents(gatherer.parts))
+    manuscript = tuple(_manuscript(paper))
+    blocks = (*manuscript, *_supplement(paper, manuscript))
+    return Document(title(paper), blocks).admitting(gatherer.omissions)
 
 
-def _blocks(contents: Contents) -> Iterator[Block]:
-    results, cite = contents.results, Citations()
+def _manuscript(paper: Paper) -> Iterator[Block]:
+    yield Heading(title(paper), 0)
     yield Paragraph(f"{NOT_A_DEVICE} Highlighted passages are for the author to complete.", "note")
-    yield Heading("Summary")
-    yield Paragraph(f"The outcome was {results.data.sentence}. {verdict(results).text}")
-    yield from methods(contents, cite)
-    yield from findings(contents)
-    yield from limitations(contents)
+    yield from abstract(paper)
+    yield Heading("Introduction")
+    yield for_author("the clinical context, the models that exist already, and the intended use of this one.")
+    yield from methods(paper)
+    yield from results_section(paper)
+    yield Heading("Discussion")
+    yield for_author("what the findings mean, and how they compare with earlier work.")
+    yield from limitations(paper)
     yield Heading("References")
-    yield from (Paragraph(text, "reference") for text in cite.listing())
-    for title, items in (("Tables and figures", contents.main), ("Supplement", contents.supplement)):
-        if items:
-            yield Heading(title, new_page=True)
-            yield from (item.block for item in items)
-    if notes := [notice.text for notice in results.notices if notice.level == "info"]:
+    yield from (Paragraph(text, "reference") for text in paper.cite.listing())
+    yield Heading("Tables and figures", new_page=True)
+    yield from (item.block for item in paper.contents.items if item.in_manuscript)
+
+
+def _supplement(paper: Paper, manuscript: Sequence[Block]) -> Iterator[Block]:
+    yield Heading("Supplement", new_page=True)
+    yield from (item.block for item in paper.contents.items if not item.in_manuscript)
+    if notes := [notice.text for notice in paper.results.notices if notice.level == "info"]:
         yield Heading("Notes from the checks", 2)
         yield from (Paragraph(text, "bullet") for text in capped(notes))
-    yield Heading("Reporting checklist", new_page=True)
-    yield NumberedTable("Table C1", checklist(contents))
+    yield Heading("Checklists", 2, new_page=True)
+    yield NumberedTable("Table C1", tripod(paper, manuscript))
+    yield NumberedTable("Table C2", probast(paper))

@@ -4,6 +4,7 @@ from foldwise.errors import InputError
 from foldwise.outcomes import OUTCOMES
 from foldwise.validation.results import Results
 from foldwise.views.assumptions import assumption_view
+from foldwise.views.centres import CENTRES
 from foldwise.views.challenge import CHALLENGE_SCORE
 from foldwise.views.differences import DIFFERENCES
 from foldwise.views.drivers.boundaries import BOUNDARIES
@@ -14,7 +15,6 @@ from foldwise.views.drivers.selection import SELECTION
 from foldwise.views.final.coefficients import COEFFICIENTS
 from foldwise.views.final.equation import EQUATION
 from foldwise.views.final.nomogram import NOMOGRAM
-from foldwise.views.groups import CENTRES
 from foldwise.views.learning_curve import LEARNING_CURVE
 from foldwise.views.overfitting.bias_variance import BIAS_VARIANCE
 from foldwise.views.overfitting.complexity import COMPLEXITY

@@ -5,7 +5,7 @@ from foldwise.outcomes.assumption import Assumption, Regression
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.choosing import model_picker
-from foldwise.views.view import View, at_once
+from foldwise.views.view import View, at_once, in_supplement
 
 
 def assumption_view(assumption: Assumption) -> View:
@@ -30,5 +30,6 @@ def assumption_view(assumption: Assumption) -> View:
         assumption.how_to_read,
         at_once(draw),
         controls,
+        place=in_supplement,
         offered=lambda results: bool(regressions(results)),
     )

@@ -1,7 +1,8 @@
 """Paired differences from one model."""
 
-from foldwise.exhibits import Axis, Cell, Control, Panel, Settings, Tabulation, Topic
+from foldwise.exhibits import Axis, Cell, Control, Panel, Passage, Section, Settings, Tabulation, Topic
 from foldwise.measures.measure import Measure
+from foldwise.prose import joined
 from foldwise.validation.differences import Reading
 from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.estimators import APPARENT
@@ -15,7 +16,8 @@ from foldwise.views.choosing import (
     validated_picker,
 )
 from foldwise.views.forest import forest_plot
-from foldwise.views.view import View, at_once
+from foldwise.views.view import Place, View, at_once
+from foldwise.views.voice import name_of, setting_of
 from foldwise.wording import listed
 
 UNADJUSTED = "Each interval is for one comparison: among many models, one may differ by chance."
@@ -60,7 +62,16 @@ def differences(results: Results, settings: Settings) -> Panel:
     )
     if not any(readings.values()):
         return Panel((figure, table), gaps[others[0]].note)
-    return Panel((figure, table), _finding(reference, readings))
+    each = joined([f"{measure.text(gaps[m])} for {name_of(results, m)}" for m in others if readings[m]])
+    sentence = (
+        f"{setting_of(results, column)}, the paired difference in {measure.name} from "
+        f"{name_of(results, reference)} was {each}."
+    )
+    return Panel(
+        (figure, table),
+        _finding(reference, readings),
+        passage=Passage(Section.PERFORMANCE, results=(sentence,)),
+    )
 
 
 def _finding(reference: Entry, readings: dict[Entry, Reading | None]) -> str:
@@ -91,4 +102,5 @@ DIFFERENCES = View(
     at_once(differences, as_saved=True),
     _controls,
     lambda results: len(results.plan.models) > 1 and results.headline != APPARENT.key,
+    place=lambda results: Place.SUPPLEMENT if len(results.plan.contenders) > 1 else Place.ON_REQUEST,
 )

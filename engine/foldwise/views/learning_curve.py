@@ -18,7 +18,7 @@ from foldwise.validation.record import Finding
 from foldwise.validation.results import Results
 from foldwise.validation.splits import SplitRole
 from foldwise.validation.verdict import verdict
-from foldwise.views.view import View, at_once
+from foldwise.views.view import View, at_once, in_supplement
 
 NOTICEABLE = 0.01  # in the leading measure
 MIXED = " These curves mix centres and years at random, so they can lie above the validated figures."
@@ -158,5 +158,6 @@ LEARNING_CURVE = View(
     "Learning curve",
     "A line that still climbs means more patients would help. A wide gap to the dotted line is overfitting.",
     at_once(draw_learning_curve),
+    place=in_supplement,
     offered=lambda results: any(split.role is SplitRole.LEARNING for split in results.plan.splits),
 )

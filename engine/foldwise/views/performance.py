@@ -18,7 +18,7 @@ from foldwise.validation.estimators import (
 from foldwise.validation.results import Results
 from foldwise.views.caveats import with_key_to_marks
 from foldwise.views.choosing import chosen_model, measure_cell, model_cell, validated_picker
-from foldwise.views.view import View, at_once
+from foldwise.views.view import Place, View, at_once
 
 INTERVALS = "In brackets are 95% confidence intervals."
 TOO_OPTIMISTIC = (
@@ -72,7 +72,14 @@ def performance_table(results: Results, measures: Sequence[Measure] | None = Non
 
 
 def all_measures(results: Results, settings: Settings) -> Panel:
-    model, columns = chosen_model(results, settings), list(results.columns.values())
+    return Panel((all_measures_table(results, chosen_model(results, settings)),))
+
+
+def all_measures_table(results: Results, model: Entry, challenge: bool = True) -> Tabulation:
+    columns, left_out = (
+        list(results.columns.values()),
+        () if challenge else results.plan.outcome.challenge[-1:],
+    )
     columns = [column for column in columns if not (model.score and column is APPARENT)]
     table = Tabulation(
         "all-measures",
@@ -81,11 +88,11 @@ def all_measures(results: Results, settings: Settings) -> Panel:
         tuple(
             (measure_cell(measure), *(_cell(results, model.key, column, measure) for column in columns))
             for measure in results.plan.outcome.measures
-            if measure.ranks_only or not model.is_marker
+            if (measure.ranks_only or not model.is_marker) and measure not in left_out
         ),
         _notes(results, columns),
     )
-    return Panel((with_key_to_marks(table, results),))
+    return with_key_to_marks(table, results)
 
 
 def _any_model(results: Results) -> tuple[Control, ...]:
@@ -113,6 +120,7 @@ PERFORMANCE = View(
     "The fall from apparent to validated is overfitting. Point at a heading or a dash to see what it means.",
     at_once(side_by_side, as_saved=True),
     _more_measures,
+    place=lambda results: Place.MANUSCRIPT,
 )
 ALL_MEASURES = View(
     "all-measures",

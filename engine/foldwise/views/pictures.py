@@ -3,9 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from foldwise.exhibits import Control, Figure, Panel, Settings
-from foldwise.measures.picture import Picture
+from foldwise import references
+from foldwise.exhibits import Control, Figure, Panel, Passage, Section, Settings, Topic
+from foldwise.measures.picture import Picture, Series
 from foldwise.measures.score import Undefined
+from foldwise.prose import Cited
 from foldwise.validation.entries import BEST
 from foldwise.validation.estimators import APPARENT, EXTERNAL
 from foldwise.validation.results import Results
@@ -19,7 +21,8 @@ from foldwise.views.choosing import (
     series_of,
     validated_picker,
 )
-from foldwise.views.view import View, at_once
+from foldwise.views.view import View, at_once, in_supplement
+from foldwise.views.voice import name_of, setting_of
 
 
 def draw(picture: Picture, results: Results, settings: Settings) -> Panel:
@@ -38,7 +41,30 @@ def draw(picture: Picture, results: Results, settings: Settings) -> Panel:
         replace(exhibit, caption=f"{exhibit.caption} {whose}") if isinstance(exhibit, Figure) else exhibit
         for exhibit in panel.exhibits
     )
+    if picture.topic is Topic.DECISIONS and not picture.single and series:
+        panel = replace(panel, passage=_net_benefit(results, series[0], column))
     return replace(panel, exhibits=exhibits)
+
+
+def _net_benefit(results: Results, model: Series, column: str) -> Passage | None:
+    if results.plan.outcome.decisions is None:
+        return None
+    thresholds = results.plan.outcome.decisions.helpful(model.sample)
+    subject = name_of(results, next(each for each in results.lineup if each.label == model.label))
+    opening = (
+        f"{setting_of(results, column)}, {subject} had a higher net benefit than both treating everyone "
+        "and treating no one"
+    )
+    found = (
+        f"{opening} at risk thresholds {thresholds}, by the point estimates."
+        if thresholds
+        else f"{opening} at no threshold."
+    )
+    methods = Cited(
+        "Clinical usefulness was judged by net benefit over a range of risk thresholds.",
+        (references.VICKERS_2006,),
+    )
+    return Passage(Section.DECISIONS, (methods,), (found,), limitations=() if thresholds else (found,))
 
 
 def picture_view(picture: Picture) -> View:
@@ -50,4 +76,13 @@ def picture_view(picture: Picture) -> View:
         return picture in results.plan.outcome.pictures and bool(predicting(results, picture.ranks_only))
 
     panels = at_once(partial(draw, picture))
-    return View(picture.key, picture.topic, picture.title, picture.how_to_read, panels, controls, offered)
+    return View(
+        picture.key,
+        picture.topic,
+        picture.title,
+        picture.how_to_read,
+        panels,
+        controls,
+        offered,
+        place=in_supplement,
+    )

@@ -7,23 +7,24 @@ import numpy as np
 
 from foldwise.cohort import Cohort
 from foldwise.errors import InputError
-from foldwise.exhibits import Cell, Control, Panel, Settings, Slider, Tabulation, Topic
+from foldwise.exhibits import Cell, Control, Panel, Passage, Section, Settings, Slider, Tabulation, Topic
 from foldwise.measures.measure import count_cell
 from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.riley import Criterion
+from foldwise.prose import Cited
 from foldwise.study import ModelSpec
 from foldwise.validation.entries import BASELINE
 from foldwise.validation.plan import Plan
 from foldwise.validation.results import Results
-from foldwise.views.view import View, at_once
+from foldwise.views.view import View, at_once, in_supplement
 from foldwise.wording import counted
 
 CAUTIOUS_SHARE = 0.15  # of the largest possible R², for want of an earlier study
 LEAST_R2 = 0.0001
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Advice:
     patients: int
     parameters: int  # of the largest model
@@ -31,10 +32,12 @@ class Advice:
     r2: float
     max_r2: float
     criteria: tuple[Criterion, ...]
+    left_out: str
+    references: tuple[str, ...]
 
     @property
     def needed(self) -> int:
-        return max(criterion.patients for criterion in self.criteria)
+        return max(criterion.patients for criterion in self.criteria if criterion.counted)
 
     @property
     def enough(self) -> bool:
@@ -52,7 +55,7 @@ class Advice:
     def table(self) -> Tabulation:
         rows = [
             (
-                c.aim,
+                c.aim if c.counted else f"{c.aim} (not counted)",
                 count_cell(c.patients),
                 "Yes" if self.patients >= c.patients else Cell("No", tone="strong"),
             )
@@ -67,6 +70,7 @@ class Advice:
                 f"For {self.parameters:,} candidate parameters, counting each indicator, spline term and "
                 f"interaction, and an anticipated {self.r2_label} of {self.r2:.3f} (the most possible is "
                 f"{self.max_r2:.3f}). Forests, boosting and neighbours need more patients than a regression.",
+                *filter(None, [self.left_out]),
             ),
         )
 
@@ -102,7 +106,16 @@ def advice(
             f"Give a value of at least {LEAST_R2:g} and below {max_r2:.3f}."
         )
     r2 = CAUTIOUS_SHARE * max_r2 if anticipated_r2 is None else anticipated_r2
-    return Advice(cohort.patients, count, method.r2_label, r2, max_r2, method.criteria(cohort, count, r2))
+    return Advice(
+        patients=cohort.patients,
+        parameters=count,
+        r2_label=method.r2_label,
+        r2=r2,
+        max_r2=max_r2,
+        criteria=method.criteria(cohort, count, r2),
+        left_out=method.left_out(cohort, count),
+        references=method.references,
+    )
 
 
 def advice_for(plan: Plan, r2: float | None = None) -> Advice | None:
@@ -117,7 +130,28 @@ def advice_for(plan: Plan, r2: float | None = None) -> Advice | None:
 def _draw(results: Results, settings: Settings) -> Panel:
     found = advice_for(results.plan, float(settings["r2"]))
     assert found is not None
-    return Panel((found.table,), found.sentence)
+    return Panel((found.table,), found.sentence, passage=_passage(found))
+
+
+def _passage(found: Advice) -> Passage:
+    basis = (
+        f"We took a {found.r2_label} of {found.r2:.3f}, which is {found.r2 / found.max_r2:.0%} of the "
+        f"largest possible, and {counted(found.parameters, 'candidate parameter')}. {found.left_out}"
+    )
+    methods = (
+        Cited("The sample size was assessed by the criteria of Riley and colleagues.", found.references),
+        Cited(basis.strip()),
+    )
+    met = "met" if found.enough else "fell short of"
+    result = (
+        f"The {found.patients:,} patients {met} the {found.needed:,} that the criteria for sample size "
+        "require."
+    )
+    too_small = (
+        f"The sample of {found.patients:,} patients was smaller than the {found.needed:,} that Riley's "
+        "criteria require, so the models may be overfitted and their predictions unstable."
+    )
+    return Passage(Section.SAMPLE_SIZE, methods, (result,), () if found.enough else (too_small,))
 
 
 def _controls(results: Results) -> tuple[Control, ...]:
@@ -136,5 +170,6 @@ SAMPLE_SIZE = View(
     "possible value is a cautious guess.",
     at_once(_draw),
     _controls,
-    lambda results: bool(results.plan.outcome.sample_size and results.plan.candidates),
+    lambda results: advice_for(results.plan) is not None,
+    place=in_supplement,
 )

@@ -1,5 +1,7 @@
 """What happens to patients at one threshold."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from foldwise.exhibits import (
@@ -9,16 +11,21 @@ from foldwise.exhibits import (
     Figure,
     Ink,
     Panel,
+    Passage,
     Picker,
+    Section,
     Settings,
     Slider,
     Tabulation,
     Topic,
 )
-from foldwise.measures.measure import count_cell, number
+from foldwise.measures.measure import Measure, count_cell, number
 from foldwise.measures.picture import rarity
 from foldwise.measures.score import Undefined
+from foldwise.prose import Cited, joined
+from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
+from foldwise.views.caveats import marked_if_afresh
 from foldwise.views.choosing import (
     WHOSE,
     chosen_column,
@@ -29,7 +36,9 @@ from foldwise.views.choosing import (
     predicting,
     validated_picker,
 )
+from foldwise.views.performance import INTERVALS
 from foldwise.views.view import View, at_once
+from foldwise.views.voice import columns_to_quote, name_of, setting_of
 from foldwise.wording import counted
 
 RISKS = (
@@ -52,6 +61,52 @@ def _hundred_patients(shares: list[float], caption: str) -> Figure:
     return Figure("hundred-patients", "Of 100 patients", *axes, marks, caption, square=True)
 
 
+def _cut(model: Entry, threshold: float) -> str:
+    if model.is_marker:
+        return f"{model.label} ≥ {number(threshold)}"
+    return f"a risk of {100 * threshold:g}% or more"
+
+
+def _passage(
+    results: Results, model: Entry, columns: Sequence[str], measures: Sequence[Measure], cut: str
+) -> Passage:
+    sentences = []
+    for column in columns:
+        found = {measure: results.estimate(model.key, column, measure) for measure in measures}
+        each = [
+            f"{measure.name} {measure.text(own)}" for measure, own in found.items() if own.value is not None
+        ]
+        if each:
+            sentences.append(
+                f"{setting_of(results, column)}, at {cut}, {name_of(results, model)} had {joined(each)}."
+            )
+    return Passage(Section.DECISIONS, (Cited(f"A patient was called positive at {cut}."),), tuple(sentences))
+
+
+def threshold_for_paper(results: Results, threshold: float, beta: float) -> Panel:
+    """The model presented, at a threshold on the scale of its own predictions."""
+    decisions, model, columns = results.plan.outcome.decisions, results.lineup[0], columns_to_quote(results)
+    assert decisions is not None
+    measures = [
+        each for each in decisions.measures(threshold, beta) if each.ranks_only or not model.is_marker
+    ]
+    table = Tabulation(
+        "threshold",
+        f"Performance at {_cut(model, threshold)}: {model.label}",
+        ("Measure", *(results.columns[column].label for column in columns)),
+        tuple(
+            (
+                measure_cell(each),
+                *(each.cell(results.estimate(model.key, column, each)) for column in columns),
+            )
+            for each in measures
+        ),
+        (INTERVALS,),
+    )
+    passage = _passage(results, model, columns, measures, _cut(model, threshold))
+    return marked_if_afresh(Panel((table,), passage=passage), results)
+
+
 def at_threshold(results: Results, settings: Settings) -> Panel:
     outcome, column = results.plan.outcome, results.pictured(chosen_column(results, settings))
     assert outcome.decisions is not None
@@ -61,11 +116,7 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
     if model.is_marker:  # it has no risks, so the slider is the share of patients called negative
         above = sample.p[sample.p > np.quantile(sample.p, position, method="lower")]
         threshold = float(above.min() if len(above) else sample.p.max())
-    cut = (
-        f"{model.label} ≥ {number(threshold)}"
-        if model.is_marker
-        else f"a risk of {100 * threshold:g}% or more"
-    )
+    cut = _cut(model, threshold)
     measures = [
         m
         for m in outcome.decisions.measures(threshold, float(settings["beta"]))
@@ -98,7 +149,8 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
     figure = _hundred_patients(
         shares, f"What becomes of 100 patients at {cut}, by {model.label}. {WHOSE[column]}"
     )
-    return Panel((measured, confusion) if patients > 100 else (figure, measured, confusion), finding)
+    exhibits = (measured, confusion) if patients > 100 else (figure, measured, confusion)
+    return Panel(exhibits, finding, passage=_passage(results, model, [column], measures, cut))
 
 
 def _controls(results: Results) -> tuple[Control, ...]:

@@ -2,12 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from foldwise.exhibits import Control, Panel, Settings, Topic
 from foldwise.measures.score import Undefined
 from foldwise.validation.results import Results
 from foldwise.views.caveats import marked_if_afresh
 from foldwise.workers import Workers
+
+
+class Place(Enum):
+    """Where a view stands in a report."""
+
+    MANUSCRIPT = auto()  # its first exhibit, if there is room; the rest go in the supplement
+    SUPPLEMENT = auto()
+    ON_REQUEST = auto()  # in the supplement, if the author adds it
+
+
+def in_supplement(results: Results) -> Place:
+    return Place.SUPPLEMENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +35,7 @@ class View:
     controls: Callable[[Results], tuple[Control, ...]] = lambda results: ()
     offered: Callable[[Results], bool] = lambda results: True
     refits: bool = False  # takes further fits, which it draws as they end
+    place: Callable[[Results], Place] = lambda results: Place.ON_REQUEST
 
     def defaults(self, results: Results) -> Settings:
         return {control.key: control.default for control in self.controls(results)}

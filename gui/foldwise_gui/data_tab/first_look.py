@@ -6,7 +6,7 @@ from typing import cast
 from PySide6.QtWidgets import QVBoxLayout
 
 from foldwise.exhibits import Figure, Tabulation
-from foldwise.intake import Prepared, characteristics, missingness
+from foldwise.intake import Prepared, characteristics, development_and_external, missingness
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.cards import FigureCard, TableCard
@@ -19,7 +19,8 @@ Look = tuple[Tabulation, Figure]
 
 
 def _look(prepared: Prepared) -> Look:
-    return characteristics(prepared), missingness(prepared)
+    table = characteristics if prepared.external is None else development_and_external
+    return table(prepared), missingness(prepared)
 
 
 class FirstLook(Pane):

@@ -29,7 +29,6 @@ class Exporter(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export for paper")
         self._status = status
-        self.model = Choice("Final model")
         self.dpi = Choice("Resolution", {300: "300 dots an inch", 600: "600 dots an inch"}, 300)
         self.patients = QCheckBox("Also each patient's predictions (patient data)")
         self._place = Label()
@@ -40,7 +39,6 @@ class Exporter(QDialog):
         self.start.setDefault(True)
         self._form = QFormLayout()
         self._form.setHorizontalSpacing(MARGIN)
-        self._form.addRow("Final model", self.model)
         self._form.addRow("PNG and TIFF", self.dpi)
         self._form.addRow("Folder", row(self._place, self.change, grow=self._place))
         self._form.addRow("", self.patients)
@@ -55,9 +53,6 @@ class Exporter(QDialog):
 
     def ask(self, results: Results, runs: Sequence[Results], name: str) -> None:
         self._results, self._runs, self._name = results, runs, name
-        models = {model.key: model.label for model in results.finals.values()}
-        self.model.offer({None: "The one that the verdict suggests", **models}, None)
-        self._form.setRowVisible(self.model, len(models) > 1)
         self.patients.setChecked(False)
         self._aim_at(last_folder())
         self.open()
@@ -74,13 +69,15 @@ class Exporter(QDialog):
 
     def _export(self) -> None:
         folder, results, runs = self.folder, self._results, self._runs
-        wishes = self.model.value, self.dpi.value, self.patients.isChecked()
+        dpi, patients = self.dpi.value, self.patients.isChecked()
 
         def work() -> Iterator[tuple[Path, float]]:
             from foldwise.reporting.export import Wishes, export
             from foldwise_drawing.printing import renderer
 
-            for _, share in export(folder, results, runs, renderer, Wishes(*wishes)):
+            for _, share in export(
+                folder, results, runs, renderer, Wishes(dpi=dpi, patient_predictions=patients)
+            ):
                 yield folder, share
 
         self._status.working("Writing the report…", self.job.stop)

@@ -5,9 +5,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from foldwise.exhibits import Control, Panel, Settings
-from foldwise.reporting.contents import PERSONAL
 from foldwise.validation.results import Results
-from foldwise.views.view import View
+from foldwise.views.view import Place, View
 from foldwise.workers import Workers
 from foldwise_gui.results_tab.controls import Controls
 from foldwise_gui.results_tab.progress import Progress
@@ -174,8 +173,8 @@ class TopicPage(QWidget):
             if panel.progress
             else "Stopped before the first fit ended."
         )
-        personal = self.view is not None and self.view.key in PERSONAL
-        self.unreported.say(UNREPORTED if (refits or personal) and panel.exhibits else "")
+        left_out = self.view and self._results and self.view.place(self._results) is Place.ON_REQUEST
+        self.unreported.say(UNREPORTED if left_out and panel.exhibits else "")
         self._layout.activate()  # the gallery gets the room that is left
         self.gallery.present(panel.exhibits, unfinished, self._area.height())
 

@@ -13,9 +13,9 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.binary.measures import MEASURES as BINARY_MEASURES
 from foldwise.outcomes.survival.calibration import for_smoothing, risk_group
 from foldwise.outcomes.survival.censoring import Censoring
+from foldwise.outcomes.survival.curves import IncidenceCurve
 from foldwise.outcomes.survival.estimators import aalen_johansen, censoring_curve, censoring_weights
 from foldwise.outcomes.survival.measures import OBSERVED, confusion, threshold_measures
-from foldwise.outcomes.survival.pictures.risk_groups import incidence_curve
 from tests.outcomes.survival.patients import HORIZON, follow_up, sample_of
 
 SURVIVAL = OUTCOMES["survival"]
@@ -84,7 +84,8 @@ def test_c_indices_against_every_pair(seed, competing):
 def test_weights_and_curves_agree_with_the_unweighted_estimators(competing):
     sample = sample_of(follow_up(competing=competing))
     assert Censoring.of(sample).weights == pytest.approx(censoring_weights(*sample.y.T, HORIZON))
-    times, risk = incidence_curve(sample)
+    curve = IncidenceCurve.of(sample.y, sample.weight)
+    times, risk = curve.times, curve.risk
     assert risk == pytest.approx(aalen_johansen(*sample.y.T).at(times))
 
 

@@ -21,6 +21,7 @@ from foldwise.outcomes.binary.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.binary.target import READER
 from foldwise.outcomes.binary.thresholds import confusion, threshold_measures
 from foldwise.outcomes.outcome import Decisions, Outcome
+from foldwise.outcomes.phrasing import event_name, events_observed
 
 
 def sampling_weights(target: Target, y: Floats) -> Floats:
@@ -44,6 +45,8 @@ OUTCOME = Outcome(
     sampling=sampling_weights,
     decisions=Decisions(threshold_measures, confusion, helpful_thresholds),
     level=INTERCEPT,
+    phrase=event_name,
+    observed=events_observed,
     sample_size=SAMPLE_SIZE,
     challenge=(MAX_F2, AVERAGE_PRECISION, AUC, CHALLENGE),
     bootstrap_lead=bootstrap_aucs,

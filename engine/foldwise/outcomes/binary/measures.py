@@ -161,6 +161,7 @@ MEASURES = (
         "How much of the Brier score of giving everyone the same risk is saved: 0 is none, 1 is all.",
         accuracy.scaled_brier,
         "higher",
+        chance=0,
         ideal=1,
         bounds=(-math.inf, 1),
     ),

@@ -15,7 +15,7 @@ from foldwise.outcomes.survival.measures import (
     confusion,
     threshold_measures,
 )
-from foldwise.outcomes.survival.methods import methods
+from foldwise.outcomes.survival.methods import methods, observed, phrase
 from foldwise.outcomes.survival.pictures import PICTURES
 from foldwise.outcomes.survival.pictures.hazards import PROPORTIONAL_HAZARDS
 from foldwise.outcomes.survival.sample_size import SAMPLE_SIZE
@@ -49,6 +49,8 @@ OUTCOME = Outcome(
     has_event=True,
     over_time=True,
     methods=methods,
+    phrase=phrase,
+    observed=observed,
     strata=strata,
     scarcest=events_by_horizon,
     decisions=Decisions(

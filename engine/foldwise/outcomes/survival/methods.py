@@ -1,26 +1,80 @@
 """What a paper says about the time to an event."""
 
+import re
+
+import numpy as np
+
 from foldwise import references
+from foldwise.arrays import Floats
 from foldwise.cohort import Target
-from foldwise.outcomes.survival.censoring import horizon_of
+from foldwise.measures.measure import number
+from foldwise.outcomes.phrasing import event_name
+from foldwise.outcomes.survival.censoring import by_horizon, competes, horizon_of
+from foldwise.outcomes.survival.curves import IncidenceCurve
+from foldwise.outcomes.survival.estimators import censoring_curve
 from foldwise.prose import Cited
 from foldwise.wording import number_text
 
+UNIT = re.compile("hour|day|week|month|year", re.IGNORECASE)
+
+
+def duration(target: Target, length: str) -> str:
+    """In the unit that the time column's name or label gives, if it gives one."""
+    if not (units := UNIT.findall(target.time_title)):
+        return f"{length} time units"
+    return f"{length} {units[-1].lower()}{'' if length == '1' else 's'}"
+
+
+def _horizon(target: Target) -> str:
+    return duration(target, number_text(horizon_of(target)))
+
+
+def phrase(target: Target) -> str:
+    return f"{event_name(target)} within {_horizon(target)}"
+
 
 def methods(target: Target) -> tuple[Cited, ...]:
-    follow_up = Cited(
-        f"Follow-up time was taken from the column “{target.time_column}”, with a horizon of "
-        f"{number_text(horizon_of(target))}. Regression models used all follow-up; other models, and the "
-        "measures at the horizon, used inverse probability of censoring weights.",
-        (references.GRAF_1999,),
-    )
-    competing = (
+    found = [
         Cited(
-            f"The outcome {target.column} = {name} was a competing event: regression models were "
-            "cause-specific, predicted risk was the cumulative incidence, and observed risk was the "
-            "Aalen–Johansen estimate.",
-            (references.AALEN_1978,),
+            f"Time was measured by “{target.time_title}”, and risks were predicted for {_horizon(target)}."
+        ),
+        Cited("Any regression model, Harrell's C and a Cox calibration slope used all follow-up."),
+        Cited(
+            "Other models, and the measures at the horizon, used inverse probability of censoring weights.",
+            (references.GRAF_1999,),
+        ),
+        Cited(
+            "Median follow-up was estimated by the reverse Kaplan–Meier method.", (references.SCHEMPER_1996,)
+        ),
+    ]
+    if competes(target):
+        competing = (
+            f"“{target.classes[2]}” was a competing event: regression models were cause-specific, "
+            "predicted risk was the cumulative incidence, the calibration slope was logistic, and "
+            "observed risk was the Aalen–Johansen estimate."
         )
-        for name in target.classes[2:]
+        found.append(Cited(competing, (references.AALEN_1978,)))
+    return tuple(found)
+
+
+def median_follow_up(y: Floats) -> float | None:
+    """None if more than half would still be followed at the last time, had they no event."""
+    followed = censoring_curve(*y.T)
+    reached = followed.times[followed.values[1:] <= 0.5]
+    return float(reached[0]) if len(reached) else None
+
+
+def observed(target: Target, y: Floats) -> str:
+    events, early = np.count_nonzero(y[:, 1] == 1), np.count_nonzero(by_horizon(target, y))
+    risk, lower, upper = (100 * each for each in IncidenceCurve.of(y, np.ones(len(y))).at(horizon_of(target)))
+    text = (
+        f"{early:,} had the event within {_horizon(target)} (estimated risk {risk:.1f}%, 95% CI {lower:.1f}% "
+        f"to {upper:.1f}%)"
     )
-    return follow_up, *competing
+    if events > early:
+        text += f" and {events - early:,} later"
+    if competes(target):
+        text += f", and {np.count_nonzero(y[:, 1] == 2):,} had the competing event"
+    if (median := median_follow_up(y)) is None:
+        return f"{text}; too few were censored to estimate the median follow-up"
+    return f"{text}; median follow-up was {duration(target, number(median, 0 if median % 1 == 0 else None))}"

@@ -22,9 +22,10 @@ from foldwise.data.target import (
 )
 from foldwise.data.vocabulary import NO_EVENT
 from foldwise.errors import InputError, Question, Subject, Topic
-from foldwise.exhibits import Axis, Figure, Ink, Line, Rule
+from foldwise.exhibits import Figure, Ink
 from foldwise.names import folded, tokens
 from foldwise.outcomes.survival.censoring import followed_to_horizon
+from foldwise.outcomes.survival.curves import Group, curves_figure
 from foldwise.outcomes.survival.estimators import aalen_johansen
 from foldwise.outcomes.survival.stand_ins import check_stand_ins
 from foldwise.wording import counted, number_text, percent
@@ -34,7 +35,6 @@ MEANINGS = {
     "event": "It counts as the event too (a combined end point)",
     "censored": "Follow-up ended without the event (censored)",
 }
-CURVE_STEPS = 500
 
 
 class SurvivalReader:
@@ -157,16 +157,10 @@ class SurvivalReader:
         )
 
     def figure(self, target: Target, y: Floats) -> Figure:
-        incidence = aalen_johansen(*y.T)
-        times, risk = np.append(0.0, incidence.times), incidence.values
-        shown = np.unique(np.linspace(0, len(times) - 1, CURVE_STEPS).astype(int))
-        if len(target.classes) > 2:
-            title, axis, height = "Cumulative incidence (Aalen-Johansen)", "Risk of the event", risk
-        else:
-            title, axis, height = "Kaplan-Meier curve", "Share free of the event", 1 - risk
-        curve = Line(np.repeat(times[shown], 2)[1:], np.repeat(height[shown], 2)[:-1], Ink(0, line="solid"))
-        marks = (curve, Rule(x=target.horizon, label="Horizon"))
-        return Figure("outcome", title, Axis(str(target.time_column)), Axis(axis, (0, 1)), marks)
+        title = "Cumulative incidence" if len(target.classes) > 2 else "Kaplan-Meier curve"
+        return curves_figure(
+            "outcome", title, target, [Group("", Ink(0, line="solid"), y, np.ones(len(y)))], "."
+        )
 
 
 READER: TargetReader = SurvivalReader()

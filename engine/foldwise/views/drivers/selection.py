@@ -10,7 +10,7 @@ from foldwise.validation.final import Final
 from foldwise.validation.results import Results
 from foldwise.validation.splits import SplitRole
 from foldwise.views.choosing import model_picker
-from foldwise.views.view import View, at_once
+from foldwise.views.view import View, at_once, in_supplement
 from foldwise.wording import counted, listed
 
 MOST_LISTED = 20
@@ -78,4 +78,5 @@ SELECTION = View(
     at_once(_draw),
     lambda results: (model_picker(_selecting(results)),),
     lambda results: bool(_selecting(results)) and has_folds(results),
+    place=in_supplement,
 )

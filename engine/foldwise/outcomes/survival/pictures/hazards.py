@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from foldwise import references
 from foldwise.exhibits import (
     Axis,
     Band,
@@ -22,13 +23,14 @@ from foldwise.exhibits import (
     Tabulation,
 )
 from foldwise.measures.intervals import ALPHA, Z95
-from foldwise.measures.measure import DASH, number, p_cell
+from foldwise.measures.measure import DASH, number, p_cell, p_phrase
 from foldwise.measures.sample import Sample
 from foldwise.measures.smoothing import smooth_curve
 from foldwise.outcomes.assumption import Assumption, Regression
 from foldwise.outcomes.survival.censoring import competes
 from foldwise.outcomes.survival.learners import LEARNERS
 from foldwise.outcomes.survival.proportionality import Drift, Proportionality, check_proportionality
+from foldwise.prose import Cited
 from foldwise.wording import listed
 
 MOST_POINTS = 2000
@@ -71,19 +73,42 @@ def _test_row(name: str, drift: Drift) -> tuple[str | Cell, ...]:
     )
 
 
-def _finding(tests: dict[str, Drift], overall: Drift) -> str:
+def _changing(tests: dict[str, Drift]) -> str:
+    """The predictors whose effect clearly changes, allowing for the number of tests."""
     clear = sorted((drift.p, name) for name, drift in tests.items() if drift.p < ALPHA / len(tests))
-    if clear:
-        names = listed([name for _, name in clear[:MOST_NAMED]])
-        if len(clear) > MOST_NAMED:
-            names += ", among others,"
+    return listed((name for _, name in clear), most=MOST_NAMED)
+
+
+def _finding(changing: str, overall: Drift) -> str:
+    if changing:
         return (
-            f"The effect of {names} changes with time, so the model's hazard ratio is an average over "
+            f"The effect of {changing} changes with time, so the model's hazard ratio is an average over "
             "follow-up. Check calibration at the horizon."
         )
     if overall.p < ALPHA:
         return "Taken together the hazard ratios change with time, though no single predictor stands out."
     return "No hazard ratio clearly changes with time, allowing for the number of tests."
+
+
+def _passage(model: Regression, changing: str, overall: Drift) -> Passage:
+    methods = Cited(
+        "Proportional hazards were tested on the scaled Schoenfeld residuals of an unpenalised Cox model.",
+        (references.GRAMBSCH_1994,),
+    )
+    if not overall.df:
+        return Passage(
+            Section.FINAL_MODEL, (methods,), ("There were too few events to test proportional hazards.",)
+        )
+    found = [f"The global test of proportional hazards in “{model.label}” gave {p_phrase(overall.p)}."]
+    if changing:
+        found.append(f"After Bonferroni's correction, the effect of {changing} changed with time.")
+    rejected = (
+        f"Hazards were not proportional{f' for {changing}' if changing else ''} (global "
+        f"{p_phrase(overall.p)}), so hazard ratios are averages over follow-up, and risks at a given time "
+        "may be miscalibrated."
+    )
+    limitations = (rejected,) if changing or overall.p < ALPHA else ()
+    return Passage(Section.FINAL_MODEL, (methods,), tuple(found), limitations)
 
 
 def draw(model: Regression, settings: Settings) -> Panel:
@@ -104,8 +129,8 @@ def draw(model: Regression, settings: Settings) -> Panel:
         (*(_test_row(*test) for test in tests.items()), _test_row("All together", check.overall)),
         tuple(notes),
     )
-    finding = _finding(tests, check.overall)
-    passage = Passage(Section.FINAL_MODEL, results=("Proportional hazards were tested.", finding))
+    changing = _changing(tests)
+    finding, passage = _finding(changing, check.overall), _passage(model, changing, check.overall)
     return Panel((_residual_plot(model, check, term), table), finding, passage=passage)
 
 

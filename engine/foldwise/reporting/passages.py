@@ -1,0 +1,48 @@
+"""What joins a report without being a view. To add one, write a function and list it in `PASSAGES`."""
+
+from collections.abc import Callable, Sequence
+
+from foldwise.exhibits import Panel, Passage, Section, Tabulation
+from foldwise.measures.measure import count_cell
+from foldwise.prose import Cited
+from foldwise.validation.results import Results
+from foldwise.wording import listed
+
+
+def decisions(results: Results) -> Panel | None:
+    rows = tuple(
+        (each.question.text, each.question.choices[each.choice] + (" (the default)" if each.assumed else ""))
+        for each in results.data.answered
+    )
+    if not rows:
+        return None
+    header = ("Question raised by the checks", "Answer")
+    checked = Cited("The data were checked before the analysis, and each query was settled.")
+    return Panel(
+        (Tabulation("decisions", "Decisions about the data", header, rows),),
+        passage=Passage(Section.PATIENTS, methods=(checked,)),
+    )
+
+
+# Their tables and figures go in the supplement. None means that there is nothing to say about this run.
+PASSAGES: tuple[Callable[[Results], Panel | None], ...] = (decisions,)
+
+
+def _standing(run: Results, reported: Results) -> str:
+    return " (reported)" if run.folds is reported.folds else "" if run.complete else " (stopped)"
+
+
+def runs_table(reported: Results, runs: Sequence[Results]) -> Tabulation:
+    rows = tuple(
+        (
+            f"{number}{_standing(run, reported)}",
+            run.plan.outcome.phrase(run.plan.cohort.target),
+            count_cell(run.plan.cohort.patients),
+            count_cell(len(run.plan.cohort.predictors)),
+            listed((model.label for model in run.plan.contenders), most=len(run.plan.models)),
+            f"{run.plan.scheme.label}, seed {run.plan.study.seed}",
+        )
+        for number, run in enumerate(runs, 1)
+    )
+    header = ("Run", "Outcome", "Patients", "Predictors", "Models", "Validation")
+    return Tabulation("runs", "Analyses run in this study", header, rows)
