@@ -23,7 +23,7 @@ class ModelSpec:
     screen: int | None = None  # keep this many predictors, by their univariate association
     backward: bool = False  # backward selection by AIC
     recalibrate: bool = False
-    imputation: Literal["simple", "iterative"] | None = "simple"  # None leaves it to the study
+    imputation: Literal["simple", "iterative"] | None = None  # None leaves it to the study
 
 
 @dataclass(frozen=True)

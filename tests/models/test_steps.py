@@ -23,7 +23,7 @@ from tests.models.cohorts import VARIANTS, cohort_of, fitted, learner_of, synthe
 def test_gaps_take_the_training_median_or_the_first_commonest_level():
     x = np.c_[[1, 2, 4, 9, np.nan, np.nan, np.nan, np.nan], [0, 2, 2, 1, 1, np.nan, np.nan, np.nan]]
     cohort = cohort_of("continuous", x, np.arange(8) % 3, [Predictor("a"), Predictor("b", ("p", "q", "r"))])
-    model = fitted(cohort)
+    model = fitted(cohort, imputation="simple")
     assert model.equation.imputation == {"a": 3, "b": "q"}
     assert model.predict(np.full((1, 2), np.nan)) == model.predict(np.array([[3.0, 1]]))
 
@@ -184,7 +184,7 @@ def test_the_equation_worked_by_hand_gives_the_prediction(variant, key, recalibr
     cohort = with_column(synthetic(variant, 300, 2), np.arange(300) % 40, "crp")
     cohort = with_column(cohort, np.arange(300) % 3 == 0, "sex", ("F", "M"))
     steps = {"log": ("x1", "crp"), "splines": {"crp": 3}, "interactions": (("x0", "sex"),)}
-    model = fitted(cohort, key, recalibrate=recalibrate, **steps)
+    model = fitted(cohort, key, recalibrate=recalibrate, imputation="simple", **steps)
     if variant == "competing" and recalibrate:  # no single equation gives a recalibrated incidence
         assert model.equation is None
         return

@@ -90,7 +90,7 @@ def test_imputation_is_learnt_from_the_other_centres():
     cohort = cohort_of("binary", x, table["disease"], predictors)
     for centre, scores in wanted["imputed"]["per_centre"].items():
         out = (table["centre"] == centre).to_numpy()
-        risk = fitted(cohort.take((~out).nonzero()[0])).predict(cohort.x[out])
+        risk = fitted(cohort.take((~out).nonzero()[0]), imputation="simple").predict(cohort.x[out])
         assert_matches(np.mean((cohort.y[out] - risk) ** 2), scores["brier"], 1e-6)
 
 

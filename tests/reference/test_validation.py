@@ -32,7 +32,13 @@ def rows_of(inputs, data="data", rows="rows"):
 def compare(inputs, table, **options):
     outcome, terms = inputs["formula"].split(" ~ ")
     model = "linear" if inputs.get("family") == "gaussian" else "logistic"
-    return foldwise.compare(table, outcome, predictors=terms.split(" + "), models=[model], **options), model
+    return foldwise.compare(
+        table,
+        outcome,
+        predictors=terms.split(" + "),
+        models=[foldwise.ModelSpec(model, imputation="simple")],
+        **options,
+    ), model
 
 
 def assert_all(comparison, model, column, wanted):

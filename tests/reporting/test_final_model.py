@@ -21,11 +21,8 @@ def texts(table):
 
 
 def by_hand(panel, patient):
-    equation, inputs, *steps = panel.exhibits
-    patient = {
-        name: patient[name] if patient[name] == patient[name] else float(fill)
-        for name, _, fill in texts(inputs)
-    }
+    equation, _, filling, *steps = panel.exhibits
+    patient = dict(patient)
     formulas = dict(
         note.replace("−", "-").removesuffix(".").split(" = ", 1) for note in equation.notes if note[0] == "["
     )
@@ -43,6 +40,11 @@ def by_hand(panel, patient):
         numbers = re.sub(r"\[(.+?)\]", lambda match: f"({term(match[1])})", formula)
         return eval(numbers.replace("−", "-").replace("×", "*").replace("³", "**3"))
 
+    for (name, _, low, high), note in zip(texts(filling), filling.notes[1:]):
+        if math.isnan(patient[name]):  # nobody lacks more than one predictor, so one round is enough
+            patient[name] = np.clip(
+                worked(note.removesuffix(".").split(" = ", 1)[1]), float(low), float(high)
+            )
     lines = (re.fullmatch(r"Score.*? = ([−\d][\d.]* [+−] .*)\.", note) for note in equation.notes)
     scores, rule = np.array([worked(line[1]) for line in lines if line]), equation.notes[0]
     if rule.endswith("= 1 / (1 + exp(−score))."):

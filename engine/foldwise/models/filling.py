@@ -63,6 +63,8 @@ class Filling:
     def imputations(
         self, family: Family, curves: Sequence[Curve], interactions: Pairs, seed: int
     ) -> Imputations:
+        curves = [curve for curve in curves if not curve.breaks]  # segments are shrunk towards a line
+
         def start() -> Imputations:
             raw, levels = self.raw(self.training), self._levels
             terms = make_terms(taking_part(raw, levels, MOST_TERMS), levels, curves, interactions)

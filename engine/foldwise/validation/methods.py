@@ -5,8 +5,6 @@ They are kept in the run's record, since a later release may define things diffe
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from foldwise import references
 from foldwise.models.learner import INNER_FOLDS
 from foldwise.prose import Cited, Methods, in_sentence
@@ -14,6 +12,7 @@ from foldwise.study import ModelSpec
 from foldwise.validation.choice import CLEAR_LEAD
 from foldwise.validation.entries import Entry
 from foldwise.validation.folds import Fold
+from foldwise.validation.missing_methods import describe_missing
 from foldwise.validation.plan import Plan
 from foldwise.validation.splits import SplitRole
 from foldwise.wording import counted, listed
@@ -25,7 +24,7 @@ def describe(plan: Plan, folds: Sequence[Fold]) -> Methods:
     ranks_only = all(model.is_marker for model in plan.models)
     return Methods(
         outcome=plan.outcome.methods(plan.cohort.target),
-        missing=tuple(_missing(plan)),
+        missing=tuple(describe_missing(plan, folds)),
         models=tuple(
             tuple(_model(plan, model, [fold for fold in folds if fold.model == model.key]))
             for model in plan.contenders
@@ -33,19 +32,6 @@ def describe(plan: Plan, folds: Sequence[Fold]) -> Methods:
         validation=tuple(_validation(plan)) if plan.candidates else (),
         measures=tuple(each.cited for each in plan.outcome.main if each.ranks_only or not ranks_only),
         intervals=tuple(_intervals(plan)),
-    )
-
-
-def _missing(plan: Plan) -> Iterator[Cited]:
-    cohorts = [cohort for cohort in (plan.cohort, plan.external) if cohort is not None]
-    if not any(np.isnan(cohort.x).any() for cohort in cohorts):
-        yield Cited("No predictor had missing values.")
-        return
-    iterative = any(model.spec and model.spec.imputation != "simple" for model in plan.candidates)
-    yield Cited(
-        "A missing predictor was replaced by the median, or the commonest level, of the patients that the "
-        f"model was being fitted to{', unless stated below' if iterative else ''}. The outcome played no "
-        "part in this, and no patient was left out for a missing predictor."
     )
 
 
@@ -78,8 +64,6 @@ def _steps(spec: ModelSpec) -> Iterator[Cited]:
         yield Cited(f"Restricted cubic splines were used for {splines}.", (references.HARRELL_2015,))
     if spec.interactions:
         yield Cited(f"It included the products {_names([' × '.join(pair) for pair in spec.interactions])}.")
-    if spec.imputation != "simple":
-        yield Cited("Missing values were filled in by chained regressions on the other predictors.")
     if spec.screen:
         yield Cited(f"Univariate score tests kept the strongest {counted(spec.screen, 'predictor')}.")
     if spec.backward:
