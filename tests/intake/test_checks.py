@@ -5,7 +5,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 from foldwise.data import Column
-from foldwise.intake.association import links
+from foldwise.intake.association import associations
 from foldwise.intake.codes import suspect_codes
 from foldwise.intake.repeats import first_alike
 from tests.data.tables import asked, assert_same_patients, clean_frame, names, prepared, said
@@ -59,11 +59,11 @@ def test_the_strength_of_a_link_is_the_auc_or_the_rank_correlation(seed):
     rng = np.random.default_rng(seed)
     amount = rng.normal(size=200).round(1)
     flag, marker = (amount > 0.3).astype(float), (rng.normal(size=200) - amount).round()
-    assert links([Column("m", "number", marker)], np.arange(200), amount, "")[0].strength == pytest.approx(
+    assert associations([Column("m", "number", marker)], np.arange(200), amount, "")[0].strength == pytest.approx(
         -spearmanr(marker, amount).statistic
     )
     marker[:30] = np.nan
-    (link,) = links([Column("m", "number", marker)], np.arange(200), flag, "")
+    (link,) = associations([Column("m", "number", marker)], np.arange(200), flag, "")
     assert link.strength == pytest.approx(roc_auc_score(flag[30:], -marker[30:]))
 
 

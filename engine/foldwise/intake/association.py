@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from foldwise.arrays import Floats, Ints
+from foldwise.arrays import Flags, Floats, Ints
 from foldwise.data.column import Column
 from foldwise.stopping import checkpoint
 
 SAMPLE = 4000  # rows that are enough to see a leak
 BLOCK = 1000  # columns ranked at a time
 FEW_VALUES = 10
-MANY_VALUES = 20
 SMALLEST_LEVEL = 5
 EXPECTED = 14  # a group that lacks this many expected exceptions does so by chance once in a million
 PURE = 0.02  # share of the expected exceptions that a group may have and still fix the flag
@@ -23,22 +22,30 @@ OFTEN_EQUAL = 0.3  # share of rows in which a copy equals the outcome
 VARIED = 30  # different values among those rows, so that it is no coincidence
 
 
-@dataclass(frozen=True)
-class Link:
+@dataclass(frozen=True, kw_only=True)
+class Association:
     strength: float  # the AUC for a flag, the rank correlation for an amount
-    z: float  # how far beyond chance that is
+    z: float  # how far beyond chance that is, with its direction
     flag: bool
     telling: str = ""  # a way in which the column betrays the signal though its strength is modest
-    separates: bool = False  # the flag's two groups do not overlap
-    shorter: bool = False  # it could be a duration, and is lower where the flag is set
+    always: float | None = None  # the column's value at which the flag is always set, if that is the way
+
+    @property
+    def separates(self) -> bool:
+        """The flag's two groups do not overlap."""
+        return self.flag and self.strength > 1 - 1e-9
 
 
-def links(
+def is_flag(signal: Floats) -> bool:
+    return bool(np.isin(signal, (0, 1)).all())
+
+
+def associations(
     columns: Sequence[Column], rows: Ints, signal: Floats, name: str, timed: bool = False
-) -> list[Link]:
+) -> list[Association]:
     """`timed` says that the signal is the follow-up time."""
-    flag = bool(np.isin(signal, (0, 1)).all())
-    sample = _sample(signal, flag)
+    flag = is_flag(signal)
+    sample = enough_rows(signal)
     rows, signal, found = rows[sample], signal[sample], []
     signal_ranks = np.asarray(pd.Series(signal).rank(), dtype=np.float64)
     for start in range(0, len(columns), BLOCK):
@@ -52,31 +59,24 @@ def links(
         for column, values, strength, z in zip(
             block, cells, *_strengths(ranks, signal if flag else signal_ranks, flag)
         ):
-            telling = (
-                _pure_level(column, values, signal, name) if flag else _derived(column, values, signal, name)
+            telling, always = (
+                _pure_level(column, values, signal, name) if flag else (_derived(column, values, signal, name), None)
             )
             if timed and not telling:
                 telling = _during_follow_up(column, values, signal, name)
-            duration = (
-                column.storage == "number" and column.distinct > MANY_VALUES and column.tally[0][0] >= 0
-            )
-            separates, shorter = flag and strength > 1 - 1e-9, flag and duration and z < 0
-            found.append(
-                Link(
-                    float(strength),
-                    z=abs(float(z)),
-                    flag=flag,
-                    telling=telling,
-                    separates=separates,
-                    shorter=shorter,
-                )
-            )
+            found.append(Association(strength=float(strength), z=float(z), flag=flag, telling=telling, always=always))
     return found
 
 
-def _sample(signal: Floats, flag: bool) -> Ints:
+def association(values: Floats, flag: Flags) -> tuple[float, float]:
+    """The AUC of one column for a flag, from 0.5 up, and its signed z."""
+    auc, z = _strengths(pd.DataFrame(values).rank().to_numpy(), flag.astype(float), flag=True)
+    return float(auc[0]), float(z[0])
+
+
+def enough_rows(signal: Floats) -> Ints:
     """Evenly spaced rows, and as many of a rare flag as there are."""
-    parts = [np.flatnonzero(signal == value) for value in (0, 1)] if flag else [np.arange(len(signal))]
+    parts = [np.flatnonzero(signal == value) for value in (0, 1)] if is_flag(signal) else [np.arange(len(signal))]
     return np.concatenate([part[:: len(part) * len(parts) // SAMPLE + 1] for part in parts])
 
 
@@ -102,14 +102,20 @@ def _strengths(ranks: Floats, signal: Floats, flag: bool) -> tuple[Floats, Float
     return auc if flag else correlation, np.sign(product) * correlation * np.sqrt(count - 1)
 
 
-def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> str:
-    """A large group in which the flag is always or never set, as with an early death for a late one."""
-    few = column.storage == "category" or column.distinct <= FEW_VALUES
+def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> tuple[str, float | None]:
+    """A large group in which the flag is always or never set, as with an early death for a late one.
+
+    Among many values, the groups are the missing ones and the commonest, such as a cost of 0.
+    """
+    levels, counts = column.tally
     share = signal.mean()
-    if not few and np.count_nonzero(np.isnan(values)) * max(share, 1 - share) < EXPECTED:
-        return ""
-    levels = column.tally[0] if few else column.tally[0][:0]
-    index = np.searchsorted(levels, values) if few else np.where(np.isnan(values), 0, 1)
+    if column.storage != "category" and column.distinct > FEW_VALUES:
+        if max(column.missing, counts.max()) * max(share, 1 - share) < EXPECTED:
+            return "", None
+        levels = levels[[np.argmax(counts)]]
+        index = np.where(np.isnan(values), 1, np.where(values == levels[0], 0, 2))
+    else:
+        index = np.searchsorted(levels, values)
     size = np.bincount(index, minlength=len(levels) + 1)[: len(levels) + 1]
     flagged = np.bincount(index, signal, minlength=len(levels) + 1)[: len(levels) + 1]
     for exceptions, rate, how in (
@@ -124,8 +130,9 @@ def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> st
         if pure.any():
             at = int(np.argmax(pure))
             value = f"“{column.show(levels[at])}”" if at < len(levels) else "missing"
-            return f"Where {column.name} is {value}, it is {how} the case that {name}."
-    return ""
+            always = float(levels[at]) if at < len(levels) and flagged[at] > size[at] / 2 else None
+            return f"Where {column.name} is {value}, it is {how} the case that {name}.", always
+    return "", None
 
 
 def _during_follow_up(column: Column, values: Floats, time: Floats, name: str) -> str:

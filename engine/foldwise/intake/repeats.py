@@ -1,5 +1,6 @@
-"""Rows that are copies, and rows that belong to one patient."""
+"""Rows that belong to one patient."""
 
+from foldwise.names import tokens
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -14,7 +15,6 @@ from foldwise.errors import Question, Subject, Topic
 from foldwise.names import natural
 from foldwise.wording import counted, listed
 
-FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
 SEARCHED_ROWS = 3000
 SEARCHED_COLUMNS = 300
 CORRELATED = 30  # real patients match up to this many times as often as if the columns were independent
@@ -47,31 +47,6 @@ def agreement_by_chance(column: Column) -> float:
     """How often two unrelated rows have the same value."""
     counts = np.append(column.tally[1], column.missing)
     return float(counts @ (counts - 1)) / max(len(column) * (len(column) - 1), 1)
-
-
-def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Flags:
-    """Which of these rows are copies of an earlier one that the user wants left out."""
-    varied = sorted(table.columns, key=lambda column: -column.distinct)
-    copy: Flags = first_alike((column.values[rows] for column in varied), len(rows)) != np.arange(len(rows))
-    count = int(copy.sum())
-    identified = any(guess(column).identifier for column in table.columns)
-    if not count or (
-        not identified
-        and count < CORRELATED * len(rows) ** 2 * np.prod([agreement_by_chance(c) for c in varied])
-    ):
-        return np.zeros(len(rows), dtype=bool)
-    question = Question(
-        Subject(Topic.EXTERNAL_DUPLICATES if further else Topic.DUPLICATES),
-        f"{table.name} has {counted(count, 'row')} identical to an earlier row in every column. "
-        "Are they copies, or different patients?",
-        {"drop": "Copies: leave them out", "keep": "Different patients: keep them"},
-    )
-    if identified or count > FEW_COPIES * len(rows):
-        return copy & (interview.ask(question, "drop") == "drop")
-    dropped = interview.assume(question, "keep") == "drop"
-    if not dropped:
-        interview.warn(f"{table.name} has {counted(count, 'duplicate row')}, kept as different patients.")
-    return copy & dropped
 
 
 def number_patients(identifier: Column, rows: Ints) -> Ints:
@@ -170,7 +145,9 @@ def _fixing(
         again, before = head[:, later], head[:, first[later]]
         by_chance = np.mean(again == np.roll(before, 1, axis=1), axis=1)
         fixed = np.flatnonzero((np.mean(again == before, axis=1) > FIXED) & (by_chance < FIXED_BY_CHANCE))
-        if len(fixed) > 1:
+        # A birthplace fixes its region's taxes and climate, but only a patient fixes the sex.
+        sexes = [at for at, each in enumerate(telling) if tokens(each.name) in ("sex", "gender")]
+        if len(fixed) > 1 and np.isin(sexes, fixed).all():
             # Age fixes the age group and the year of birth without identifying anybody.
             kinship = pd.DataFrame(np.vstack([values, head[fixed]]).T).corr("spearman").iloc[0, 1:].abs()
             yield column, [telling[at] for at in fixed], int((kinship < KIN).sum())

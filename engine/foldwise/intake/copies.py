@@ -1,0 +1,102 @@
+"""Rows that are copies of other rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from foldwise.arrays import Flags, Ints
+from foldwise.data.column import Column
+from foldwise.data.guessing import guess
+from foldwise.data.interview import Interview
+from foldwise.data.table import Table
+from foldwise.errors import Question, Subject, Topic
+from foldwise.intake.repeats import SEARCHED_ROWS, TELLING, agreement_by_chance, first_alike
+from foldwise.wording import counted, listed
+
+FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
+MARGIN = 3  # times the pairs that chance gives, and as many standard deviations more
+COMPARED = 12  # columns
+REPEATS = 10  # rows for each value
+
+
+def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Flags:
+    """Which of these rows are copies of an earlier one that the user wants left out."""
+    # Rows are often numbered after they were copied.
+    serials = [column for column in table.columns if _is_serial(column)]
+    identified = any(guess(column).identifier for column in table.columns if column not in serials)
+    if identified:  # a patient's visits may differ only in their date
+        serials = [column for column in serials if guess(column).identifier]
+    varied = sorted((c for c in table.columns if c not in serials), key=lambda column: -column.distinct)
+    first = first_alike((column.values[rows] for column in varied), len(rows))
+    copy: Flags = first != np.arange(len(rows))
+    count = int(copy.sum())
+    subject = Subject(Topic.EXTERNAL_DUPLICATES if further else Topic.DUPLICATES)
+    if not count or not (identified or interview.given(subject) or _beyond_chance(varied, rows, _pairs(first))):
+        return np.zeros(len(rows), dtype=bool)
+    apart = f" but {listed(column.name for column in serials)}" if serials else ""
+    question = Question(
+        subject,
+        f"{table.name} has {counted(count, 'row')} identical to an earlier row in every column{apart}. "
+        "Are they copies, or different patients?",
+        {"drop": "Copies: leave them out", "keep": "Different patients: keep them"},
+    )
+    if identified or count > FEW_COPIES * len(rows):
+        return copy & (interview.ask(question, "drop") == "drop")
+    dropped = interview.assume(question, "keep") == "drop"
+    if not dropped:
+        interview.warn(f"{table.name} has {counted(count, 'duplicate row')}, kept as different patients.")
+    return copy & dropped
+
+
+def _is_serial(column: Column) -> bool:
+    """Different in every row without being a measurement: a number, a name or the moment of export."""
+    unique = column.distinct == len(column) - column.missing > len(column) / 2
+    return unique and (column.whole or column.storage == "date")
+
+
+def _pairs(groups: Ints) -> float:
+    sizes = np.bincount(groups).astype(float)
+    return float(sizes @ (sizes - 1) / 2)
+
+
+def _beyond_chance(columns: Sequence[Column], rows: Ints, identical: float) -> bool:
+    """Judges identical pairs of rows by the near misses, which differ in just one column.
+
+    Strangers who match in all other columns match in the last as often as any two rows do. So the near misses
+    say how many identical pairs to expect, however the columns are correlated. Copies make no near misses.
+    """
+    if identical <= MARGIN * _independent(columns, rows):
+        return False
+    columns = _without_recodings(columns, rows)
+    chances, expected = list(map(agreement_by_chance, columns)), _independent(columns, rows)
+    # Each row is summed up in one number, from which one column at a time can be taken out again.
+    weights = np.random.default_rng(0).integers(1, 2**62, len(columns))
+
+    def part(at: int) -> Ints:
+        return np.asarray((pd.factorize(columns[at].values[rows])[0] + 1) * weights[at])
+
+    total = sum(map(part, range(len(columns))))
+    for at in [at for at, chance in enumerate(chances) if chance < TELLING][:COMPARED]:
+        near_misses = _pairs(pd.factorize(total - part(at))[0]) - identical
+        expected = max(expected, near_misses * chances[at] / (1 - chances[at]))
+    return bool(identical > MARGIN * (expected + np.sqrt(expected)))
+
+
+def _independent(columns: Sequence[Column], rows: Ints) -> float:
+    """The identical pairs to expect of independent columns."""
+    return len(rows) ** 2 / 2 * float(np.prod(list(map(agreement_by_chance, columns))))
+
+
+def _without_recodings(columns: Sequence[Column], rows: Ints) -> list[Column]:
+    """Sex beside its code, or the age group beside age, would leave no row differing in just one column."""
+    rows = rows[:: len(rows) // SEARCHED_ROWS + 1]
+    kept: list[Column] = []
+    groups: list[Ints] = []  # of the rows that share a value, in each kept column that repeats enough to tell
+    for column in columns:
+        values = pd.factorize(column.values[rows])[0]
+        if not any(np.array_equal(values, values[first]) for first in groups):
+            kept.append(column)
+            if column.distinct * REPEATS <= len(rows) and len(groups) < COMPARED:
+                groups.append(first_alike([column.values[rows]], len(rows)))
+    return kept

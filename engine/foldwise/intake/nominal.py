@@ -1,0 +1,79 @@
+"""Spots numbers that are names: the codes of a category, and the numbers of hospitals or doctors."""
+
+import re
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.special import chdtrc
+
+from foldwise.arrays import Floats, Ints
+from foldwise.data.column import Column
+from foldwise.names import tokens
+
+MOST_CODES = 12
+ROWS_A_CODE = 4  # on average, at the least
+HOLES = 0.3  # share of the numbers within the range that nobody has
+ROUND = 0.6  # share of rows at multiples of 5, from which holes are only a liking for round numbers
+LONG_CODE = 10_000
+FEW_CODES = 5
+ZIGZAG_P = 0.001
+ZIGZAG_SHARE = 0.25  # of what the groups explain, which no steady trend does
+
+NOMINAL = re.compile(
+    r"(?:.* )?(?:race|ethnic\w*(?: group)?|region|type|histol\w*|diagnosis|marital(?: status)?|a?etiology|cause"
+    r"|blood ?(?:group|type)|abo|chest ?pain|cp|occupation|religion|location|category|specialty|insurance|payer)"
+)
+LABEL = re.compile(
+    r"(?:.* )?(?:code|id|zip|zip ?code|post ?code|icd ?\d*|drg|provnum|provider|inst|institution|surgeon|doctor"
+    r"|physician|operator|ward|practice|district|county)(?: ?(?:no|nr|num|number))?"
+)
+COUNT = re.compile(r"^(?:n|no|nr|num|number|total)\b|\b(?:count|number of|score|grade|stage|days?|weeks?|years?|time|age|dose)\b")
+NARROW = 0.2  # the range of long numbers that were dealt out in turn, for each unit of the first
+FEWEST_HOLES = 3
+
+
+def may_be_codes(column: Column) -> bool:
+    return column.storage == "number" and column.distinct > 2 and column.whole and column.tally[0][0] >= 0
+
+
+def looks_nominal(column: Column, redcap: bool) -> bool:
+    """From its name and its values, without the outcome."""
+    name, (values, counts) = tokens(column.name), column.tally
+    if COUNT.search(name):
+        return False
+    if len(values) <= MOST_CODES and (NOMINAL.fullmatch(name) or (redcap and values[0] <= 1)):
+        return True
+    if LABEL.fullmatch(name):
+        return True
+    return bool(counts.sum() >= ROWS_A_CODE * len(values)) and _has_holes(values, counts)
+
+
+def _has_holes(values: Floats, counts: Ints) -> bool:
+    """An amount that is common at two values also occurs between them. Codes need not."""
+    if len(values) < FEW_CODES or values[-1] > 2**53 or counts[values % 5 == 0].sum() > ROUND * counts.sum():
+        return False
+    steps = np.diff(values) / np.gcd.reduce(np.diff(values).astype(np.int64))
+    common = np.minimum(counts[:-1], counts[1:]) >= 2 * ROWS_A_CODE
+    # Doses and times of visits spread out steadily, as 1, 2, 4, 8.
+    irregular = np.count_nonzero(np.diff(steps) < 0) > 0
+    holes = np.count_nonzero(common & (steps > 1))
+    serial = values[0] >= LONG_CODE and np.ptp(values) < NARROW * values[0]
+    return bool(serial or (irregular and values[0] > 0 and holes >= max(FEWEST_HOLES, HOLES * len(steps))))
+
+
+def zigzags(column: Column, values: Floats, signal: Floats) -> bool:
+    """Whether the outcome goes up and down along a few whole numbers, beyond chance, as along codes.
+
+    The test sets the groups' means against the best steadily rising or falling ones.
+    """
+    known = ~np.isnan(values)
+    if column.distinct > MOST_CODES or COUNT.search(tokens(column.name)) or not known.any():
+        return False
+    _, group, sizes = np.unique(values[known], return_inverse=True, return_counts=True)
+    if len(sizes) < 3 or not (variance := signal[known].var()):
+        return False
+    means = np.bincount(group, signal[known]) / sizes
+    steady = (isotonic_regression(means, weights=sizes, increasing=rising).x for rising in (True, False))
+    misfit = min(sizes @ (means - each) ** 2 for each in steady)
+    explained = sizes @ (means - signal[known].mean()) ** 2
+    return bool(misfit > ZIGZAG_SHARE * explained and chdtrc(len(sizes) - 2, misfit / variance) < ZIGZAG_P)

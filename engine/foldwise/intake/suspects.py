@@ -1,0 +1,174 @@
+"""Which predictors may be known only after the time of prediction, and why."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.special import ndtri
+
+from foldwise.arrays import Flags, Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.data.column import Column
+from foldwise.data.guessing import guess
+from foldwise.intake import follow_up
+from foldwise.intake.association import Association, associations, enough_rows, is_flag
+from foldwise.intake.follow_up import NAMED_AUC, NAMED_Z, OF_THE_PAST, Findings
+from foldwise.names import tokens
+from foldwise.outcomes import OUTCOMES
+
+TOO_GOOD = 0.95
+FALSE_ALARMS = 0.005  # the chance that any column of noise is queried, in each direction
+CASE_SERIES = 0.35  # share with the event, from which the others may be healthy controls
+INDEPENDENT, NESTED = 0.75, 0.95  # overlap of two signs: of what chance gives, and of the rarer one
+WHOLE, MOST_PARTS = 0.97, 4  # the share of events that the parts of a composite outcome cover, and their number
+MOST_SIGNS = 30
+DEATH = r"died|dead|death|deceased|mortality|surviv\w+|alive"
+END_POINT = re.compile(rf"\b(?:{DEATH}|outcome|relapsed?|recur|recurrence|readmi\w+|complications?)\b")
+
+# Each click prepares the data afresh, but seldom changes the outcome or the rows.
+_known: WeakKeyDictionary[Column, tuple[int, dict[str, Association]]] = WeakKeyDictionary()
+
+
+def associated(columns: Sequence[Column], cohort: Cohort) -> list[dict[str, Association]]:
+    """Each column's association with each of the outcome's signals."""
+    key = hash((cohort.target, cohort.y.tobytes(), cohort.rows.tobytes()))
+    new = [column for column in columns if column not in _known or _known[column][0] != key]
+    found = {
+        name: associations(new, cohort.rows, signal, name, timed=name == cohort.target.time_column)
+        for name, signal in (_signals(cohort) if new else {}).items()
+    }
+    for at, column in enumerate(new):
+        _known[column] = key, {name: each[at] for name, each in found.items()}
+    return [_known[column][1] for column in columns]
+
+
+def _signals(cohort: Cohort) -> dict[str, Floats]:
+    signals = OUTCOMES[cohort.target.kind].reader.signals(cohort.target, cohort.y)
+    return {name: signal for name, signal in signals.items() if np.ptp(signal)}
+
+
+def suspects(predictors: Sequence[Column], unused: Sequence[Column], cohort: Cohort) -> Findings:
+    """Follow-up comes first, and then the strongest."""
+    signals = _signals(cohort)
+    if not signals:
+        return {}
+    sample = enough_rows(next(iter(signals.values())))
+    rows, signals = cohort.rows[sample], {name: signal[sample] for name, signal in signals.items()}
+    flags = {name: signal == 1 for name, signal in signals.items() if is_flag(signal)}
+    event = next(iter(flags.values())) if len(flags) == 1 else None
+    spare = [column for column in unused if follow_up.can_be_a_time(column) and not guess(column).reason]
+    columns = [*predictors, *spare[: follow_up.MOST_COLUMNS]]
+    found = dict(zip(columns, associated(columns, cohort)))
+    signs = set() if event is None else _signs(found, rows, event, cohort.target.column)
+    strong = _too_strong(found, signs)
+    timed = _times(found, rows, event, cohort.target.time_column)
+    timed = follow_up.times_of_other_events(columns, rows) | timed
+    if event is not None and timed and not cohort.target.time_column:
+        timed = _within(max((c for c in columns if c.name in timed), key=_longest), columns, rows) | timed
+    times = [column for column in columns if column.name in timed]
+    end = signals.get(cohort.target.time_column or "")
+    later = follow_up.events_of(times, predictors, rows, end)
+    later |= follow_up.dated_events([c for c in unused if c.storage == "date"], predictors, rows)
+    found_so_far = strong | timed
+    innocent = [column for column in predictors if column.name not in found_so_far]
+    for name in signals.keys() - flags.keys():
+        later |= follow_up.differences(innocent, rows, signals[name], name, timed=signals[name] is end)
+    for time in times[:MOST_PARTS]:
+        later |= follow_up.differences(innocent, rows, time.values[rows], time.name, timed=True)
+    if event is not None:
+        later = follow_up.exits(innocent, rows, event) | later
+    findings = timed | later
+    findings |= {name: text for name, text in strong.items() if name not in findings}
+    names = {column.name for column in predictors}
+    return {name: finding for name, finding in findings.items() if name in names}
+
+
+def _too_strong(found: dict[Column, dict[str, Association]], signs: set[Column]) -> Findings:
+    beyond_chance = -ndtri(FALSE_ALARMS / max(len(found), 1))
+    ranked = []
+    for column, by_signal in found.items():
+        # A telling name singles a column out, so the other columns do not raise the bar.
+        named = guess(column).follow_up or _named_as_end_point(column.name)
+        bar, z = (NAMED_AUC, NAMED_Z) if named else (TOO_GOOD, beyond_chance)
+        strong = [
+            (name, each)
+            for name, each in by_signal.items()
+            if (each.telling and column not in signs) or (each.strength >= bar and abs(each.z) > z)
+        ]
+        if strong:
+            name, best = max(strong, key=lambda pair: pair[1].strength)
+            ranked.append((not best.telling, -best.strength, column.name, _finding(column, name, best)))
+    return {name: finding for _, _, name, finding in sorted(ranked)}
+
+
+def _named_as_end_point(name: str) -> bool:
+    return bool(END_POINT.search(tokens(name))) and not OF_THE_PAST.search(tokens(name))
+
+
+def _finding(column: Column, signal: str, found: Association) -> str:
+    if found.telling and found.strength < TOO_GOOD:
+        return found.telling
+    alone = "alone" if found.strength >= TOO_GOOD else "is named like a part of follow-up, and alone"
+    if found.flag:
+        return f"{column.name} {alone} gives AUC {found.strength:.2f} for {signal}."
+    return f"{column.name} {alone} has a correlation of {found.strength:.2f} with {signal}."
+
+
+def _times(
+    found: dict[Column, dict[str, Association]], rows: Ints, event: Flags | None, follow_up_time: str | None
+) -> Findings:
+    """The columns that end at the outcome's event, or that keep within its follow-up time."""
+    aucs = {column: max((a.strength for a in each.values() if a.flag), default=0.5) for column, each in found.items()}
+    best, times = max(aucs.values()), {}
+    for column, by_signal in found.items():
+        if not follow_up.can_be_a_time(column):
+            continue
+        within = by_signal.get(follow_up_time or "")
+        if within and (within.telling or within.strength >= TOO_GOOD):
+            times[column.name] = _finding(column, follow_up_time or "", within)
+        elif event is not None and aucs[column] >= NAMED_AUC:
+            values, named = column.values[rows], follow_up.named_as_a_time(column.name)
+            if follow_up.stops_at_event(values, event, named, strongest=aucs[column] == best):
+                times[column.name] = (
+                    f"{column.name} is shorter where the event happened (AUC {aucs[column]:.2f}), "
+                    "like a time that stops at the event."
+                )
+    return times
+
+
+def _longest(time: Column) -> float:
+    return float(np.nanmean(time.values))
+
+
+def _within(end: Column, columns: Sequence[Column], rows: Ints) -> Findings:
+    """The times that keep within this one, or end with it."""
+    others = [column for column in columns if column is not end and follow_up.can_be_a_time(column)]
+    rows = rows[~np.isnan(end.values[rows])]
+    found = associations(others[: follow_up.MOST_COLUMNS], rows, end.values[rows], end.name, timed=True)
+    return {column.name: each.telling for column, each in zip(others, found) if each.telling}
+
+
+def _signs(found: dict[Column, dict[str, Association]], rows: Ints, event: Flags, outcome: str) -> set[Column]:
+    """Signs that only the cases of a disease have, beside healthy controls. They are no leaks.
+
+    They fall independently among the cases, whereas the parts of a composite outcome seldom coincide,
+    and an early end point lies within a later one. Nothing at the start is ever specific to death.
+    """
+    if event.mean() < CASE_SERIES or re.search(DEATH, tokens(outcome)):
+        return set()
+    groups = {
+        column: column.values[rows][event] == each.always
+        for column, by_signal in found.items()
+        for each in by_signal.values()
+        if each.always is not None and not _named_as_end_point(column.name)
+    }
+    if len(groups) <= MOST_PARTS and np.any([*groups.values()], axis=0).mean() > WHOLE:
+        return set()
+    signs: set[Column] = set()
+    for one, other in combinations(list(groups)[:MOST_SIGNS], 2):
+        both, shares = np.mean(groups[one] & groups[other]), (groups[one].mean(), groups[other].mean())
+        if INDEPENDENT * shares[0] * shares[1] <= both < NESTED * min(shares):
+            signs |= {one, other}
+    return signs

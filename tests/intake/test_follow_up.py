@@ -1,0 +1,119 @@
+"""Copies, and things that are known only afterwards."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.data.tables import asked, clean_frame, names, prepared
+
+IN_TIME = {"time": "days", "horizon": 730}
+
+
+def followed(seed, count=500):
+    """Patients with a death and a relapse, under names that say nothing."""
+    rng = np.random.default_rng(seed)
+    age = rng.normal(65, 10, count).round()
+    relapse, end = rng.exponential(1500, count), rng.uniform(400, 2000, count)
+    death = np.minimum(rng.exponential(4000 * np.exp((65 - age) / 20)), relapse + rng.exponential(500, count))
+    days = np.ceil(np.minimum(death, end))
+    return pd.DataFrame(
+        {
+            "age": age,
+            "albumin": rng.normal(40 - 3 * (death < end), 5).round(1),
+            "died": (death < end).astype(int),
+            "days": days,
+            "v1": np.minimum(np.ceil(relapse), days),
+            "v2": (np.ceil(relapse) < days).astype(int),
+        }
+    )
+
+
+def test_copies_behind_a_row_number():
+    frame = clean_frame("copies_with_row_number.csv")
+    assert asked(prepared("copies_with_row_number.csv")) == ["duplicates"]
+    kept = prepared("copies_with_row_number.csv", answers={"duplicates": "drop"}).cohort.rows
+    assert kept.tolist() == frame.iloc[:, 1:].drop_duplicates().index.tolist()
+
+
+@pytest.mark.parametrize("serial", ["text", "long", "moment"])
+def test_copies_behind_any_identifier(serial):
+    frame = clean_frame("copies_with_row_number.csv").iloc[:, 1:]
+    numbers = np.random.default_rng(0).choice(90_000, len(frame), replace=False)
+    serials = {"text": [f"H{n}" for n in numbers], "long": numbers, "moment": pd.to_datetime(numbers, unit="m")}
+    assert asked(prepared(frame.assign(key=serials[serial]))) == ["duplicates"]
+
+
+def test_copies_among_few_predictors():
+    frame = clean_frame("copies_of_events.csv")
+    assert asked(prepared("copies_of_events.csv")) == ["duplicates"]
+    assert len(prepared(frame, answers={"duplicates": "drop"}).cohort) == len(frame.drop_duplicates())
+
+
+@pytest.mark.parametrize("count", [100, 1000, 20_000])
+def test_coarse_correlated_and_recoded_columns_match_by_chance(count):
+    rng = np.random.default_rng(count)
+    shared = rng.normal(size=(count, 1))
+    frame = pd.DataFrame((shared + rng.normal(size=(count, 4))).round()).add_prefix("x")
+    frame = frame.assign(id=range(count), sex=rng.choice(["F", "M"], count), died=rng.integers(0, 2, count))
+    assert asked(prepared(frame.assign(male=frame.sex == "M", high=frame.x0 > 0))) == []
+
+
+@pytest.mark.parametrize("name", ["time_to_stroke", "TIMECVD", "lenfol", "v7"])
+def test_the_time_that_belongs_to_the_outcome(name):
+    frame = clean_frame("leak_time_to_event.csv").rename(columns={"time_to_stroke": name})
+    assert asked(prepared(frame, outcome="stroke")) == [f"leak:{name}"]
+
+
+def test_the_event_that_belongs_to_a_later_time():
+    assert asked(prepared("leak_later_event.csv", **IN_TIME)) == ["leak:rtime", "leak:recur"]
+    answers = {"leak:rtime": "exclude", "leak:recur": "exclude"}
+    assert names(prepared("leak_later_event.csv", answers=answers, **IN_TIME).cohort) == ["age", "crp", "sex"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_follow_up_is_known_by_its_structure_alone(seed):
+    frame = followed(seed)
+    assert set(asked(prepared(frame, **IN_TIME))) == {"leak:v1", "leak:v2"}
+    assert set(asked(prepared(frame.rename(columns={"days": "v0"})))) == {"leak:v0", "leak:v1", "leak:v2"}
+    assert asked(prepared(frame[["age", "albumin", "died"]])) == []
+
+
+def test_the_event_of_a_time_that_the_user_left_out():
+    assert asked(prepared(followed(0), exclude=("v1",), **IN_TIME)) == ["leak:v2"]
+
+
+def test_the_event_of_a_date():
+    frame = followed(0)
+    start = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(len(frame)) % 300, unit="D")
+    frame = frame.assign(start=start, v1=(start + pd.to_timedelta(frame.v1, unit="D")).where(frame.v2 == 1))
+    assert asked(prepared(frame, **IN_TIME)) == ["leak:v2"]
+    assert asked(prepared(frame.assign(v1=frame.v1 - pd.Timedelta(days=3000)), **IN_TIME)) == []
+
+
+def test_age_at_exit():
+    assert asked(prepared("leak_age_at_exit.csv", **IN_TIME)) == ["leak:age_at_exit"]
+    frame = followed(0)[["age", "albumin", "died", "days"]]
+    frame = frame.assign(v3=(frame.age + frame.days / 365).round())
+    assert asked(prepared(frame, **IN_TIME)) == ["leak:v3"]
+    assert asked(prepared(frame.assign(v3=frame.age + frame.days / 365).drop(columns="days"))) == ["leak:v3"]
+
+
+def test_an_outcome_that_is_a_difference_of_two_columns():
+    rng = np.random.default_rng(0)
+    before, change = rng.normal(80, 15, 200).round(1), rng.normal(0, 6, 200).round(1)
+    frame = pd.DataFrame({"before": before, "after": before + change, "change": change})
+    assert asked(prepared(frame, outcome="change")) == ["leak:after"]
+
+
+def test_signs_that_only_cases_have_are_no_leaks():
+    assert asked(prepared("needless_strong_signs.csv", outcome="ckd")) == []
+
+
+def test_the_parts_of_a_composite_outcome_are_leaks():
+    parts = np.random.default_rng(0).random((600, 3)) < 0.2
+    frame = pd.DataFrame({"a": parts[:, 0], "b": parts[:, 1], "mace": parts.any(axis=1)})
+    assert set(asked(prepared(frame, outcome="mace"))) == {"leak:a", "leak:b"}
+
+
+def test_an_answer_counts_without_its_question():
+    assert names(prepared("clean.csv", answers={"leak:age": "exclude"}).cohort)[0] == "centre"
