@@ -46,6 +46,11 @@ class Topic(StrEnum):
     LEVELS = "levels"
     UNITS = "units"
     OVERLAP = "overlap"
+    VALUE = "value"
+    EXTERNAL_VALUE = "external-value"
+    VISIT = "visit"
+    OUTCOME_VISIT = "outcome-visit"
+    UNFILLED = "unfilled"
 
 
 _ID = re.compile(rf"({'|'.join(Topic)})(-?\d+(?:\.\d+)?)?\s*(?::\s*(.*))?", re.IGNORECASE | re.DOTALL)
@@ -81,6 +86,9 @@ class Question:
     text: str
     choices: dict[str, str]  # what to store -> what the button says
     column: str | None = None
+    rows: tuple[int, ...] = ()  # the first few that it is about, counted from 0
+    further: bool = False  # those rows are in another file than the development file
+    parts: tuple[Subject, ...] = ()  # the questions that it stands for, if one cause raised several
 
     @property
     def id(self) -> str:

@@ -59,9 +59,9 @@ def test_the_strength_of_a_link_is_the_auc_or_the_rank_correlation(seed):
     rng = np.random.default_rng(seed)
     amount = rng.normal(size=200).round(1)
     flag, marker = (amount > 0.3).astype(float), (rng.normal(size=200) - amount).round()
-    assert associations([Column("m", "number", marker)], np.arange(200), amount, "")[0].strength == pytest.approx(
-        -spearmanr(marker, amount).statistic
-    )
+    assert associations([Column("m", "number", marker)], np.arange(200), amount, "")[
+        0
+    ].strength == pytest.approx(-spearmanr(marker, amount).statistic)
     marker[:30] = np.nan
     (link,) = associations([Column("m", "number", marker)], np.arange(200), flag, "")
     assert link.strength == pytest.approx(roc_auc_score(flag[30:], -marker[30:]))

@@ -126,7 +126,7 @@ def test_use_switches():
         (FRAME, {"filters": (Filter("age", ">", ("200",)),)}, "No rows"),
         (FRAME, {"filters": (Filter("sex", "is", ("Mal",)),)}, "sex is never “Mal”"),
         (FRAME, {"filters": (Filter("admitted", "<", ("01/02/2022",)),)}, "as 2024-12-31"),
-        (FRAME, {"answers": {"leak:age": "exclude"}}, "no question leak:age"),
+        (FRAME, {"answers": {"leak:aeg": "exclude"}}, "no question leak:aeg"),
         ("trap_leak.csv", {"answers": {"leak:followup_days": "yes"}}, "Choose exclude or keep"),
         (
             "trap_repeated_patients.csv",

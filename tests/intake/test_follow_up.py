@@ -39,7 +39,11 @@ def test_copies_behind_a_row_number():
 def test_copies_behind_any_identifier(serial):
     frame = clean_frame("copies_with_row_number.csv").iloc[:, 1:]
     numbers = np.random.default_rng(0).choice(90_000, len(frame), replace=False)
-    serials = {"text": [f"H{n}" for n in numbers], "long": numbers, "moment": pd.to_datetime(numbers, unit="m")}
+    serials = {
+        "text": [f"H{n}" for n in numbers],
+        "long": numbers,
+        "moment": pd.to_datetime(numbers, unit="m"),
+    }
     assert asked(prepared(frame.assign(key=serials[serial]))) == ["duplicates"]
 
 

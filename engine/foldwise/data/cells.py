@@ -44,6 +44,7 @@ GENOTYPE = re.compile(r"([a-z])\1")  # AA, Aa and aa differ
 MOSTLY_DATES = 0.6
 GUARDED = ("'=", "'+", "'-", "'@")
 LAST_MONTH = 12
+SWAPPED = "swapped"
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
     if cells.dtype.kind == "M":
         return Column(name, "date", days_since_1970(pd.Series(pd.DatetimeIndex(cells)))), []
     if cells.dtype.kind == "m":
-        return Column(name, "number", cells / np.timedelta64(1, "D")), [in_unit(name, "days")]
+        return Column(name, "number", cells / np.timedelta64(1, "D"), unit="days"), [in_unit(name, "days")]
     if (
         cells.dtype.kind in "iuf"
         and not (np.abs(cells) >= (np.inf if cells.dtype.kind == "f" else EXACT)).any()
@@ -107,7 +108,7 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
         return _category(distinct, options.merge_spellings)
     if sum(count for text, count in sample.items() if CLOCK.fullmatch(text)) > MOSTLY_DATES * sample.total():
         column = distinct.column("number", np.array([parse_hours(text) for text in texts]))
-        return column, [in_unit(name, "hours"), *missing_words(column)]
+        return replace(column, unit="hours"), [in_unit(name, "hours"), *missing_words(column)]
     if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > MOSTLY_DATES * sample.total():
         column, notices = _dates(distinct, options.day_first)
         converted = [at for at, cell in enumerate(found) if isinstance(cell, date)]
@@ -196,7 +197,7 @@ def _half_converted(column: Column, cells: Distinct, converted: list[int]) -> Ty
         f"In {column.name}, the spreadsheet made dates only of cells whose day is 12 or less, "
         "and has probably swapped their day and month."
     )
-    readings = {"swapped": swapped, "stored": column.values}
+    readings = {SWAPPED: swapped, "stored": column.values}
     return replace(column, readings=readings, example=example), [Notice("info", text, column.name)]
 
 

@@ -42,9 +42,6 @@ CENTRE = re.compile(
     r"(?:cent(?:re|er)|site|hospital|hosp(?=.)|clinic|country|zentrum)"
     r" ?(?:id|no|nr|num|number|code|name)?"
 )
-NOMINAL = re.compile(
-    r"(?:.* )?(?:race|ethnicity|ethnic group|region|type|histology|diagnosis|marital status)"
-)
 FOLLOW_UP = re.compile(
     r"\b(?:follow ?up|survival|surv|tte"
     r"|(?:time|days|months|years) to (?:death|event|last|rec\w+|relapse|prog\w+))\b"
@@ -66,7 +63,6 @@ class Guess:
     identifier: bool = False  # it may say which rows belong to one patient
     follow_up: bool = False
     centre: bool = False
-    nominal: bool = False  # its numbers are probably codes without an order
 
 
 _guesses: WeakKeyDictionary[Column, Guess] = WeakKeyDictionary()
@@ -122,7 +118,7 @@ def _guess(column: Column) -> Guess:
     ):
         return Guess("It counts upwards, like an identifier.", identifier=True)
     follow_up = column.distinct > FEW_TIMES and column.tally[0][-1] > 0 and bool(FOLLOW_UP.search(name))
-    return Guess(follow_up=follow_up, nominal=bool(NOMINAL.fullmatch(name)))
+    return Guess(follow_up=follow_up)
 
 
 def _dates_as_numbers(column: Column, name: str) -> bool:

@@ -10,6 +10,8 @@ from foldwise.wording import listed
 # Answers on what a column's values mean hold for any file. The others are about one file only.
 LASTING = {Topic.CODE, Topic.ZERO, Topic.TYPE, Topic.LIMIT, Topic.NA, Topic.TEXT}
 ABOUT_A_COLUMN = LASTING | {Topic.LEAK, Topic.ABSENT, Topic.LEVELS, Topic.UNITS, Topic.READING}
+ABOUT_A_COLUMN |= {Topic.VALUE, Topic.EXTERNAL_VALUE}
+EACH = "each"  # the answer that takes a question about several columns apart
 
 
 def subjects(answers: Mapping[str, str]) -> Iterator[tuple[str, Subject]]:
@@ -42,6 +44,16 @@ class Answered:
     assumed: bool = False  # a safe default that the user may change
 
 
+@dataclass(frozen=True)
+class Cause:
+    """What may raise the same question in many columns. From `fewest` columns on, it is asked once."""
+
+    subject: Subject
+    text: str  # it follows the columns' names
+    choices: dict[str, str]
+    fewest: int
+
+
 class WrongAnswer(InputError):
     """Answers to questions that are not asked, or that are not among a question's choices."""
 
@@ -57,12 +69,20 @@ class Interview:
         self._given = {folded(id): (id, choice) for id, choice in answers.items()}
         self._asked: set[str] = set()
         self._open: dict[str, Question] = {}
+        self._causes: dict[str, Cause] = {}  # of open questions
         self._answered: dict[str, Answered] = {}
         self._notices: dict[Notice, None] = {}  # in order, each once
 
     @property
     def questions(self) -> tuple[Question, ...]:
-        return tuple(self._open.values())
+        alike: dict[Subject, list[Question]] = {}
+        for key, question in self._open.items():
+            alike.setdefault(self._causes.get(key, question).subject, []).append(question)
+        questions = []
+        for same in alike.values():
+            cause = self._causes.get(folded(same[0].id))
+            questions += [_together(cause, same)] if cause and len(same) >= cause.fewest else same
+        return tuple(questions)
 
     @property
     def answers(self) -> tuple[Answered, ...]:
@@ -83,11 +103,17 @@ class Interview:
     def given(self, subject: Subject) -> bool:
         return folded(subject.id) in self._given
 
-    def ask(self, question: Question, meanwhile: str) -> str:
+    def ask(self, question: Question, meanwhile: str, cause: Cause | None = None) -> str:
         """The user's answer. Until there is one, the question stays open and `meanwhile` stands in."""
         key = folded(question.id)
         self._asked.add(key)
         id, given = self._given.get(key, (None, ""))
+        if cause:
+            self._asked.add(common := folded(cause.subject.id))
+            if common not in self._given:
+                self._causes[key] = cause
+            elif id is None and folded(self._given[common][1]) != EACH:
+                id, given = self._given[common]
         choice = (
             given
             if given in question.choices
@@ -128,10 +154,25 @@ class Interview:
 
     def refuse_unasked(self) -> None:
         if unasked := tuple(id for key, (id, _) in self._given.items() if key not in self._asked):
-            waiting = [question.id for question in self._open.values()]
+            waiting = [question.id for question in self.questions]
             remedy = (
                 f"The open questions are {listed(waiting, most=25)}." if waiting else "Leave that answer out."
             )
             raise WrongAnswer(
                 f"There is no question {listed(unasked, 'or')} for these data. {remedy}", unasked
             )
+
+
+def _together(cause: Cause, questions: list[Question]) -> Question:
+    return Question(
+        cause.subject,
+        f"{listed(question.subject.name for question in questions)} {cause.text}",
+        cause.choices | {EACH: "It differs: ask for each column"},
+        parts=tuple(question.subject for question in questions),
+    )
+
+
+def as_answers(question: Question, choice: str) -> dict[str, str]:
+    """An answer about several columns is kept for each, so that it stays with them when the others change."""
+    about = question.parts if question.parts and choice != EACH else (question.subject,)
+    return {subject.id: choice for subject in about}

@@ -177,7 +177,7 @@ def _timed(column: Column, timed: TimeFormat) -> tuple[Column, list[Notice]]:
     """A date that no calendar in use has becomes text among dates, and is asked about like any other."""
     values = timed.read(column.values)
     if timed.unit:
-        return replace(column, values=values), [in_unit(column.name, timed.unit)]
+        return replace(column, values=values, unit=timed.unit), [in_unit(column.name, timed.unit)]
     wrong = np.flatnonzero((values < FIRST_DAY) | (values > LAST_DAY))
     moments = values[wrong].clip(-1e12, 1e12).astype("datetime64[D]")
     years = [f"the year {year}" for year in moments.astype("datetime64[Y]")]

@@ -60,11 +60,15 @@ def associations(
             block, cells, *_strengths(ranks, signal if flag else signal_ranks, flag)
         ):
             telling, always = (
-                _pure_level(column, values, signal, name) if flag else (_derived(column, values, signal, name), None)
+                _pure_level(column, values, signal, name)
+                if flag
+                else (_derived(column, values, signal, name), None)
             )
             if timed and not telling:
                 telling = _during_follow_up(column, values, signal, name)
-            found.append(Association(strength=float(strength), z=float(z), flag=flag, telling=telling, always=always))
+            found.append(
+                Association(strength=float(strength), z=float(z), flag=flag, telling=telling, always=always)
+            )
     return found
 
 
@@ -76,7 +80,9 @@ def association(values: Floats, flag: Flags) -> tuple[float, float]:
 
 def enough_rows(signal: Floats) -> Ints:
     """Evenly spaced rows, and as many of a rare flag as there are."""
-    parts = [np.flatnonzero(signal == value) for value in (0, 1)] if is_flag(signal) else [np.arange(len(signal))]
+    parts = (
+        [np.flatnonzero(signal == value) for value in (0, 1)] if is_flag(signal) else [np.arange(len(signal))]
+    )
     return np.concatenate([part[:: len(part) * len(parts) // SAMPLE + 1] for part in parts])
 
 

@@ -1,5 +1,6 @@
 """Spots numbers that probably stand for "not recorded"."""
 
+import re
 from collections.abc import Mapping
 from weakref import WeakKeyDictionary
 
@@ -9,7 +10,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column
 from foldwise.data.interview import subjects
 from foldwise.errors import Subject, Topic
-from foldwise.names import folded
+from foldwise.names import folded, tokens
 
 HIGH = (
     9,
@@ -35,6 +36,24 @@ HIGH = (
 LOW = (-1, -7, -8, -9, -77, -88, -98, -99, -99.9, -888, -999, -999.9, -9999, -99999)
 CODES = np.array(sorted((*LOW, 0, *HIGH)), dtype=float)
 NEIGHBOURS = 5
+FEW_VALUES = 15
+APART, APART_BY_SPREAD = (
+    0.3,
+    0.6,
+)  # the lowest value for each unit of the median, and of the quartiles' distance
+PILE = (0.03, 0.6)  # the share of zeros in a skewed column that may be gaps
+TAPERING, CLEAR = 0.22, 0.04  # its 5th percentile and its lowest value, for each unit of the median
+FINE = 3  # steps of the scale below the lowest value, so that it is no count
+TOWERING = 4  # times as many zeros as rows at any of the next values
+NEW_ZEROS = 0.2  # share of a further file, where the development file has none
+
+NEVER_ZERO = re.compile(
+    r"insulin|skin|tricep|glucose|chol|triglyc|creat|urea|albumin|bmi|weight|height|pressure|bp\b|ha?emoglobin"
+)
+MAY_BE_NONE = re.compile(
+    r"\b(?:days?|weeks?|months?|years?|yrs|hours?|min\w*|time|duration|n|number|count|units?|doses?|rate|loss"
+    r"|gain|change|volume|intake|use|score|percent|pct|cost|income|wage|earnings)\b|dose|pack|cig|alcohol"
+)
 
 _found: WeakKeyDictionary[Column, dict[float, int]] = WeakKeyDictionary()
 
@@ -43,12 +62,14 @@ def suspect_codes(column: Column) -> dict[float, int]:
     """Each usual code that stands apart from the other values or piles up among them, with its count."""
     if column not in _found:
         _found[column] = (
-            _suspects(*column.tally) if column.storage == "number" and column.distinct > 2 else {}
+            _suspects(tokens(column.name), *column.tally)
+            if column.storage == "number" and column.distinct > 2
+            else {}
         )
     return _found[column]
 
 
-def _suspects(values: Floats, counts: Ints) -> dict[float, int]:
+def _suspects(name: str, values: Floats, counts: Ints) -> dict[float, int]:
     places = np.searchsorted(values[:-1], CODES)
     places = places[values[places] == CODES]
     if not len(places):
@@ -57,7 +78,11 @@ def _suspects(values: Floats, counts: Ints) -> dict[float, int]:
     return {
         float(values[at]): int(counts[at])
         for at in places
-        if _stands_apart(values[at], true[true != values[at]]) or _piles_up(at, values, counts)
+        if (
+            _stands_apart(values[at], true[true != values[at]]) or _piles_up(at, values, counts)
+            if values[at]
+            else _zero_is_a_gap(name, values, counts, true[true != 0])
+        )
     }
 
 
@@ -65,9 +90,6 @@ def _stands_apart(code: float, others: Floats) -> bool:
     if len(others) < 2:
         return False
     low, high = others[0], others[-1]
-    if code == 0:  # a cholesterol of 0, but not an opioid dose of 0
-        quartile, median, upper = others[[len(others) // 4, len(others) // 2, 3 * len(others) // 4]]
-        return bool(len(others) > 20 and low > 0.3 * median and low > 0.6 * (upper - quartile))
     if code == -1:  # but not a scale of -1, 0, 1
         return bool(low >= 0 and (high > 3 or low >= 1))
     if code < 0:
@@ -75,6 +97,41 @@ def _stands_apart(code: float, others: Floats) -> bool:
     if code == 9:
         return bool(low >= 0 and high <= 5 and np.array_equal(others, np.arange(low, high + 1)))
     return bool(code > 1.5 * high and code - high > (high - low) / (2 if code > 100 else 1))
+
+
+def _zero_is_a_gap(name: str, values: Floats, counts: Ints, others: Floats) -> bool:
+    """A cholesterol of 0, but not a dose of 0: true zeros are the end of a slope, and gaps an island."""
+    if len(others) <= FEW_VALUES or others[0] < 0 or MAY_BE_NONE.search(name):
+        return False
+    zeros, weights = counts[values == 0][0], counts[np.isin(values, others)]
+    fifth, quartile, median, upper = np.quantile(
+        others, [0.05, 0.25, 0.5, 0.75], weights=weights, method="inverted_cdf"
+    )
+    low = others[0]
+    if low < FINE * np.diff(others).min():
+        return False
+    if low > APART * median and low > APART_BY_SPREAD * (upper - quartile):
+        return True
+    if NEVER_ZERO.search(name):
+        return bool(low > CLEAR / 2 * median)
+    piled = PILE[0] <= zeros / counts.sum() <= PILE[1] and zeros >= TOWERING * weights[:NEIGHBOURS].max()
+    return bool(piled and low > CLEAR * median and fifth > TAPERING * median)
+
+
+def pooled(column: Column, developed: Floats | None) -> Column:
+    """A further file's column among the development file's values, since a few rows say little alone."""
+    return column if developed is None else Column(column.name, "number", np.append(column.values, developed))
+
+
+def suspects_beside(column: Column, developed: Floats | None) -> set[float]:
+    """In a further file, a value that the development file has too is no code."""
+    if developed is None:
+        return set(suspect_codes(column))
+    codes, zeros = set(suspect_codes(pooled(column, developed))), np.count_nonzero(column.values == 0)
+    measured = len(np.unique(developed[developed > 0])) > FEW_VALUES and not (developed <= 0).any()
+    if measured and zeros >= max(NEIGHBOURS, NEW_ZEROS * len(column)):
+        codes.add(0.0)
+    return {code for code in codes if code not in developed}
 
 
 def _piles_up(at: int, values: Floats, counts: Ints) -> bool:

@@ -11,7 +11,7 @@ from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
 from foldwise.data.table import Table
 from foldwise.errors import Question, Subject, Topic
-from foldwise.intake.repeats import SEARCHED_ROWS, TELLING, agreement_by_chance, first_alike
+from foldwise.intake.repeats import CORRELATED, SEARCHED_ROWS, TELLING, agreement_by_chance, first_alike
 from foldwise.wording import counted, listed
 
 FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
@@ -32,7 +32,11 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     copy: Flags = first != np.arange(len(rows))
     count = int(copy.sum())
     subject = Subject(Topic.EXTERNAL_DUPLICATES if further else Topic.DUPLICATES)
-    if not count or not (identified or interview.given(subject) or _beyond_chance(varied, rows, _pairs(first))):
+    few = count <= FEW_COPIES * len(rows)
+    unlikely = few and count > CORRELATED * _independent(varied, rows)
+    if not count or not (
+        identified or unlikely or interview.given(subject) or _beyond_chance(varied, rows, _pairs(first))
+    ):
         return np.zeros(len(rows), dtype=bool)
     apart = f" but {listed(column.name for column in serials)}" if serials else ""
     question = Question(
@@ -41,7 +45,7 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
         "Are they copies, or different patients?",
         {"drop": "Copies: leave them out", "keep": "Different patients: keep them"},
     )
-    if identified or count > FEW_COPIES * len(rows):
+    if identified or not few:
         return copy & (interview.ask(question, "drop") == "drop")
     dropped = interview.assume(question, "keep") == "drop"
     if not dropped:

@@ -1,4 +1,4 @@
-"""Finds what belongs to follow-up by its structure: a time to an event, that time's event, and a date of exit.
+"""Finds follow-up by its structure: a time to an event, that time's event, and a date of exit.
 
 Each function gives, by column, the finding that the user is shown.
 """
@@ -21,6 +21,7 @@ FEW_TIMES = 8  # different values
 NAMED_AUC, UNNAMED_AUC, LONG_TAILED_AUC = 0.6, 0.68, 0.78  # at which a time of each kind is queried
 NAMED_Z, UNNAMED_Z = 2.6, 3.3
 EARLY = 0.3  # a tenth of events come before this share of the others' median follow-up
+NAMED_EARLY = 0.8  # which a calendar year does not
 STUDY_END = 3.2  # times the median, which follow-up seldom exceeds and a laboratory value often does
 SAME_PATIENTS = 0.75  # the correlation of an event with a time that ends early
 OWN_EVENT_AUC = 0.65  # of a time for a column that shares only an initial or a number with it
@@ -55,7 +56,7 @@ def stops_at_event(values: Floats, event: Flags, named: bool, strongest: bool = 
     if z > -(NAMED_Z if named else UNNAMED_Z) or auc < NAMED_AUC:
         return False
     median = np.median(longer)
-    if np.quantile(shorter, 0.1) > (1 if named else EARLY) * median or not median:
+    if np.quantile(shorter, 0.1) > (NAMED_EARLY if named else EARLY) * median or not median:
         return False
     ends = np.quantile(longer, 0.99) < STUDY_END * median
     return named or bool(ends and auc >= UNNAMED_AUC) or (strongest and auc >= LONG_TAILED_AUC)
@@ -112,7 +113,7 @@ def events_of(times: Sequence[Column], columns: Sequence[Column], rows: Ints, en
 
 
 def _go_together(one: Flags, other: Flags) -> bool:
-    return 0 < other.sum() < len(other) and abs(np.corrcoef(one, other)[0, 1]) >= SAME_PATIENTS
+    return bool(0 < other.sum() < len(other) and abs(np.corrcoef(one, other)[0, 1]) >= SAME_PATIENTS)
 
 
 def dated_events(dates: Sequence[Column], columns: Sequence[Column], rows: Ints) -> Findings:
@@ -132,7 +133,9 @@ def dated_events(dates: Sequence[Column], columns: Sequence[Column], rows: Ints)
 
 
 def _numbers(columns: Sequence[Column], rows: Ints) -> pd.DataFrame:
-    numbers = [c for c in columns if c.storage == "number" and c.distinct > FEW_TIMES and not guess(c).follow_up]
+    numbers = [
+        c for c in columns if c.storage == "number" and c.distinct > FEW_TIMES and not guess(c).follow_up
+    ]
     return pd.DataFrame({c.name: c.values[rows] for c in numbers} if len(numbers) <= MOST_COLUMNS else {})
 
 
@@ -146,7 +149,9 @@ def differences(columns: Sequence[Column], rows: Ints, amount: Floats, name: str
     with np.errstate(all="ignore"):
         slope = (a - between * b) / (1 - between**2)  # of the first of each pair, standardised
         r2 = slope * a + slope.T * b
-        candidates = (r2 >= (TIME_R2 if timed else AMOUNT_R2)) & (slope > slope.T) & (r2 - np.fmax(a**2, b**2) > ALONE)
+        candidates = (
+            (r2 >= (TIME_R2 if timed else AMOUNT_R2)) & (slope > slope.T) & (r2 - np.fmax(a**2, b**2) > ALONE)
+        )
     found: Findings = {}
     for first, second in np.argwhere(candidates & ((slope * slope.T < 0) | (not timed)))[:MOST_PAIRS]:
         later, earlier = frame.columns[[first, second]]
@@ -160,7 +165,7 @@ def _r2(x: Floats, y: Floats) -> float:
     complete = np.column_stack([y, x])[~np.isnan(x).any(axis=1) & ~np.isnan(y)]
     if len(complete) < FEWEST_ROWS or not np.ptp(complete, axis=0).all():
         return 0.0
-    r = np.corrcoef(complete.T)
+    r = np.atleast_2d(np.corrcoef(complete.T))
     return float(r[0, 1:] @ np.linalg.pinv(r[1:, 1:]) @ r[0, 1:])
 
 

@@ -6,8 +6,8 @@ from foldwise.cohort import Cohort
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.errors import Question, Subject, Topic
-from foldwise.intake.suspects import associated, suspects
 from foldwise.intake.follow_up import NAMED_Z
+from foldwise.intake.suspects import associated, suspects
 from foldwise.wording import listed
 
 ONE_BY_ONE = 8  # molecular data can hold hundreds of strong markers; those are asked about together
@@ -16,7 +16,11 @@ CHOICES = {"exclude": "No: leave it out", "keep": "Yes: keep it"}
 
 
 def leaking(
-    columns: Sequence[Column], cohort: Cohort, settled: set[str], interview: Interview, unused: Sequence[Column] = ()
+    columns: Sequence[Column],
+    cohort: Cohort,
+    settled: set[str],
+    interview: Interview,
+    unused: Sequence[Column],
 ) -> set[str]:
     """The names of the columns to leave out. Those in `settled` are the user's own choice.
 
@@ -26,7 +30,11 @@ def leaking(
     findings = {} if chosen else suspects(columns, unused, cohort)
     asked = [name for name in findings if name not in settled]
     # The user may answer unasked, about a column that carries the model or that another outcome queried.
-    asked += [c.name for c in columns if c.name not in findings and c.name not in settled and _answered(c.name, interview)]
+    asked += [
+        c.name
+        for c in columns
+        if c.name not in findings and c.name not in settled and _answered(c.name, interview)
+    ]
     singly = len(asked) if len(asked) <= ONE_BY_ONE else SINGLED_OUT
     rest = [name for name in asked[singly:] if not _answered(name, interview)]
     out = set()
@@ -40,7 +48,8 @@ def leaking(
             "Are they known at the time when you would predict?"
         )
         choices = {"exclude": "No: leave them out", "keep": "Yes: keep them"}
-        if interview.ask(Question(Subject(Topic.LEAKS), text, choices), "keep") == "exclude":
+        parts = tuple(Subject(Topic.LEAK, name) for name in rest)
+        if interview.ask(Question(Subject(Topic.LEAKS), text, choices, parts=parts), "keep") == "exclude":
             out.update(rest)
     _mention_separation([column for column in columns if column.name not in out], cohort, interview)
     return out
@@ -54,7 +63,9 @@ def _mention_separation(columns: Sequence[Column], cohort: Cohort, interview: In
     separating = [
         (column.name, signal)
         for column, found in zip(columns, associated(columns, cohort))
-        for signal in [signal for signal, each in found.items() if each.separates and abs(each.z) > NAMED_Z][:1]
+        for signal in [signal for signal, each in found.items() if each.separates and abs(each.z) > NAMED_Z][
+            :1
+        ]
     ]
     for name, signal in separating[:ONE_BY_ONE]:
         interview.warn(

@@ -1,5 +1,6 @@
 """Codes a further file's columns as the development file's predictors."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,9 @@ from foldwise.data.guessing import guess
 from foldwise.data.numbers import is_number, typed_number
 from foldwise.data.vocabulary import MISSING
 from foldwise.errors import Question, Subject, Topic
+from foldwise.formulas.derivations import Formulas
 from foldwise.intake.conversion import as_number
+from foldwise.intake.impossible import FEWEST_FOR_UNITS
 from foldwise.intake.settling import Settler
 from foldwise.names import folded
 from foldwise.wording import counted, listed, number_text, quoted
@@ -20,11 +23,21 @@ UNMATCHED = 0.1  # this share of unknown values, while a known level is absent, 
 MISSING_CHOICE = {"missing": "Count them as missing, and fill them in from the development data"}
 EXCLUDE_CHOICE = {"exclude": "Leave it out of the models"}
 MOSTLY_UNMATCHED = 0.5  # this share does so by itself
-FEWEST_VALUES = 5  # to judge the units by
 # Other units show as a ratio of medians, with one file's values exceeding the other's this often.
 FAR_RATIO, FAR_APART = 7, 0.85
 NEAR_RATIO, NEAR_APART = 1.7, 0.97
 POWER_FITS = (0.6, 1.6)  # the ratio of medians that may remain after multiplying by a power of ten
+
+
+def developed_values(
+    predictors: Sequence[Predictor], x: Floats | None, formulas: Formulas, amounts: Mapping[str, Floats]
+) -> dict[str, Floats]:
+    """By column, the development file's numbers or their percentiles, to judge a further file by."""
+    numbers = (
+        {} if x is None else {each.name: x[:, at] for at, each in enumerate(predictors) if not each.levels}
+    )
+    inputs = {each.column.name: np.array(each.percentiles) for each in formulas.inputs if each.percentiles}
+    return inputs | numbers | dict(amounts)
 
 
 def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool) -> Floats | None:
@@ -125,14 +138,14 @@ def rescaled(
 def _difference(developed: Floats, further: Floats, metric: bool) -> tuple[str, float | None]:
     """What is odd about the further values, if anything, and the power of ten that would mend it."""
     old, new = (np.sort(values[~np.isnan(values)]) for values in (developed, further))
-    if len(new) < FEWEST_VALUES:
+    if len(new) < FEWEST_FOR_UNITS:
         return "", None
     if np.isin(old, old[[0, -1]]).all():
         recoded = not np.isin(old[[0, -1]], new).all() and not np.isin(new, old).all()
         ours, theirs = (listed(map(number_text, np.unique(values))) for values in (old, new))
         return f"takes the values {theirs}, but {ours} in the development data" if recoded else "", None
     old, new = np.sort(np.abs(old[old != 0])), np.abs(new[new != 0])
-    if len(new) < FEWEST_VALUES:
+    if len(new) < FEWEST_FOR_UNITS:
         return "", None
     above = np.mean(np.searchsorted(old, new) + np.searchsorted(old, new, "right")) / (2 * len(old))
     ratio = float(np.median(old) / np.median(new))

@@ -15,7 +15,7 @@ from foldwise.formulas.derivations import Formulas
 from foldwise.intake.computing import compute_further, lacking_inputs
 from foldwise.intake.external import further_patients, side_by_side
 from foldwise.intake.filters import describe_filter, meets
-from foldwise.intake.matching import matched, rescaled
+from foldwise.intake.matching import developed_values, matched, rescaled
 from foldwise.intake.outcome import outcome_cohort
 from foldwise.intake.rows import select_rows
 from foldwise.intake.settling import Settler
@@ -32,7 +32,8 @@ def encode_patients(
     formulas: Formulas = NO_FORMULAS,
 ) -> tuple[Floats, tuple[Notice, ...]]:
     """One row of x for every row of the table. Given the development data's x, it also checks the units."""
-    source = _source(table, choices, formulas, [each.name for each in predictors])
+    known = developed_values(predictors, developed, formulas, {})
+    source = _source(table, choices, formulas, [each.name for each in predictors], known)
     x = _x(source, predictors, np.arange(len(table)), developed)
     for rule in choices.filters:
         if (
@@ -58,7 +59,9 @@ def encode_cohort(
     """The rows that meet the filters and have an outcome, for validating a saved model."""
     choices = replace(choices, outcome=target.column, scores=())
     needed = [*(each.name for each in predictors), *filter(None, (target.column, target.time_column))]
-    source = _source(table, choices, formulas, needed)
+    source = _source(
+        table, choices, formulas, needed, developed_values(predictors, developed, formulas, amounts or {})
+    )
     rows = select_rows(source, choices).rows
     x = _x(source, predictors, rows, developed)
     patient = further_patients(source, choices, rows)
@@ -70,8 +73,12 @@ def encode_cohort(
     return replace(cohort, predictors=tuple(predictors), x=x), _notices(source)
 
 
-def _source(table: Table, choices: DataChoices, formulas: Formulas, needed: list[str]) -> Settler:
-    source = Settler(table, choices, Interview(choices.answers, lenient=True), further=True)
+def _source(
+    table: Table, choices: DataChoices, formulas: Formulas, needed: list[str], developed: Mapping[str, Floats]
+) -> Settler:
+    source = Settler(
+        table, choices, Interview(choices.answers, lenient=True), further=True, developed=developed
+    )
     compute_further(
         source, formulas, [*needed, *(rule.column for rule in choices.filters)], may_exclude=False
     )

@@ -15,21 +15,23 @@ ROWS_A_CODE = 4  # on average, at the least
 HOLES = 0.3  # share of the numbers within the range that nobody has
 ROUND = 0.6  # share of rows at multiples of 5, from which holes are only a liking for round numbers
 LONG_CODE = 10_000
-FEW_CODES = 5
+NARROW = 0.2  # the range of long numbers that were dealt out in turn, for each unit of the first
+FEW_CODES, FEWEST_HOLES = 5, 3
 ZIGZAG_P = 0.001
 ZIGZAG_SHARE = 0.25  # of what the groups explain, which no steady trend does
 
 NOMINAL = re.compile(
-    r"(?:.* )?(?:race|ethnic\w*(?: group)?|region|type|histol\w*|diagnosis|marital(?: status)?|a?etiology|cause"
-    r"|blood ?(?:group|type)|abo|chest ?pain|cp|occupation|religion|location|category|specialty|insurance|payer)"
+    r"(?:.* )?(?:race|ethnic\w*(?: group)?|region|type|histol\w*|diagnosis|marital(?: status)?|a?etiology"
+    r"|cause|blood ?(?:group|type)|abo|chest ?pain|cp|occupation|religion|location|specialty|insurance|payer)"
 )
 LABEL = re.compile(
-    r"(?:.* )?(?:code|id|zip|zip ?code|post ?code|icd ?\d*|drg|provnum|provider|inst|institution|surgeon|doctor"
-    r"|physician|operator|ward|practice|district|county)(?: ?(?:no|nr|num|number))?"
+    r"(?:.* )?(?:code|id|zip|zip ?code|post ?code|icd ?\d*|drg|provnum|provider|inst|institution|surgeon"
+    r"|doctor|physician|operator|ward|practice|district|county)(?: ?(?:no|nr|num|number))?"
 )
-COUNT = re.compile(r"^(?:n|no|nr|num|number|total)\b|\b(?:count|number of|score|grade|stage|days?|weeks?|years?|time|age|dose)\b")
-NARROW = 0.2  # the range of long numbers that were dealt out in turn, for each unit of the first
-FEWEST_HOLES = 3
+COUNT = re.compile(
+    r"^(?:n|no|nr|num|number|total)\b"
+    r"|\b(?:count|number of|score|grade|stage|days?|weeks?|years?|time|age|dose)\b"
+)
 
 
 def may_be_codes(column: Column) -> bool:
@@ -39,11 +41,11 @@ def may_be_codes(column: Column) -> bool:
 def looks_nominal(column: Column, redcap: bool) -> bool:
     """From its name and its values, without the outcome."""
     name, (values, counts) = tokens(column.name), column.tally
+    if redcap and len(values) <= MOST_CODES and values[0] <= 1:
+        return True
     if COUNT.search(name):
         return False
-    if len(values) <= MOST_CODES and (NOMINAL.fullmatch(name) or (redcap and values[0] <= 1)):
-        return True
-    if LABEL.fullmatch(name):
+    if LABEL.fullmatch(name) or (len(values) <= MOST_CODES and NOMINAL.fullmatch(name)):
         return True
     return bool(counts.sum() >= ROWS_A_CODE * len(values)) and _has_holes(values, counts)
 
@@ -55,7 +57,8 @@ def _has_holes(values: Floats, counts: Ints) -> bool:
     steps = np.diff(values) / np.gcd.reduce(np.diff(values).astype(np.int64))
     common = np.minimum(counts[:-1], counts[1:]) >= 2 * ROWS_A_CODE
     # Doses and times of visits spread out steadily, as 1, 2, 4, 8.
-    irregular = np.count_nonzero(np.diff(steps) < 0) > 0
+    multiples = np.mean(values[1:] % np.maximum(values[:-1], 1) == 0)
+    irregular = (np.diff(steps) < 0).any() or multiples < HOLES
     holes = np.count_nonzero(common & (steps > 1))
     serial = values[0] >= LONG_CODE and np.ptp(values) < NARROW * values[0]
     return bool(serial or (irregular and values[0] > 0 and holes >= max(FEWEST_HOLES, HOLES * len(steps))))

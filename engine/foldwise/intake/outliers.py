@@ -29,6 +29,7 @@ ABSURD = 1e30  # beyond any measurement, and soon beyond arithmetic
 FITS = 1.1  # a converted value may lie this factor outside the rest
 MANY = 0.05  # share of rows
 OTHER_UNIT = 4  # the least ratio across the gap that sets so many apart
+SMALL_GAP = 0.15  # of the range; most columns have no wider one, and need no closer look
 
 
 def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
@@ -41,6 +42,8 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
         return values[0], values[-1]
     if len(values) <= FEWEST_VALUES:
         return values[0], _end_of_scale(values, counts)
+    if np.diff(values).max() < SMALL_GAP * np.ptp(values) and not _is_age(name):
+        return values[0], values[-1]
     has_zero, (lowest, highest) = 0 in values, values[[0, -1]]
     values, counts = values[values != 0], counts[values != 0]
     positive = values > 0
@@ -107,13 +110,16 @@ def _end_of_scale(values: Floats, counts: Ints) -> float:
     return float(last if slip else values[-1])
 
 
+def _is_age(name: str) -> bool:
+    return bool(re.fullmatch(r"age(?: at \w+| in years| years?| yrs?| y)?", tokens(name)))
+
+
 def _oldest(name: str, values: Floats, counts: Ints) -> float:
     """Ages in months or days run smoothly past that of the oldest person, and ages in years stop short."""
     living = values <= OLDEST
     in_years = counts[living].sum() >= (1 - MOST_ODD) * counts.sum() and values[living][-1] <= USUAL_OLDEST
     adult = _medians(values, counts)[-1] >= ADULT
-    named = re.fullmatch(r"age(?: at \w+| in years| years?| yrs?| y)?", tokens(name))
-    return float(values[living][-1] if named and in_years and adult else np.inf)
+    return float(values[living][-1] if _is_age(name) and in_years and adult else np.inf)
 
 
 def slipped_unit(odd: Floats, low: float, high: float) -> float | None:
@@ -121,4 +127,6 @@ def slipped_unit(odd: Floats, low: float, high: float) -> float | None:
     if low <= 0 or (odd <= 0).any() or (odd >= ABSURD).any():
         return None
     power = 10.0 ** round(np.log10(np.sqrt(low * high) / np.median(odd)))
-    return power if power != 1 and ((odd * power >= low / FITS) & (odd * power <= high * FITS)).all() else None
+    return (
+        power if power != 1 and ((odd * power >= low / FITS) & (odd * power <= high * FITS)).all() else None
+    )

@@ -5,20 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
-from foldwise.cohort import Predictor
+from foldwise.cohort import Cohort, Predictor
 from foldwise.data.column import Column
-from foldwise.data.guessing import guess
+from foldwise.data.guessing import MAX_LEVELS
 from foldwise.errors import InputError, Question, Subject, Topic
+from foldwise.intake.follow_up import MOST_COLUMNS
+from foldwise.intake.nominal import MOST_CODES, looks_nominal, may_be_codes, zigzags
 from foldwise.intake.roles import MOST_LEVELS
 from foldwise.intake.settling import Settler
+from foldwise.outcomes import OUTCOMES
 from foldwise.wording import listed
 
-MOST_CODES = 12
 TYPES = {"category": "Codes for categories", "number": "An amount, in equal steps"}
+NO_PREDICTOR = {"exclude": "An identifier: leave it out"}
 
 
-def predictor_column(source: Settler, name: str, redcap: bool) -> Column:
-    """Settled, and a category if the user says that its few numbers are codes."""
+def predictor_column(source: Settler, name: str, cohort: Cohort, redcap: bool) -> Column | None:
+    """Settled, and a category if the user says that its numbers are codes. None if they are identifiers."""
     column = source.settled(name)
     if len(column.levels) > MOST_LEVELS:
         raise InputError(
@@ -26,20 +29,31 @@ def predictor_column(source: Settler, name: str, redcap: bool) -> Column:
             f"and a category can have up to {MOST_LEVELS}. "
             "Treat it as a number, or leave it out."
         )
-    few = (
-        column.storage == "number" and 2 < column.distinct <= MOST_CODES and source.chosen(name).type is None
-    )
-    if few and (redcap or guess(column).nominal) and column.whole and 0 <= column.tally[0][0] <= 1:
-        text = (
-            f"{name} takes the values {listed(column.occurring(), most=MOST_CODES)}. Is it a category, "
-            "or an amount?"
-        )
-        if (
-            source.interview.ask(Question(Subject(Topic.TYPE, name), text, TYPES, name), "category")
-            == "category"
-        ):
-            return replace(column, words={}).as_category()
-    return column
+    if not may_be_codes(column) or source.chosen(name).type is not None or name in source.computed:
+        return column
+    subject = Subject(Topic.TYPE, name)
+    finding = f"{name} takes the values {listed(column.occurring(), most=MOST_CODES)}"
+    if not (source.interview.given(subject) or looks_nominal(column, redcap)):
+        if len(source.table.columns) > MOST_COLUMNS or not _zigzags(column, cohort):
+            return column
+        finding += ", and the outcome goes up and down along them"
+    choices = TYPES if column.distinct <= MOST_CODES else TYPES | NO_PREDICTOR
+    if column.distinct > MAX_LEVELS:
+        choices = NO_PREDICTOR | {"number": TYPES["number"]}
+    question = Question(subject, f"{finding}. Are these codes, or an amount?", choices, name)
+    answer = source.interview.ask(question, "category" if "category" in choices else "number")
+    if answer == "exclude":
+        return None
+    return replace(column, words={}).as_category() if answer == "category" else column
+
+
+def _zigzags(column: Column, cohort: Cohort) -> bool:
+    """Not for several classes, of which the middle one rises and falls along any true amount."""
+    outcome = OUTCOMES[cohort.target.kind]
+    if outcome.per_class or column.distinct > MOST_CODES:
+        return False
+    signal = next(iter(outcome.reader.signals(cohort.target, cohort.y).values()))
+    return zigzags(column, column.values[cohort.rows], signal)
 
 
 def coded(column: Column, rows: Ints) -> tuple[Predictor, Floats] | None:

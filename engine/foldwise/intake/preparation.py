@@ -8,6 +8,7 @@ import numpy as np
 from foldwise.arrays import Ints
 from foldwise.choices import DataChoices
 from foldwise.cohort import Cohort
+from foldwise.data.cells import SWAPPED
 from foldwise.data.column import Column
 from foldwise.data.guessing import from_redcap, guess
 from foldwise.data.interview import Answered, Interview, WrongAnswer
@@ -18,7 +19,8 @@ from foldwise.intake.cautions import mention_missing, mention_predictors, mentio
 from foldwise.intake.computing import compute, compute_further
 from foldwise.intake.external import prepare_external, side_by_side
 from foldwise.intake.leaks import leaking
-from foldwise.intake.outcome import define_target, outcome_cohort
+from foldwise.intake.matching import developed_values
+from foldwise.intake.outcome import amounts, define_target, outcome_cohort
 from foldwise.intake.predictors import coded, predictor_column
 from foldwise.intake.prepared import Prepared, Suggestion
 from foldwise.intake.repeats import patient_column
@@ -130,7 +132,8 @@ class _Preparation:
         cohort = self._with_predictors(outcome_cohort(source, choices, target, selection.rows, patient, {}))
         external, external_flow = None, tuple[Step, ...]()
         if self.external is not None:
-            further = Settler(self.external, choices, interview, further=True)
+            developed = developed_values(cohort.predictors, cohort.x, self.formulas, amounts(cohort))
+            further = Settler(self.external, choices, interview, further=True, developed=developed)
             compute_further(further, self.formulas, self._in_use(), may_exclude=True)
             external, external_flow = prepare_external(further, choices, table, cohort)
             kept = set(external.predictors)
@@ -145,7 +148,11 @@ class _Preparation:
                 "No column is left to predict from. Switch on at least one predictor that varies."
             )
         unused = {name for name, role in self.roles.items() if role.role == "unused"}
-        interview.excuse(unused, self.named, self.formulas.behind(self._in_use()).columns)
+        # Dates that a spreadsheet has spoilt are worth a question, even where they only wait to be used.
+        spoilt = [r.name for r in self.roles.values() if SWAPPED in r.column.readings and not r.by_choice]
+        for name in spoilt:
+            source.settled(name)
+        interview.excuse(unused, self.named, [*self.formulas.behind(self._in_use()).columns, *spoilt])
         if not self._outcome_unsettled():
             interview.refuse_unasked()
         mention_roles(tuple(self.roles.values()), interview)
@@ -190,15 +197,21 @@ class _Preparation:
         redcap, columns, codings = from_redcap(self.table), [], {}
         for name in names:
             checkpoint()
-            column = predictor_column(self.source, name, redcap)
+            if (column := predictor_column(self.source, name, cohort, redcap)) is None:
+                self._switch_off([name], "It is an identifier.")
+                continue
             self._show(column)
             if coding := coded(column, cohort.rows):
                 columns.append(column)
                 codings[name] = coding
-        self._switch_off(
-            (name for name in names if name not in codings), "It never varies in the rows analysed."
+            else:
+                self._switch_off([name], "It never varies in the rows analysed.")
+        unused = [role.column for role in self.roles.values() if role.role in ("unused", "date")]
+        leaks = (
+            set()
+            if self._outcome_unsettled()
+            else leaking(columns, cohort, self.named, self.interview, unused)
         )
-        leaks = set() if self._outcome_unsettled() else leaking(columns, cohort, self.named, self.interview)
         leaks |= self.formulas.reading(leaks) & codings.keys()
         self._switch_off(leaks, "It is not known at the time of prediction.")
         kept = [coding for name, coding in codings.items() if name not in leaks]

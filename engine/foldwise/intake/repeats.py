@@ -1,19 +1,17 @@
 """Rows that belong to one patient."""
 
-from foldwise.names import tokens
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from foldwise.arrays import Flags, Floats, Ints
+from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
-from foldwise.data.table import Table
 from foldwise.errors import Question, Subject, Topic
-from foldwise.names import natural
-from foldwise.wording import counted, listed
+from foldwise.names import natural, tokens
+from foldwise.wording import listed
 
 SEARCHED_ROWS = 3000
 SEARCHED_COLUMNS = 300

@@ -8,8 +8,8 @@ from foldwise.arrays import Flags, Ints
 from foldwise.choices import DataChoices
 from foldwise.data.column import Column
 from foldwise.errors import InputError
-from foldwise.intake.filters import cut, describe_filter, meets
 from foldwise.intake.copies import copies
+from foldwise.intake.filters import cut, describe_filter, meets
 from foldwise.intake.settling import Settler
 from foldwise.wording import counted
 

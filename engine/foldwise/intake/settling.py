@@ -1,21 +1,26 @@
 """Applies the user's choices and answers to a column, the same way in every file."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from foldwise.arrays import Floats
 from foldwise.choices import ColumnChoices, DataChoices
 from foldwise.cohort import Predictor
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
-from foldwise.data.interview import Interview
+from foldwise.data.interview import Cause, Interview
 from foldwise.data.numbers import LIMIT, decimal_mark, is_number, parse_number, typed_number
 from foldwise.data.table import Table
 from foldwise.data.vocabulary import BLANKS, EVENT, MISSING, NO_EVENT
 from foldwise.errors import InputError, Question, Subject, Topic
-from foldwise.intake.codes import answered_codes, code_subject, suspect_codes
+from foldwise.intake.codes import answered_codes, code_subject, suspects_beside
 from foldwise.intake.conversion import as_number, rearranged
+from foldwise.intake.filters import COMPARE, meets
+from foldwise.intake.follow_up import MOST_COLUMNS, named_as_a_time
+from foldwise.intake.impossible import SHOWN_ROWS, impossible, without_impossible
 from foldwise.intake.labelling import labelled, shared_titles, within_range
 from foldwise.intake.lineage import parts_of
 from foldwise.intake.working import working_table
@@ -28,9 +33,12 @@ READINGS = {
     "comma": "The comma is the decimal mark (1.234,5)",
     "day": "The day comes first",
     "month": "The month comes first",
+    "swapped": "The spreadsheet swapped day and month: swap them back",
+    "stored": "These dates are right as they stand",
 }
 LIMITS = {"limit": "The limit itself", "half": "Half of a lower limit", "missing": "Missing"}
 TEXT = {"missing": "They mean missing", "zero": "They mean 0", "category": "The column holds categories"}
+SHARED_CODE = 3  # columns with one code, from which they are asked about together
 MISSING_OR_TRUE = {"missing": "It means missing", "keep": "It is a true value"}
 UNSETTLED = re.compile(r"\b(?:lost|ltfu|withdr\w+|pending|unclear|uncertain|indeterminate)\b", re.IGNORECASE)
 
@@ -39,9 +47,14 @@ class Settler:
     """Hands out a table's columns under the names that the choices use, each settled once."""
 
     def __init__(
-        self, table: Table, choices: DataChoices, interview: Interview, further: bool = False
+        self,
+        table: Table,
+        choices: DataChoices,
+        interview: Interview,
+        further: bool = False,
+        developed: Mapping[str, Floats] | None = None,
     ) -> None:
-        """`further` is for any file but the development file."""
+        """`further` is for any file but the development file, whose numbers are then in `developed`."""
         self.table = table = working_table(table, choices, external=further)
         self.interview, self.further = interview, further
         self.computed: set[str] = set()  # the names of the columns that were added
@@ -49,6 +62,8 @@ class Settler:
         self._choices = {folded(name): chosen for name, chosen in choices.columns.items()}
         self._outcome, self._time = parts_of(choices.outcome, table, choices), folded(choices.time or "")
         self._shared_titles = shared_titles(table, self.chosen)
+        self._developed = {folded(name): values for name, values in (developed or {}).items()}
+        self._filters = [rule for rule in choices.filters if rule.test in COMPARE]
         self._scores = set(map(folded, choices.scores))
         self._settled: dict[tuple[str, Predictor | None], Column] = {}
         self._codes = answered_codes(choices.answers)
@@ -112,6 +127,8 @@ class Settler:
         if column.storage == "number":
             column = within_range(column, chosen, self.interview, self.where)
             column = self._without_codes(column, chosen, known)
+            if not as_levels and np.isinf(chosen.limits).all():
+                column = self._without_impossible(column)
         return self._levels(column.as_category(), chosen, known) if as_levels or column.levels else column
 
     def _ask(self, subject: Subject, text: str, choices: dict[str, str]) -> str:
@@ -159,7 +176,11 @@ class Settler:
         """Naming some codes says nothing of the others; only an empty list says that there are none."""
         name, codes = folded(column.name), [typed_number(text) for text in chosen.missing or ()]
         # An answer holds in every file, even one with too few rows for the code to stand out.
-        suspects = {*suspect_codes(column), *self._codes.get(name, ())} if chosen.missing != () else set()
+        suspects = (
+            {*suspects_beside(column, self._developed.get(name)), *self._codes.get(name, ())}
+            if chosen.missing != ()
+            else set()
+        )
         suspects -= {*codes, *map(typed_number, known)}
         if name in self._scores:
             suspects.discard(0.0)
@@ -172,13 +193,40 @@ class Settler:
         self._tell_missing(column, f"{counted(int(coded.sum()), 'cell')} of {shown}")
         return replace(column, values=np.where(coded, np.nan, column.values))
 
+    def _without_impossible(self, column: Column) -> Column:
+        name = folded(column.name)
+        developed = self._developed.get(name)
+        if (
+            not (odd := impossible(column, developed, len(self.table.columns) > MOST_COLUMNS)).any()
+            or guess(column).identifier
+        ):
+            return column
+        for rule in self._filters:  # rows that are left out need no question
+            if folded(rule.column) == name:
+                odd &= meets(column, rule, strict=False)
+        if name == self._time or named_as_a_time(name):  # an early event is no slip
+            odd &= column.values > np.nanmedian(column.values)
+        return without_impossible(column, odd, developed, self.interview, self.where) if odd.any() else column
+
     def _tell_missing(self, column: Column, what: str) -> None:
         self.interview.tell(f"In {column.name}{self.where}, {what} counted as missing.", column.name)
 
     def _means_missing(self, column: Column, code: float) -> bool:
-        rows = counted(int(np.count_nonzero(column.values == code)), "row")
-        text = f"is {number_text(code)} in {rows}, which stands out. Does it mean missing?"
-        return self._ask(code_subject(column.name, code), text, MISSING_OR_TRUE) == "missing"
+        rows, shown = np.flatnonzero(column.values == code), number_text(code)
+        question = Question(
+            code_subject(column.name, code),
+            f"{column.name}{self.where} is {shown} in {counted(len(rows), 'row')}, which stands out. "
+            "Does it mean missing?",
+            MISSING_OR_TRUE,
+            column.name,
+            rows=tuple(rows[:SHOWN_ROWS].tolist()),
+            further=self.further,
+        )
+        text = f"are each {shown} in some rows, which stands out. Does it mean missing?"
+        cause = Cause(code_subject("", code), text, MISSING_OR_TRUE, SHARED_CODE)
+        # Nothing else can be judged until the outcome is settled, so it has a question of its own.
+        alone = folded(column.name) in {*self._outcome, self._time}
+        return self.interview.ask(question, "missing", None if alone else cause) == "missing"
 
     def _levels(self, column: Column, chosen: ColumnChoices, known: tuple[str, ...]) -> Column:
         lost = [level for text in chosen.missing or () if (level := column.level_for(text))]

@@ -22,7 +22,10 @@ TOO_GOOD = 0.95
 FALSE_ALARMS = 0.005  # the chance that any column of noise is queried, in each direction
 CASE_SERIES = 0.35  # share with the event, from which the others may be healthy controls
 INDEPENDENT, NESTED = 0.75, 0.95  # overlap of two signs: of what chance gives, and of the rarer one
-WHOLE, MOST_PARTS = 0.97, 4  # the share of events that the parts of a composite outcome cover, and their number
+WHOLE, MOST_PARTS = (
+    0.97,
+    4,
+)  # the share of events that the parts of a composite outcome cover, and their number
 MOST_SIGNS = 30
 DEATH = r"died|dead|death|deceased|mortality|surviv\w+|alive"
 END_POINT = re.compile(rf"\b(?:{DEATH}|outcome|relapsed?|recur|recurrence|readmi\w+|complications?)\b")
@@ -120,7 +123,10 @@ def _times(
     found: dict[Column, dict[str, Association]], rows: Ints, event: Flags | None, follow_up_time: str | None
 ) -> Findings:
     """The columns that end at the outcome's event, or that keep within its follow-up time."""
-    aucs = {column: max((a.strength for a in each.values() if a.flag), default=0.5) for column, each in found.items()}
+    aucs = {
+        column: max((a.strength for a in each.values() if a.flag), default=0.5)
+        for column, each in found.items()
+    }
     best, times = max(aucs.values()), {}
     for column, by_signal in found.items():
         if not follow_up.can_be_a_time(column):
@@ -130,7 +136,10 @@ def _times(
             times[column.name] = _finding(column, follow_up_time or "", within)
         elif event is not None and aucs[column] >= NAMED_AUC:
             values, named = column.values[rows], follow_up.named_as_a_time(column.name)
-            if follow_up.stops_at_event(values, event, named, strongest=aucs[column] == best):
+            # Among very many columns, some look like a time by chance.
+            if (named or len(found) <= follow_up.MOST_COLUMNS) and follow_up.stops_at_event(
+                values, event, named, strongest=aucs[column] == best
+            ):
                 times[column.name] = (
                     f"{column.name} is shorter where the event happened (AUC {aucs[column]:.2f}), "
                     "like a time that stops at the event."
@@ -150,7 +159,9 @@ def _within(end: Column, columns: Sequence[Column], rows: Ints) -> Findings:
     return {column.name: each.telling for column, each in zip(others, found) if each.telling}
 
 
-def _signs(found: dict[Column, dict[str, Association]], rows: Ints, event: Flags, outcome: str) -> set[Column]:
+def _signs(
+    found: dict[Column, dict[str, Association]], rows: Ints, event: Flags, outcome: str
+) -> set[Column]:
     """Signs that only the cases of a disease have, beside healthy controls. They are no leaks.
 
     They fall independently among the cases, whereas the parts of a composite outcome seldom coincide,

@@ -1,0 +1,105 @@
+"""Asks about values that no patient could have, and applies the answer."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from foldwise.arrays import Flags, Floats
+from foldwise.data.column import Column
+from foldwise.data.interview import Cause, Interview
+from foldwise.errors import Question, Subject, Topic
+from foldwise.intake.codes import pooled, suspect_codes
+from foldwise.intake.outliers import ABSURD, FEWEST_ROWS, FEWEST_VALUES, slipped_unit, usual_range
+from foldwise.wording import counted, listed, number_text
+
+FEWEST_FOR_UNITS = 5  # values, from which a whole column that is out of scale is asked about as such
+SHOWN_ROWS = 20
+MASKED = 3  # rows with one and the same high value
+MANY_COLUMNS = 9
+WIDE_MARGIN = 4  # times further out, where thousands of columns give chance as many tries
+CHOICES = {"missing": "Wrong: count as missing", "keep": "True: keep"}
+
+_usual: WeakKeyDictionary[Column, tuple[float, float]] = WeakKeyDictionary()
+
+
+def _range(column: Column) -> tuple[float, float]:
+    """Codes for missing values have a question of their own."""
+    if column not in _usual:
+        values, counts = column.tally
+        codes = list(suspect_codes(column))
+        judged = ~np.isin(values, codes) if codes else slice(None)
+        low, high = usual_range(column.name, values[judged], counts[judged])
+        _usual[column] = low, high
+    return _usual[column]
+
+
+def impossible(column: Column, developed: Floats | None, wide: bool) -> Flags:
+    """The rows to ask about. A further file is judged together with the development file's values."""
+    none = np.zeros(len(column), dtype=bool)
+    if not column.distinct:
+        return none
+    both = pooled(column, developed)
+    low, high = _range(both)
+    known = np.empty(0) if developed is None else np.unique(developed[~np.isnan(developed)])
+    if wide:
+        low, high = -WIDE_MARGIN * max(abs(low), abs(high)), WIDE_MARGIN * max(abs(low), abs(high))
+    if len(known):
+        low, high = min(low, known[0]), max(high, known[-1])
+    present = len(column) - column.missing
+    if len(known) > FEWEST_VALUES and column.distinct == 1 and present >= FEWEST_ROWS and column.tally[0][0]:
+        return ~np.isnan(column.values)  # a default that was never overwritten
+    if low <= column.tally[0][0] and column.tally[0][-1] <= high:
+        return none
+    odd = ((column.values < low) | (column.values > high)) & ~np.isin(
+        column.values, [0, *suspect_codes(both)]
+    )
+    return none if len(known) and present >= FEWEST_FOR_UNITS and odd.sum() > present / 2 else odd
+
+
+def without_impossible(
+    column: Column, odd: Flags, developed: Floats | None, interview: Interview, where: str
+) -> Column:
+    """`where` names the file, unless it is the development file."""
+    rows, values = np.flatnonzero(odd), np.unique(column.values[odd])
+    rest = np.append(column.values[~odd], () if developed is None else developed)
+    rest = rest[~np.isnan(rest) & ~np.isin(rest, [0, *suspect_codes(column)])]
+    low, high = (rest.min(), rest.max()) if len(rest) else (0.0, 0.0)
+    choices, mended = dict(CHOICES), {"missing": np.full(len(rows), np.nan)}
+    if np.abs(values).max() >= ABSURD:
+        del choices["keep"]
+    elif len(values) == 1 and len(rows) >= MASKED and values[0] > high:
+        top = high + 1 if column.whole else high
+        choices["top"] = f"A mask for values above {number_text(high)}: use {number_text(top)}"
+        mended["top"] = np.full(len(rows), top)
+    elif factor := slipped_unit(values, low, high):
+        choices[f"x{number_text(factor)}"] = f"Another unit: multiply by {factor:,g}"
+        mended[f"x{number_text(factor)}"] = np.round(column.values[odd] * factor, 10)
+    shown = listed(map(number_text, values[: 2 * SHOWN_ROWS]), "or", most=4)
+    place = (
+        f"row {listed(str(row + 1) for row in rows)}" if len(rows) <= MASKED else counted(len(rows), "row")
+    )
+    usual = f", but otherwise {number_text(low)} to {number_text(high)}" if len(rest) else ""
+    topic = Topic.EXTERNAL_VALUE if where else Topic.VALUE
+    question = Question(
+        Subject(topic, column.name),
+        f"{column.name}{where} is {shown} in {place}{usual}. Can that be true?",
+        choices,
+        column.name,
+        rows=tuple(rows[:SHOWN_ROWS].tolist()),
+        further=bool(where),
+    )
+    text = f"each have values{where} far from all the others. Can those be true?"
+    cause = Cause(Subject(topic), text, CHOICES, MANY_COLUMNS) if "keep" in choices else None
+    answer = interview.ask(question, "missing", cause)
+    if answer == "keep":
+        return column
+    changed = column.values.copy()
+    changed[odd] = mended[answer]
+    became = (
+        "missing" if answer == "missing" else listed(map(number_text, np.unique(changed[odd])), "or", most=4)
+    )
+    interview.tell(
+        f"In {column.name}{where}, {counted(len(rows), 'cell')} of {shown} counted as {became}.", column.name
+    )
+    return replace(column, values=changed)
