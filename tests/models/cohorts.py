@@ -12,10 +12,16 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from tests.shared import reference_csv
 
-CLASSES = {"binary": ("no", "yes"), "multiclass": ("a", "b", "c"), "survival": ("censored", "event", "other")}
+CLASSES = {
+    "ordinal": ("low", "fair", "rare", "high"),
+    "binary": ("no", "yes"),
+    "multiclass": ("a", "b", "c"),
+    "survival": ("censored", "event", "other"),
+}
 KINDS = {"binomial": "binary", "gaussian": "continuous", "multinomial": "multiclass", "cox": "survival"}
 REGRESSION = {"binary": "logistic", "continuous": "linear", "multiclass": "logistic", "survival": "cox"}
-VARIANTS = ("binary", "continuous", "multiclass", "survival", "competing")
+REGRESSION |= {"ordinal": "ordinal", "count": "negative-binomial"}
+VARIANTS = ("binary", "continuous", "multiclass", "survival", "competing", "ordinal", "count")
 
 
 def cohort_of(kind, x, y, predictors=None, **target):
@@ -36,6 +42,11 @@ def synthetic(variant, n=200, p=4, seed=0, signal=1.0):
         y = score + rng.logistic(size=n) > 0.5
     elif variant == "continuous":
         y = 50 + 10 * (score + rng.normal(size=n))
+    elif variant == "ordinal":
+        y = np.searchsorted([-1, 0.8, 1], score + rng.logistic(size=n))
+    elif variant == "count":
+        exposure = rng.uniform(0.5, 2, n)
+        y = np.c_[rng.poisson(exposure * np.exp(score / 4) * rng.gamma(6, 1 / 2, n)), exposure]
     elif variant == "multiclass":
         y = (np.c_[score, -score, 0 * score] + rng.gumbel(size=(n, 3))).argmax(axis=1)
     else:

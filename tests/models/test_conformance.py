@@ -13,7 +13,7 @@ from foldwise.models.fitting import fit_path
 from foldwise.outcomes import OUTCOMES
 from foldwise.stopping import Stopped, stoppable
 from foldwise.study import ModelSpec
-from tests.models.cohorts import VARIANTS, fitted, learner_of, synthetic, with_column
+from tests.models.cohorts import REGRESSION, VARIANTS, fitted, learner_of, synthetic, with_column
 from tests.project.saving import reopened
 
 CASES = [(variant, key) for variant in VARIANTS for key in OUTCOMES[synthetic(variant).target.kind].learners]
@@ -43,9 +43,9 @@ def loss(cohort, predicted):
 
 def assert_sensible(cohort, predicted):
     assert np.isfinite(predicted).all()
-    if cohort.target.kind != "continuous":
+    if OUTCOMES[cohort.target.kind].predicts_risk:
         assert ((predicted > 0) & (predicted < 1)).all()
-    if cohort.target.kind == "multiclass":
+    if OUTCOMES[cohort.target.kind].per_class:
         np.testing.assert_allclose(predicted.sum(axis=-1), 1)
 
 
@@ -123,10 +123,10 @@ def test_hard_cases_fit_or_say_why_not(variant, key):
         try:
             model = fitted(cohort, key, inner_loss=True)
         except FitError as refusal:
-            assert key in ("logistic", "linear", "cox", "firth")
+            assert key in (*REGRESSION.values(), "firth")
             assert "cannot estimate" in str(refusal)
             continue
-        assert not (cohort is wide and key in ("logistic", "linear", "cox", "firth"))
+        assert not (cohort is wide and key in (*REGRESSION.values(), "firth"))
         assert_sensible(cohort, model.predict(cohort.x))
         assert_sensible(cohort, model.predict(cohort.x * 1e9))
         assert model.inner_loss >= 0

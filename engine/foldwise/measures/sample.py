@@ -24,6 +24,7 @@ class Sample:
     share: Floats  # 1 / the times the row stands here: repeats are not extra patients
     sampling: Floats  # how many patients of the population a row stands for; 1 unless cases were over-sampled
     centre: Ints | None = None
+    limits: Floats | None = None  # the lower and upper end of each prediction's range, for an amount
     equal_folds: bool = True  # False where folds are centres, or parts of folds, and not random draws
     on_fitting_data: bool = False
 
@@ -74,6 +75,7 @@ class Sample:
             share=self.share[index],
             sampling=self.sampling[index],
             centre=None if self.centre is None else self.centre[index],
+            limits=None if self.limits is None else self.limits[index],
             equal_folds=False,
         )
 

@@ -1,5 +1,6 @@
 """What fitting returns: plain data that predicts."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from foldwise.cohort import Target
 from foldwise.models.equation import Equation, write_equation
 from foldwise.models.imputation import in_original_units
 from foldwise.models.model import Model, Weighted, with_ones
+from foldwise.models.ranges import Range
 from foldwise.models.recipe import Recipe
 from foldwise.models.rubin import Pooled, barnard_rubin_df, total_covariance
 from foldwise.models.terms import Term
@@ -75,13 +77,15 @@ class Fitted:
     clustered: bool  # patients repeated in the training set
     pooled: Pooled | None = None  # takes the place of `covariance` where gaps were imputed
     inner_batches: tuple[float, ...] = ()  # the inner loss in batches of patients, to compare with another's
+    floor: float = -math.inf  # 0 for an amount that no training patient had below 0
+    range: Range | None = None  # for an amount
 
     def predict(self, x: Floats) -> Floats:
         """`x` has all the cohort's predictors, as in `Cohort.x`. Equal rows get equal predictions."""
         predicted: Floats = _by_patient(
             _adjusted(self.model, self.adjustments, self.link, self.recipe.apply(x))
         )[0]
-        return predicted
+        return np.maximum(predicted, self.floor)
 
     @cached_property
     def kept(self) -> tuple[str, ...]:

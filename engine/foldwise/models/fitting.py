@@ -18,6 +18,7 @@ from foldwise.models.learner import INNER_FOLDS, Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
 from foldwise.models.pooling import Pooling
+from foldwise.models.ranges import Range, floor_of, learn_range
 from foldwise.models.recipe import RecipeBuilder
 from foldwise.models.rubin import Pooled
 from foldwise.models.tuning import FoldLosses, Tuning, batch_means, by_fold, choose, mean_and_se
@@ -98,11 +99,14 @@ class _Fit:
         return np.concatenate(pieces, axis=-1).take(place, axis=-1), criteria
 
     @cached_property
-    def losses(self) -> Floats:
-        held_out = self.inner[0]
+    def held_out(self) -> Floats:
         if self.calibrates:
-            held_out = cross_calibrated(self.family, held_out, self.training, self.fold)
-        return self.family.losses(self.training, held_out)
+            return cross_calibrated(self.family, self.inner[0], self.training, self.fold)
+        return self.inner[0]
+
+    @cached_property
+    def losses(self) -> Floats:
+        return self.family.losses(self.training, self.held_out)
 
     def settled(self, index: int) -> tuple[Solution, Pooled | None]:
         """At one value of the grid, with only such standard errors as are valid."""
@@ -173,6 +177,14 @@ class _Fit:
         except FitError:
             return ()
 
+    def range(self, index: int) -> Range | None:
+        if LINKS[self.family.link].is_risk:
+            return None
+        try:
+            return learn_range(self.family, self.training, self.held_out[index, 0])
+        except FitError:
+            return None
+
     def warnings(self) -> tuple[str, ...]:
         straight = [self.recipe.predictors[c.source].name for c in self.recipe.terms.curves if not c.knots]
         return self.solution.warnings + tuple(
@@ -189,6 +201,7 @@ def fit(
     seed: int,
     *,
     inner_loss: bool = False,
+    with_range: bool = False,
     details: bool = False,
     gaps_possible: bool = True,
     grid: Floats | None = None,
@@ -231,6 +244,8 @@ def fit(
         covariance=solution.covariance,
         withheld=solution.withheld,
         pooled=pooled,
+        floor=floor_of(learner.family, training) if LINKS[learner.family.link].signed else -math.inf,
+        range=work.range(index) if with_range else None,
         clustered=training.patients < len(training),
     )
 

@@ -30,6 +30,7 @@ class Link:
     constant: str = "Intercept"
     remark: str = ""
     is_risk: bool = True  # a prediction is a probability
+    signed: bool = False  # a prediction can be negative
     relative: bool = False  # only differences between outputs count, so an equation gives the first score 0
     baseline_hazard: bool = False  # the constant stands for one, and so has no standard error
     residual_variance: bool = False  # one is estimated, so intervals come from Student's t
@@ -72,6 +73,7 @@ LINKS = {
         formula="Predicted “{label}” = score.",
         is_risk=False,
         residual_variance=True,
+        signed=True,
     ),
     "logit": Link(
         score=lambda risk: logit(inside(risk)),

@@ -9,9 +9,11 @@ from foldwise.arrays import Floats
 from foldwise.data import Table
 from foldwise.errors import Notice
 from foldwise.intake import encode_patients
+from foldwise.models.ranges import COVERAGE
 from foldwise.prediction.final import Card, FinalModel
 from foldwise.wording import brief, counted, listed
 
+LIMITS = (f"{COVERAGE:.0%} range, from", f"{COVERAGE:.0%} range, to")
 NOTHING_KNOWN = "No predictor is known, so there is no prediction."
 
 
@@ -73,4 +75,7 @@ def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -
             )
             notices += (Notice("warning", text, name),)
     values, cautions = assess(model, x)
-    return Predictions(table, model.headings, values, cautions, (*card.notices, *notices))
+    names = model.headings
+    if model.fitted.range:
+        names, values = (*names, *LIMITS), np.column_stack([values, model.fitted.range.limits(values[:, 0])])
+    return Predictions(table, names, values, cautions, (*card.notices, *notices))

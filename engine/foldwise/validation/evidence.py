@@ -55,6 +55,16 @@ def instability_over_repeats(rows: Ints, predicted: Floats, k: int) -> float | N
     return float(k * (within / spare) / (between / len(rows))) if between else 0.0
 
 
+def with_limits(sample: Sample, cohort: Cohort, folds: Sequence[Fold]) -> Sample:
+    """Each prediction's range, if every one of the fits that made them learnt one."""
+    ranges = [fold.range for fold in folds if fold.range]
+    if len(ranges) < len(folds):
+        return sample
+    expected = sample.p * OUTCOMES[cohort.target.kind].family.weights(cohort)[sample.rows]
+    parts = np.split(expected, np.bincount(sample.fold, minlength=len(folds)).cumsum()[:-1])
+    return replace(sample, limits=np.concatenate([each.limits(part) for each, part in zip(ranges, parts)]))
+
+
 def _excess_kurtosis(values: Floats) -> float:
     if not np.ptp(values):
         return 0.0
@@ -100,22 +110,21 @@ class Evidence:
     def apparent(self) -> Sample:
         if self.model.score:
             raise Undefined("An existing score is not fitted to these patients.")
-        return replace(
-            whole_sample(self.cohort, self.folds(SplitRole.FINAL)[0].in_sample), on_fitting_data=True
-        )
+        final = self.folds(SplitRole.FINAL)
+        sample = with_limits(whole_sample(self.cohort, final[0].in_sample), self.cohort, final)
+        return replace(sample, on_fitting_data=True)
 
     @cached_property
     def external(self) -> Sample:
         cohort = self.external_cohort
         assert cohort is not None
-        predicted = (
-            cohort.scores.get(self.model.score)
-            if self.model.score
-            else self.folds(SplitRole.FINAL)[0].external
-        )
-        if predicted is None:
+        if not self.model.score:
+            final = self.folds(SplitRole.FINAL)
+            assert final[0].external is not None
+            return with_limits(whole_sample(cohort, final[0].external), cohort, final)
+        if self.model.score not in cohort.scores:
             raise Undefined("The external file does not have this score.")
-        return whole_sample(cohort, predicted)
+        return whole_sample(cohort, cohort.scores[self.model.score])
 
     def held_out(self, role: SplitRole = SplitRole.TEST) -> Sample:
         if role not in self._held_out:
@@ -136,7 +145,7 @@ class Evidence:
 
     def _predicted(self, role: SplitRole) -> Sample:
         parts = [(self.splits[fold.split].test, fold.held_out) for fold in self.folds(role)]
-        return sample_of(self.cohort, parts)
+        return with_limits(sample_of(self.cohort, parts), self.cohort, self.folds(role))
 
     def _given(self, role: SplitRole) -> Sample:
         """An existing score, on the patients on whom the models are tested."""
@@ -171,7 +180,9 @@ class Evidence:
         except Undefined:
             return 0.0
         link = self.outcome.family.link
-        observed = 0.0 if self.outcome.predicts_risk else _excess_kurtosis(self.cohort.y)
+        observed = (
+            0.0 if self.outcome.predicts_risk else _excess_kurtosis(self.outcome.family.labels(self.cohort))
+        )
         return max(0.0, observed, _excess_kurtosis(LINKS[link].score(np.atleast_2d(predicted.T))))
 
     @cached_property

@@ -10,6 +10,7 @@ from foldwise.cohort import Cohort
 from foldwise.errors import FitError
 from foldwise.models.filling import Shared
 from foldwise.models.fitting import Fitted, fit
+from foldwise.models.ranges import Range
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.splits import Split, SplitRole
@@ -40,6 +41,7 @@ class Fold:
     kept: tuple[str, ...] | None = None  # the predictors left, for a model that can drop some
     warnings: tuple[str, ...] = ()
     fitted: Fitted | None = None  # for the final model and the first folds, which views use again
+    range: Range | None = None
     inner_batches: tuple[float, ...] = ()
     has_equation: bool = False
 
@@ -91,6 +93,7 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
             training,
             seed,
             inner_loss=task.inner_loss,
+            with_range=split.role not in (SplitRole.LEARNING, SplitRole.BALANCED),
             details=final,
             gaps_possible=gaps,
             shared=patients.shared(task.position),
@@ -113,4 +116,5 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
         fitted=replace(fitted, inner_batches=()) if keep else None,  # a model file must not have them
         inner_batches=fitted.inner_batches,
         has_equation=fitted.has_equation,
+        range=fitted.range,
     )

@@ -12,6 +12,7 @@ from foldwise.errors import InputError
 from foldwise.formulas.derivations import Input
 from foldwise.intake.labelling import describe_range
 from foldwise.measures.measure import DASH, decimals, number
+from foldwise.models.ranges import COVERAGE
 from foldwise.prediction.final import FinalModel
 from foldwise.prediction.predicting import assess
 from foldwise.wording import brief
@@ -61,6 +62,8 @@ class PatientForm(QWidget):
         self.values = [Label(DASH, "title") for _ in model.headings]
         for heading, value in zip(model.headings, self.values):
             add(self._answers, Label(heading, "muted"), value)
+        self.range = Label("")
+        add(self._answers, self.range)
         inputs = card.inputs
         for at, each in enumerate(inputs if len(inputs) <= MOST_FIELDS else ()):
             field = self.fields[each.column.name] = self._field(each, entered.get(each.column.name, ""))
@@ -91,6 +94,7 @@ class PatientForm(QWidget):
         self.job.stop()
         for value in self.values:
             value.setText(DASH)  # never the risk of what stood in the form before
+        self.range.setText("")
         if len(inputs) > MOST_FIELDS:
             self.caution.say(f"This model needs {len(inputs):,} predictors. Give them as a file.", "info")
         elif inputs and not any(texts.values()):
@@ -111,6 +115,11 @@ class PatientForm(QWidget):
         (values,), (caution,) = found
         for label, value in zip(self.values, values):
             label.setText(shown(value, self._model.gives_risks))
+        if (likely := self._model.fitted.range) and not np.isnan(values).any():
+            low, high = (
+                f"{end:,.0f}" if likely.whole else shown(end, False) for end in likely.limits(values)[0]
+            )
+            self.range.setText(f"Expect {low} to {high} in {COVERAGE:.0%} of patients.")
         self.caution.say(caution, "warning")
 
 

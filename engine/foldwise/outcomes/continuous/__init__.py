@@ -6,6 +6,7 @@ from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
 from foldwise.outcomes.continuous.learners import LEARNERS
 from foldwise.outcomes.continuous.measures import MEAN_ERROR, MEASURES, MSE
+from foldwise.outcomes.continuous.methods import methods
 from foldwise.outcomes.continuous.pictures import PICTURES
 from foldwise.outcomes.continuous.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.continuous.target import READER
@@ -31,4 +32,6 @@ OUTCOME = Outcome(
     is_prediction=in_the_same_units,
     level=MEAN_ERROR,
     sample_size=SAMPLE_SIZE,
+    methods=methods,
+    main_measures=5,
 )

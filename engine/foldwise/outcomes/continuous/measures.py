@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from foldwise import references
+from foldwise.arrays import Floats
 from foldwise.measures.measure import SQUARES_WIDENING, UNBOUNDED_SLOPE_WIDENING, Measure
 from foldwise.measures.sample import Sample
-from foldwise.measures.score import Score, Undefined, mean, with_variance
+from foldwise.measures.score import Score, Undefined, mean, proportion, with_variance
 from foldwise.measures.slopes import evened, less_biased, within_folds
+from foldwise.models.ranges import COVERAGE
 from foldwise.prose import Cited
 
 MOST_LEVERAGE = 0.9
@@ -35,6 +37,21 @@ def r2(sample: Sample) -> Score:
 
 def mean_error(sample: Sample) -> Score:
     return mean(sample.y - sample.p, sample.weight)
+
+
+def _limits(sample: Sample) -> Floats:
+    if sample.limits is None:
+        raise Undefined("These predictions come without a range.")
+    return sample.limits
+
+
+def range_coverage(sample: Sample) -> Score:
+    lower, upper = _limits(sample).T
+    return proportion(((lower <= sample.y) & (sample.y <= upper)).astype(float), np.ones(len(sample)), sample)
+
+
+def range_width(sample: Sample) -> Score:
+    return Score(mean(np.ptp(_limits(sample), axis=1), sample.weight).value)
 
 
 def calibration_slope(sample: Sample) -> Score:
@@ -127,5 +144,28 @@ MEAN_ERROR = Measure(
     ideal=0,
     digits=None,
 )
+RANGE_COVERAGE = Measure(
+    key="range_coverage",
+    label=f"Inside the {COVERAGE:.0%} range",
+    meaning=f"The share of patients whose outcome lies inside their own range: {COVERAGE:g} is ideal.",
+    score=range_coverage,
+    better="ideal",
+    ideal=COVERAGE,
+    scale="proportion",
+    bounds=(0, 1),
+    correctable=False,
+    methods=Cited(f"the coverage of the {COVERAGE:.0%} prediction range"),
+)
+RANGE_WIDTH = Measure(
+    key="range_width",
+    label=f"Width of the {COVERAGE:.0%} range",
+    meaning="How far apart a patient's limits lie on average, in the outcome's own units.",
+    score=range_width,
+    better="lower",
+    ideal=0,
+    bounds=(0, math.inf),
+    correctable=False,
+    digits=None,
+)
 
-MEASURES = (R2, MSE, MAE, SLOPE, RMSE, MEAN_ERROR)
+MEASURES = (R2, MSE, MAE, SLOPE, RANGE_COVERAGE, RMSE, MEAN_ERROR, RANGE_WIDTH)

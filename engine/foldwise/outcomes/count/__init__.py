@@ -45,4 +45,5 @@ OUTCOME = Outcome(
     level=OBSERVED_TO_EXPECTED,
     assumption=OVERDISPERSION,
     methods=methods,
+    main_measures=5,
 )

@@ -96,6 +96,18 @@ OBSERVED_TO_EXPECTED = replace(
     score=observed_to_expected,
     methods=Cited("the ratio of observed to expected counts"),
 )
-MAE, RMSE = (replace(each, score=of_amounts(each.score)) for each in (continuous.MAE, continuous.RMSE))
+MAE, RANGE_COVERAGE, RMSE = (
+    replace(each, score=of_amounts(each.score))
+    for each in (continuous.MAE, continuous.RANGE_COVERAGE, continuous.RMSE)
+)
 
-MEASURES = (DEVIANCE_EXPLAINED, DEVIANCE, SLOPE, MAE, OBSERVED_TO_EXPECTED, RMSE)
+MEASURES = (
+    DEVIANCE_EXPLAINED,
+    DEVIANCE,
+    MAE,
+    SLOPE,
+    RANGE_COVERAGE,
+    OBSERVED_TO_EXPECTED,
+    RMSE,
+    continuous.RANGE_WIDTH,
+)

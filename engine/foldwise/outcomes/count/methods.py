@@ -1,6 +1,7 @@
 """What a paper says about a count."""
 
 from foldwise.cohort import Target
+from foldwise.outcomes.continuous.methods import RANGES
 from foldwise.outcomes.count.family import LAWLESS_1987
 from foldwise.prose import Cited
 
@@ -12,9 +13,9 @@ def methods(target: Target) -> tuple[Cited, ...]:
         (LAWLESS_1987,),
     )
     if target.time_column is None:
-        return (models,)
+        return models, RANGES
     exposure = Cited(
         f"The logarithm of each patient's exposure time (“{target.time_title}”) was an offset, and any "
         "tree-based model weighted each patient's rate by that time."
     )
-    return models, exposure
+    return models, exposure, RANGES

@@ -122,7 +122,7 @@ SINGLE_SPLITS = View(
     "Each dot is what a study with one training set and one test set might have reported from these same "
     "patients. Their spread is why validation averages over many.",
     as_they_end(_refits),
-    lambda results: (measure_picker(results.plan.outcome.main),),
+    lambda results: (measure_picker([each for each in results.plan.outcome.main if each.correctable]),),
     lambda results: VALIDATED in results.columns and bool(results.finals),
     refits=True,
 )
