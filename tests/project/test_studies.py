@@ -8,6 +8,7 @@ import pytest
 
 import foldwise
 from foldwise.choices import DataChoices
+from foldwise.cli import main
 from foldwise.data import table_from_frame
 from foldwise.errors import InputError
 from foldwise.models import fitting
@@ -116,3 +117,27 @@ def test_a_newer_format_asks_for_an_update(path):
 def test_a_model_is_not_taken_for_a_study():
     with pytest.raises(InputError, match="holds a model, not a study"):
         foldwise.open_study(FOLDER / "cv.foldwise-model")
+
+
+def test_a_study_saved_from_elsewhere_since_it_was_opened_is_not_replaced(path):
+    usual("binary").save(path)
+    first = foldwise.open_study(path)
+    first.use("lasso").save(path)
+    first.save(path)
+    usual("continuous").save(path)
+    with pytest.raises(InputError, match="saved from somewhere else"):
+        first.save(path)
+    assert foldwise.open_study(path).results.plan.outcome.key == "continuous"
+
+
+def test_a_slip_in_a_view_costs_no_run(path, monkeypatch, capsys):
+    patients().to_csv(table := path.with_name("here.csv"), index=False)
+    options = "--outcome died --predictors age --models logistic --folds 2 --repeats 1 --json"
+    command = ["compare", str(table), *options.split(), "--save", str(path), "--view"]
+    assert main([*command, "roc:colour=red"]) == 2
+    printed = capsys.readouterr()
+    assert "no setting 'colour'" in printed.err
+    assert json.loads(printed.out)["verdict"] == foldwise.open_study(path).verdict
+    monkeypatch.setattr(fitting, "_Fit", None)
+    assert main([*command, "rock"]) == 2
+    assert "no view 'rock'" in capsys.readouterr().err

@@ -15,6 +15,7 @@ from foldwise.intake import prepare
 from foldwise.intake.written import Definitions, Texts, with_corrections, with_follow_up, with_formulas
 from foldwise.names import folded
 from foldwise.project.studies import beside, open_project
+from foldwise.project.writing import stamp
 from foldwise.study import DEFAULT_SEED, ModelSpec, Study, Validation
 from foldwise.validation.plan import make_plan
 from foldwise.validation.results import Results
@@ -74,6 +75,7 @@ def score(data: Source, outcome: str, predictions: str | Sequence[str], **choice
 def open_study(path: str | Path, run: int | str | None = None) -> Comparison:
     """A saved run, by name or by number from 1, or else the last that finished. Nothing is fitted again."""
     path = Path(path)
+    stamps = {path.resolve(): stamp(path)}
     project = open_project(path)
     finished = {number: results for number, results in enumerate(project.runs, 1) if results.complete}
     if not finished:
@@ -82,8 +84,8 @@ def open_study(path: str | Path, run: int | str | None = None) -> Comparison:
     if number is None:
         known = (f"{at} ({each.name})" if each.name else str(at) for at, each in finished.items())
         raise InputError(f"{path.name} has no finished run {run}. Choose from {', '.join(known)}.")
-    inputs = files_among(*(beside(path, table) for table in project.tables))
-    return Comparison(finished[number], inputs=inputs, project=project)
+    inputs = files_among(path, *(beside(path, table) for table in project.tables))
+    return Comparison(finished[number], inputs=inputs, project=project, stamps=stamps)
 
 
 def _run_number(runs: dict[int, Results], wanted: str) -> int | None:

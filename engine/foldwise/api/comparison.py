@@ -21,6 +21,7 @@ from foldwise.prediction.final import FinalModel, final_model
 from foldwise.prediction.predicting import predict_table
 from foldwise.project import model_files
 from foldwise.project.studies import Project, save_project
+from foldwise.project.writing import Stamp, stamp
 from foldwise.report_choices import AddedView, ReportChoices
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
@@ -40,6 +41,7 @@ class Comparison:
     workers: Workers = field(default_factory=Workers)
     inputs: tuple[Path, ...] = ()  # files that nothing may overwrite
     project: Project | None = None  # the saved study that it came from, with its other runs
+    stamps: dict[Path, Stamp] = field(default_factory=dict)  # of that study, as it last saw it
 
     @property
     def models(self) -> list[str]:
@@ -116,7 +118,15 @@ class Comparison:
             study=self.results.plan.study,
             runs=(self.results,),
         )
+        file = Path(path).resolve()
+        if file in self.stamps and stamp(file) not in (None, self.stamps[file]):
+            raise InputError(
+                f"{file.name} has since been saved from somewhere else, and replacing it would destroy that "
+                "work. Choose another name."
+            )
         save_project(Path(path), self.project or alone, self.inputs)
+        if file in self.stamps:
+            self.stamps[file] = stamp(file)
 
     def report(
         self,
@@ -190,9 +200,9 @@ class Model:
         frame.attrs |= {"model": self.final.card.key, "notices": found.notices}
         return frame
 
-    def save(self, path: str | Path) -> None:
-        """Without the patient table; `final.privacy` says whether the model itself holds patient values."""
-        model_files.save_model(Path(path), self.final, self.inputs)
+    def save(self, path: str | Path, *, allow_patient_values: bool = False) -> None:
+        """Without the patient table. A model that itself holds patient values must be allowed to."""
+        model_files.save_model(Path(path), self.final, self.inputs, consent=allow_patient_values)
 
     def validate(self, data: Source, answers: Answers = None, prevalence: float | None = None) -> Comparison:
         results = external_validation.validate(self.final, table_of(data), answers or {}, prevalence)
@@ -204,4 +214,4 @@ class Model:
 
 
 def open_model(path: str | Path) -> Model:
-    return Model(model_files.open_model(Path(path)))
+    return Model(model_files.open_model(Path(path)), files_among(path))

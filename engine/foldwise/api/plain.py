@@ -61,7 +61,7 @@ def plain_estimates(results: Results, also: tuple[Measure, ...] = ()) -> dict[st
                 if measure.ranks_only or not model.is_marker
             }
             for column in results.columns
-            if not (model.score and column == "apparent")
+            if not (model.score and column == "apparent" and results.plan.candidates)
         }
         for model in results.plan.models
     }

@@ -47,6 +47,7 @@ def parser() -> ArgumentParser:
     validate.add_argument(
         "--recalibrate", type=Path, metavar="FILE", help="save the model recalibrated on DATA"
     )
+    _consent(validate)
     _output(validate)
     return root
 
@@ -74,6 +75,15 @@ def _final_model(command: ArgumentParser) -> None:
     add = command.add_argument_group("final model").add_argument
     add("--final-model", metavar="KEY", help="hand over this model in place of the one that Foldwise chooses")
     add("--save-model", type=Path, metavar="FILE", help="a .foldwise-model file, without the patient table")
+    _consent(command)
+
+
+def _consent(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--allow-patient-values",
+        action="store_true",
+        help="write a model even if it holds single patients' values",
+    )
 
 
 def _table(command: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from foldwise.api import Comparison, Model, open_model, open_study
 from foldwise.api.sources import files_among
 from foldwise.choices import DataChoices
 from foldwise.cli.inspecting import read_data
-from foldwise.cli.saving import check_files, save_model, tell, write_files
+from foldwise.cli.saving import check_files, save_model, save_study, tell, write_files
 from foldwise.cli.text import (
     notices_text,
     panel_text,
@@ -37,7 +37,9 @@ from foldwise.study import Study, Validation
 from foldwise.validation.estimators import EXTERNAL, VALIDATED
 from foldwise.validation.plan import LONG_RUN, Plan, make_plan
 from foldwise.validation.recording import ended
+from foldwise.validation.results import Results
 from foldwise.validation.running import run
+from foldwise.views import VIEWS
 from foldwise.views.performance import performance_table
 from foldwise.wording import counted, listed
 from foldwise.workers import Workers
@@ -64,12 +66,23 @@ def compare(arguments: Namespace) -> None:
     external = read_table(arguments.external) if arguments.external else None
     plan = make_plan(prepare(read_data(arguments), choices, external), study)
     _mention_unused(arguments)
+    _check_views(plan, arguments)
     if arguments.final_model:
         plan.model(arguments.final_model)
     if arguments.learning_curve and plan.candidates:
         arguments.view.append(("learning-curve", {}))
     with closing(Cluster(arguments.cluster) if arguments.cluster else Workers(arguments.jobs)) as workers:
         _show(_carry_out(plan, workers, inputs), arguments)
+
+
+def _check_views(plan: Plan, arguments: Namespace) -> None:
+    """What can be refused before the run. A view's settings depend on the results."""
+    known = dict.fromkeys(view.key for view in VIEWS)
+    for key, _ in arguments.view:
+        if key not in known:
+            raise InputError(f"There is no view '{key}'. Choose from {', '.join(known)}.")
+    if arguments.threshold is not None:
+        Comparison(Results(plan, ())).threshold_measures(arguments.threshold, arguments.beta)
 
 
 def _mention_unused(arguments: Namespace) -> None:
@@ -100,13 +113,17 @@ def score(arguments: Namespace) -> None:
 
 
 def _as_external(values: dict[str, Any]) -> dict[str, Any]:
-    return values | {"models": {key: {EXTERNAL.key: own[VALIDATED]} for key, own in values["models"].items()}}
+    """Figures on patients that a model has seen stay apparent."""
+    models = values["models"].items()
+    return values | {
+        "models": {key: {EXTERNAL.key: own[VALIDATED]} if VALIDATED in own else own for key, own in models}
+    }
 
 
 def report(arguments: Namespace) -> None:
     comparison = open_study(arguments.study, arguments.run)
-    check_files(arguments, inputs := (*comparison.inputs, arguments.study))
-    _show(replace(comparison, inputs=inputs), arguments)
+    check_files(arguments, comparison.inputs)
+    _show(comparison, arguments)
 
 
 def predict(arguments: Namespace) -> None:
@@ -128,7 +145,7 @@ def validate(arguments: Namespace) -> None:
     _show(comparison, arguments, _as_external)
     if arguments.recalibrate:
         adjusted = external_validation.recalibrate(model.final, comparison.results)
-        save_model(replace(model, final=adjusted), arguments.recalibrate)
+        save_model(replace(model, final=adjusted), arguments.recalibrate, arguments)
         tell(adjusted.card.history[-1])
 
 
@@ -139,7 +156,7 @@ def _saved_model(arguments: Namespace) -> Model:
             raise InputError(f"{arguments.study.name} holds only the model '{key}'. Leave --model out.")
     else:
         model = open_study(arguments.study, arguments.run).model(arguments.model)
-    return replace(model, inputs=(*model.inputs, *files_among(arguments.study, arguments.data)))
+    return replace(model, inputs=(*model.inputs, *files_among(arguments.data)))
 
 
 def _choices(arguments: Namespace) -> DataChoices:
@@ -173,9 +190,17 @@ def _carry_out(plan: Plan, workers: Workers, inputs: tuple[Path, ...]) -> Compar
 def _show(
     comparison: Comparison, arguments: Namespace, reshape: Callable[[dict[str, Any]], dict[str, Any]] = dict
 ) -> None:
-    if model := getattr(arguments, "final_model", None):
-        comparison = comparison.use(model)
-    _print_results(comparison, arguments, reshape)
+    try:
+        if model := getattr(arguments, "final_model", None):
+            comparison = comparison.use(model)
+        _print_results(comparison, arguments, reshape)
+    except InputError:
+        # Some slips show only in the results. The run is not lost for that.
+        if arguments.command != "report":
+            arguments.view, arguments.threshold = [], None
+            _print_results(comparison, arguments, reshape)
+            save_study(comparison, arguments)
+        raise
     write_files(comparison, arguments)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from foldwise.api import Comparison, Model
 from foldwise.errors import InputError
 from foldwise.project import HOLDS_PATIENTS
+from foldwise.project.model_files import check_model_target
 from foldwise.project.writing import check_target
 
 
@@ -23,8 +24,11 @@ def check_files(arguments: Namespace, inputs: Sequence[Path]) -> None:
     targets = [path.resolve() for path in (*files, *arguments.report) if path]
     if len(set(targets)) < len(targets):
         raise InputError("Two of the files to write have the same name. Give each its own.")
-    for path in filter(None, files):
-        check_target(path, inputs)
+    study, *models = files
+    if study:
+        check_target(study, inputs)
+    for path in filter(None, models):
+        check_model_target(path, inputs)
     if arguments.patient_predictions and not arguments.report:
         raise InputError("--patient-predictions adds a file to a report. Also give --report FOLDER.")
     for path in arguments.report:
@@ -35,12 +39,14 @@ def check_files(arguments: Namespace, inputs: Sequence[Path]) -> None:
         )
 
 
-def write_files(comparison: Comparison, arguments: Namespace) -> None:
+def save_study(comparison: Comparison, arguments: Namespace) -> None:
     if path := getattr(arguments, "save", None):
         comparison.save(path)
         tell(f"Saved {path}. {HOLDS_PATIENTS}")
-    if path := getattr(arguments, "save_model", None):
-        save_model(comparison.model(), path)
+
+
+def write_files(comparison: Comparison, arguments: Namespace) -> None:
+    save_study(comparison, arguments)
     for path in arguments.report:
         with warnings.catch_warnings(record=True) as omissions:
             comparison.report(
@@ -52,8 +58,10 @@ def write_files(comparison: Comparison, arguments: Namespace) -> None:
                 views=arguments.view,
             )
         tell(" ".join([f"Wrote {path}.", *(str(omission.message) for omission in omissions)]))
+    if path := getattr(arguments, "save_model", None):  # last, since it may need consent
+        save_model(comparison.model(), path, arguments)
 
 
-def save_model(model: Model, path: Path) -> None:
-    model.save(path)
+def save_model(model: Model, path: Path, arguments: Namespace) -> None:
+    model.save(path, allow_patient_values=arguments.allow_patient_values)
     tell(f"Saved {model.final.card.label} as {path}. {model.final.privacy}")

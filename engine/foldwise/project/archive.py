@@ -42,7 +42,7 @@ class Manifest:
     written_by: str = ""
 
 
-def write_archive(path: Path, kind: Kind, root: object, inputs: Iterable[Path] = (), mode: int = 0) -> None:
+def write_archive(path: Path, kind: Kind, root: object, inputs: Iterable[Path] = ()) -> None:
     encoder = Encoder(NAMED)
     contents = msgspec.json.encode(encoder.document(root))
     with replacing(path, inputs) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:

@@ -15,7 +15,7 @@ def check_model_target(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise InputError(f"{path.name} holds a study, which a model must not replace. Choose another name.")
 
 
-def save_model(path: Path, model: FinalModel, inputs: Iterable[Path] = ()) -> None:
+def save_model(path: Path, model: FinalModel, inputs: Iterable[Path] = (), *, consent: bool = False) -> None:
     check_model_target(path)
     write_archive(path, "model", model, inputs)
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from foldwise.data import Table
-from foldwise.project.archive import read_archive, write_archive
-from foldwise.project.writing import ORDINARY
+from foldwise.project.archive import holds_study, read_archive, write_archive
 from foldwise.study import Study
 from foldwise.validation import recording
 from foldwise.validation.folds import Fold
@@ -81,10 +80,13 @@ def beside(path: Path, table: Table) -> Path:
     return path.parent / Path(table.name).name
 
 
-def save_project(path: Path, project: Project, inputs: Iterable[Path] = (), mode: int = ORDINARY) -> None:
+def save_project(path: Path, project: Project, inputs: Iterable[Path] = ()) -> None:
+    """Among the inputs may be the study that it was opened from, which alone may be replaced."""
+    if holds_study(path):
+        inputs = [each for each in inputs if each.exists() and not each.samefile(path)]
     runs = tuple(map(SavedRun.of, project.runs))
     saved = SavedStudy(table=project.table, external=project.external, study=project.study, runs=runs)
-    write_archive(path, "study", saved, inputs, mode)
+    write_archive(path, "study", saved, inputs)
 
 
 def open_project(path: Path) -> Project:

@@ -14,7 +14,6 @@ from zipfile import BadZipFile, ZipFile
 from foldwise.errors import InputError
 from foldwise.project import permissions
 
-ORDINARY = permissions.ORDINARY
 DRAFT = ".foldwise-draft"
 ABANDONED = 3600  # seconds without a write, after which another file's draft has surely lost its writer
 REMEDIES = {

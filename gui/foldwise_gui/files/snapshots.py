@@ -52,8 +52,7 @@ def save(path: Path, snapshot: Snapshot, origin: Path | None = None) -> Snapshot
     project = Project(
         source.table, external.table if external else None, snapshot.inputs.study, snapshot.results
     )
-    elsewhere = (origin,) if origin and origin.exists() and origin.resolve() != path.resolve() else ()
-    save_project(path, project, (*snapshot.files, *elsewhere))
+    save_project(path, project, (*snapshot.files, origin) if origin else snapshot.files)
     return snapshot
 
 
