@@ -1,5 +1,7 @@
 """The baseline and unpenalised regression, for any family."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from foldwise.arrays import Flags, Floats
@@ -7,10 +9,9 @@ from foldwise.models.family import Family
 from foldwise.models.learner import Learner, Problem, Solution
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
-from foldwise.models.unpenalised import NO_PENALTY, estimable, maximise, separated
+from foldwise.models.unpenalised import estimable, maximise_or_steady
 from foldwise.prose import Cited
 
-PRIOR_SD = 10  # a normal prior on standardised coefficients, so wide that only an infinite one feels it
 SEPARATION = (
     "Some predictors tell the outcomes apart perfectly in part of the data (separation), so their "
     "coefficients would be infinite. A very slight penalty keeps them finite. Merge rare categories, "
@@ -52,15 +53,18 @@ def _regress(problem: Problem, grid: Floats) -> Solution:
     family, z, training = problem.family, problem.z, problem.training
     usable = estimable(family, z, training)
     warnings = aliasing_warnings(problem, usable)
-    beta = maximise(family, z, training, usable)
-    if separated(family, beta, z, training, usable):
-        ridge = np.array([1 / (len(training) * PRIOR_SD**2)])
-        beta = family.solve(z, training, usable, NO_PENALTY, ridge, 1e-12)
+    beta, separated = maximise_or_steady(family, z, training, usable)
+    if separated:
         model = family.model(beta, z, training)
         return Solution(model, (*warnings, SEPARATION), withheld="Under separation they have no meaning.")
-    covariance = family.covariance(beta[0], z, training, usable) if problem.details else None
     model = family.model(beta, z, training)
-    return Solution(model, warnings, covariance=covariance, withheld="They were not asked for.")
+    if not problem.details:
+        return Solution(model, warnings, withheld="They were not asked for.")
+    with suppress(np.linalg.LinAlgError):
+        covariance = family.covariance(beta[0], z, training, usable)
+        if np.all(covariance.diagonal() >= 0):
+            return Solution(model, warnings, covariance=covariance)
+    return Solution(model, warnings, withheld="The data say next to nothing about some coefficient.")
 
 
 def regression_seconds(rows: int, terms: int) -> float:

@@ -6,13 +6,19 @@ from foldwise.arrays import Flags, Floats
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
 from foldwise.models.family import Family
+from foldwise.models.links import LINKS
 from foldwise.models.quadratic import factorise
 
 NO_PENALTY = np.zeros(1)
-TIGHT, LOOSE = 1e-14, 1e-7
+TIGHT = 1e-14
 ALIASED = 1e-10  # the share of a term's variance that earlier terms must leave unexplained
-EXTREME_SCORE = 10
-STILL_GROWING = 0.1  # the share of the largest score that a longer search must add
+EXTREME_RANGE = 15  # of the scores; a search that ends with less has found a maximum
+PRIOR_SD = 10  # of a normal prior on standardised coefficients, so wide that only an infinite one feels it
+PRIOR_SDS = 10 ** np.arange(-1, 4.1, 0.5)
+STILL_GROWING = 1.0  # under separation, some score moves by far more when the widest prior is lifted
+LARGEST_SCORE = 300  # a partial likelihood is not exact beyond it, so a narrower prior is then taken
+ROUNDING = 1e-6  # in a deviance
+NOT_CONVERGED = "The regression did not converge. Use fewer predictors, or choose a penalised model."
 
 
 def estimable(family: Family, z: Floats, training: Cohort) -> Flags:
@@ -29,16 +35,26 @@ def estimable(family: Family, z: Floats, training: Cohort) -> Flags:
 
 
 def maximise(family: Family, z: Floats, training: Cohort, usable: Flags) -> Floats:
-    return family.solve(z, training, usable, NO_PENALTY, NO_PENALTY, TIGHT)
+    return maximise_or_steady(family, z, training, usable)[0]
 
 
-def separated(family: Family, beta: Floats, z: Floats, training: Cohort, usable: Flags) -> bool:
-    """Whether the scores grow for as long as the search goes on, so that no maximum exists."""
-    if not family.can_separate:
-        return False
-    scores = beta[0] @ z
-    largest = np.abs(scores).max()
-    if largest < EXTREME_SCORE:
-        return False
-    earlier = family.solve(z, training, usable, NO_PENALTY, NO_PENALTY, LOOSE)[0] @ z
-    return not np.abs(scores - earlier).max() < STILL_GROWING * largest
+def maximise_or_steady(family: Family, z: Floats, training: Cohort, usable: Flags) -> tuple[Floats, bool]:
+    """The coefficients, and whether no maximum exists (separation), so that they come from a wide prior."""
+    beta = family.solve(z, training, usable, NO_PENALTY, NO_PENALTY, TIGHT)
+    if not family.can_separate or np.ptp(beta[0] @ z, axis=1).max() < EXTREME_RANGE:
+        return beta, False
+    # Newton's method can leap astray here. Under ever wider priors, each fit starts close to its answer.
+    ridge = np.append(1 / (len(training) * PRIOR_SDS**2), 0.0)
+    path = family.solve(z, training, usable, 0 * ridge, ridge, TIGHT / 100)
+    scores, usual = path @ z, int(PRIOR_SDS.searchsorted(PRIOR_SD))
+    if LINKS[family.link].baseline_hazard:
+        computable = np.abs(scores[: usual + 1]).max(axis=(1, 2)) < LARGEST_SCORE
+        usual = computable.nonzero()[0].max(initial=0)
+    with np.errstate(all="ignore"):
+        deviances = np.array([family.deviance(each, training) for each in scores])
+        still_growing = np.ptp(scores[-1] - scores[-2], axis=1).max() > STILL_GROWING
+    if not deviances[usual] <= deviances[0] + ROUNDING:
+        raise FitError(NOT_CONVERGED)
+    if still_growing or not deviances[-1] <= deviances.min() + ROUNDING:
+        return path[[usual]], True
+    return path[-1:], False

@@ -49,7 +49,8 @@ class Cause:
         return np.asarray(values.cumsum(axis=-1)[..., last_at_risk] - gone * tied)
 
     def efron_deviance(self, eta: Floats) -> float:
-        return 2 * float(np.log(self.efron_sums(np.exp(eta.clip(-300, 300)))).sum() - eta @ self.y[0])
+        eta = eta.clip(-300, 300)
+        return 2 * float(np.log(self.efron_sums(np.exp(eta))).sum() - eta @ self.y[0])
 
     def added_deviance(self, eta: Floats, held: Flags) -> Floats:
         """For each row of `eta`, what the held patients add to Breslow's deviance of the others."""

@@ -11,7 +11,7 @@ from foldwise.measures.score import Undefined
 from foldwise.models.fitted import Fitted
 from foldwise.models.regression import SEPARATION
 from foldwise.models.terms import Term
-from foldwise.models.unpenalised import maximise
+from foldwise.models.unpenalised import LARGEST_SCORE, maximise
 from foldwise.outcomes.survival.cox import Cause
 from foldwise.outcomes.survival.estimators import kaplan_meier
 from foldwise.outcomes.survival.family import causes_of
@@ -72,7 +72,9 @@ def check_proportionality(fitted: Fitted, cohort: Cohort, cause: int = 0) -> Pro
     times = own.y[1, events]
     clock = 1 - kaplan_meier(own.y[1], own.y[0]).before(times)
     clock -= clock.mean()
-    means, (information, cross, drift) = _moments(own, z, np.exp(beta @ z), clock)
+    means, (information, cross, drift) = _moments(
+        own, z, np.exp((beta @ z).clip(-LARGEST_SCORE, LARGEST_SCORE)), clock
+    )
     running = means.cumsum(axis=1)
     schoenfeld = z[:, events] - (running[:, last] - running[:, first] + means[:, first]) / (last - first + 1)
     inverse, gain = np.linalg.pinv(information), fitted.recipe.gain[used]

@@ -67,6 +67,13 @@ def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
     return step, f"{name}, per {step:,g}"
 
 
+def _across(term: Term, coefficient: float, as_ratio: bool) -> Cell:
+    """The effect of a whole segment, a level or one unit."""
+    change = coefficient * (term.segment[1] - term.segment[0] if term.segment else 1)
+    value = _ends(change, 0, as_ratio).value
+    return Cell(DASH) if value is None else Cell(number(value, 2 if as_ratio else None), value)
+
+
 def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Panel:
     predicting, equation = equation, results.final(model.key).fitted.inference or equation
     cohort, link, errors = results.plan.cohort, LINKS[equation.link], equation.standard_errors
@@ -76,6 +83,8 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
     header = ["Term", "Coefficient"]
     if errors is not None:
         header = ["Term", "Coefficient (95% CI)", *([f"{link.ratio} (95% CI)"] if as_ratio else []), "P"]
+    elif shrunken := bool(model.learner and model.learner.segmented):
+        header.append(f"Shrunken {(link.ratio or 'change').lower()}")
     rows: list[tuple[str | Cell, ...]] = []
     lines: list[tuple[str, Estimate, Ink]] = []
     for k in range(link.relative, len(equation.outputs)):
@@ -88,6 +97,8 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
             )
             df, quantile = dfs[k, at], float(stdtrit(dfs[k, at], 1 - ALPHA / 2))
             cells: list[str | Cell] = [term.name, Cell(number(value), value)]
+            if errors is None and shrunken and at:
+                cells.append(_across(term, value, as_ratio))
             # An intercept moved to the true prevalence no longer has the fit's standard error.
             if error and (at or cohort.target.prevalence is None):
                 cells[1] = _interval_cell(_ends(value, quantile * error, False))
@@ -159,6 +170,10 @@ def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) 
         "They ignore the uncertainty of filling in missing values.": valid
         and gaps
         and not equation.imputations,
+        "A number enters in straight stretches, and has no further effect beyond them. The coefficient is "
+        "the slope within a stretch, and the last column compares its end with its start.": any(
+            term.segment for term in equation.terms
+        ),
         "Terms marked ′ belong to a restricted cubic spline.": bool(bent),
         "A predictor in an interaction has its own coefficient where the other is 0 or "
         "at its reference.": bool(joint),

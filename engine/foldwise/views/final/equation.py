@@ -61,6 +61,15 @@ def _curve_lines(name: str, curve: Curve) -> list[str]:
     return lines
 
 
+def _segment_line(term: Term) -> str:
+    assert term.segment
+    low, high = term.segment
+    return (
+        f"A term such as [{term.name}] is the part of that stretch which the value has passed: "
+        f"min(max(value, {exact(low)}), {exact(high)}) {_plus(-low)}."
+    )
+
+
 def equation_table(model: Entry, equation: Equation, label: str) -> Tabulation:
     """Its notes are the equation written out, one formula each."""
     link = LINKS[equation.link]
@@ -76,6 +85,8 @@ def equation_table(model: Entry, equation: Equation, label: str) -> Tabulation:
     notes += [line for name, curve in equation.curves.items() for line in _curve_lines(name, curve)]
     if level := next((term for term in equation.terms if term.level is not None), None):
         notes.append(f"A term such as [{level.name}] is 1 if true and 0 if not.")
+    if segment := next((term for term in equation.terms if term.segment), None):
+        notes.append(_segment_line(segment))
     terms = (link.constant, *(term.name for term in equation.terms))
     return Tabulation(
         "equation",
@@ -91,6 +102,9 @@ def _inputs_table(model: Entry, equation: Equation) -> Tabulation:
         if name in equation.references:
             return f"Category; the reference is {equation.references[name]}"
         curve = equation.curves.get(name, Curve(0))
+        if curve.breaks:
+            breaks = listed(map(exact, curve.breaks), most=len(curve.breaks))
+            return f"Straight between {breaks}, and level beyond"
         knots = listed(map(exact, curve.knots), most=len(curve.knots))
         return (
             f"Restricted cubic spline of {curve.name(name)}, knots at {knots}"

@@ -12,11 +12,13 @@ from foldwise.exhibits import Axis, Figure, Ink, Line, Mark, Panel, Text, Topic
 from foldwise.models.equation import Equation
 from foldwise.models.fitted import Fitted
 from foldwise.models.links import LINKS
+from foldwise.models.terms import Curve
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.equation_view import equation_view
 
-MOST_PREDICTORS = 16
+MOST_PREDICTORS = 30
+NEGLIGIBLE = 2  # points
 MOST_LEVELS = 12
 LETTER = 1.3  # the width of one, in places
 TICK = 0.11  # the length of one, in rulers
@@ -53,8 +55,15 @@ def _scores(fitted: Fitted, cohort: Cohort, at: int, values: Floats) -> Floats:
     return np.asarray(fitted.model.scores(fitted.recipe.apply(x), fitted.link)[0, 0])
 
 
-def _course(cohort: Cohort, at: int) -> Floats:
-    """All the values of a category or a two-valued number; else a fine grid over the range."""
+def _curve(fitted: Fitted, cohort: Cohort, at: int) -> Curve:
+    assert fitted.equation
+    return fitted.equation.curves.get(cohort.predictors[at].name, Curve(at))
+
+
+def _course(fitted: Fitted, cohort: Cohort, at: int) -> Floats:
+    """The ends of segments, all the values of a category or a two-valued number, or else a fine grid."""
+    if breaks := _curve(fitted, cohort, at).breaks:
+        return np.array(breaks)
     seen = np.unique(cohort.x[~np.isnan(cohort.x[:, at]), at])
     if cohort.predictors[at].levels or len(seen) == 2:
         return seen
@@ -71,18 +80,42 @@ def _level_rulers(name: str, places: dict[str, float]) -> list[Ruler]:
     return rulers
 
 
+def _segment_rulers(name: str, breaks: Floats, points: Floats, whole: bool) -> list[Ruler]:
+    """One for each stretch that rises or falls. A slight turn at either end counts as level."""
+    rising = np.diff(points) >= 0
+    turns = [0, *(np.flatnonzero(rising[1:] != rising[:-1]) + 1), len(breaks) - 1]
+    stretches = [(a, b) for a, b in pairwise(turns) if abs(points[b] - points[a]) >= NEGLIGIBLE]
+    rulers: list[Ruler] = []
+    for start, end in stretches or [(0, len(breaks) - 1)]:
+        # Those that come first keep their label where there is no room for all.
+        ticks = [breaks[start], breaks[end], *breaks[start + 1 : end]]
+        for at in range(start, end):
+            low, high, room = breaks[at], breaks[at + 1], abs(points[at + 1] - points[at]) / 5
+            between = round_numbers(low, high, room) if room >= 2 else np.empty(0)
+            margin = (high - low) / 100
+            ticks += [v for v in between if low + margin < v < high - margin and not (whole and v % 1)]
+        labels = _labels(np.array(ticks))
+        if not rulers:
+            labels[0] = f"≤{labels[0]}"
+        if len(rulers) >= len(stretches) - 1:
+            labels[1] = f"≥{labels[1]}"
+        rulers.append(Ruler(name, (points[start], points[end]), np.interp(ticks, breaks, points), labels))
+    return rulers
+
+
 def _predictor_rulers(fitted: Fitted, cohort: Cohort, at: int, unit: float) -> list[Ruler]:
     """A curve that turns gets one ruler for each stretch."""
-    predictor, course = cohort.predictors[at], _course(cohort, at)
+    predictor, course = cohort.predictors[at], _course(fitted, cohort, at)
     scores = _scores(fitted, cohort, at, course)
     points = (scores - scores.min()) / unit
+    curve, whole = _curve(fitted, cohort, at), bool(np.all(np.nan_to_num(cohort.x[:, at]) % 1 == 0))
+    if curve.breaks:
+        return _segment_rulers(predictor.name, course, points, whole)
     if predictor.levels or len(course) == 2:
         labels = [predictor.levels[int(value)] for value in course] if predictor.levels else _labels(course)
         return _level_rulers(predictor.name, dict(zip(labels, points.tolist())))
     rising, rulers = np.diff(points) >= 0, []
-    curve = fitted.equation.curves.get(predictor.name) if fitted.equation else None
-    logged = curve is not None and curve.log_shift is not None
-    whole = np.all(np.nan_to_num(cohort.x[:, at]) % 1 == 0)
+    logged = curve.log_shift is not None
     for start, end in pairwise([0, *(np.flatnonzero(rising[1:] != rising[:-1]) + 1), len(course) - 1]):
         low, high, reach = course[start], course[end], abs(points[end] - points[start])
         values = round_numbers(low, high, min(reach / 5, high - low) if whole else reach / 5)
@@ -119,7 +152,7 @@ def _marks(ruler: Ruler, row: int) -> list[Mark]:
 
 def rulers_of(fitted: Fitted, cohort: Cohort) -> list[Ruler]:
     columns = [at for at, predictor in enumerate(cohort.predictors) if predictor.name in fitted.kept]
-    scores = [_scores(fitted, cohort, at, _course(cohort, at)) for at in columns]
+    scores = [_scores(fitted, cohort, at, _course(fitted, cohort, at)) for at in columns]
     unit = max(map(np.ptp, scores)) / 100
     typical = _scores(
         fitted, cohort, columns[0], fitted.recipe.imputer.fill[fitted.recipe.columns == columns[0]]
@@ -154,7 +187,8 @@ def draw_nomogram(results: Results, model: Entry, equation: Equation) -> Panel:
         Axis("", (-0.6, len(rulers) - 0.5), names, reverse=True),
         tuple(mark for row, ruler in enumerate(rulers) for mark in _marks(ruler, row)),
         f"Predicts {cohort.target.label}. Read each predictor's points off the top ruler, add them up, and "
-        "read the prediction under the total. The rulers span the values seen in development.",
+        "read the prediction under the total. The rulers span the values seen in development, or as "
+        "far as a number has an effect. An effect that turns has a ruler for each direction.",
         lines=LINES_A_RULER * len(rulers),
     )
     return Panel((figure,))
