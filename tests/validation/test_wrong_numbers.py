@@ -122,3 +122,8 @@ def test_tables_hold_whole_patients_who_add_up(kind, view, columns):
     table = foldwise.Comparison(ran(cohort(97, kind=kind), ["ridge"], repeats=3)).view(view).exhibits[-1]
     texts = [row[column].text for row in table.rows for column in columns]
     assert sum(int(text) for text in texts if "%" not in text) == 97
+
+
+def test_a_tiny_p_value_is_not_shown_as_zero():
+    rng, test = np.random.default_rng(0), BINARY.measure("hosmer_lemeshow_p")
+    assert test.text(measured(test, sample(rng.random(300) < 0.2, rng.uniform(0.5, 0.9, 300)))) == "<0.001"

@@ -35,23 +35,23 @@ def mention_roles(roles: Sequence[ColumnRole], interview: Interview) -> None:
 
 
 def mention_predictors(cohort: Cohort, interview: Interview) -> None:
-    reader = OUTCOMES[cohort.target.kind].reader
+    outcome = OUTCOMES[cohort.target.kind]
     flags = {
-        name: s for name, s in reader.signals(cohort.target, cohort.y).items() if np.isin(s, (0, 1)).all()
+        name: s
+        for name, s in outcome.reader.signals(cohort.target, cohort.y).items()
+        if np.isin(s, (0, 1)).all()
     }
     for at, predictor in enumerate(cohort.predictors):
         if predictor.levels:
             _mention_levels(predictor, cohort.x[:, at], flags, interview)
     mention_missing(cohort, interview, "")
-    information = min(
-        (min(flag.sum(), len(flag) - flag.sum()) for flag in flags.values()), default=cohort.patients
-    )
+    information = outcome.scarcest(cohort) if outcome.predicts_risk else cohort.patients
     if len(cohort.predictors) > information:
         more = "far more" if len(cohort.predictors) > FAR_MORE * information else "more"
         interview.warn(
             f"There are {more} predictors "
             f"({len(cohort.predictors):,}) than "
-            f"{'events in the rarer outcome' if flags else 'patients'} ({information:,.0f}). "
+            f"{'events in the rarer outcome' if outcome.predicts_risk else 'patients'} ({information:,.0f}). "
             "Some will look good by "
             "chance, so trust only the validated results."
         )

@@ -26,7 +26,7 @@ def define_target(source: Settler, choices: DataChoices, rows: Ints) -> Target:
         raise InputError(
             f"{outcome.name} holds dates. As the outcome, choose a column that says what happened."
         )
-    if outcome.distinct < 2:
+    if outcome.distinct < 2 and not choices.time:  # where everyone has the event, its time still varies
         raise InputError(
             f"The outcome never varies: {outcome.name} is “{outcome.occurring()[0]}” "
             f"in all {len(rows):,} rows that "

@@ -69,6 +69,7 @@ class Measure:
     widening: Widening = Widening()
     gloss: str = ""  # for a leading measure: its value in everyday words, with {} for it in hundredths
     digits: int | None = 3  # None for a measure in the outcome's own units
+    is_p_value: bool = False
     eponym: bool = False  # its label starts with a person's name
     methods: Cited | None = None  # completes "Performance was summarised by ...", where its name will not do
 
@@ -82,7 +83,7 @@ class Measure:
         return self.methods or Cited(f"the {self.name}")
 
     def number(self, value: float) -> str:
-        return number(value, self.digits)
+        return p_text(value) if self.is_p_value else number(value, self.digits)
 
     def digits_for(self, estimate: Estimate) -> int:
         """The decimals to which it is printed with its interval."""
@@ -135,5 +136,5 @@ def p_cell(p: float, tone: Literal["plain", "strong", "muted"] = "plain") -> Cel
 
 
 def count_cell(count: float) -> Cell:
-    """A weighted or averaged count need not be whole."""
-    return Cell(f"{count:,.1f}".removesuffix(".0"), count)
+    """A weighted or averaged count is shown as whole patients."""
+    return Cell(f"{round(count):,}", round(count))

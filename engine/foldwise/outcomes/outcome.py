@@ -9,6 +9,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort, Target
 from foldwise.data.target import TargetReader
 from foldwise.errors import InputError
+from foldwise.measures.cutoffs import Rates
 from foldwise.measures.measure import Measure
 from foldwise.measures.picture import Picture
 from foldwise.measures.sample import Sample
@@ -41,6 +42,7 @@ class Decisions:
     measures: Callable[[float, float], tuple[Measure, ...]]  # from the threshold and F-beta's beta
     confusion: Callable[[Sample, float], list[float]]  # shares found, missed, falsely alarmed, reassured
     helpful: Callable[[Sample], str]  # the thresholds at which net benefit beats treating all or none, if any
+    rates: Callable[[Sample], Rates]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -71,6 +73,7 @@ class Outcome:
     methods: Callable[[Target], tuple[Cited, ...]] = lambda target: ()  # what a paper must add about it
     phrase: Callable[[Target], str] = column_name  # completes "to predict ..." in a paper
     observed: Callable[[Target, Floats], str] = observed  # completes "Among these 150 patients, ..."
+    cautions: Callable[[Cohort], tuple[str, ...]] = lambda cohort: ()  # what makes its measures unreliable
     main_measures: int = 4  # how many of `measures` the main table shows
 
     @property

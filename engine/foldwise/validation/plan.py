@@ -163,7 +163,12 @@ def plan_for(
         )
     final = Split(SplitRole.FINAL, 0, NO_ROWS, probe=np.arange(len(cohort)))
     splits = _interleaved([*design.splits[:1], final, *design.splits[1:]], learning) if fitted else ()
-    notices = (*(prepared.notices if prepared else ()), *design.notices, *_marker_notices(models))
+    notices = (
+        *(prepared.notices if prepared else ()),
+        *design.notices,
+        *_marker_notices(models),
+        *_cautions(outcome, cohort, external),
+    )
     return Plan(
         study=study,
         cohort=cohort,
@@ -181,6 +186,13 @@ def _interleaved(*lists: list[Split]) -> tuple[Split, ...]:
     """So that all curves grow together."""
     placed = [(position / len(splits), split) for splits in lists for position, split in enumerate(splits)]
     return tuple(split for _, split in sorted(placed, key=lambda pair: pair[0]))
+
+
+def _cautions(outcome: Outcome, cohort: Cohort, external: Cohort | None) -> list[Notice]:
+    texts = list(outcome.cautions(cohort))
+    if external is not None:
+        texts += [f"External file: {text}" for text in outcome.cautions(external)]
+    return [Notice("warning", text) for text in texts]
 
 
 def _marker_notices(models: tuple[Entry, ...]) -> list[Notice]:

@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import foldwise
-from foldwise.errors import InputError
+from foldwise.errors import InputError, Unanswered
 
 
 def ninety_days(beyond=0, patients=1000):
@@ -37,3 +37,32 @@ def test_a_dozen_patients_may_not_stand_in_for_hundreds():
     table = ninety_days(beyond=12)
     with pytest.raises(InputError, match=rf"Only 12 .* about {(table.died == 0).sum()}\. .* followed to 90:"):
         scored(table, horizon=91)
+
+
+def test_heavy_stand_ins_are_announced():
+    notices = scored(ninety_days(beyond=80), horizon=91).results.notices
+    assert any(each.level == "warning" and "Only 80 patients" in each.text for each in notices)
+    assert not any("stand in" in each.text for each in scored(ninety_days(beyond=80)).results.notices)
+
+
+def uncensored(seed, patients=120):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=patients)
+    return pd.DataFrame({"x": x, "died": 1, "days": rng.exponential(100, patients) / np.exp(x)})
+
+
+def test_nobody_need_be_censored():
+    table, others = uncensored(0), uncensored(1)
+    others.loc[:9, "died"] = 0
+    found = foldwise.compare(table, "died", time="days", horizon=60, models="cox", repeats=1, external=others)
+    assert found.estimate("cox", "auc", "apparent").value == pytest.approx(
+        roc_auc_score(table.days <= 60, table.x)
+    )
+    assert found.results.plan.external.y[:, 1].sum() == 110
+    assert not [notice for notice in found.results.notices if "more predictors" in notice.text]
+
+
+def test_death_is_not_taken_for_censoring_unasked():
+    table = uncensored(0).assign(died=["relapse", "death"] * 60).rename(columns={"died": "first"})
+    with pytest.raises(Unanswered, match="has the value “death”"):
+        foldwise.compare(table, "first", event="relapse", time="days", horizon=60, models="cox")

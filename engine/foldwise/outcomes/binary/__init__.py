@@ -19,7 +19,7 @@ from foldwise.outcomes.binary.pictures import PICTURES
 from foldwise.outcomes.binary.pictures.decisions import helpful_thresholds
 from foldwise.outcomes.binary.sample_size import SAMPLE_SIZE
 from foldwise.outcomes.binary.target import READER
-from foldwise.outcomes.binary.thresholds import confusion, threshold_measures
+from foldwise.outcomes.binary.thresholds import confusion, rates, threshold_measures
 from foldwise.outcomes.outcome import Decisions, Outcome
 from foldwise.outcomes.phrasing import event_name, events_observed
 
@@ -43,7 +43,7 @@ OUTCOME = Outcome(
     has_event=True,
     strata=lambda cohort: cohort.y.astype(np.int64),
     sampling=sampling_weights,
-    decisions=Decisions(threshold_measures, confusion, helpful_thresholds),
+    decisions=Decisions(threshold_measures, confusion, helpful_thresholds, rates),
     level=INTERCEPT,
     phrase=event_name,
     observed=events_observed,

@@ -134,6 +134,7 @@ HOSMER_LEMESHOW = Measure(
     "A large one does not prove good calibration.",
     calibration.hosmer_lemeshow_p,
     "ideal",
+    is_p_value=True,
     needs_spread=True,
     correctable=False,
 )

@@ -1,11 +1,13 @@
 """What follows from calling a patient positive when the prediction is at or above a threshold."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
+from foldwise.measures.cutoffs import Rates
 from foldwise.measures.measure import Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Score, Undefined, mean, proportion
@@ -103,6 +105,24 @@ def misclassification(sample: Sample, threshold: float) -> Score:
     return proportion(((sample.p >= threshold) != sample.y).astype(float), np.ones(len(sample)), sample)
 
 
+def rates(sample: Sample) -> Rates:
+    prevalence(sample)
+    cuts = Cuts.of(sample)
+    return Rates(cuts.threshold, cuts.true / cuts.true[-1], 1 - cuts.false / cuts.false[-1])
+
+
+def likelihood_ratio(sample: Sample, threshold: float, positive: bool) -> Score:
+    """On the log scale its influences give the interval of Simel, Samsa and Matchar (1991)."""
+    prevalence(sample)
+    called = ((sample.p >= threshold) == positive).astype(float)
+    with_event, without = (mean(called, sample.weight * y) for y in (sample.y, 1 - sample.y))
+    if without.value == 0:
+        raise Undefined("No patient without the event has this result, so the ratio has no finite value.")
+    if with_event.value == 0:
+        return Score(0.0, note="No patient with the event has this result, so the ratio has no interval.")
+    return with_event / without
+
+
 def _net_benefit(sample: Sample, threshold: float) -> Score:
     if not 0 <= threshold < 1:
         raise Undefined("It needs a threshold that is a risk below 1.")
@@ -112,6 +132,7 @@ def _net_benefit(sample: Sample, threshold: float) -> Score:
 
 def threshold_measures(threshold: float, beta: float) -> tuple[Measure, ...]:
     share = partial(Measure, better="higher", scale="proportion", bounds=(0, 1), ranks_only=True)
+    ratio = partial(Measure, scale="log", bounds=(0, math.inf), ranks_only=True, correctable=False, digits=2)
     right = partial(_right_among, threshold=threshold)
     return (
         share(
@@ -137,6 +158,20 @@ def threshold_measures(threshold: float, beta: float) -> tuple[Measure, ...]:
             "NPV",
             "Of the patients called negative, the share who do not have the event.",
             partial(right, group="negatives"),
+        ),
+        ratio(
+            "positive_lr",
+            "Positive likelihood ratio",
+            "By how much a positive result multiplies the odds of the event.",
+            partial(likelihood_ratio, threshold=threshold, positive=True),
+            "higher",
+        ),
+        ratio(
+            "negative_lr",
+            "Negative likelihood ratio",
+            "By how much a negative result multiplies the odds of the event.",
+            partial(likelihood_ratio, threshold=threshold, positive=False),
+            "lower",
         ),
         share(
             "f_beta",

@@ -5,6 +5,7 @@ import numpy as np
 from foldwise.arrays import Ints
 from foldwise.cohort import Cohort
 from foldwise.outcomes.binary.pictures.decisions import helpful_thresholds
+from foldwise.outcomes.binary.thresholds import rates
 from foldwise.outcomes.outcome import Decisions, Outcome
 from foldwise.outcomes.survival.censoring import as_yes_or_no, by_horizon, horizon_of
 from foldwise.outcomes.survival.learners import LEARNERS
@@ -19,6 +20,7 @@ from foldwise.outcomes.survival.methods import methods, observed, phrase
 from foldwise.outcomes.survival.pictures import PICTURES
 from foldwise.outcomes.survival.pictures.hazards import PROPORTIONAL_HAZARDS
 from foldwise.outcomes.survival.sample_size import SAMPLE_SIZE
+from foldwise.outcomes.survival.stand_ins import cautions
 from foldwise.outcomes.survival.target import READER
 
 
@@ -54,9 +56,13 @@ OUTCOME = Outcome(
     strata=strata,
     scarcest=events_by_horizon,
     decisions=Decisions(
-        threshold_measures, confusion, lambda sample: helpful_thresholds(as_yes_or_no(sample))
+        measures=threshold_measures,
+        confusion=confusion,
+        helpful=lambda sample: helpful_thresholds(as_yes_or_no(sample)),
+        rates=lambda sample: rates(as_yes_or_no(sample)),
     ),
     level=OBSERVED_TO_EXPECTED,
     sample_size=SAMPLE_SIZE,
+    cautions=cautions,
     assumption=PROPORTIONAL_HAZARDS,
 )

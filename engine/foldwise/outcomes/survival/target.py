@@ -20,7 +20,7 @@ from foldwise.data.target import (
     patients_in,
     require_patients,
 )
-from foldwise.data.vocabulary import NO_EVENT
+from foldwise.data.vocabulary import EVENT, NO_EVENT
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.exhibits import Figure, Ink
 from foldwise.names import folded, tokens
@@ -66,12 +66,16 @@ class SurvivalReader:
         for level in rest:
             text = f"Besides the event, {outcome.name} has the value “{level}”. What does it mean?"
             question = Question(Subject(Topic.STATUS, level), text, MEANINGS, outcome.name)
-            plain = undecided or len(rest) == 1 or folded(level) in NO_EVENT
+            # Where nobody is censored, the only other value can be an event too, such as death.
+            eventful = folded(level) in EVENT and not level.isdigit()
+            plain = undecided or (len(rest) == 1 and not eventful) or folded(level) in NO_EVENT
             statuses[
                 interview.assume(question, "censored") if plain else interview.ask(question, "competing")
             ].append(level)
         censored, event, competing = map(class_name, statuses.values())
         classes = (censored or "censored", event or "event", *([competing] if competing else []))
+        # Another file may have the censored patients that this one lacks.
+        statuses["censored"] = statuses["censored"] or sorted(NO_EVENT - set(map(folded, category.levels)))
         unit = re.search(r"(hour|day|week|month|year)s\b", tokens(choices.time))
         horizon = number_text(choices.horizon)
         when = f"{horizon} {unit[1] if horizon == '1' else unit[0]}" if unit else f"{choices.time} {horizon}"
