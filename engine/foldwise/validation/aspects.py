@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from foldwise.exhibits import Topic
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.picture import slope_fault
 from foldwise.measures.score import Undefined
@@ -54,7 +53,7 @@ def _separation(results: Results, model: Entry, beats_chance: bool) -> Aspect:
         gloss = lead.gloss.format(round(100 * found.value))
         meaning = f"{gloss[:1].upper()}{gloss[1:]}."
     return Aspect(
-        topic=Topic.SEPARATION,
+        key="separation",
         question="How well does it separate patients?",
         answer=figure,
         detail=meaning,
@@ -82,7 +81,7 @@ def _calibration(results: Results, model: Entry, beats_chance: bool) -> Aspect:
     figure = f"{measure.label} {measure.text(found)}; {measure.ideal:g} is ideal."
     detail = found.note if found.value is None else figure
     return Aspect(
-        topic=Topic.CALIBRATION,
+        key="calibration",
         question=f"Are its {'risks' if results.plan.outcome.predicts_risk else 'predictions'} right?",
         answer=answer,
         detail=detail,
@@ -163,7 +162,7 @@ def _decisions(results: Results, model: Entry, beats_chance: bool) -> Aspect:
         answer = "Not shown to help"
         detail = sentence = f"It has not been shown to beat {defaults}."
     return Aspect(
-        topic=Topic.DECISIONS,
+        key="decisions",
         question="Where does it help decisions?",
         answer=answer,
         detail=detail,
@@ -184,7 +183,7 @@ def _error(results: Results, model: Entry) -> Aspect:
         if plain is not None:
             detail = f"Lower is better. Without any predictors it would be {measure.number(plain)}."
     return Aspect(
-        topic=Topic.COMPARISON,
+        key="error",
         question="How large are its errors?",
         answer=figure,
         detail=detail,

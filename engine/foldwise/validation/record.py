@@ -7,7 +7,6 @@ from importlib import metadata
 from typing import Literal
 
 from foldwise.errors import Notice
-from foldwise.exhibits import Topic
 from foldwise.measures.measure import Estimate
 from foldwise.prose import Methods
 from foldwise.version import VERSION
@@ -31,7 +30,7 @@ class Finding(StrEnum):
 class Aspect:
     """One side of how good a model is."""
 
-    topic: Topic  # of the pages that say more
+    key: Literal["separation", "calibration", "decisions", "error"]
     question: str
     answer: str
     detail: str

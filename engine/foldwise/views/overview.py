@@ -19,6 +19,12 @@ from foldwise.views.performance import INTERVALS, TOO_OPTIMISTIC
 from foldwise.views.pictures import draw
 
 MEASURES_BESIDE_DIFFERENCES = 3
+TOPICS = {
+    "separation": Topic.SEPARATION,
+    "calibration": Topic.CALIBRATION,
+    "decisions": Topic.DECISIONS,
+    "error": Topic.COMPARISON,
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,7 +36,7 @@ class Overview:
     notices: tuple[Notice, ...]
     columns: dict[str, str]  # what `column` may be, with its label
     column: str
-    topics: set[Topic]  # those that have a page for this kind of outcome
+    topics: dict[str, Topic]  # where to read more on each aspect of the verdict
 
 
 def overview(results: Results, column: str | None = None) -> Overview:
@@ -42,7 +48,7 @@ def overview(results: Results, column: str | None = None) -> Overview:
         figures += [
             figure for figure in draw_learning_curve(results, {}).exhibits if isinstance(figure, Figure)
         ]
-    name = results.lineup[0].label
+    name, pictured = results.lineup[0].label, {picture.topic for picture in pictures}
     return Overview(
         title=f"Your model: {name}" if results.quoted else name,
         verdict=verdict(results) if results.complete else None,
@@ -51,7 +57,7 @@ def overview(results: Results, column: str | None = None) -> Overview:
         notices=results.notices,
         columns=columns,
         column=column,
-        topics={Topic.COMPARISON, *(picture.topic for picture in pictures)},
+        topics={key: topic if topic in pictured else Topic.COMPARISON for key, topic in TOPICS.items()},
     )
 
 

@@ -54,13 +54,12 @@ class AspectTile(QFrame):
         layout.setContentsMargins(10, 4, 4, 6)
         self.setLayout(layout)
 
-    def present(self, aspect: Aspect, topics: set[Topic]) -> None:
-        self._topic = aspect.topic
+    def present(self, aspect: Aspect, topic: Topic) -> None:
+        self._topic = topic
         self.question.setText(aspect.question)
         self.answer.setText(aspect.answer)
         self.detail.setText(f"{aspect.detail}\n{aspect.external}".strip())
         self.more.setAccessibleName(f"Show more: {aspect.question}")
-        self.more.setEnabled(aspect.topic in topics)
         _show_sign(self._sign, aspect.tone, 16)
         self._sign.setVisible(aspect.tone == "warning")
 
@@ -112,7 +111,7 @@ class VerdictCard(QFrame):
         else:
             stopped = "These figures rest on only some of the folds, so do not report them."
             self._say(f"Stopped at {share:.0%}", stopped, "warning")
-        self._present_verdict(verdict or Verdict(headline=""), shown.topics if shown else set())
+        self._present_verdict(verdict or Verdict(headline=""), shown.topics if shown else {})
         further = [Notice("warning", text) for text in verdict.cautions[MOST_CAUTIONS:]] if verdict else []
         self._present_notices(
             tuple(dict.fromkeys((*further, *shown.notices))) if shown and not running else ()
@@ -123,12 +122,12 @@ class VerdictCard(QFrame):
         self.headline.say(headline)
         _show_sign(self._sign, tone, 22)
 
-    def _present_verdict(self, verdict: Verdict, topics: set[Topic]) -> None:
+    def _present_verdict(self, verdict: Verdict, topics: dict[str, Topic]) -> None:
         self._tiles.setVisible(bool(verdict.aspects))
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < len(verdict.aspects))
         for tile, aspect in zip(self.tiles, verdict.aspects):
-            tile.present(aspect, topics)
+            tile.present(aspect, topics[aspect.key])
         self.cautions.say(f"Beware: {' '.join(verdict.cautions[:MOST_CAUTIONS])}" if verdict.cautions else "")
 
     def _present_notices(self, notices: tuple[Notice, ...]) -> None:
