@@ -18,7 +18,7 @@ from tests.project.synthetic import KINDS, REGRESSION, compare, patients, usual
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_saved_model_validates_as_it_did_in_its_study(kind, tmp_path):
     study, key, path = usual(kind), REGRESSION[kind], tmp_path / "m.foldwise-model"
-    study.model(key).save(path)
+    study.model(key).save(path, allow_patient_values=True)
     elsewhere = foldwise.open_model(path).validate(patients(1, 150))
     for measure in study.results.plan.outcome.main:
         wanted = study.estimate(key, measure.key, "external").value
@@ -28,7 +28,9 @@ def test_a_saved_model_validates_as_it_did_in_its_study(kind, tmp_path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_recalibration_mends_a_sicker_population(kind, tmp_path):
     model, loss = usual(kind).model("lasso"), usual(kind).results.plan.outcome.loss.key
-    model.recalibrate(patients(3, 600, shift=1.2)).save(path := tmp_path / "m.foldwise-model")
+    model.recalibrate(patients(3, 600, shift=1.2)).save(
+        path := tmp_path / "m.foldwise-model", allow_patient_values=True
+    )
     fresh = patients(4, 600, shift=1.2)
     before, after = (
         m.validate(fresh).estimate("lasso", loss).value for m in (model, foldwise.open_model(path))
@@ -55,7 +57,9 @@ def test_a_model_file_holds_patients_only_where_it_says_so(tmp_path):
     left_out = (foldwise.Filter("id", "is not", ("MRN00007",)),)
     study = compare("binary", ["logistic", "knn"], data, filters=left_out)
     for key, holds in (("logistic", False), ("knn", True)):
-        (model := study.model(key)).save(path := tmp_path / f"{key}.foldwise-model")
+        (model := study.model(key)).save(
+            path := tmp_path / f"{key}.foldwise-model", allow_patient_values=holds
+        )
         with zipfile.ZipFile(path) as archive:
             numbers = sum(np.load(archive.open(n)).size for n in archive.namelist() if n.endswith(".npy"))
             assert b"MRN" not in archive.read("contents.json")

@@ -123,6 +123,7 @@ def forest(family: Family) -> Learner:
         memorises=True,
         averages=True,
         has_bags=True,
+        holds_patient_values=True,  # a leaf may hold a single patient
         default=True,
         effort=sorting_effort,
     )

@@ -110,7 +110,8 @@ class RecipeBuilder:
         line = Curve(source)
         if name in self.spec.log:
             lowest = max(float(values.min()), 0.0) if len(values) else 0.0
-            line = Curve(source, 0.0 if lowest > 0 else 1.0, lowest)
+            # Rounded, since models are shared and the lowest value is one patient's.
+            line = Curve(source, 0.0 if lowest > 0 else 1.0, float(f"{lowest:.1g}"))
         if name not in self.spec.splines:
             return line
         return Curve(

@@ -10,7 +10,7 @@ from foldwise.choices import ColumnChoices, DataChoices
 from foldwise.cohort import Predictor
 from foldwise.data.guessing import guess
 from foldwise.data.interview import lasting
-from foldwise.errors import Notice
+from foldwise.errors import InputError, Notice
 from foldwise.formulas import evaluate
 from foldwise.formulas.derivations import PERCENTILES, Formulas, Input
 from foldwise.intake import Prepared
@@ -19,6 +19,8 @@ from foldwise.intake.outcome import amounts
 from foldwise.models.fitted import Fitted
 from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
+from foldwise.prediction import sharing
+from foldwise.prediction.recognition import Learnt
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
 from foldwise.wording import counted, listed
@@ -38,10 +40,11 @@ class Card:
     columns: tuple[int, ...]  # where the predictors that it needs stand in x
     predictors: tuple[Predictor, ...]
     percentiles: Floats  # every fifth, one column a predictor, for the checks of range and units
-    holds_patient_values: bool
+    disclosures: tuple[str, ...]  # why its file needs the user's consent, if it does
     history: tuple[str, ...]
     amounts: dict[str, Floats] = field(default_factory=dict)  # percentiles of a numeric outcome or time
     notices: tuple[Notice, ...] = ()  # for whoever predicts with it
+    learnt: tuple[Learnt, ...] = ()  # the patients that it was developed and recalibrated on
     formulas: Formulas = field(default_factory=Formulas)  # of its predictors, its outcome and its criteria
 
     @property
@@ -86,12 +89,39 @@ class FinalModel:
 
     @property
     def privacy(self) -> str:
-        if self.card.holds_patient_values:
+        if self.card.disclosures:
             return (
-                f"{self.card.label} predicts from stored patients, so the model file holds patient values. "
-                "Keep it as safe as the table itself."
+                f"{self.card.label} holds patient values, because {listed(self.card.disclosures)}. "
+                "Keep its file as safe as the table itself."
             )
-        return "The model file holds no patient rows, only the model and each column's range and percentiles."
+        return "The model file holds no patient rows, only the model and each column's rounded percentiles."
+
+    def check_consent(self, given: bool) -> None:
+        """Before it is written for others."""
+        if self.card.disclosures and not given:
+            raise InputError(
+                f"{self.card.label} was not written: it holds patient values, because "
+                f"{listed(self.card.disclosures)}. Choose a regression or merge rare levels. To write it "
+                "all the same, add --allow-patient-values (in Python, allow_patient_values=True)."
+            )
+
+    def for_sharing(self) -> "FinalModel":
+        """It predicts the same, but knows only rounded ranges, and nothing of the predictors it dropped."""
+        card = self.card
+        inputs = tuple(
+            replace(each, percentiles=tuple(sharing.rounded(np.array(each.percentiles)).tolist()))
+            if each.percentiles
+            else each
+            for each in card.formulas.inputs
+        )
+        card = replace(
+            card,
+            percentiles=sharing.rounded(card.percentiles),
+            amounts={name: sharing.rounded(own) for name, own in card.amounts.items()},
+            formulas=replace(card.formulas, inputs=inputs),
+            notices=(),
+        )
+        return FinalModel(card, sharing.without_unused(self.fitted, {each.name for each in card.predictors}))
 
     @property
     def needs(self) -> str:
@@ -120,7 +150,7 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
     # Iterative imputation draws on predictors that the model itself has dropped.
     needed = {each.name for each in recipe.predictors} if recipe.imputer.guesses else set(fitted.kept)
     columns = tuple(at for at, each in enumerate(cohort.predictors) if each.name in needed)
-    history = [f"Developed on {counted(cohort.patients, 'patient')}: {data.sentence}."]
+    history = [f"Developed on {counted(cohort.patients, 'patient')}: {sharing.outcome_in_brief(data)}."]
     quoted = results.picking(entry.key).quoted
     assert quoted is not None
     lead = results.plan.outcome.lead
@@ -131,6 +161,10 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         ):
             history.append(f"{column.label}: {lead.label} {lead.text(found)}.")
     choices = _lasting(data, needed)
+    if local := [rule.column for rule in data.choices.filters if rule not in choices.filters]:
+        history.append(
+            f"Its patients were also selected by {listed(dict.fromkeys(local))}, in a way that is not kept."
+        )
     card = Card(
         key=entry.key,
         label=entry.label,
@@ -141,7 +175,8 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         columns=columns,
         predictors=tuple(cohort.predictors[at] for at in columns),
         percentiles=percentiles(cohort.x[:, columns]),
-        holds_patient_values=entry.learner is not None and entry.learner.holds_patient_values,
+        disclosures=sharing.disclosures(final, cohort, needed),
+        learnt=(Learnt.of("developed", cohort.x[:, columns], cohort.y),),
         history=tuple(history),
         amounts={
             name: percentiles(own[:, None])[:, 0] for name, own in amounts(replace(cohort, scores={})).items()
@@ -185,7 +220,9 @@ def _lasting(data: Prepared, predictors: set[str]) -> DataChoices:
         if folded(column.name) in special or guess(column).identifier
     )
     filters = tuple(
-        rule for rule in choices.filters if folded(rule.column) not in {*special, *map(folded, local)}
+        rule
+        for rule in choices.filters
+        if folded(rule.column) not in {*special, *map(folded, local)} and sharing.names_nobody(rule, data)
     )
     names = (*predictors, choices.outcome, choices.time or "", *(rule.column for rule in filters))
     used = set(map(folded, (*names, *data.formulas.behind(names).columns)))

@@ -3,14 +3,14 @@
 from foldwise.models.learner import Learner
 from foldwise.outcomes import OUTCOMES
 from foldwise.project.codec import ByName
-from foldwise.validation.schemes import SCHEMES, SCORES_ONLY, Scheme
+from foldwise.validation.schemes import SCHEMES, SCORES_ONLY, SCORES_SEEN, Scheme
 
 LEARNERS = {
     f"{kind}/{key}": learner
     for kind, outcome in OUTCOMES.items()
     for key, learner in outcome.learners.items()
 }
-SCHEMES_BY_KEY = {**SCHEMES, SCORES_ONLY.key: SCORES_ONLY}
+SCHEMES_BY_KEY = {**SCHEMES, SCORES_ONLY.key: SCORES_ONLY, SCORES_SEEN.key: SCORES_SEEN}
 
 
 def _name_of(learner: Learner) -> str:

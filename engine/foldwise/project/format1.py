@@ -22,6 +22,7 @@ MODEL_TAGS = {
     "Quadratic": "quadratic",
     "SupportVectors": "support-vectors",
 }
+UNSCREENED = "the release that first saved it kept values of single patients in such models"
 BY_CHOICE = ("You switched it off.", "It is not among the chosen predictors.")
 
 
@@ -183,4 +184,8 @@ def _fitted(saved: Json) -> Json:
 
 
 def _model(saved: Json) -> Json:
-    return {"card": saved["card"], "fitted": _fitted(saved["fitted"])}
+    card, fitted = dict(saved["card"]), _fitted(saved["fitted"])
+    tags = {part["tag"] for part in (fitted["model"], *fitted["adjustments"])}
+    texts = any(rule["test"] in ("is", "is not") for rule in card["choices"]["filters"])
+    risky = card.pop("holds_patient_values") or texts or tags & {"forest", "cause-specific-cox"}
+    return {"card": card | {"disclosures": [UNSCREENED] if risky else []}, "fitted": fitted}

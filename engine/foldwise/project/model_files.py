@@ -16,8 +16,9 @@ def check_model_target(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def save_model(path: Path, model: FinalModel, inputs: Iterable[Path] = (), *, consent: bool = False) -> None:
+    model.check_consent(consent)
     check_model_target(path)
-    write_archive(path, "model", model, inputs)
+    write_archive(path, "model", model.for_sharing(), inputs)
 
 
 def open_model(path: Path) -> FinalModel:

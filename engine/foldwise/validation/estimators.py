@@ -156,3 +156,8 @@ AS_GIVEN = Estimator(
     "The score as given. It is a fair test if it was not made from them.",
     sample=held_out,
 )
+SEEN_BEFORE = replace(
+    APPARENT,
+    meaning="On patients that the model was developed or recalibrated on. Too optimistic to report.",
+    sample=held_out,
+)

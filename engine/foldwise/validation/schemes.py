@@ -222,6 +222,7 @@ SCHEMES = {
 SCORES_ONLY = replace(
     SCHEMES["apparent"], key="scores", label="Existing scores", estimators=(estimators.AS_GIVEN,)
 )
+SCORES_SEEN = replace(SCORES_ONLY, key="scores-seen", estimators=(estimators.SEEN_BEFORE,))
 
 
 def scheme_for(key: str, cohort: Cohort) -> Scheme:

@@ -24,9 +24,9 @@ class Calculator(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Use a model")
         self.models, self._history, self.status = Choice("Model"), Label(role="muted"), Status()
-        self.save = Button("Save the model…", lambda: self._save(None, self.model.card.key))
+        self.save = Button("Save the model…", lambda: self._save(self.model, self.model.card.key))
         self.patient, self.file = PatientForm(), PredictionPage(self.status)
-        self.hospital = ValidationPage(self.status, self._save)
+        self.hospital = ValidationPage(self.status, self._save_once_made)
         self.tabs, pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Uses")
         uses = {
@@ -43,7 +43,9 @@ class Calculator(QDialog):
             column(column(top, rule(), gap=0), self.status, pages, foot, gap=12, margin=MARGIN, grow=pages)
         )
         size_within_screen(self, 900, 620)
-        self.job = Job(self)
+        self._maker, self.job = Job(self), Job(self)
+        self._maker.produced.connect(lambda made: self._save(*made))
+        self._maker.refused.connect(self.status.failed)
         self.job.produced.connect(self._saved)
         self.job.refused.connect(self.status.failed)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
@@ -74,22 +76,22 @@ class Calculator(QDialog):
         for page in (self.file, self.hospital):
             page.present(self.model, self._files)
 
-    def _save(self, make: Callable[[], FinalModel] | None, name: str) -> None:
-        model, files = self.model, self._files
-        if model.card.holds_patient_values and not confirm(
+    def _save_once_made(self, make: Callable[[], FinalModel], name: str) -> None:
+        self._maker.call(lambda: (make(), name))
+
+    def _save(self, model: FinalModel, name: str) -> None:
+        files, kinds = self._files, {MODEL_SUFFIX[1:]: "Foldwise model"}
+        if self._may_share(model) and (
+            path := ask_to_save(self, "Save the model", name + MODEL_SUFFIX, kinds)
+        ):
+            self._written = path, model.privacy
+            self.job.call(lambda: save_model(path, model, files, consent=True))
+
+    def _may_share(self, model: FinalModel) -> bool:
+        return not model.card.disclosures or confirm(
             self, "This model holds patient values", model.privacy, "Save it"
-        ):
-            return
-        if path := ask_to_save(
-            self, "Save the model", name + MODEL_SUFFIX, {MODEL_SUFFIX[1:]: "Foldwise model"}
-        ):
+        )
 
-            def work() -> tuple[Path, FinalModel]:
-                save_model(path, saved := make() if make else model, files)
-                return path, saved
-
-            self.job.call(work)
-
-    def _saved(self, outcome: tuple[Path, FinalModel]) -> None:
-        path, model = outcome
-        self.status.done(f"Saved as {path.name}. {model.privacy}", path.parent)
+    def _saved(self) -> None:
+        path, privacy = self._written
+        self.status.done(f"Saved as {path.name}. {privacy}", path.parent)
