@@ -9,7 +9,8 @@ from functools import cached_property
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, ndtri, softmax
+from scipy.special import expit, logit, ndtri, softmax
+from scipy.stats import nbinom
 
 from foldwise.cohort import Cohort, Predictor, Target
 
@@ -125,6 +126,17 @@ class Population:
         rival = rng.exponential(2, len(x)) / np.exp(0.5 * (x @ self.effects[::-1]))
         y[rival < y[:, 0]] = np.column_stack([rival, np.full(len(x), 2)])[rival < y[:, 0]]
         return replace(target, classes=("0", "1", "2")), y
+
+    def _ordinal(self, x, luck, rng):
+        """Seven levels, one of them rare."""
+        y = np.searchsorted([-2, -1, -0.2, 0, 1, 2.2], x @ self.effects + logit(luck))
+        return Target("ordinal", "y", "y", tuple("0123456")), y.astype(float)
+
+    def _count(self, x, luck, rng):
+        """Negative binomial, over exposures that differ."""
+        exposure = rng.uniform(0.3, 2, len(x))
+        count = nbinom.ppf(luck, 2, 2 / (2 + 1.5 * exposure * np.exp(0.4 * x @ self.effects)))
+        return Target("count", "y", "y"), np.column_stack([count, exposure])
 
     def _multiclass(self, x, luck, rng):
         turned = self.effects * np.resize([1, -1], self.predictors)

@@ -28,6 +28,15 @@ def classes(values):
     return Target("multiclass", "y", "y", tuple(map(str, names))), codes.astype(float)
 
 
+def ordered(values):
+    codes, names = pd.factorize(values, sort=True)
+    return Target("ordinal", "y", "y", tuple(map(str, names))), codes.astype(float)
+
+
+def counts(values):
+    return Target("count", "y", "y"), np.column_stack([values, np.ones(len(values))]).astype(float)
+
+
 def in_time(time, status, horizon):
     """`status` is 0 for censored, 1 for the event and 2 for a competing event."""
     y = np.column_stack([time, status]).astype(float)
@@ -141,3 +150,23 @@ HEALTH = Real(
     "visits hospital chronic adl age gender school income",
     lambda d: classes(d.health),
 )
+SEVERITY = Real(
+    "five grades of injury",
+    "DAAG",
+    "nassCDS",
+    "dvcat airbag seatbelt frontal sex ageOFocc yearVeh",
+    lambda d: ordered(d.injSeverity.fillna(0).clip(upper=4)),
+)
+STAGE = Real("stage of a Wilms tumour", "survival", "nwtco", "instit histol age", lambda d: ordered(d.stage))
+ELDERLY = "hospital health chronic adl age gender school insurance"
+VISITS = Real("visits to a doctor", "AER", "NMES1988", ELDERLY, lambda d: counts(d.visits))
+STAY = Real("days in hospital", "COUNT", "azpro", "procedure sex age75 admit", lambda d: counts(d.los))
+STAY_AS_AMOUNT = replace(STAY, label="days in hospital as an amount", outcome=lambda d: amount(d.los))
+CHARGES = Real(
+    "medical expenses",
+    "Ecdat",
+    "MedExp",
+    "lc idp physlim ndisease health linc age sex",
+    lambda d: amount(d.med),
+)
+FREE_CHAINS = Real("kappa light chains", "survival", "flchain", "age sex lambda", lambda d: amount(d.kappa))

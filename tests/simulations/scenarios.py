@@ -68,6 +68,21 @@ COMPETING = [
     Scenario(400, real.CIRCULATORY_DEATH, 100, ("lasso",), repeats=2),
 ]
 
+ORDERED_AND_COUNTS = [
+    Scenario(patients, population, studies, models, repeats=3)
+    for patients, population in (
+        (120, Population("ordinal", 10, "weak")),
+        (300, Population("ordinal", 10, "strong")),
+        (200, real.SEVERITY),
+        (300, real.STAGE),
+        (120, Population("count", 10, "weak")),
+        (300, Population("count", 10, "strong")),
+        (300, real.VISITS),
+        (200, real.STAY),
+    )
+    for studies, models in ((200, (REGRESSION,)), (100, ("flexible",)))
+]
+
 BOOTSTRAP = [
     Scenario(patients, population, studies, models, "bootstrap", resamples=RESAMPLES)
     for patients, population, studies, models in (
@@ -120,6 +135,7 @@ BLOCKS = {
     "models": MODELS,
     "real": REAL,
     "competing": COMPETING,
+    "ordered-and-counts": ORDERED_AND_COUNTS,
     "bootstrap": BOOTSTRAP,
     "schemes": OTHER_SCHEMES,
     "boosting": BOOSTING,

@@ -37,6 +37,10 @@ def comparison_of(variant):
     if cohort.y.ndim == 1:
         classes = np.array(cohort.target.classes)
         table["y"], choices = classes[cohort.y.astype(int)] if len(classes) else cohort.y, {}
+        choices["kind"] = variant
+    elif variant == "count":
+        table["y"], table["years"] = cohort.y.T
+        choices = {"kind": variant, "time": "years"}
     else:
         table["years"], table["y"] = cohort.y.T
         choices = {"time": "years", "horizon": 1}
@@ -68,7 +72,7 @@ def test_every_offered_view_draws(variant):
     comparison = comparison_of(variant)
     views = offered(comparison.results)
     assert views.keys() >= EVERYWHERE
-    assert ("sample-size" in views) == (variant != "multiclass")
+    assert ("sample-size" in views) == (comparison.results.plan.outcome.sample_size is not None)
     for key, view in views.items():
         for settings in other_settings(view, comparison.results):
             panel = comparison.view(key, **settings, **quickly(key))

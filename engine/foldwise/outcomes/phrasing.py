@@ -39,4 +39,4 @@ def _classes(target: Target, y: Floats) -> str:
 
 
 def observed(target: Target, y: Floats) -> str:
-    return _classes(target, y) if target.classes else _amounts(target, y[:, 0] if y.ndim > 1 else y)
+    return _classes(target, y) if target.classes else _amounts(target, y)

@@ -16,6 +16,7 @@ from foldwise.intake.settling import Settler
 from foldwise.models.calibration import recalibration, shift
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
+from foldwise.models.ranges import learn_range
 from foldwise.outcomes import OUTCOMES
 from foldwise.prediction.final import FinalModel, percentiles
 from foldwise.study import Study, Validation
@@ -117,6 +118,8 @@ def recalibrate(model: FinalModel, validation: Results) -> FinalModel:
         covariance=None,
         withheld="They are not valid after recalibration.",
     )
+    if fitted.range:  # two fitted numbers hardly shrink the errors
+        fitted = replace(fitted, range=learn_range(family, cohort, fitted.predict(model.widened(cohort.x))))
     told = (
         f"Its intercept and slope were then recalibrated on {counted(cohort.patients, 'patient')} elsewhere: "
         f"{data.sentence}. Only further patients can show how well that worked."

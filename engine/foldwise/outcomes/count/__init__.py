@@ -6,7 +6,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.outcomes.count.learners import LEARNERS
 from foldwise.outcomes.count.measures import DEVIANCE, MEASURES, OBSERVED_TO_EXPECTED
-from foldwise.outcomes.count.methods import methods
+from foldwise.outcomes.count.methods import methods, observed
 from foldwise.outcomes.count.overdispersion import OVERDISPERSION
 from foldwise.outcomes.count.pictures import PICTURES
 from foldwise.outcomes.count.target import READER
@@ -45,5 +45,6 @@ OUTCOME = Outcome(
     level=OBSERVED_TO_EXPECTED,
     assumption=OVERDISPERSION,
     methods=methods,
+    observed=observed,
     main_measures=5,
 )

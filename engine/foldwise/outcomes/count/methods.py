@@ -1,6 +1,10 @@
 """What a paper says about a count."""
 
+import numpy as np
+
+from foldwise.arrays import Floats
 from foldwise.cohort import Target
+from foldwise.measures.measure import number
 from foldwise.outcomes.continuous.methods import RANGES
 from foldwise.outcomes.count.family import LAWLESS_1987
 from foldwise.prose import Cited
@@ -19,3 +23,12 @@ def methods(target: Target) -> tuple[Cited, ...]:
         "tree-based model weighted each patient's rate by that time."
     )
     return models, exposure, RANGES
+
+
+def observed(target: Target, y: Floats) -> str:
+    count, exposure = y.T
+    low, median, high = np.quantile(count, [0.25, 0.5, 0.75])
+    spread = f"the median count was {median:,g} (interquartile range {low:,g} to {high:,g})"
+    if target.time_column is None:
+        return f"{spread} and the mean {number(float(count.mean()))}"
+    return f"{spread}, with a mean of {number(float(count.sum() / exposure.sum()))} for “{target.label}”"

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy.special import expit
+from scipy.stats import chi2
+
+import foldwise
+from foldwise.errors import Unanswered
+from foldwise.models.fitting import fit_path
+from foldwise.outcomes.ordinal.brant import CutModels
+from foldwise.outcomes.ordinal.learners import LEARNERS
+from foldwise.study import ModelSpec
+from tests.models.cohorts import cohort_of, fitted, synthetic
+
+QUICK = {"folds": 3, "repeats": 1, "jobs": 1}
+
+
+def patients(levels, name="result", n=120):
+    rng = np.random.default_rng(0)
+    age = rng.normal(60, 10, n).round()
+    rank = pd.Series(age / 10 + rng.logistic(size=n)).rank(pct=True)
+    return pd.DataFrame({"age": age, name: np.array(levels)[(rank * len(levels) - 1e-9).astype(int)]})
+
+
+def kind_of(table, **choices):
+    return foldwise.compare(table, table.columns[1], **QUICK, **choices).results.plan.outcome.key
+
+
+@pytest.mark.parametrize(
+    ("levels", "name"),
+    [(["none", "mild", "moderate", "severe"], "pain"), (range(7), "mRS_90d"), (range(1, 9), "GOSE")],
+)
+def test_an_obvious_scale_is_recognised(levels, name):
+    assert kind_of(patients(levels, name), models="lasso") == "ordinal"
+
+
+@pytest.mark.parametrize("levels", [range(5), ["1_Death", "2_Worse", "3_Better"]])
+def test_codes_and_numbered_names_are_asked_about(levels):
+    with pytest.raises(Unanswered, match="ordinal"):
+        kind_of(patients(levels), models="lasso")
+
+
+def test_naming_a_model_that_only_one_kind_has_settles_the_kind():
+    assert kind_of(patients(range(5)), models="ordinal") == "ordinal"
+    assert kind_of(patients(range(5)), models="linear") == "continuous"
+    assert kind_of(patients(["mild", "moderate", "severe"]), models="logistic") == "multiclass"
+
+
+@pytest.mark.parametrize("rare", [0, 2, 4])
+def test_a_level_with_one_patient_is_fine(rare):
+    table = patients([level for level in range(5) if level != rare])
+    table.loc[0, "result"] = rare
+    comparison = foldwise.compare(table, "result", kind="ordinal", models=["ordinal", "tree"], **QUICK)
+    assert comparison.estimate("ordinal", "c_index").lower > 0.5
+    risks = comparison.predict(table).iloc[:, :5].to_numpy()
+    np.testing.assert_allclose(risks.sum(axis=1), 1)
+    assert risks[:, rare].mean() == pytest.approx(1 / len(table), rel=0.2)
+
+
+@pytest.mark.parametrize("absent", [0, 1, 3])
+def test_a_level_that_training_lacks_leaves_the_other_risks_as_they_are(absent):
+    cohort = synthetic("ordinal")
+    place = np.minimum(cohort.y, 2)
+    three = fitted(cohort_of("ordinal", cohort.x, place, classes=("a", "b", "c"))).predict(cohort.x)
+    four = fitted(cohort_of("ordinal", cohort.x, place + (place >= absent))).predict(cohort.x)
+    np.testing.assert_allclose(np.delete(four, absent, axis=1), three, atol=1e-3)
+
+
+def test_the_lasso_meets_the_conditions_for_an_optimum():
+    cohort, penalty = synthetic("ordinal", p=6), 0.03
+    path = fit_path(LEARNERS["lasso"], ModelSpec("lasso"), cohort, 0, np.array([0.2, penalty]))
+    z, beta, level = path.recipe.apply(cohort.x), path.model.beta[1, 0], cohort.y.astype(int)
+
+    def log_likelihood(beta):
+        cuts = np.r_[np.inf, path.model.shifts[1], -np.inf]
+        return np.log(expit(beta @ z + cuts[level]) - expit(beta @ z + cuts[level + 1])).mean()
+
+    pull = np.array([log_likelihood(beta + h) - log_likelihood(beta - h) for h in 1e-6 * np.eye(7)]) / 2e-6
+    kept = beta[1:] != 0
+    assert 0 < kept.sum() < 6
+    np.testing.assert_allclose(pull[1:][kept], penalty * np.sign(beta[1:][kept]), atol=1e-4)
+    assert np.all(np.abs(pull[1:][~kept]) < penalty)
+
+
+def test_brant_against_separate_fits_by_statsmodels():
+    cohort = synthetic("ordinal", 300, 2)
+    x = sm.add_constant((cohort.x - 20) / 5)
+    low, high = (sm.Logit(cohort.y >= cut, x).fit(disp=0) for cut in (1, 3))
+    between = low.cov_params() @ (x.T * high.predict() * (1 - low.predict())) @ x @ high.cov_params()
+    covariance = (low.cov_params() + high.cov_params() - between - between.T)[1:, 1:]
+    gap = (low.params - high.params)[1:]
+    wanted = gap @ np.linalg.solve(covariance, gap)
+    found = CutModels.of(np.ascontiguousarray(x.T), cohort.y, [1, 3]).test(np.array([1, 2]))
+    assert found == pytest.approx((wanted, 2, chi2.sf(wanted, 2)), rel=1e-5)
+
+
+def test_the_check_names_a_predictor_that_acts_on_one_cut_alone():
+    table, rng = patients(range(3), n=900), np.random.default_rng(1)
+    table["marker"] = rng.normal(size=900) + 1.2 * np.array([0, 1, 0])[table.result]
+    comparison = foldwise.compare(table, "result", kind="ordinal", models="ordinal", **QUICK)
+    assert "odds ratio of marker differs" in comparison.view("proportional-odds").finding
+
+
+def test_worse_means_lower_where_the_first_level_is_death():
+    table = patients(["1_Death", "2_Ill", "3_Well"])
+    comparison = foldwise.compare(table, "result", kind="ordinal", models="ordinal", **QUICK)
+    rows = comparison.view("calibration-detail").exhibits[-1].rows
+    assert [(row[0], row[1].value) for row in rows] == [
+        ("result 1_Death to 2_Ill", 80),
+        ("result 1_Death", 40),
+    ]
