@@ -26,7 +26,7 @@ def rotterdam_to_gbsg(user, window, qtbot):
     driving.select_levels(qtbot, editor.levels, 0, 2)  # grade 1 occurs only in the external file
     user.click(editor.levels.merge)
     user.click(editor.apply)
-    user.untick("lasso", "forest")
+    user.untick("lasso", "flexible", "forest")
     user.click(window.models_tab.learners.rows["cox"].settings)
     dialog = window.findChild(SpecDialog)
     click_tab(qtbot, dialog.pages.tabBar(), "Shapes of effects")
