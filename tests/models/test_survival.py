@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from foldwise.errors import FitError
-from foldwise.models.fitting import fit_path
+from foldwise.models.fitting import fit, fit_path
 from foldwise.outcomes.survival import family
 from foldwise.outcomes.survival.estimators import aalen_johansen, censoring_weights, kaplan_meier
 from foldwise.study import ModelSpec
@@ -105,3 +105,18 @@ def test_a_wide_lasso_path_meets_the_conditions_for_an_optimum():
         slope = z.T @ (event - share * ((event / (at_risk @ share)) @ at_risk)) / len(z)
         excess = np.where(beta != 0, np.abs(slope - penalty * np.sign(beta)), np.abs(slope) - penalty)
         assert excess.max() < 0.01 * penalty
+
+
+@pytest.mark.parametrize("key", ["lasso", "ridge", "flexible"])
+def test_each_cause_is_shrunk_as_if_it_were_fitted_alone(key):
+    cohort = synthetic("competing", 300)
+    rare = (cohort.y[:, 1] == 1) & (np.arange(300) % 3 > 0)
+    cohort.y[rare, 1] = 0
+    learner, folds = learner_of(cohort, key), np.arange(300) % 5
+
+    def slopes(patients):
+        return fit(learner, ModelSpec(key), patients, 1, inner_folds=folds).model.beta[0, :, 1:]
+
+    for cause, together in zip((1, 2), slopes(cohort)):
+        alone = replace(cohort, y=np.c_[cohort.y[:, 0], cohort.y[:, 1] == cause])
+        np.testing.assert_allclose(together, slopes(alone)[0], atol=2e-3)

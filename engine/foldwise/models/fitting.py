@@ -1,6 +1,7 @@
 """The one function that fits. Test patients are not among its arguments, so nothing can leak from them."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -55,7 +56,8 @@ class _Fit:
         own = spec if "predictors" in learner.steps else replace(spec, predictors=())
         self.builder = RecipeBuilder(self.family, own, training, shared, segmented=learner.segmented)
         self.recipe, self.z = self.builder.learn(training, gaps_possible=gaps_possible)
-        self.problem = problem = Problem(self.family, self.recipe, self.z, training, seed, details)
+        rival = self._rival_penalty(gaps_possible, shared)
+        self.problem = problem = Problem(self.family, self.recipe, self.z, training, seed, details, rival)
         if learner.hyperparameter is None:
             self.grid = UNTUNED
         elif grid is not None:
@@ -65,6 +67,27 @@ class _Fit:
                 learner.hyperparameter.grid(problem) if spec.fixed is None else np.array([float(spec.fixed)])
             )
         self.solution = learner.solve(problem, self.grid)
+
+    def _rival_penalty(self, gaps_possible: bool, shared: Shared | None) -> float | None:
+        """Under one penalty for both, a common competing event would decide how the event is shrunk."""
+        if not self.learner.penalised or self.spec.fixed is not None:
+            return None
+        for rival in self.family.causes(self.training)[1:]:
+            with suppress(FitError):  # none comes before the horizon, so its model changes no risk
+                spec = replace(self.spec, recalibrate=False)
+                own = _Fit(
+                    self.learner,
+                    spec,
+                    rival,
+                    self.seed,
+                    grid=None,
+                    folds=self.fold,
+                    gaps_possible=gaps_possible,
+                    shared=shared,
+                )
+                tuning = own.tune(details=False)
+                return tuning.value if tuning else None
+        return None
 
     @cached_property
     def fold(self) -> Ints:
@@ -89,12 +112,13 @@ class _Fit:
             held = self.fold == number
             rest = training.take((~held).nonzero()[0])
             recipe, z = self.builder.learn(rest, gaps_possible=gaps_possible)
-            model = self.learner.solve(Problem(family, recipe, z, rest, self.seed), self.grid).model
+            problem = replace(self.problem, recipe=recipe, z=z, training=rest, details=False)
+            model = self.learner.solve(problem, self.grid).model
             z = recipe.apply(training.x[held])
             pieces.append(model.scores(z, family.link) if self.calibrates else model.predict(z))
             if own_criterion:
                 criteria.append(family.criterion(model, recipe.apply(training.x), training, held))
-            del rest, model  # the next fold would otherwise be built beside this one
+            del rest, problem, model  # the next fold would otherwise be built beside this one
         place = np.argsort(np.argsort(self.fold, kind="stable"))
         return np.concatenate(pieces, axis=-1).take(place, axis=-1), criteria
 
@@ -155,6 +179,7 @@ class _Fit:
             inner_se=se,
             chosen=choose(loss, se, self.spec.rule),
             training_loss=apparent,
+            rival_penalty=self.problem.rival_penalty,
         )
 
     def training_loss(self) -> Floats:

@@ -40,6 +40,7 @@ class Problem:
     training: Cohort
     seed: int
     details: bool = False  # standard errors are wanted
+    rival_penalty: float | None = None  # for a competing event, in place of those of the grid
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from foldwise import references
 from foldwise.arrays import Floats
+from foldwise.cohort import Cohort
 from foldwise.models.family import Family
 from foldwise.models.learner import TUNED_STEPS, Hyperparameter, Learner, Problem, Solution
 from foldwise.models.model import with_ones
@@ -20,7 +21,8 @@ LASSO_END, WIDE_LASSO_END = 0.001, 0.01
 
 def largest_penalty(problem: Problem) -> float:
     """The least at which the lasso keeps no predictor."""
-    gradient = problem.family.residuals(problem.training) @ problem.z[1:].T
+    family = problem.family
+    gradient = family.residuals(family.causes(problem.training)[0]) @ problem.z[1:].T
     return float(np.abs(gradient).max(initial=0)) / len(problem.training)
 
 
@@ -35,7 +37,17 @@ def _grid(alpha: float, problem: Problem) -> Floats:
 
 
 def solve_penalised(alpha: float, problem: Problem, grid: Floats, tolerance: float = TOLERANCE) -> Solution:
-    family, z, training = problem.family, problem.z, problem.training
+    event, *rivals = problem.family.causes(problem.training)
+    rival_grid = grid if problem.rival_penalty is None else np.array([problem.rival_penalty])
+    paths = [_path(alpha, problem, event, grid, tolerance)]
+    paths += [_path(alpha, problem, rival, rival_grid, tolerance) for rival in rivals]
+    beta = np.concatenate(np.broadcast_arrays(*paths), axis=1)
+    model = problem.family.model(beta, problem.z, problem.training)
+    return Solution(model, withheld="They are not valid after a penalty.")
+
+
+def _path(alpha: float, problem: Problem, training: Cohort, grid: Floats, tolerance: float) -> Floats:
+    family, z = problem.family, problem.z
     l1, l2 = alpha * grid, (1 - alpha) * grid / family.spread(training)
     if alpha == 0 and len(z) > len(training):
         # Ridge does not mind a rotation, and the patients span fewer directions than there are terms.
@@ -44,11 +56,9 @@ def solve_penalised(alpha: float, problem: Problem, grid: Floats, tolerance: flo
         length, directions = np.sqrt(variances[real])[:, None], directions[:, real].T
         rotated = with_ones(directions * length)
         short = family.solve(rotated, training, np.ones(len(rotated), dtype=bool), l1, l2, tolerance)
-        beta = np.concatenate([short[..., :1], short[..., 1:] @ (directions / length) @ z[1:].T], axis=-1)
-    else:
-        usable = np.concatenate([[True], problem.recipe.gain > 0])
-        beta = family.solve(z, training, usable, l1, l2, tolerance)
-    return Solution(family.model(beta, z, training), withheld="They are not valid after a penalty.")
+        return np.concatenate([short[..., :1], short[..., 1:] @ (directions / length) @ z[1:].T], axis=-1)
+    usable = np.concatenate([[True], problem.recipe.gain > 0])
+    return family.solve(z, training, usable, l1, l2, tolerance)
 
 
 def path_seconds(rows: int, terms: int) -> float:

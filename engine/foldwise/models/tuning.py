@@ -21,6 +21,7 @@ class Tuning:
     inner_se: Floats
     chosen: int
     training_loss: Floats | None = None  # only with `details`
+    rival_penalty: float | None = None  # chosen in the same way for a competing event
 
     @property
     def value(self) -> float:

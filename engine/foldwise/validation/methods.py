@@ -86,9 +86,10 @@ def _tuning(plan: Plan, model: Entry, folds: Sequence[Fold]) -> str:
         resampled = any(split.train is not None and len(split.train) >= len(cohort) for split in plan.splits)
         how = f"out of bag (in a bootstrap sample, {how})" if resampled else "out of bag"
     rule = "the simplest within one standard error of" if spec.rule == "1se" else "the one with"
+    apart = "" if final.tuning.rival_penalty is None else ", for the event and the competing event apart"
     return (
         f"Of {len(final.tuning.grid)} values of “{name}”, {rule} the lowest "
-        f"{in_sentence(final.tuning.loss_label)} {how} was chosen."
+        f"{in_sentence(final.tuning.loss_label)} {how} was chosen{apart}."
     )
 
 

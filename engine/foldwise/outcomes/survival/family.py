@@ -119,11 +119,9 @@ class Cox(Family):
     def criterion(self, model: Model, z: Floats, cohort: Cohort, held: Flags) -> tuple[Floats, float]:
         """Verweij and van Houwelingen's: the deviance of all rows less that of the others, an event."""
         assert isinstance(model, Weighted)
-        order, causes = causes_of(cohort.y)
-        deviance, terms = np.zeros(len(model.beta)), z[1:].take(order, axis=1)
-        for cause, beta in zip(causes, model.beta.transpose(1, 0, 2)):
-            deviance += cause.added_deviance(beta[:, 1:] @ terms, held[order])
-        events = float(np.count_nonzero(cohort.y[held, 1]))
+        order, (event, *_) = causes_of(cohort.y)  # a competing event is tuned by itself
+        deviance = event.added_deviance(model.beta[:, 0, 1:] @ z[1:].take(order, axis=1), held[order])
+        events = float(np.count_nonzero(cohort.y[held, 1] == 1))
         return deviance / max(events, 1), events
 
     def deviance(self, eta: Floats, training: Cohort) -> float:
