@@ -42,6 +42,7 @@ class Files(QObject):
         self.calculator: Calculator | None = None
         self._used: Results | None = None  # what made the calculator's models; None for a model file
         self._add("Open a saved stud&y or model…", self._choose_saved)
+        self.update_data = self._add("&Update the data…", opener.choose_newer)
         self.save = self._add("&Save study", self.study.save, "Ctrl+S")
         self.save_as = self._add("Save study &as…", self.study.save_as, "Ctrl+Shift+S")
         self.use = self._add("&Predict, or save a model…", self.show_calculator, "Ctrl+K")
@@ -125,7 +126,7 @@ class Files(QObject):
     def _refresh(self) -> None:
         session = self._session
         results = session.run.results if session.run else None
-        for action in (self.save, self.save_as):
+        for action in (self.update_data, self.save, self.save_as):
             action.setEnabled(session.source is not None)
         self.use.setEnabled(results is not None and results.complete and bool(results.plan.candidates))
         self._window.setWindowModified(self.study.modified)

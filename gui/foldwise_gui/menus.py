@@ -36,9 +36,17 @@ class Menus:
         self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q")
 
+        edit = bar.addMenu("&Edit")
+        self.undo = add_action(edit, "&Undo", session.undo, "Ctrl+Z")
+        self.redo = add_action(edit, "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        edit.addSeparator()
+        self.new_column = edit.addAction("&New column…")
+
         run = bar.addMenu("&Run")
         self.compare = add_action(run, "&Compare", session.compare, "Ctrl+Return", "Ctrl+Enter")
         self.stop = add_action(run, "&Stop", session.stop, "Ctrl+.")
+        run.addSeparator()
+        self.runs = run.addAction("&Name and compare runs…")
 
         view = bar.addMenu("&View")
         for index in range(tabs.count()):
@@ -61,6 +69,14 @@ class Menus:
         self.export.setEnabled(results is not None and results.complete)
         self.compare.setEnabled(can_compare)
         self.stop.setEnabled(session.running)
+        self.new_column.setEnabled(session.source is not None)
+        self.runs.setEnabled(results is not None)
+        for action, verb, steps in (
+            (self.undo, "&Undo", session.history.done),
+            (self.redo, "&Redo", session.history.undone),
+        ):
+            action.setEnabled(bool(steps))
+            action.setText(f"{verb} {steps[-1].what}" if steps else verb)
 
     def show_help(self) -> None:
         self.viewer = self.viewer or HelpViewer(self._window)

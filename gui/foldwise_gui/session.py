@@ -12,15 +12,17 @@ from PySide6.QtCore import QObject, Signal
 
 from foldwise.choices import DataChoices
 from foldwise.study import ModelSpec, Study
-from foldwise_gui import records
+from foldwise_gui import records, revising
+from foldwise_gui.history import History
 from foldwise_gui.records import Attempt, Check, Inputs, Run, Source
+from foldwise_gui.revising import Revised
 from foldwise_gui.worker import Job
 
 if TYPE_CHECKING:
     from foldwise.cohort import Target
     from foldwise.data import ReadOptions
 
-Read = TypeVar("Read", Source, Inputs)
+Read = TypeVar("Read", Source, Inputs, Revised)
 
 
 class Session(QObject):
@@ -35,11 +37,13 @@ class Session(QObject):
     run_is_long = Signal()  # nothing has started: ask, then call `compare(confirmed=True)`
     refused = Signal(str)  # a file or a run; the study is as it was
     unreadable = Signal(object)  # the Attempt at a new file, after `refused`
+    revised = Signal(object)  # Notices on what changed with the tables
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.inputs = Inputs()
         self.check = Check()  # the latest, which lags behind the inputs while `checking`
+        self.history = History()
         self.runs: tuple[Run, ...] = ()
         self.run: Run | None = None  # the one on show
         self.may_discard: Callable[[], bool] = lambda: True  # asked before the study is replaced or closed
@@ -116,18 +120,24 @@ class Session(QObject):
 
         def accept(source: Source) -> None:
             same = self.source is not None and source.table.names == self.source.table.names
-            if same or not self.inputs.holds_choices or self.may_forget_choices():
-                self._set(replace(self.inputs, source=source, study=self.study if same else Study()))
+            if same:
+                self._swap(source, self.external)
+            elif not self.inputs.holds_choices or self.may_forget_choices():
+                self._change(replace(self.inputs, source=source, study=Study()))
             else:
                 self.tables_changed.emit()  # so that the options in force are shown again
 
         if before := self.source:
             self._read(lambda: self._source(before.path, options, before.pasted), accept)
 
+    def update(self, path: Path) -> None:
+        """A newer file, with the same choices and runs."""
+        self._revise(lambda inputs: revising.updated(inputs, path, self.read_progress.emit))
+
     def open_external(self, path: Path, options: ReadOptions | None = None) -> None:
         self._read(
             lambda: self._source(path, options),
-            lambda source: self._set(replace(self.inputs, external=source)),
+            lambda source: self._swap(self.source, source),
             Attempt(path, options, partial(self.open_external, path)),
         )
 
@@ -135,13 +145,15 @@ class Session(QObject):
         self._reader.stop()
 
     def remove_external(self) -> None:
-        self._set(replace(self.inputs, external=None))
+        self._swap(self.source, None)
 
     def restore(self, inputs: Inputs, runs: tuple[Run, ...] = ()) -> None:
         """Replaces the whole study."""
         self.stop()
         self._picker.stop()
+        self._reader.stop()  # what it reads was meant for the study that goes
         self.check, self._target, self._models_aside = Check(), None, ()
+        self.history = History()
         self.runs, self.run = runs, runs[-1] if runs else None
         self._set(inputs)
         self.run_changed.emit()
@@ -149,11 +161,35 @@ class Session(QObject):
 
     def choose(self, **fields: Any) -> None:
         """Changes fields of the Study."""
-        self._set(replace(self.inputs, study=replace(self.study, **fields)))
+        self._change(replace(self.inputs, study=replace(self.study, **fields)))
 
     def choose_data(self, **fields: Any) -> None:
         """Changes fields of the Study's DataChoices."""
         self.choose(data=replace(self.study.data, **fields))
+
+    def undo(self) -> None:
+        if self.history.done:
+            self._return_to(self.history.undo(self.inputs))
+
+    def redo(self) -> None:
+        if self.history.undone:
+            self._return_to(self.history.redo(self.inputs))
+
+    def bring_back(self, number: int) -> None:
+        """The settings of that run, on the table as it is now."""
+        earlier, source = self.runs[number - 1].inputs, self.source
+        assert source
+
+        def carried(_: Inputs) -> Revised:
+            return Revised(earlier) if earlier.source is source else revising.carried_to(earlier, source)
+
+        self._revise(carried, "bringing back the settings", whole=True)
+
+    def name_run(self, number: int, name: str) -> None:
+        run = self.runs[number - 1]
+        named = replace(run, results=run.results and run.results.named(name))
+        self.runs = tuple(named if each is run else each for each in self.runs)
+        self.show_run(self.run.number if self.run else number)
 
     def compare(self, *, confirmed: bool = False) -> None:
         plan = self.check.plan
@@ -206,6 +242,37 @@ class Session(QObject):
         if self._attempt:
             self.unreadable.emit(self._attempt)
 
+    def _swap(self, source: Source | None, external: Source | None) -> None:
+        if self.study.data.corrections:
+            self._revise(partial(revising.with_tables, source=source, external=external))
+        else:
+            self._change(replace(self.inputs, source=source, external=external))
+
+    def _revise(self, revise: Callable[[Inputs], Revised], what: str = "", whole: bool = False) -> None:
+        """`whole` says that the outcome comes with models of its own."""
+        before = self.inputs
+
+        def accept(found: Revised) -> None:
+            if self.inputs != before:  # a choice was made meanwhile
+                self._revise(revise, what, whole)
+                return
+            if whole:
+                self._target = None
+            self._change(found.inputs, what)
+            if found.changes:
+                self.revised.emit(found.changes)
+
+        self._read(lambda: revise(before), accept)
+
+    def _change(self, inputs: Inputs, what: str = "") -> None:
+        """A step of the user's own, which can be undone. What the session adjusts by itself belongs to it."""
+        self.history.record(self.inputs, inputs, what)
+        self._set(inputs)
+
+    def _return_to(self, inputs: Inputs) -> None:
+        self._target = None  # their models fit their outcome already
+        self._set(inputs)
+
     def _set(self, inputs: Inputs) -> None:
         before, self.inputs, last = self.inputs, inputs, self.check
         if inputs == before == last.inputs:
@@ -237,7 +304,8 @@ class Session(QObject):
         if self.check.inputs != self.inputs:
             self.check = Check(self.inputs)  # after a fault, the plan of other inputs must not be run
         if prepared := self.check.prepared:
-            before, self._target = self._target, prepared.cohort.target
+            unlabelled = replace(prepared.cohort.target, label="", column_label="", time_label="")
+            before, self._target = self._target, unlabelled
             if before and before != self._target:
                 models = self.study.models
                 if before.kind != self._target.kind:
@@ -246,7 +314,9 @@ class Session(QObject):
                     )
                 # An R² belongs to its outcome.
                 if (models, None) != (self.study.models, self.study.anticipated_r2):
-                    self.choose(models=models, anticipated_r2=None)
+                    self._set(
+                        replace(self.inputs, study=replace(self.study, models=models, anticipated_r2=None))
+                    )
                     return
         self.checked.emit()
         if self._compare_once_checked and not self.checking:

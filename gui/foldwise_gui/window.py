@@ -73,6 +73,7 @@ class Window(QMainWindow):
         session.run_started.connect(self._show_results)
         session.replaced.connect(self._show_results)
         session.refused.connect(self.complain)
+        self.menus.new_column.triggered.connect(self._new_column)
         self.files.study.changed.connect(self._refresh)
         self.loaded.connect(self.files.recovery.offer)
         self.closing.connect(self.files.recovery.close)
@@ -101,6 +102,7 @@ class Window(QMainWindow):
         self.models_tab, self.results_tab = ModelsTab(self.session), ResultsTab(self.session)
         self.results_tab.export_requested.connect(self.files.export)
         self.results_tab.calculator_requested.connect(self.files.show_calculator)
+        self.menus.runs.triggered.connect(self.results_tab.show_runs)
         self._pages.addWidget(self.models_tab)
         self._pages.addWidget(self.results_tab)
         self._warmer.call(loading.warm_up)
@@ -108,6 +110,10 @@ class Window(QMainWindow):
         if self.session.run:
             self._show_results()
         self.loaded.emit()
+
+    def _new_column(self) -> None:
+        self.tabs.setCurrentIndex(DATA)
+        self.data_tab.loaded.new_column()
 
     def _show_results(self) -> None:
         self._dismiss()

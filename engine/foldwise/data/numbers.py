@@ -60,6 +60,11 @@ def typed_number(text: str) -> float:
     return parse_number(text, decimal_mark([text]) or ".")
 
 
+def plain_number(text: str) -> float:
+    """Like `typed_number`, but 1,500 is NaN: to one user it is a thousand times what it is to another."""
+    return typed_number(text) if decimal_mark([text]) or "," not in text else np.nan
+
+
 def typed_date(text: str) -> float:
     """One date on its own, as days. NaN if it could be read two ways, like 03/04/2020."""
     day_first = day_comes_first([text])

@@ -9,7 +9,7 @@ import numpy as np
 from foldwise.choices import Correction, DataChoices, Filter
 from foldwise.data.column import Column
 from foldwise.data.level_order import sorted_levels
-from foldwise.data.numbers import decimal_mark, parse_number, typed_date
+from foldwise.data.numbers import plain_number, typed_date
 from foldwise.data.table import Table
 from foldwise.errors import InputError
 from foldwise.intake.filters import meets
@@ -76,11 +76,7 @@ def _as_shown(column: Column, text: str) -> str:
 
 def _value(column: Column, text: str) -> float:
     """What could be read two ways, such as 1,500 or 03/04/2020, is refused."""
-    if column.storage == "date":
-        value = typed_date(text)
-    else:
-        mark = decimal_mark([text])
-        value = parse_number(text, mark or ".") if mark or "," not in text else np.nan
+    value = typed_date(text) if column.storage == "date" else plain_number(text)
     if not np.isfinite(value):
         form = "a date, as 2024-12-31" if column.storage == "date" else "a plain number, such as 1500 or 7.5"
         raise InputError(

@@ -31,10 +31,14 @@ def parse_filter(text: str) -> Filter:
     return Filter(found[1], test, tuple(part.strip() for part in parts if part.strip()))
 
 
-def describe_filter(rule: Filter) -> str:
+def describe_filter(rule: Filter, column: Column | None = None) -> str:
+    """Given the column, in the words of its labels."""
+    name, values = rule.column if column is None else column.title, rule.values
     if rule.test == "present":
-        return f"{rule.column} is recorded"
-    return f"{rule.column} {SIGNS.get(rule.test, rule.test)} {listed(rule.values, 'or')}"
+        return f"{name} is recorded"
+    if column is not None and column.spellings:
+        values = tuple(column.level_for(text) or text for text in values)
+    return f"{name} {SIGNS.get(rule.test, rule.test)} {listed(values, 'or')}"
 
 
 def meets(column: Column, rule: Filter, strict: bool) -> Flags:

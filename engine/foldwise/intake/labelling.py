@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise.choices import ColumnChoices
+from foldwise.choices import ColumnChoices, DataChoices
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.data.table import Table
@@ -43,11 +43,11 @@ def within_range(column: Column, chosen: ColumnChoices, interview: Interview, wh
 
 def shared_titles(table: Table, chosen: Callable[[str], ColumnChoices]) -> set[str]:
     """The folded titles that would not tell two columns apart."""
-    counts = Counter(folded(_titled(column, chosen(column.name)).title) for column in table.columns)
+    counts = Counter(folded(with_title(column, chosen(column.name)).title) for column in table.columns)
     return {title for title, count in counts.items() if count > 1}
 
 
-def _titled(column: Column, chosen: ColumnChoices) -> Column:
+def with_title(column: Column, chosen: ColumnChoices) -> Column:
     if chosen.label is None and not chosen.unit:
         return column
     label = column.label if chosen.label is None else chosen.label
@@ -56,7 +56,7 @@ def _titled(column: Column, chosen: ColumnChoices) -> Column:
 
 def labelled(column: Column, chosen: ColumnChoices) -> Column:
     """Only its words change. The levels keep their order, and are still found by their own spellings."""
-    column = _titled(column, chosen)
+    column = with_title(column, chosen)
     if not (column.levels and chosen.level_labels):
         return column
     labels = {column.level_for(level): tidy(label) for level, label in chosen.level_labels.items()}
@@ -68,3 +68,18 @@ def labelled(column: Column, chosen: ColumnChoices) -> Column:
             "Give each a label of its own, or merge them."
         )
     return replace(column, levels=levels, spellings=column.levels)
+
+
+def as_shown(table: Table, choices: DataChoices) -> tuple[Column, ...]:
+    """Every column with its labels, but with its cells as they stand."""
+    chosen = {folded(name): each for name, each in choices.columns.items()}
+
+    def shown(column: Column) -> Column:
+        if (own := chosen.get(folded(column.name))) is None or column.spellings:
+            return column
+        try:
+            return labelled(column.as_category() if own.level_labels else column, own)
+        except InputError:  # the check says so
+            return column
+
+    return tuple(map(shown, table.columns)) if chosen else table.columns

@@ -75,7 +75,7 @@ def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool
 def _as_levels(column: Column, predictor: Predictor, source: Settler) -> Floats:
     category, levels = column.as_category(), predictor.spellings or predictor.levels
     category = replace(category, levels=category.spellings or category.levels, spellings=())
-    by_label = dict(zip(map(folded, predictor.levels), levels))
+    by_label = dict(zip(map(folded, predictor.levels), predictor.spellings))
     codes = dict(zip(category.levels, map(number_text, category.codes)))
     numbers: dict[float, list[str]] = {}
     for level in filter(is_number, levels):

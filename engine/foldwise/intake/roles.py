@@ -9,6 +9,7 @@ from foldwise.data.column import Column
 from foldwise.data.guessing import MAX_LEVELS, checkbox_group, from_redcap, guess, reason_off
 from foldwise.data.table import Table
 from foldwise.errors import InputError
+from foldwise.intake.labelling import with_title
 from foldwise.intake.lineage import tied_to_outcome
 from foldwise.names import folded
 
@@ -68,13 +69,15 @@ def column_roles(table: Table, choices: DataChoices) -> tuple[ColumnRole, ...]:
     special = {folded(name): role for name, role in reversed(special_columns(choices))}
     named = None if choices.predictors is None else set(map(folded, choices.predictors))
     wanted, excluded = set(map(folded, choices.include)) | (named or set()), set(map(folded, choices.exclude))
-    types = {folded(name): chosen.type for name, chosen in choices.columns.items()}
+    chosen = {folded(name): each for name, each in choices.columns.items()}
+    types = {key: each.type for key, each in chosen.items()}
     redcap, tied = from_redcap(table), tied_to_outcome(table, choices)
 
     def described(column: Column) -> ColumnRole:
         key = folded(column.name)
         coded = column.storage == "number" and guess(column).centre
-        with_role = partial(ColumnRole, column, types.get(key) or ("category" if coded else column.type))
+        titled = with_title(column, chosen[key]) if key in chosen else column
+        with_role = partial(ColumnRole, titled, types.get(key) or ("category" if coded else column.type))
         also_predicts = special.get(key) in ("score", "centre", "date") and key in (named or ())
         if key in special and (key in tied or not also_predicts):
             return with_role(special[key])

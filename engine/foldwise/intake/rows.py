@@ -56,15 +56,18 @@ def outcome_column(source: Settler, choices: DataChoices) -> Column:
 def select_rows(source: Settler, choices: DataChoices) -> Selection:
     selection = Selection(source)
     for rule in choices.filters:
-        met = meets(source.settled(rule.column), rule, strict=not source.further)
-        selection.keep(met[selection.rows], f"that do not meet “{describe_filter(rule)}”", always=True)
+        column = source.settled(rule.column)
+        met = meets(column, rule, strict=not source.further)
+        selection.keep(
+            met[selection.rows], f"that do not meet “{describe_filter(rule, column)}”", always=True
+        )
     selection.keep(
         ~copies(source.table, selection.rows, source.interview, source.further), "copied from another row"
     )
     outcome = source.settled(choices.outcome)
-    selection.require(outcome, f"without an outcome ({outcome.name})")
+    selection.require(outcome, f"without an outcome ({outcome.title})")
     splitting = () if source.further else (choices.date, choices.fold_column)
     for name in filter(None, (*choices.scores, *splitting)):
         column = source.settled(name)
-        selection.require(column, f"without {column.name}")
+        selection.require(column, f"without {column.title}")
     return selection

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from foldwise.arrays import Floats
 from foldwise.choices import ColumnType
+from foldwise.data import Column
 from foldwise.intake import ColumnRole, Prepared, histogram_by_outcome
 from foldwise.stopping import checkpoint
 from foldwise.wording import percent
@@ -32,10 +33,11 @@ HEADINGS = {
     "Column": "",
     "Type": "Ordered is a category whose levels run from low to high.",
     "Missing": "The rows in which nothing is recorded.",
+    "Range": "The lowest and the highest value, or the levels.",
     "Values": "How the values are spread, with one colour for each outcome.",
     "Role": "What the column is for, or why it is not used.",
 }
-USE, NAME, TYPE, MISSING, VALUES, ROLE = range(len(HEADINGS))
+USE, NAME, TYPE, MISSING, RANGE, VALUES, ROLE = range(len(HEADINGS))
 BARS = 12
 BATCH = 24  # lines; after a long scroll, only the last are still on screen
 
@@ -43,6 +45,7 @@ BATCH = 24  # lines; after a long scroll, only the last are still on screen
 @dataclass(frozen=True)
 class Thumbnail:
     missing: str
+    range: str
     counts: Floats
 
 
@@ -52,8 +55,18 @@ def _thumbnails(prepared: Prepared | None, lines: Sequence[ColumnRole]) -> dict[
         checkpoint()
         gaps = line.column.missing
         missing = f"{gaps:,} ({percent(gaps, len(line.column))})" if gaps else "–"
-        found[line.name] = Thumbnail(missing, histogram_by_outcome(prepared, line.column, BARS))
+        found[line.name] = Thumbnail(
+            missing, _range(line.column), histogram_by_outcome(prepared, line.column, BARS)
+        )
     return found
+
+
+def _range(column: Column) -> str:
+    if column.storage == "date" and column.distinct:
+        return " to ".join(dict.fromkeys(column.show(day)[:4] for day in column.tally[0][[0, -1]]))
+    if column.levels:
+        return ", ".join(column.levels) if len(column.levels) <= BARS else ""
+    return column.span
 
 
 def _drawable(line: ColumnRole) -> bool:
@@ -61,7 +74,9 @@ def _drawable(line: ColumnRole) -> bool:
 
 
 def switchable(line: ColumnRole) -> bool:
-    return line.role == "predictor" or (line.role == "unused" and line.column.distinct > 1)
+    return line.role == "predictor" or (
+        line.role == "unused" and line.column.distinct > 1 and not line.barred
+    )
 
 
 class ColumnList(QAbstractTableModel):
@@ -134,16 +149,15 @@ class ColumnList(QAbstractTableModel):
         line, place = self.lines[index.row()], index.column()
         if role == ItemRole.AccessibleTextRole and place == USE:
             return f"{line.name}: {'used' if self.used(line) else 'not used'} as a predictor"
-        if role == ItemRole.ToolTipRole and place in (NAME, ROLE):
+        if role == ItemRole.ToolTipRole and place in (NAME, RANGE, ROLE):
             return tooltip(self.text(line, place))
         return self.text(line, place) if role in (ItemRole.DisplayRole, ItemRole.AccessibleTextRole) else None
 
     def text(self, line: ColumnRole, place: int) -> str:
         if place == NAME:
-            return f"{line.name}  ·  {line.column.label}" if line.column.label else line.name
-        if place == MISSING:
-            thumbnail = self.thumbnail(line)
-            return thumbnail.missing if thumbnail else ""
+            return f"{line.column.title}  ·  {line.name}" if line.column.label else line.column.title
+        if place in (MISSING, RANGE) and (thumbnail := self.thumbnail(line)):
+            return thumbnail.missing if place == MISSING else thumbnail.range
         if place == ROLE:
             remark = line.reason or (line.group and f"A checkbox of {line.group}.")
             return f"{ROLES[line.role]}. {remark}" if remark else ROLES[line.role]

@@ -14,6 +14,7 @@ from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.column_list import (
     MISSING,
     NAME,
+    RANGE,
     ROLE,
     TYPE,
     USE,
@@ -24,6 +25,7 @@ from foldwise_gui.data_tab.column_list import (
 )
 from foldwise_gui.data_tab.editor import ColumnEditor
 from foldwise_gui.data_tab.key import Key
+from foldwise_gui.data_tab.new_column import NewColumn
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import Grid, panel
 from foldwise_gui.session import Session
@@ -31,7 +33,7 @@ from foldwise_gui.widgets.layout import column, row
 from foldwise_gui.widgets.text import Button, Label, explain
 
 NARROW = 720  # pixels
-WIDTHS = {USE: 46, NAME: 210, TYPE: 86, MISSING: 112, VALUES: 120}  # pixels
+WIDTHS = {USE: 46, NAME: 210, TYPE: 82, MISSING: 96, RANGE: 124, VALUES: 100}  # pixels
 
 
 class Columns(Pane):
@@ -41,7 +43,7 @@ class Columns(Pane):
         self.count = Label(role="strong", wrap=False)
         self.search = QLineEdit(placeholderText="Search columns", clearButtonEnabled=True)
         self.search.setAccessibleName("Search columns")
-        self.search.setMaximumWidth(190)
+        self.search.setMaximumWidth(150)
         self.all_on = Button("", partial(self._switch_many, True), "link")
         self.all_off = Button("", partial(self._switch_many, False), "link")
         explain(
@@ -49,7 +51,9 @@ class Columns(Pane):
         )
         self.edit = Button("Edit…", self._edit, "link")
         self.edit.setAccessibleName("Edit the selected column")
-        explain(self.edit, "The type, role, levels and missing codes of the selected column (Enter).")
+        explain(self.edit, "The role, label, type, levels and valid range of the selected column (Enter).")
+        self.new = Button("New column…", self.new_column, "link")
+        explain(self.new, "Age from dates, BMI, a ratio, a composite outcome, or a formula of your own.")
         self.model = ColumnList(self)
         self.view = view = Grid("Columns", padding=12)
         view.setAccessibleDescription("Space switches the selected columns on or off. Enter edits one.")
@@ -62,7 +66,9 @@ class Columns(Pane):
         for place, width in WIDTHS.items():
             view.setColumnWidth(place, width)
         self.key = Key()
-        tools = row(self.count, self.key, self.all_on, self.all_off, self.edit, self.search, grow=self.key)
+        tools = row(
+            self.count, self.key, self.all_on, self.all_off, self.edit, self.new, self.search, grow=self.key
+        )
         tools.setContentsMargins(8, 0, 0, 0)
         self.setLayout(column(panel(tools, view, grow=view)))
         self.search.textChanged.connect(self._list)
@@ -82,9 +88,12 @@ class Columns(Pane):
         if self.review or other_table:
             self._list()
 
+    def new_column(self) -> None:
+        NewColumn(self).open()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a narrow window, why a column is off matters more than its histogram."""
-        for place in (VALUES, MISSING):
+        for place in (VALUES, RANGE, MISSING):
             self.view.setColumnHidden(place, self.width() < NARROW)
 
     def _list(self) -> None:
@@ -119,7 +128,7 @@ class Columns(Pane):
     def _switch(self, lines: Sequence[ColumnRole], used: bool) -> None:
         lines = [line for line in lines if switchable(line) and self.model.used(line) != used]
         if lines and self.review:
-            choices = edits.with_use(self.choices, self.table, lines, used, self.review.answered)
+            choices = edits.with_use(self.choices, self.working, lines, used, self.review.answered)
             if choices != self.choices:
                 self.model.pending |= {line.name: used for line in lines}
                 self.model.repaint()
@@ -129,7 +138,7 @@ class Columns(Pane):
         selected = self._selected()
         lines = selected if len(selected) > 1 else self.model.lines
         off = (line for line in lines if used and line.role == "unused")
-        aside = edits.set_aside(self.table, off)
+        aside = edits.set_aside(self.working, off)
         self._switch([line for line in lines if line.name not in aside], used)
 
     def _flip_selected(self) -> None:

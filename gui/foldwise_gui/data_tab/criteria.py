@@ -52,14 +52,15 @@ class Criteria(Pane):
         self.value.returnPressed.connect(self._add)
 
     def redraw(self) -> None:
-        names, choices = self.table.names, self.choices
+        names, choices = self.working.names, self.choices
         used = (each.name for each in self.roles if each.role == "predictor")
-        self.column.offer(names, self.column.value if self.column.value in names else next(used, names[0]))
+        self.offer(self.column, self.column.value if self.column.value in names else next(used, names[0]))
         self._offer_tests()
         clear(self._rules)
         self.removers = []
+        columns = {each.name: each.column for each in self.roles}
         for rule in choices.filters:
-            text = Label(describe_filter(rule), "strong")
+            text = Label(describe_filter(rule, columns.get(rule.column)), "strong")
             self.removers.append(IconButton("close", f"Remove {text.text()}", partial(self._remove, rule)))
             line = row(text, self.removers[-1], grow=text)
             line.setContentsMargins(10, 3, 4, 3)
@@ -96,7 +97,8 @@ class Criteria(Pane):
         typed = (
             (self.value.text().strip(),) if self.value.text().strip() and self.test.value != "present" else ()
         )
-        rule = Filter(self._filtered.name, self.test.value, self.levels.ticked if self._by_level else typed)
+        ticked = tuple(map(self._filtered.spelling, self.levels.ticked))
+        rule = Filter(self._filtered.name, self.test.value, ticked if self._by_level else typed)
         try:
             meets(replace(self._filtered, values=self._filtered.values[:0]), rule, strict=True)
         except InputError as problem:

@@ -6,20 +6,22 @@ from functools import partial
 from math import isfinite
 
 from foldwise.choices import Cutoff
-from foldwise.data.numbers import decimal_mark, parse_number
+from foldwise.data.numbers import plain_number
 from foldwise.data.target import MAX_CLASSES
 from foldwise.intake import ColumnRole, Prepared
 from foldwise.intake.filters import COMPARE, SIGNS
 from foldwise.outcomes import OUTCOMES
 from foldwise.wording import number_text
 from foldwise_gui.data_tab import edits
+from foldwise_gui.data_tab.new_column import NewColumn
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import ColumnPicker, TextField, narrow
+from foldwise_gui.data_tab.recipes import FollowUp
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.inputs import Checklist, Choice
 from foldwise_gui.widgets.layout import column, form, row
 from foldwise_gui.widgets.notices import Banner
-from foldwise_gui.widgets.text import Label, explain
+from foldwise_gui.widgets.text import Button, Label, explain
 
 
 class OutcomePane(Pane):
@@ -50,7 +52,10 @@ class OutcomePane(Pane):
         return prepared.cohort.target.members[1]
 
     def choose_event(self, levels: tuple[str, ...]) -> None:
-        self.take(replace(self.choices, event=levels, cutoff=None, kind=None))
+        """They are kept as the file spells them, so that they outlast a change of label."""
+        spelt = dict(zip(self.outcome.column.levels, self.outcome.column.spellings)) if self.outcome else {}
+        event = tuple(spelt.get(level, level) for level in levels)
+        self.take(replace(self.choices, event=event, cutoff=None, kind=None))
 
 
 def _text(value: float | None) -> str:
@@ -73,6 +78,11 @@ class Definition(OutcomePane):
         explain(self.time, "The time from the start until the event, or until the patient was last seen.")
         explain(self.horizon, "The time by which the risk is predicted, such as 365 for one year in days.")
         explain(self.prevalence, "For a case-control sample: how common the event is in practice.")
+        self.from_dates = Button("From dates…", lambda: NewColumn(self, FollowUp).open(), "link")
+        explain(
+            self.from_dates,
+            "Works the outcome and its time out from the start, the event and the last contact.",
+        )
         self._cut = row(self.test, self.cutoff)
         self._per_cent = row(self.prevalence, Label("%", wrap=False))
         self._form = form(
@@ -80,7 +90,7 @@ class Definition(OutcomePane):
                 "Kind": self.kind,
                 "Event": self.ticks,
                 "Cut-off": self._cut,
-                "Follow-up time": self.time,
+                "Follow-up time": row(self.time, self.from_dates, gap=2),
                 "Horizon": self.horizon,
                 "True prevalence": self._per_cent,
             }
@@ -108,7 +118,8 @@ class Definition(OutcomePane):
         self.test.select(choices.cutoff.test if choices.cutoff else self.test.value)
         self.cutoff.show_text(_text(choices.cutoff.value if choices.cutoff else None))
         times = (each for each in self.roles if each.type == "number" or each.role == "time")
-        self.time.offer([each.name for each in times if each is not outcome], choices.time)
+        self.offer(self.time, choices.time, (each for each in times if each is not outcome))
+        self.from_dates.setVisible(any(each.type == "date" for each in self.roles))
         self.horizon.show_text(_text(choices.horizon))
         self.prevalence.show_text(_text(choices.prevalence and 100 * choices.prevalence))
         yes_or_no = bool(event or choices.cutoff) and not choices.time
@@ -119,14 +130,12 @@ class Definition(OutcomePane):
         self._form.setRowVisible(self._per_cent, yes_or_no or choices.prevalence is not None)
 
     def _read_number(self, entry: TextField, choose: Callable[[float | None], None]) -> None:
-        """1,500 is refused: to one user it is a thousand times what it is to another."""
         text = entry.text().strip().removesuffix("%").strip()
-        mark = decimal_mark([text])
-        value = parse_number(text, mark or ".")
+        value = plain_number(text)
         self.problem.say("")
         if not text:
             choose(None)
-        elif isfinite(value) and (mark or "," not in text):
+        elif isfinite(value):
             choose(value)
         else:
             self._refuse(f"“{text}” was not taken. Write a plain number, such as 1825 or 7.5.")

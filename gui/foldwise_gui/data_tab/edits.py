@@ -4,13 +4,16 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from foldwise.choices import ColumnChoices, DataChoices
+from foldwise.choices import ColumnChoices, Computed, DataChoices
 from foldwise.data import Table
 from foldwise.data.guessing import from_redcap, reason_off
 from foldwise.data.interview import subjects, without
-from foldwise.errors import Topic
+from foldwise.errors import InputError, Topic
+from foldwise.formulas import names_in
 from foldwise.intake import Answered, ColumnRole
+from foldwise.intake.lineage import phrases_of
 from foldwise.intake.roles import Role
+from foldwise.names import folded
 
 ROLES: dict[Role, str] = {
     "predictor": "Predictor",
@@ -97,6 +100,31 @@ def chosen_for(choices: DataChoices, name: str) -> ColumnChoices:
 def with_column(choices: DataChoices, name: str, **fields: Any) -> DataChoices:
     columns = choices.columns | {name: replace(chosen_for(choices, name), **fields)}
     return replace(choices, columns={key: each for key, each in columns.items() if each != ColumnChoices()})
+
+
+def with_computed(choices: DataChoices, computed: Computed) -> DataChoices:
+    """It takes the place of one of the same name. A new one is a predictor, like any other column."""
+    if any(each.name == computed.name for each in choices.computed):
+        kept = (computed if each.name == computed.name else each for each in choices.computed)
+        return replace(choices, computed=tuple(kept))
+    predictors = None if choices.predictors is None else (*choices.predictors, computed.name)
+    return replace(choices, computed=(*choices.computed, computed), predictors=predictors)
+
+
+def without_computed(choices: DataChoices, name: str) -> DataChoices:
+    phrases = phrases_of(choices)
+    for each in choices.computed:
+        if (phrase := phrases.get(folded(each.name))) and folded(name) in map(folded, names_in(phrase)):
+            raise InputError(f"{each.name} is worked out from {name}. Change or remove that first.")
+    choices = with_role(choices, name, "unused")
+    return replace(
+        choices,
+        computed=tuple(each for each in choices.computed if each.name != name),
+        include=_without(choices.include, {name}),
+        exclude=_without(choices.exclude, {name}),
+        columns={key: each for key, each in choices.columns.items() if key != name},
+        filters=tuple(rule for rule in choices.filters if rule.column != name),
+    )
 
 
 def _without(names: Iterable[str], dropped: Collection[str]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from foldwise.choices import ColumnChoices
 from foldwise.data import Column
@@ -19,6 +19,7 @@ class Level:
     name: str
     members: list[str]  # as the files spell them
     missing: bool = False
+    label: str = ""
 
 
 def _counts(raw: Column) -> dict[str, int]:
@@ -38,9 +39,14 @@ class Levels(QWidget):
         merged: dict[str, Level] = {}
         for member in (*self._counts, *foreign):
             name = chosen.merge.get(member, member)
-            lost = settled.levels and member in self._counts and name not in settled.levels
+            lost = (
+                settled.levels
+                and member in self._counts
+                and name not in (settled.spellings or settled.levels)
+            )
             level = merged.setdefault(name, Level(name, [], bool(lost) or member in (chosen.missing or ())))
             level.members.append(member)
+            level.label = chosen.level_labels.get(name, "")
         place = {name: at for at, name in enumerate(chosen.order)}
         self._levels = sorted(merged.values(), key=lambda level: place.get(level.name, len(place)))
         self._before = self._fields()
@@ -61,7 +67,11 @@ class Levels(QWidget):
         buttons = column(
             self.reference, self.up, self.down, self.merge, self.split, self.missing, STRETCH, gap=4
         )
-        self.setLayout(row(self.list, buttons, grow=self.list))
+        self.label = QLineEdit(placeholderText="Label of the selected level, such as Female")
+        self.label.setAccessibleName("Label of the selected level")
+        levels = column(self.list, self.label, gap=4)
+        self.setLayout(row(levels, buttons, grow=levels))
+        self.label.textEdited.connect(self._relabel)
         self.list.itemSelectionChanged.connect(self._enable)
         self._show(None)
 
@@ -76,6 +86,7 @@ class Levels(QWidget):
             "merge": {
                 member: level.name for level in kept for member in level.members if member != level.name
             },
+            "level_labels": {level.name: level.label for level in kept if level.label},
             "missing": tuple(
                 sorted(member for level in self._levels if level.missing for member in level.members)
             ),
@@ -84,21 +95,21 @@ class Levels(QWidget):
     def _selected(self) -> list[Level]:
         return [level for at, level in enumerate(self._levels) if self.list.item(at).isSelected()]
 
+    def _line(self, level: Level) -> str:
+        rows = sum(self._counts.get(member, 0) for member in level.members)
+        remarks = [counted(rows, "row") if rows else "only in the external file"]
+        remarks += [f"with {name}" for name in level.members if name not in level.name.split(" + ")]
+        if level.missing:
+            remarks.append("counts as missing")
+        elif level is next(each for each in self._levels if not each.missing):
+            remarks.append("reference")
+        name = f"{level.name}: {level.label}" if level.label else level.name
+        return f"{name}   ({', '.join(remarks)})"
+
     def _show(self, current: Level | None) -> None:
-        reference = next((level for level in self._levels if not level.missing), None)
-        lines = []
-        for level in self._levels:
-            rows = sum(self._counts.get(member, 0) for member in level.members)
-            remarks = [counted(rows, "row") if rows else "only in the external file"]
-            remarks += [f"with {name}" for name in level.members if name not in level.name.split(" + ")]
-            if level.missing:
-                remarks.append("counts as missing")
-            if level is reference:
-                remarks.append("reference")
-            lines.append(f"{level.name}   ({', '.join(remarks)})")
         self.list.blockSignals(True)
         self.list.clear()
-        self.list.addItems(lines)
+        self.list.addItems([self._line(level) for level in self._levels])
         self.list.setCurrentRow(self._levels.index(current) if current else -1)
         self.list.blockSignals(False)
         self._enable()
@@ -109,10 +120,16 @@ class Levels(QWidget):
         for button in (self.reference, self.up):
             button.setEnabled(one is not None and one is not self._levels[0])
         self.down.setEnabled(one is not None and one is not self._levels[-1])
+        self.label.setEnabled(one is not None and not one.missing)
+        self.label.setText(one.label if one else "")
         self.merge.setEnabled(len(selected) > 1)
         self.split.setEnabled(one is not None and len(one.members) > 1)
         self.missing.setEnabled(bool(selected))
         self.missing.setText("Is a true value" if selected and selected[0].missing else "Means missing")
+
+    def _relabel(self, text: str) -> None:
+        self._selected()[0].label = text.strip()
+        self.list.selectedItems()[0].setText(self._line(self._selected()[0]))
 
     def _move(self, steps: int) -> None:
         level = self._selected()[0]

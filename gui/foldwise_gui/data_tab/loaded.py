@@ -60,9 +60,14 @@ class Loaded(QWidget):
         main.setContentsMargins(0, 8, MARGIN, 12)
         self.setLayout(row(side, main, grow=main))
         self._source = session.source
+        self.rows.enlarged.connect(self.columns.setHidden)
         self.tabs.currentChanged.connect(self._build)
         session.changed.connect(self._refresh)
         self._refresh()
+
+    def new_column(self) -> None:
+        self.tabs.setCurrentIndex(TABLE)
+        self.columns.new_column()
 
     def _build(self, index: int) -> None:
         if index in LATER and index not in self.panes:

@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QProgressBar, QWidget
 
 from foldwise.choices import DataChoices
+from foldwise_gui.data_tab.changes import Changes
 from foldwise_gui.records import Attempt
 from foldwise_gui.session import Session
-from foldwise_gui.widgets.dialogs import ask_to_open
+from foldwise_gui.widgets.dialogs import ask_for_table, ask_to_open
 from foldwise_gui.widgets.layout import MARGIN, row
 from foldwise_gui.widgets.text import Button, Label, literal
 from foldwise_resources.catalogue import EXAMPLES, FOLDER, Example
@@ -38,10 +39,15 @@ class Opener(QObject):
         self.another_way = Button("Read it another way…", self._ask_how)
         session.tables_changed.connect(self._remember_table)
         session.unreadable.connect(self._offer_another_way)
+        session.revised.connect(lambda changes: Changes(tab, changes).open())
 
     def choose_file(self) -> None:
         if path := ask_to_open(self._tab.window(), "Open a patient table or a study", OPENABLE):
             self.open_path(path)
+
+    def choose_newer(self) -> None:
+        if path := ask_for_table(self._tab.window(), "Update the data: choose the newer file"):
+            self._session.update(path)
 
     def open_path(self, path: Path) -> None:
         self.by_suffix.get(path.suffix.lower(), self._session.open)(path)
@@ -73,6 +79,9 @@ class Opener(QObject):
 
     def fill(self, menu: QMenu) -> None:
         menu.clear()
+        if self._session.source:
+            menu.addAction("&Update the data from a newer file…", self.choose_newer)
+            menu.addSeparator()
         menu.addAction("&Open a file…", self.choose_file)
         menu.addAction("&Paste a table", self.paste)
         menu.addSeparator()

@@ -48,7 +48,7 @@ class Outcome(OutcomePane):
     def redraw(self) -> None:
         source, choices, prepared, event = self.session.source, self.choices, self.settled, self.event_levels
         assert source
-        self.column.offer(self.table.names, choices.outcome or source.likely_outcome)
+        self.offer(self.column, choices.outcome or source.likely_outcome)
         self.confirm.setHidden(bool(choices.outcome))
         self.confirm.setEnabled(self.column.value is not None)
         self.event_choice.offer(

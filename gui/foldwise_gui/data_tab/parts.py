@@ -1,5 +1,6 @@
 """Small widgets that only the Data tab needs."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import cast
 
@@ -60,6 +61,7 @@ class ColumnPicker(DropDown):
         super().__init__(name)
         self._blank = [nothing] if nothing else []
         self._names: tuple[str, ...] | None = None
+        self._titles: tuple[str, ...] = ()
         self._list = QStringListModel(self)
         cast(QListView, self.view()).setUniformItemSizes(True)
         self.setModel(self._list)
@@ -71,11 +73,14 @@ class ColumnPicker(DropDown):
         at = self.currentIndex() - len(self._blank)
         return self._names[at] if self._names and at >= 0 else None
 
-    def offer(self, names: Sequence[str], value: str | None) -> None:
+    def offer(self, names: Sequence[str], value: str | None, titles: Sequence[str] = ()) -> None:
+        """`titles` are shown in place of the names, but for any that would not tell two apart."""
+        names, titles = tuple(names), tuple(titles or names)
         with QSignalBlocker(self):
-            if (names := tuple(names)) != self._names:
-                self._names = names
-                self._list.setStringList([*self._blank, *names])
+            if (names, titles) != (self._names, self._titles):
+                self._names, self._titles, counts = names, titles, Counter(titles)
+                shown = (title if counts[title] == 1 else name for name, title in zip(names, titles))
+                self._list.setStringList([*self._blank, *shown])
                 self._allow_typing(len(names) >= TYPE_FROM)
             self.setCurrentIndex(len(self._blank) + (names.index(value) if value in names else -1))
 

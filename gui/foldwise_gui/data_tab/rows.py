@@ -1,127 +1,148 @@
-"""The rows as they were read, under one sentence. Only the cells on screen are ever turned into text."""
+"""The rows, to sort, search and correct. Only the cells on screen are ever turned into text."""
 
-from typing import Any
+from functools import partial
 
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QTableView
 
-from foldwise.data import Column
-from foldwise_gui import theme
+from foldwise.arrays import Ints
+from foldwise.data import Column, Table
+from foldwise.data.finding import arranged
+from foldwise.errors import InputError
+from foldwise.intake.corrections import with_correction
+from foldwise.intake.labelling import as_shown
+from foldwise.wording import counted
+from foldwise_gui.data_tab.cells import INSET, RIGHT, CellPainter, Cells
+from foldwise_gui.data_tab.corrections import CorrectionList
 from foldwise_gui.data_tab.pane import Pane
-from foldwise_gui.data_tab.parts import ROOT, Grid, Index, ItemRole, panel
+from foldwise_gui.data_tab.parts import Grid, panel
 from foldwise_gui.data_tab.reading import ReadingDialog, reading_link
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import column, row
-from foldwise_gui.widgets.text import Button, Label, tooltip
+from foldwise_gui.widgets.notices import Banner
+from foldwise_gui.widgets.text import Button, Label, explain
+from foldwise_gui.worker import Job
 
 MEASURED_COLUMNS, MEASURED_ROWS = 60, 12
-NARROWEST, USUAL, WIDEST, INSET = 56, 104, 230, 8  # pixels
-LEFT, RIGHT = (
-    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
-
-
-def _side(shown: Column) -> Qt.AlignmentFlag:
-    return RIGHT if shown.storage == "number" else LEFT
-
-
-class Cells(QAbstractTableModel):
-    columns: tuple[Column, ...] = ()
-    length = 0
-
-    def replace(self, columns: tuple[Column, ...]) -> None:
-        self.beginResetModel()
-        self.columns, self.length = columns, len(columns[0])
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self.length
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.columns)
-
-    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
-        if role in (ItemRole.DisplayRole, ItemRole.AccessibleTextRole):
-            return self.columns[index.column()].text(index.row())
-        return None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return f"{section + 1:,}" if role == ItemRole.DisplayRole else None
-        shown = self.columns[section]
-        match role:
-            case ItemRole.DisplayRole:
-                return shown.name
-            case ItemRole.TextAlignmentRole:
-                return _side(shown)
-            case ItemRole.ToolTipRole:
-                return tooltip(f"{shown.name}\n{shown.label}".strip())
-        return None
-
-
-class _Painter(QStyledItemDelegate):
-    """Several times quicker than asking the model for each role and the style sheet for each rule."""
-
-    def __init__(self, cells: Cells) -> None:
-        super().__init__(cells)
-        self._cells = cells
-        self.unused: set[str] = set()
-        self.outcome = ""
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        colours, shown, box = theme.colours(), self._cells.columns[index.column()], option.rect
-        if shown.name == self.outcome:
-            painter.fillRect(box, QColor(colours.tint))
-        painter.fillRect(box.right(), box.top(), 1, box.height(), QColor(colours.grid))
-        if option.state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(QColor(colours.accent_text))
-            painter.drawRect(box.adjusted(0, 0, -1, -1))
-        text = shown.text(index.row())
-        shade = colours.disabled if not text else colours.muted if shown.name in self.unused else colours.text
-        painter.setPen(QColor(shade))
-        text = option.fontMetrics.elidedText(
-            text or "–", Qt.TextElideMode.ElideRight, box.width() - 2 * INSET
-        )
-        painter.drawText(box.adjusted(INSET, 0, -INSET, 0), _side(shown), text)
+NARROWEST, USUAL, WIDEST = 56, 104, 230  # pixels
+HOW_TO = "Click a heading to sort. Double-click a cell, or press F2, to correct it."
 
 
 class Rows(Pane):
+    enlarged = Signal(bool)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.summary = Label(role="strong")
+        self._table: Table | None = None
+        self._sorted_by, self._falling = "", False
+        self.summary, self.hint = Label(role="strong"), Label(HOW_TO, "small")
         self.how = Button("", self._show_reading, "link")
+        self.corrections = Button("", lambda: CorrectionList(self).open(), "link")
+        self.enlarge = Button("", lambda: self._set_large(self.search.isHidden()), "link")
+        explain(self.enlarge, f"Fills the page with the rows, and lets you search them. {HOW_TO}")
+        self.search = QLineEdit(placeholderText="Search the rows", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the rows")
+        self.search.setMaximumWidth(190)
+        self.problem = Banner("", "error")
         self.cells = Cells(self)
-        self._painter = _Painter(self.cells)
-        self.view = Grid("Rows", padding=6)
-        self.view.setProperty("role", "rows")
-        self.view.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        self.view.setModel(self.cells)
-        self.view.setItemDelegate(self._painter)
-        self.view.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
-        self.view.horizontalHeader().setDefaultSectionSize(USUAL)
-        self.view.verticalHeader().setDefaultAlignment(RIGHT)
-        self.view.verticalHeader().show()
-        heading = row(self.summary, self.how, grow=self.summary)
+        self._painter = CellPainter(self.cells)
+        self.view = self._grid()
+        heading = row(self.summary, self.corrections, self.how, self.enlarge, self.search, grow=self.summary)
         heading.setContentsMargins(INSET, 0, 0, 0)
-        self.setLayout(column(panel(heading, self.view, grow=self.view)))
+        self.setLayout(column(panel(heading, self.problem, self.view, self.hint, grow=self.view)))
+        self._job = Job(self)
+        self._job.produced.connect(self._show_rows)
+        self.search.textChanged.connect(self._arrange)
+        self.cells.typed.connect(self._correct)
+        QShortcut(QKeySequence.StandardKey.Find, self, partial(self._set_large, True))
+        self._set_large(False)
+
+    def _grid(self) -> Grid:
+        view = Grid("Rows", padding=6)
+        view.setAccessibleDescription(HOW_TO)
+        view.setProperty("role", "rows")
+        view.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        view.setEditTriggers(QTableView.EditTrigger.DoubleClicked | QTableView.EditTrigger.EditKeyPressed)
+        view.setModel(self.cells)
+        view.setItemDelegate(self._painter)
+        view.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        view.horizontalHeader().setDefaultSectionSize(USUAL)
+        view.horizontalHeader().setSectionsClickable(True)
+        view.horizontalHeader().sectionClicked.connect(self._sort)
+        view.verticalHeader().setDefaultAlignment(RIGHT)
+        view.verticalHeader().show()
+        sort = QShortcut("Space", view, lambda: self._sort(max(view.currentIndex().column(), 0)))
+        sort.setContext(Qt.ShortcutContext.WidgetShortcut)
+        return view
 
     def redraw(self) -> None:
-        table = self.table
-        if self.cells.columns is not table.columns:
-            self.summary.setText(table.summary)
+        table, choices = self.table, self.choices
+        other_table, self._table = self._table is not table, table
+        columns = as_shown(self.working, self.review.choices) if self.review else table.columns
+        other_columns = [each.title for each in columns] != [each.title for each in self.cells.columns]
+        self.cells.computed = {each.name: each.formula for each in choices.computed}
+        self.cells.corrected = {(c.column, c.row): c.old for c in choices.corrections if not c.external}
+        self.cells.present(columns, other_table)
+        if other_table:
+            self._sorted_by = ""
+            self.search.clear()
             self.how.setText(reading_link(table))
-            self.cells.replace(table.columns)
+        if other_table or other_columns:
             self._fit()
         self._painter.unused = {each.name for each in self.roles if each.role == "unused"}
-        self._painter.outcome = self.choices.outcome
+        self._painter.outcome = choices.outcome
+        self.corrections.setText(counted(len(choices.corrections), "correction"))
+        self.corrections.setVisible(bool(choices.corrections))
+        self.problem.say("")
+        if other_table or other_columns:  # a corrected row stays where it is, so that it can be checked
+            self._arrange()
         self.view.viewport().update()
 
+    def _set_large(self, large: bool) -> None:
+        self.enlarge.setText("Show the columns" if large else "Enlarge")
+        for part in (self.search, self.hint):
+            part.setVisible(large)
+        if large:
+            self.search.setFocus()
+        else:
+            self.search.clear()
+        self.enlarged.emit(large)
+
+    def _sort(self, place: int) -> None:
+        """Rising, then falling, then as in the file."""
+        name = self.cells.columns[place].name
+        again = name == self._sorted_by
+        self._sorted_by, self._falling = "" if again and self._falling else name, again
+        self._arrange()
+
+    def _arrange(self) -> None:
+        columns = self.cells.columns
+        by: Column | None = next((each for each in columns if each.name == self._sorted_by), None)
+        if by is None and not self.search.text().strip():
+            self._job.stop()
+            self._show_rows(None)
+        else:
+            self._job.call(partial(arranged, columns, self.search.text(), by, self._falling))
+
+    def _show_rows(self, rows: Ints | None) -> None:
+        self.cells.arrange(rows, self._sorted_by, self._falling)
+        searched = rows is not None and self.search.text().strip()
+        found = f"{self.cells.rowCount():,} of {counted(len(self.table), 'row')} found."
+        self.summary.setText(found if searched else self.table.summary)
+
+    def _correct(self, name: str, row: int, text: str) -> None:
+        try:
+            self.take(with_correction(self.choices, self.table, name, row, text))
+        except InputError as problem:
+            self.problem.say(str(problem))
+
     def _fit(self) -> None:
-        width, length = self.fontMetrics().horizontalAdvance, self.cells.length
+        width, length = self.fontMetrics().horizontalAdvance, len(self.table)
         self.view.verticalHeader().setFixedWidth(width(f"{length:,}") + 3 * INSET)
         for at, shown in enumerate(self.cells.columns[:MEASURED_COLUMNS]):
-            texts = [shown.name, *map(shown.text, range(0, length, length // MEASURED_ROWS + 1))]
+            rows = range(0, length, length // MEASURED_ROWS + 1)
+            texts = [shown.title, *(self.cells.text(shown, each) for each in rows)]
             self.view.setColumnWidth(at, min(max(NARROWEST, max(map(width, texts)) + 4 * INSET), WIDEST))
 
     def _show_reading(self) -> None:

@@ -8,9 +8,8 @@ from foldwise.validation.results import Results
 from foldwise.views import offered
 from foldwise.views.performance import ALL_MEASURES
 from foldwise.views.view import View
-from foldwise.wording import counted
-from foldwise_gui.records import Run
 from foldwise_gui.results_tab.overview import OverviewPage
+from foldwise_gui.results_tab.runs import Runs, describe
 from foldwise_gui.results_tab.topic import TopicPage
 from foldwise_gui.results_tab.your_model import YourModel
 from foldwise_gui.session import Session
@@ -44,7 +43,9 @@ class ResultsTab(QWidget):
         self.export.setMinimumHeight(34)
         self.calculator = Button("Predict for a patient", self.calculator_requested.emit)
         self.your_model = YourModel(session)
-        side = framed(column(self.your_model, self.navigation, self.runs, self.calculator, self.export))
+        self.all_runs = Button("Name and compare runs…", self.show_runs, "link")
+        parts = self.your_model, self.navigation, self.runs, self.all_runs, self.calculator, self.export
+        side = framed(column(*parts))
         side.setFixedWidth(max(self.fontMetrics().horizontalAdvance(topic.value) for topic in TOPICS) + 34)
         self.again = Button("Compare again", session.compare)
         self.stale = Banner("", "warning", self.again)
@@ -64,6 +65,9 @@ class ResultsTab(QWidget):
             signal.connect(self._refresh)
         self._list_views([])
         self._refresh()
+
+    def show_runs(self) -> None:
+        Runs(self, self._session).open()
 
     def show_view(self, key: str) -> None:
         if view := next((view for view in self.views if view.key == key), None):
@@ -91,9 +95,10 @@ class ResultsTab(QWidget):
         self.calculator.setEnabled(complete is not None and bool(complete.plan.candidates))
         self.stale.say(OUT_OF_DATE if session.out_of_date else "")
         self.again.setEnabled(session.check.plan is not None)
-        self.runs.setVisible(len(session.runs) > 1)
+        for part in (self.runs, self.all_runs):
+            part.setVisible(len(session.runs) > 1)
         if run:
-            self.runs.offer({each.number: _name(each) for each in session.runs}, run.number)
+            self.runs.offer({each.number: describe(each) for each in session.runs}, run.number)
             self.overview.present(run, session.running and run is session.runs[-1])
 
     def _list_views(self, views: list[View]) -> None:
@@ -120,14 +125,3 @@ class ResultsTab(QWidget):
         else:
             self.topic.leave()
             self._pages.setCurrentWidget(self.overview)
-
-
-def _name(run: Run) -> str:
-    if not run.results:
-        return f"Run {run.number}"
-    plan = run.results.plan
-    models, predictors = (
-        counted(len(plan.contenders), "model"),
-        counted(len(plan.cohort.predictors), "predictor"),
-    )
-    return f"Run {run.number}: {models}, {predictors}, {plan.scheme.label.lower()}"

@@ -97,3 +97,24 @@ def add_external(qtbot, window, pick_file, path):
 
 def predictors(window):
     return {predictor.name for predictor in window.session.check.prepared.cohort.predictors}
+
+
+def shown(window, kind):
+    [dialog] = [each for each in window.findChildren(kind) if each.isVisible()]
+    return dialog
+
+
+def previewed(qtbot, dialog):
+    qtbot.wait(1)
+    qtbot.waitUntil(lambda: not dialog.job.running, timeout=PATIENCE)
+    return dialog.summary.text() or dialog.problem.label.text()
+
+
+def correct(qtbot, window, name, row, text):
+    """Double-clicks the cell in that row of the grid, types and presses Return."""
+    rows = window.data_tab.loaded.rows
+    index = rows.cells.index(row, [each.name for each in rows.cells.columns].index(name))
+    rows.view.scrollTo(index)
+    for act in (qtbot.mouseClick, qtbot.mouseDClick):
+        act(rows.view.viewport(), Qt.MouseButton.LeftButton, pos=rows.view.visualRect(index).center())
+    enter(qtbot, window, rows.view.indexWidget(index), text)
