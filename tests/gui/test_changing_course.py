@@ -7,7 +7,7 @@ from foldwise.exhibits import Tabulation
 from foldwise.study import ModelSpec
 from foldwise_gui.data_tab import edits
 from foldwise_gui.widgets.tabulation import TabulationView
-from tests.gui.data_tab.driving import predictors
+from tests.gui.data_tab.driving import answer, open_file, predictors
 from tests.gui.fixtures import click, click_row, click_tab, open_patients, settle
 
 
@@ -26,6 +26,15 @@ def test_a_table_may_be_resized_while_it_loses_a_column(qtbot):
     view.show_table(narrow)
     assert resized
     assert [view.item(0, at).text() for at in range(view.columnCount())] == ["a", "b"]
+
+
+def test_a_leak_stays_off_under_another_outcome(qtbot, window, pick_file):
+    open_file(qtbot, window, pick_file, "trap_leak.csv")
+    answer(qtbot, window, "leak:followup_days", "exclude")
+    for outcome in ("age", "died"):
+        predict(qtbot, window.session, outcome)
+        assert window.session.check.plan
+        assert "followup_days" not in predictors(window)
 
 
 def test_custom_models_follow_the_outcome_and_come_back(qtbot, session, patients):

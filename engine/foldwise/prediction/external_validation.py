@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from foldwise.cohort import Cohort
 from foldwise.data import Table
 from foldwise.data.interview import Interview
 from foldwise.data.target import check_prevalence
@@ -18,13 +19,15 @@ from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
 from foldwise.models.ranges import learn_range
 from foldwise.outcomes import OUTCOMES
-from foldwise.prediction.final import FinalModel, percentiles
+from foldwise.prediction.final import Card, FinalModel, percentiles
+from foldwise.prediction.recognition import Learnt
+from foldwise.prediction.sharing import hazard_steps, outcome_in_brief
 from foldwise.study import Study, Validation
 from foldwise.validation.entries import Entry
 from foldwise.validation.plan import Plan
 from foldwise.validation.recording import ended
 from foldwise.validation.results import Results
-from foldwise.validation.schemes import SCORES_ONLY
+from foldwise.validation.schemes import SCORES_ONLY, SCORES_SEEN
 from foldwise.validation.splits import Design
 from foldwise.wording import counted
 
@@ -53,11 +56,11 @@ def validate(
     ]
     if model.fitted.target.prevalence is not None and prevalence is None:
         doubts.append(f"The model came from a case-control sample, but {table.name} is taken as a cohort.")
-    measured = any(len(np.unique(own)) > len(own) / 2 for own in card.percentiles.T)
-    if measured and np.array_equal(percentiles(cohort.x), card.percentiles):
-        doubts.append(
-            f"{table.name} seems to hold the very patients that the model was made from. If so, these "
-            "figures are too optimistic to report."
+    if seen := _seen_before(card, cohort):
+        doubts.insert(
+            0,
+            f"{table.name} holds {seen}. These figures are apparent, not an independent validation, and are "
+            "too optimistic to report. Validate it on other patients.",
         )
     notices += (
         *(Notice("warning", text) for text in doubts),
@@ -80,7 +83,7 @@ def validate(
         study=study,
         cohort=cohort,
         external=None,
-        scheme=SCORES_ONLY,
+        scheme=SCORES_SEEN if seen else SCORES_ONLY,
         design=Design((), ""),
         models=(entry,),
         splits=(),
@@ -88,6 +91,18 @@ def validate(
         prepared=data,
     )
     return ended(Results(plan, ()))
+
+
+def _seen_before(card: Card, cohort: Cohort) -> str:
+    """Which of its own patients the model is meeting again, if any."""
+    for learnt in reversed(card.learnt):
+        if share := learnt.among(cohort.x, cohort.y):
+            return f"{share} the patients that the model was {learnt.step} on"
+    # A model of format 1 knows its patients only by their exact percentiles.
+    measured = any(len(np.unique(own)) > len(own) / 2 for own in card.percentiles.T)
+    if not card.learnt and measured and np.array_equal(percentiles(cohort.x), card.percentiles):
+        return "all the patients that the model was developed on"
+    return ""
 
 
 def recalibrate(model: FinalModel, validation: Results) -> FinalModel:
@@ -122,9 +137,14 @@ def recalibrate(model: FinalModel, validation: Results) -> FinalModel:
         fitted = replace(fitted, range=learn_range(family, cohort, fitted.predict(model.widened(cohort.x))))
     told = (
         f"Its intercept and slope were then recalibrated on {counted(cohort.patients, 'patient')} elsewhere: "
-        f"{data.sentence}. Only further patients can show how well that worked."
+        f"{outcome_in_brief(data)}. Only further patients can show how well that worked."
     )
     if outcome.scarcest(cohort) < ENOUGH:
         told += " With so few, the recalibration is imprecise."
     label = card.label.removesuffix(RECALIBRATED) + RECALIBRATED
-    return FinalModel(replace(card, label=label, history=(*card.history, told)), fitted)
+    learnt = (*card.learnt, Learnt.of("recalibrated", cohort.x, cohort.y))
+    disclosures = tuple(dict.fromkeys((*card.disclosures, *hazard_steps(fitted))))
+    return FinalModel(
+        replace(card, label=label, history=(*card.history, told), learnt=learnt, disclosures=disclosures),
+        fitted,
+    )
