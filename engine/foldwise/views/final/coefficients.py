@@ -1,83 +1,41 @@
 """Coefficients in the predictors' own units, with ratios and Wald intervals where those are valid."""
 
-import math
 from collections import Counter
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
 from foldwise.exhibits import Axis, Cell, Figure, Ink, Panel, Tabulation, Topic
 from foldwise.measures.intervals import ALPHA
-from foldwise.measures.measure import DASH, Estimate, decimals, number, p_cell
+from foldwise.measures.measure import DASH, Estimate, number, p_cell
 from foldwise.models.equation import Equation
 from foldwise.models.links import LINKS
 from foldwise.models.terms import Term
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.equation_view import equation_view
+from foldwise.views.final.ratios import degrees_of_freedom, effects, interval_cell, wald_interval
 from foldwise.views.forest import forest_plot
-from foldwise.wording import listed, number_text
+from foldwise.wording import listed
 
 MOST_LINES = 40
 RATIO_TICKS = (0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0)
 TICKED_SPAN = (2.5, 12)  # the highest ratio over the lowest, for which those ticks suit
-LARGEST_POWER = 30  # no ratio worth printing is beyond exp of this
 BENT = Cell(DASH, hint="The terms of a spline have no meaning one by one.")
-
-
-def _df(equation: Equation, cohort: Cohort) -> Floats:
-    """Student's t where imputations were pooled or a residual variance estimated, else the normal."""
-    if equation.df is not None:
-        return equation.df
-    df = cohort.patients - 1 if equation.clustered else len(cohort) - equation.coefficients.shape[1]
-    return np.full(equation.coefficients.shape, df if LINKS[equation.link].residual_variance else math.inf)
-
-
-def _ends(value: float, margin: float, as_ratio: bool) -> Estimate:
-    ends = np.array([value, value - margin, value + margin])
-    if as_ratio and np.abs(ends).max() > LARGEST_POWER:
-        return Estimate(None)
-    return Estimate(*(np.exp(ends) if as_ratio else ends).tolist())
-
-
-def _interval_cell(found: Estimate, as_ratio: bool = False) -> Cell:
-    """With the digits that it takes to see the interval's width, and a ratio's lower end."""
-    if found.value is None or found.lower is None or found.upper is None:
-        return Cell(DASH, hint="Too extreme to print. Give this predictor a smaller unit.")
-    digits = max(2, decimals(found.upper - found.lower) - 1, decimals(found.lower) - 1 if as_ratio else 0)
-    value, lower, upper = (number(each, digits) for each in (found.value, found.lower, found.upper))
-    return Cell(f"{value} ({lower} to {upper})", found.value, found.lower, found.upper)
-
-
-def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
-    """The change that a line of the forest plot stands for, so that grams and years can share it."""
-    name = term.predictors[0]
-    if term.level is not None:
-        return 1.0, f"{name}: {term.level} vs {equation.references[name]}"
-    if name in equation.curves and equation.curves[name].log_shift is not None:
-        return 1.0, f"{term.name}, per 1"
-    values = cohort.x[:, [each.name for each in cohort.predictors].index(name)]
-    distinct = np.unique(values[~np.isnan(values)])
-    if len(distinct) == 2:
-        return float(np.ptp(distinct)), f"{name}: {number_text(distinct[1])} vs {number_text(distinct[0])}"
-    step = 10.0 ** math.floor(math.log10(2 * np.nanstd(values)))
-    step = max(step, 1.0) if np.all(distinct % 1 == 0) else step
-    return step, f"{name}, per {step:,g}"
 
 
 def _across(term: Term, coefficient: float, as_ratio: bool) -> Cell:
     """The effect of a whole segment, a level or one unit."""
     change = coefficient * (term.segment[1] - term.segment[0] if term.segment else 1)
-    value = _ends(change, 0, as_ratio).value
+    value = wald_interval(change, 0, as_ratio).value
     return Cell(DASH) if value is None else Cell(number(value, 2 if as_ratio else None), value)
 
 
 def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Panel:
     predicting, equation = equation, results.final(model.key).fitted.inference or equation
     cohort, link, errors = results.plan.cohort, LINKS[equation.link], equation.standard_errors
-    several, as_ratio, dfs = len(equation.outputs) > 1, bool(link.ratio), _df(equation, cohort)
+    several, as_ratio, dfs = len(equation.outputs) > 1, bool(link.ratio), degrees_of_freedom(equation, cohort)
     bent = {name for name, curve in equation.curves.items() if curve.knots}
     joint = {name for term in equation.terms if len(term.predictors) > 1 for name in term.predictors}
     header = ["Term", "Coefficient"]
@@ -86,7 +44,7 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
     elif shrunken := bool(model.learner and model.learner.segmented):
         header.append(f"Shrunken {(link.ratio or 'change').lower()}")
     rows: list[tuple[str | Cell, ...]] = []
-    lines: list[tuple[str, Estimate, Ink]] = []
+    lines = [(each.label, each.per_step, model.ink) for each in effects(equation, cohort)]
     for k in range(link.relative, len(equation.outputs)):
         if several:
             rows.append((Cell(equation.outputs[k], tone="strong"), *[""] * (len(header) - 1)))
@@ -101,16 +59,12 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
                 cells.append(_across(term, value, as_ratio))
             # An intercept moved to the true prevalence no longer has the fit's standard error.
             if error and (at or cohort.target.prevalence is None):
-                cells[1] = _interval_cell(_ends(value, quantile * error, False))
+                cells[1] = interval_cell(wald_interval(value, quantile * error, False))
                 if at:
-                    ratio = _interval_cell(_ends(value, quantile * error, True), as_ratio=True)
+                    ratio = interval_cell(wald_interval(value, quantile * error, True), as_ratio=True)
                     if as_ratio:
                         cells.append(BENT if bent & {*term.predictors} else ratio)
                     cells.append(p_cell(2 * float(stdtr(df, -abs(value / error)))))
-                if at and not (bent | joint) & {*term.predictors}:
-                    step, label = _step(term, equation, cohort)
-                    label = f"{label} ({equation.outputs[k]})" if several else label
-                    lines.append((label, _ends(step * value, step * quantile * error, as_ratio), model.ink))
             rows.append((*cells, *[""] * (len(header) - len(cells))))
     notes = _notes(equation, cohort, bent, joint) + _pooling_notes(equation, predicting)
     table = Tabulation("coefficients", f"Coefficients: {model.label}", tuple(header), tuple(rows), notes)
