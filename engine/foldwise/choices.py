@@ -7,6 +7,7 @@ from typing import Literal
 Comparison = Literal["<", "<=", ">", ">="]
 Test = Literal["<", "<=", ">", ">=", "is", "is not", "present"]
 ColumnType = Literal["number", "category", "ordered", "date"]
+Handling = Literal["regression", "multiple", "median", "complete"]  # of missing predictors
 
 
 @dataclass(frozen=True)
@@ -87,3 +88,5 @@ class DataChoices:
     answers: dict[str, str] = field(default_factory=dict)
     computed: tuple[Computed, ...] = ()  # each may read those before it
     corrections: tuple[Correction, ...] = ()
+    missing: Handling = "regression"
+    imputations: int | None = None

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
+from foldwise.choices import Handling
 from foldwise.wording import titled
-
-Handling = Literal["regression", "multiple", "median", "complete"]  # of missing predictors
 
 
 @dataclass(frozen=True)

@@ -204,5 +204,6 @@ class Topic(Enum):
     OVERFITTING = "Is it overfitted?"
     DRIVERS = "What drives it?"
     FAIRNESS = "Does it work for everyone?"
+    MISSING = "Do the gaps matter?"
     USE = "How do I use it?"
     TEACHING = "Learn how it works"

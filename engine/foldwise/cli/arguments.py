@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser
 from pathlib import Path
+from typing import get_args
 
+from foldwise.choices import Handling
 from foldwise.cli import syntax
 from foldwise.study import DEFAULT_SEED
 from foldwise.version import VERSION
@@ -133,6 +135,10 @@ def _predictors(command: ArgumentParser) -> None:
     group.add_argument(
         "--scores", type=syntax.names, default=(), metavar="A,B", help="existing scores to rank too"
     )
+    group.add_argument(
+        "--missing", default="regression", choices=get_args(Handling), help="how gaps are handled"
+    )
+    group.add_argument("--imputations", type=int, metavar="M", help="else the percentage of incomplete rows")
 
 
 def _models(command: ArgumentParser) -> None:

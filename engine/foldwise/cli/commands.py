@@ -52,6 +52,8 @@ def compare(arguments: Namespace) -> None:
         predictors=arguments.predictors,
         exclude=arguments.exclude,
         scores=arguments.scores,
+        missing=arguments.missing,
+        imputations=arguments.imputations,
         date=arguments.date,
         fold_column=arguments.fold_column,
     )

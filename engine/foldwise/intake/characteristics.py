@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import chdtri
 
 from foldwise.arrays import Floats
 from foldwise.cohort import Predictor
@@ -17,6 +18,7 @@ from foldwise.wording import counted, number_text, percent
 MOST_PREDICTORS = 200
 SKEWED = 1.0  # beyond this skewness, a mean and SD describe a number badly
 FEWEST_FOR_A_MEAN = 11  # distinct values; fewer make a scale
+NOTABLE, CHANCE = 0.2, 0.01  # a standardised difference worth naming is this large, and this seldom by chance
 NEVER_RECORDED = Cell(DASH, hint="Never recorded.")
 Row = tuple[str | Cell, ...]
 
@@ -39,6 +41,38 @@ def development_and_external(prepared: Prepared) -> Tabulation:
             table, notes=(*table.notes, "A level that only the external data have counts as missing.")
         )
     return table
+
+
+def complete_and_incomplete(prepared: Prepared) -> tuple[Tabulation, list[str]]:
+    """With that in which the two clearly differ, the most marked first."""
+    cohort = prepared.everyone
+    complete = ~np.isnan(cohort.x).any(axis=1)
+    parts = {"Complete": complete, "With gaps": ~complete}
+    table = _table(
+        replace(prepared, cohort=cohort),
+        "missing-who",
+        "Patients with and without gaps",
+        [(name, cohort.x[rows]) for name, rows in parts.items()],
+        compared=2,
+    )
+    group, labels = OUTCOMES[cohort.target.kind].reader.groups(cohort.target, cohort.y)
+    outcome = Predictor(f"the outcome ({cohort.target.title})", tuple(labels))
+    differences = {}
+    for predictor, values in zip(
+        (outcome, *cohort.predictors[:MOST_PREDICTORS]), (group.astype(float), *cohort.x.T)
+    ):
+        known = [values[rows & ~np.isnan(values)] for rows in parts.values()]
+        gap = standardised_difference(known, bool(predictor.levels)) or 0.0
+        by_chance = chdtri(max(len(predictor.levels) - 1, 1), CHANCE) * sum(
+            1 / max(len(each), 1) for each in known
+        )
+        if gap > NOTABLE and gap**2 > by_chance:
+            differences[predictor.title] = gap
+    rows = _rows(
+        replace(outcome, name=cohort.target.title), [group[rows].astype(float) for rows in parts.values()], 2
+    )
+    padded = tuple((*row, "")[: len(table.header)] for row in rows)
+    return replace(table, rows=padded + table.rows), sorted(differences, key=lambda name: -differences[name])
 
 
 def _table(

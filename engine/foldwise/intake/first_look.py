@@ -3,6 +3,7 @@
 import numpy as np
 
 from foldwise.arrays import Floats
+from foldwise.cohort import Predictor
 from foldwise.data.column import Column
 from foldwise.data.pictures import bin_edges
 from foldwise.errors import InputError
@@ -23,7 +24,7 @@ def outcome_figure(prepared: Prepared) -> Figure:
 
 def missingness(prepared: Prepared) -> Figure:
     """One line a predictor. Rows with the same gaps stand together, so that patterns show as blocks."""
-    cohort = prepared.cohort
+    cohort = prepared.everyone
     gaps = np.isnan(cohort.x)
     counts, complete = gaps.sum(axis=0), int(np.count_nonzero(~gaps.any(axis=1)))
     shown = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_LINES)]
@@ -71,7 +72,13 @@ def distribution(prepared: Prepared, name: str) -> Figure:
     else:
         group, labels = OUTCOMES[cohort.target.kind].reader.groups(cohort.target, cohort.y)
         parts = {label: values[group == each] for each, label in enumerate(labels)}
-    edges = _edges(np.concatenate(list(parts.values())), len(predictor.levels))
+    return histograms(predictor, parts, "% of those recorded")
+
+
+def histograms(predictor: Predictor, parts: dict[str, Floats], axis: str) -> Figure:
+    """Side by side, each as percentages of its own part."""
+    values = np.concatenate(list(parts.values()))
+    edges = _edges(values, len(predictor.levels))
     marks: list[Mark] = []
     for series, (label, part) in enumerate(parts.items()):
         counts = _histogram(part, edges)
@@ -80,7 +87,7 @@ def distribution(prepared: Prepared, name: str) -> Figure:
         across, along = (start, start + width), (0 * share, share)
         (left, right), (bottom, top) = (along, across) if predictor.levels else (across, along)
         marks.append(Bars(left, right, bottom, top, Ink(series), label))
-    shares = Axis("% of those recorded")
+    shares = Axis(axis)
     if predictor.levels:
         names = (
             list(predictor.levels)

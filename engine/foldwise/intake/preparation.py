@@ -18,6 +18,7 @@ from foldwise.formulas.derivations import Formulas
 from foldwise.intake.cautions import mention_missing, mention_predictors, mention_roles
 from foldwise.intake.computing import compute, compute_further
 from foldwise.intake.external import prepare_external, side_by_side
+from foldwise.intake.gaps import handle_gaps
 from foldwise.intake.leaks import leaking
 from foldwise.intake.matching import developed_values
 from foldwise.intake.outcome import amounts, define_target, outcome_cohort
@@ -142,6 +143,7 @@ class _Preparation:
             )
             x = np.ascontiguousarray(cohort.x[:, [p in kept for p in cohort.predictors]])
             cohort = replace(cohort, predictors=external.predictors, x=x)
+            external, external_flow = handle_gaps(external, external_flow, choices, further)
             mention_missing(external, interview, further.where)
         if not cohort.predictors and not scores:
             raise InputError(
@@ -155,6 +157,8 @@ class _Preparation:
         interview.excuse(unused, self.named, [*self.formulas.behind(self._in_use()).columns, *spoilt])
         if not self._outcome_unsettled():
             interview.refuse_unasked()
+        everyone = cohort
+        cohort, flow = handle_gaps(everyone, selection.flow(), choices, source)
         mention_roles(tuple(self.roles.values()), interview)
         mention_predictors(cohort, interview)
         suggestions = self._suggestions(cohort)
@@ -172,7 +176,8 @@ class _Preparation:
             notices=self.notices(),
             questions=interview.questions,
             answered=interview.answers,
-            flow=selection.flow(),
+            flow=flow,
+            with_incomplete=everyone if len(cohort) < len(everyone) else None,
             external_flow=external_flow,
             suggestions=suggestions,
         )

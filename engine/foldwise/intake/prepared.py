@@ -41,6 +41,12 @@ class Prepared:
     external_flow: tuple[Step, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     formulas: Formulas = field(default_factory=Formulas)
+    with_incomplete: Cohort | None = None  # where `cohort` has only the complete cases
+
+    @property
+    def everyone(self) -> Cohort:
+        """With any rows that were left out for a missing predictor."""
+        return self.with_incomplete or self.cohort
 
     @property
     def events(self) -> int | None:

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
-from foldwise.cohort import Cohort, Handling
+from foldwise.choices import Handling
+from foldwise.cohort import Cohort
 from foldwise.models.chained_equations import ChainedEquations
 from foldwise.models.family import Family
 from foldwise.models.imputation import Imputer, learn_simple

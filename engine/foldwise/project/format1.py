@@ -23,6 +23,7 @@ MODEL_TAGS = {
     "SupportVectors": "support-vectors",
 }
 UNSCREENED = "the release that first saved it kept values of single patients in such models"
+MEDIAN = {"missing": "median"}
 BY_CHOICE = ("You switched it off.", "It is not among the chosen predictors.")
 
 
@@ -81,7 +82,7 @@ class _Upgrade:
             {
                 "table": table,
                 "external_table": None if external is None else tables[external],
-                "choices": saved["choices"],
+                "choices": saved["choices"] | MEDIAN,
                 "cohort": self.cohort(saved["cohort"]),
                 "external": saved["external"] and self.cohort(saved["external"]),
                 "columns": [
@@ -104,7 +105,7 @@ class _Upgrade:
         )
 
     def cohort(self, saved: Json) -> int:
-        return self.share(saved | {"target": _target(saved["target"]), "missing": "median"})
+        return self.share(saved | {"target": _target(saved["target"])} | MEDIAN)
 
     def run(self, saved: Json, prepared: int) -> Json:
         data, splits = self.shared[prepared], [self.share(split) for split in saved["splits"]]
@@ -138,11 +139,15 @@ def _rows(place: Json) -> list[Json]:
 
 
 def _study(saved: Json) -> Json:
-    return saved | {"models": saved["models"] and [_spec(spec) for spec in saved["models"]]}
+    return saved | {
+        "models": saved["models"] and [_spec(spec) for spec in saved["models"]],
+        "data": saved["data"] | MEDIAN,
+    }
 
 
 def _spec(saved: Json) -> Json:
-    return saved
+    """The median was the default of each model, and is now the choice of the study."""
+    return saved | {"imputation": None} if saved["imputation"] == "simple" else saved
 
 
 def _question(saved: Json) -> Json:

@@ -33,6 +33,7 @@ from foldwise.workers import Workers
 SECTIONS = {
     Topic.DECISIONS: Section.DECISIONS,
     Topic.FAIRNESS: Section.GROUPS,
+    Topic.MISSING: Section.MISSING,
     Topic.DRIVERS: Section.FINAL_MODEL,
     Topic.USE: Section.FINAL_MODEL,
 }

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from foldwise.cohort import Cohort, Handling
+from foldwise.choices import Handling
+from foldwise.cohort import Cohort
 from foldwise.models import chained_equations, regression_imputation
 from foldwise.models.filling import handling_of
 from foldwise.models.model import Weighted

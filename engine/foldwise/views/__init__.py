@@ -16,6 +16,9 @@ from foldwise.views.final.coefficients import COEFFICIENTS
 from foldwise.views.final.equation import EQUATION
 from foldwise.views.final.nomogram import NOMOGRAM
 from foldwise.views.learning_curve import LEARNING_CURVE
+from foldwise.views.missing.imputed import IMPUTED_VALUES
+from foldwise.views.missing.pattern import MISSING_PATTERN
+from foldwise.views.missing.sensitivity import MISSING_HANDLING
 from foldwise.views.overfitting.bias_variance import BIAS_VARIANCE
 from foldwise.views.overfitting.complexity import COMPLEXITY
 from foldwise.views.overfitting.instability import INSTABILITY
@@ -51,6 +54,9 @@ VIEWS: tuple[View, ...] = (
     SUBGROUPS,
     *(assumption_view(outcome.assumption) for outcome in OUTCOMES.values() if outcome.assumption),
     CENTRES,
+    MISSING_PATTERN,
+    IMPUTED_VALUES,
+    MISSING_HANDLING,
     EQUATION,
     NOMOGRAM,
 )

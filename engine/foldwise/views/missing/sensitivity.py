@@ -1,0 +1,182 @@
+"""The main result under each way of handling the gaps."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from foldwise.choices import Handling
+from foldwise.cohort import Cohort
+from foldwise.errors import FitError, InputError
+from foldwise.exhibits import Cell, Control, Panel, Passage, Section, Settings, Tabulation, Topic
+from foldwise.intake.gaps import WAYS, handled
+from foldwise.measures.measure import DASH, Estimate, count_cell
+from foldwise.models.links import LINKS
+from foldwise.prose import Cited, joined
+from foldwise.study import ModelSpec, Study
+from foldwise.validation.estimators import EXTERNAL
+from foldwise.validation.final import Final
+from foldwise.validation.folds import Patients, fit_fold
+from foldwise.validation.plan import plan_for
+from foldwise.validation.results import Results
+from foldwise.views.choosing import measure_cell, model_picker
+from foldwise.views.final.coefficients import draw_coefficients
+from foldwise.views.missing.pattern import everyone, has_gaps
+from foldwise.views.refitting import Refits, as_they_end
+from foldwise.views.view import View
+from foldwise.views.voice import name_of, setting_of
+
+Term = tuple[str, str]  # the class or cause, if there are several, and the term's name
+
+
+@dataclass(frozen=True, eq=False)
+class _Analysis:
+    cohort: Cohort
+    external: Cohort | None
+    study: Study
+    column: str
+    spec: ModelSpec
+    with_ratios: ModelSpec | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    patients: int
+    estimates: list[Estimate]  # of the main measures
+    ratios: dict[Term, str | Cell]
+
+
+def _run(analysis: _Analysis, spec: ModelSpec, way: Handling, scheme: str) -> Results:
+    validation = replace(analysis.study.validation, scheme=scheme, learning_curve=False)
+    study = replace(analysis.study, models=(replace(spec, imputation=None),), validation=validation)
+    cohort, external = replace(handled(analysis.cohort, way), scores={}), analysis.external
+    plan = plan_for(cohort, study, external and handled(external, way))
+    patients = Patients(plan.cohort, plan.external, study.seed)
+    return Results(plan, tuple(fit_fold(patients, task) for task in plan.tasks))
+
+
+def _ratios(results: Results) -> dict[Term, str | Cell]:
+    final, ratios, output = results.handed_over, dict[Term, str | Cell](), ""
+    if final is None or not _has_intervals(final) or final.fitted.equation is None:
+        return ratios
+    table = draw_coefficients(results, final.entry, final.fitted.equation).exhibits[-1]
+    assert isinstance(table, Tabulation)
+    terms = {term.name for term in final.fitted.equation.terms}
+    for name, *cells in table.rows:
+        if isinstance(name, Cell):
+            output = name.text
+        elif name in terms:
+            ratios[output, name] = cells[-2]  # before the P value
+    return ratios
+
+
+def analyse(analysis: _Analysis, way: Handling) -> _Found | str:
+    """Or why it cannot be done."""
+    try:
+        results = _run(analysis, analysis.spec, way, analysis.study.validation.scheme)
+        model, plan = results.plan.candidates[0], results.plan
+        estimates = [results.estimate(model.key, analysis.column, measure) for measure in plan.outcome.main]
+        if analysis.with_ratios not in (None, analysis.spec):
+            assert analysis.with_ratios is not None
+            results = _run(analysis, analysis.with_ratios, way, "apparent")
+    except (InputError, FitError) as reason:
+        return str(reason)
+    return _Found(plan.cohort.patients, estimates, _ratios(results))
+
+
+def _has_intervals(final: Final) -> bool:
+    return final.fitted.inference is not None and final.fitted.inference.covariance is not None
+
+
+def _ratio_table(model: Final, found: dict[Handling, _Found]) -> Tabulation:
+    terms = dict.fromkeys(term for each in found.values() for term in each.ratios)
+    absent = Cell(DASH, hint="It could not be estimated this way.")
+    rows = tuple(
+        (
+            f"{name} ({output})" if output else name,
+            *(each.ratios.get((output, name), absent) for each in found.values()),
+        )
+        for output, name in terms
+    )
+    assert model.fitted.equation is not None
+    what = LINKS[model.fitted.equation.link].ratio or "Coefficient"
+    notes = (
+        "In brackets are 95% confidence intervals. A number's figures are for a rise of one unit.",
+        "Regression and multiple imputation both report pooled figures. Those for the median ignore the "
+        "uncertainty of filling in, so their intervals are too narrow.",
+    )
+    title = f"{what}s under each way of handling gaps: {model.label}"
+    return Tabulation("missing-ratios", title, ("Term", *(WAYS[way] for way in found)), rows, notes)
+
+
+def _draw(
+    results: Results, model: Final, with_ratios: Final | None, done: dict[Handling, _Found | str]
+) -> Panel:
+    outcome, used = results.plan.outcome, results.plan.cohort.missing
+    found = {way: each for way, each in done.items() if isinstance(each, _Found)}
+    rows = tuple(
+        (
+            Cell(f"{WAYS[way]} (this study)", tone="strong") if way == used else WAYS[way],
+            count_cell(each.patients),
+            *(measure.cell(estimate) for measure, estimate in zip(outcome.main, each.estimates)),
+        )
+        for way, each in found.items()
+    )
+    notes = [
+        f"{results.columns[results.headline].label} figures of this model alone, with 95% confidence "
+        "intervals. Complete cases are other patients, so their figures are not directly comparable.",
+        *(f"{WAYS[way]} could not be tried. {each}" for way, each in done.items() if isinstance(each, str)),
+    ]
+    header: tuple[str | Cell, ...] = ("Handling", "Patients", *map(measure_cell, outcome.main))
+    tables = [
+        Tabulation(
+            "missing-handling", f"Each way of handling gaps: {model.label}", header, rows, tuple(notes)
+        )
+    ]
+    if with_ratios and any(each.ratios for each in found.values()):
+        tables.append(_ratio_table(with_ratios, found))
+    leads = {way: value for way, each in found.items() if (value := each.estimates[0].value) is not None}
+    if not leads:
+        return Panel(tuple(tables))
+    lead = outcome.lead
+    each_way = joined([f"{lead.number(value)} with {WAYS[way].lower()}" for way, value in leads.items()])
+    subject = f"the {lead.name} of {name_of(results, model.entry)}"
+    passage = Passage(
+        Section.MISSING,
+        methods=(
+            Cited("As a sensitivity analysis, the model was refitted with gaps handled in other ways."),
+        ),
+        results=(f"{setting_of(results, results.headline)}, {subject} was {each_way}.",),
+    )
+    return Panel(tuple(tables), f"{lead.label}: {each_way}.", passage=passage)
+
+
+def _prepare(results: Results, settings: Settings) -> Refits[Handling, _Found | str]:
+    plan, model = results.plan, results.final(str(settings["model"]))
+    with_ratios = next(filter(_has_intervals, (model, *results.finals.values())), None)
+    external = plan.external if results.headline == EXTERNAL.key else None
+    analysis = _Analysis(
+        cohort=everyone(results),
+        external=external and replace(external, scores={}),
+        study=plan.study,
+        column=results.headline,
+        spec=model.spec,
+        with_ratios=with_ratios.spec if with_ratios else None,
+    )
+    key = model.key, with_ratios and with_ratios.key
+    return Refits(key, analyse, analysis, tuple(WAYS), partial(_draw, results, model, with_ratios))
+
+
+def _controls(results: Results) -> tuple[Control, ...]:
+    return (model_picker([final.entry for final in results.finals.values()]),)
+
+
+MISSING_HANDLING = View(
+    "missing-handling",
+    Topic.MISSING,
+    "Each way compared",
+    "The analysis is repeated under each way of handling the gaps. If the figures agree, the choice hardly "
+    "matters. Do not pick the way that looks best.",
+    as_they_end(_prepare),
+    _controls,
+    lambda results: bool(results.finals) and has_gaps(results),
+    refits=True,
+)
