@@ -17,7 +17,7 @@ FEWEST_FOR_UNITS = 5  # values, from which a whole column that is out of scale i
 SHOWN_ROWS = 20
 MASKED = 3  # rows with one and the same high value
 MANY_COLUMNS = 9
-WIDE_MARGIN = 4  # times further out, where thousands of columns give chance as many tries
+WIDE_MARGIN = 10  # times further out, where thousands of columns give chance as many tries
 CHOICES = {"missing": "Wrong: count as missing", "keep": "True: keep"}
 
 _usual: WeakKeyDictionary[Column, tuple[float, float]] = WeakKeyDictionary()
