@@ -234,5 +234,5 @@ def _lasting(data: Prepared, predictors: set[str]) -> DataChoices:
         columns={name: chosen for name, chosen in choices.columns.items() if folded(name) in used},
         filters=filters,
         computed=tuple(each for each in choices.computed if folded(each.name) in used),
-        answers=lasting(choices.answers, used),
+        answers=lasting(choices.answers | {each.question.id: each.choice for each in data.answered}, used),
     )

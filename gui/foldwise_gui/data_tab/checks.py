@@ -5,10 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QFrame
 
+from foldwise.data.interview import as_answers
 from foldwise.errors import Notice, Question
 from foldwise.intake import Answered, Review
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import Tile, narrow
+from foldwise_gui.data_tab.queried_rows import QueriedRows
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import STRETCH, Card, Disclosure, add, clear, column, framed, row
@@ -35,13 +37,27 @@ class QuestionBox(QFrame):
         self.for_all = QCheckBox(f"The same for all {len(similar):,} such questions", self)
         self.for_all.setHidden(len(similar) <= MOST_QUESTIONS)
         arrange = row if sum(map(len, question.choices.values())) <= SIDE_BY_SIDE else column
+        self.correct = Button("See the rows and correct them…", self._show_rows, "link")
+        correcting = framed(row(self.correct, STRETCH))
+        if not question.rows:
+            correcting.hide()
+        answers = arrange(*self.buttons.values(), gap=5)
         self.setLayout(
-            column(Label(question.text), arrange(*self.buttons.values(), gap=5), self.for_all, margin=10)
+            column(
+                Label(question.text),
+                answers,
+                correcting,
+                self.for_all,
+                margin=10,
+            )
         )
 
     def _answer(self, choice: str) -> None:
         questions = self._similar if self.for_all.isChecked() else [self._question]
-        self._pane.answer({question.id: choice for question in questions})
+        self._pane.answer({id: choice for question in questions for id in as_answers(question, choice)})
+
+    def _show_rows(self) -> None:
+        QueriedRows(self._pane, self._question).open()
 
 
 class Checks(Pane):
