@@ -127,3 +127,12 @@ def test_tables_hold_whole_patients_who_add_up(kind, view, columns):
 def test_a_tiny_p_value_is_not_shown_as_zero():
     rng, test = np.random.default_rng(0), BINARY.measure("hosmer_lemeshow_p")
     assert test.text(measured(test, sample(rng.random(300) < 0.2, rng.uniform(0.5, 0.9, 300)))) == "<0.001"
+
+
+def test_the_apparent_cox_slope_is_one_even_where_risks_round_to_one():
+    patients = cohort(300, kind="survival")
+    results = ran(
+        replace(patients, target=replace(patients.target, horizon=3.0), x=np.exp(patients.x)), ["cox"]
+    )
+    assert results.sample("cox", "apparent").p.max() > 1 - 2e-15
+    assert results.estimate("cox", "apparent", "calibration_slope").value == pytest.approx(1, abs=1e-6)

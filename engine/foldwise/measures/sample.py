@@ -25,6 +25,7 @@ class Sample:
     sampling: Floats  # how many patients of the population a row stands for; 1 unless cases were over-sampled
     centre: Ints | None = None
     limits: Floats | None = None  # the lower and upper end of each prediction's range, for an amount
+    scores: Floats | None = None  # the linear predictor, where a risk can round to 1 and so lose it
     equal_folds: bool = True  # False where folds are centres, or parts of folds, and not random draws
     on_fitting_data: bool = False
 
@@ -76,6 +77,7 @@ class Sample:
             sampling=self.sampling[index],
             centre=None if self.centre is None else self.centre[index],
             limits=None if self.limits is None else self.limits[index],
+            scores=None if self.scores is None else self.scores[index],
             equal_folds=False,
         )
 

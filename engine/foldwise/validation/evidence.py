@@ -12,6 +12,7 @@ from foldwise.measures.measure import Measure
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Reason, Undefined
 from foldwise.models.links import LINKS
+from foldwise.models.model import Linear
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise.validation.entries import BASELINE, BEST, Entry
@@ -110,21 +111,35 @@ class Evidence:
     def apparent(self) -> Sample:
         if self.model.score:
             raise Undefined("An existing score is not fitted to these patients.")
-        final = self.folds(SplitRole.FINAL)
-        sample = with_limits(whole_sample(self.cohort, final[0].in_sample), self.cohort, final)
-        return replace(sample, on_fitting_data=True)
+        return replace(
+            self._of_final(self.cohort, self.folds(SplitRole.FINAL)[0].in_sample), on_fitting_data=True
+        )
 
     @cached_property
     def external(self) -> Sample:
         cohort = self.external_cohort
         assert cohort is not None
         if not self.model.score:
-            final = self.folds(SplitRole.FINAL)
-            assert final[0].external is not None
-            return with_limits(whole_sample(cohort, final[0].external), cohort, final)
+            predicted = self.folds(SplitRole.FINAL)[0].external
+            assert predicted is not None
+            return self._of_final(cohort, predicted)
         if self.model.score not in cohort.scores:
             raise Undefined("The external file does not have this score.")
         return whole_sample(cohort, cohort.scores[self.model.score])
+
+    def _of_final(self, cohort: Cohort, predicted: Floats) -> Sample:
+        final = self.folds(SplitRole.FINAL)
+        sample, fitted = with_limits(whole_sample(cohort, predicted), cohort, final), final[0].fitted
+        if (
+            fitted
+            and isinstance(fitted.model, Linear)
+            and LINKS[fitted.link].baseline_hazard
+            and not fitted.adjustments
+        ):
+            return replace(
+                sample, scores=fitted.model.scores(fitted.recipe.apply(cohort.x), fitted.link)[0, 0]
+            )
+        return sample
 
     def held_out(self, role: SplitRole = SplitRole.TEST) -> Sample:
         if role not in self._held_out:
@@ -134,7 +149,7 @@ class Evidence:
     @cached_property
     def resampled(self) -> list[tuple[Sample, Sample]]:
         """Each bootstrap resample's model, on its own resample and on the original patients."""
-        original, pairs = replace(self.apparent, on_fitting_data=False), []
+        original, pairs = replace(self.apparent, scores=None, on_fitting_data=False), []
         for fold in self.folds(SplitRole.TEST):
             split = self.splits[fold.split]
             predicted = np.empty_like(original.p)

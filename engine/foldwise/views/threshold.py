@@ -20,7 +20,8 @@ from foldwise.exhibits import (
     Topic,
 )
 from foldwise.measures.measure import Measure, count_cell, number
-from foldwise.measures.picture import rarity
+from foldwise.measures.picture import rarity, whole_counts
+from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.prose import Cited, joined
 from foldwise.validation.entries import Entry
@@ -47,6 +48,7 @@ RISKS = (
 )
 BETAS = tuple(quarter / 4 for quarter in range(1, 21))
 FATES = ("Event, found", "Event, missed", "False alarm", "Rightly reassured")
+ROUNDED = "Counts are weighted or averaged over repeats, and then rounded to whole patients."
 FATE_INKS = (Ink(0), Ink(0, faint=True), Ink(1), Ink(faint=True))
 
 
@@ -59,6 +61,19 @@ def _hundred_patients(shares: list[float], caption: str) -> Figure:
     )
     axes = Axis(limits=(0, 10), hidden=True), Axis(limits=(-9, 1), hidden=True)
     return Figure("hundred-patients", "Of 100 patients", *axes, marks, caption, square=True)
+
+
+def confusion_table(sample: Sample, shares: list[float]) -> Tabulation:
+    exact = np.array(shares) * sample.share.sum()
+    counts = whole_counts(exact)
+    found, missed, alarms, reassured = map(count_cell, counts.tolist())
+    return Tabulation(
+        "confusion",
+        "Confusion table",
+        ("", "Event", "No event"),
+        (("Called positive", found, alarms), ("Called negative", missed, reassured)),
+        () if np.allclose(exact, counts) else (ROUNDED,),
+    )
 
 
 def _cut(model: Entry, threshold: float) -> str:
@@ -123,9 +138,6 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
         if m.ranks_only or not model.is_marker
     ]
     shares = outcome.decisions.confusion(sample, threshold)
-    total = float(sample.share.sum())
-    counts = [count_cell(share * total) for share in shares]
-    whole = all(round(share * total, 1) % 1 == 0 for share in shares)
     measured = Tabulation(
         "threshold",
         f"At {cut}",
@@ -133,15 +145,9 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
         tuple((measure_cell(m), m.cell(results.estimate(model.key, column, m))) for m in measures),
         ("A threshold picked by looking at these figures will do less well in new patients.",),
     )
-    confusion = Tabulation(
-        "confusion",
-        "Confusion table",
-        ("", "Event", "No event"),
-        (("Called positive", counts[0], counts[2]), ("Called negative", counts[1], counts[3])),
-        () if whole else ("Counts are weighted or averaged over repeats.",),
-    )
+    confusion = confusion_table(sample, shares)
     patients = 100 * rarity(shares[0] + shares[1])
-    found, missed, alarms, _ = np.diff(np.round(np.cumsum(shares) * patients), prepend=0).astype(int)
+    found, missed, alarms, _ = whole_counts(np.array(shares) * patients).tolist()
     finding = (
         f"Acting at {cut} means acting on {found + alarms:,} of {patients:,} patients: {found} of the "
         f"{found + missed} events are found, at the price of {counted(alarms, 'false alarm')}."

@@ -69,7 +69,7 @@ def calibration_slope(sample: Sample) -> Score:
 
 def _beyond_scale(sample: Sample) -> Flags:
     """Risks that round to 1 have lost their linear predictor. They count only if one proved wrong."""
-    certain = sample.p >= 1 - EDGE
+    certain = (sample.p >= 1 - EDGE) & (sample.scores is None)
     return np.asarray(certain & ~np.any(certain & (sample.y[:, 0] > horizon_of(sample.target))))
 
 
@@ -82,7 +82,8 @@ def _cox_slope(sample: Sample) -> Score:
     if lost.all():
         raise Undefined(binary.NO_SPREAD)
     kept = replace(sample.take(~lost), equal_folds=sample.equal_folds)
-    x, stratum = in_strata(LINKS["cloglog"].score(np.maximum(kept.p, binary.RISK_LIMIT)), kept)
+    from_risks = LINKS["cloglog"].score(np.maximum(kept.p, binary.RISK_LIMIT))
+    x, stratum = in_strata(from_risks if kept.scores is None else kept.scores, kept)
     order = np.lexsort((-kept.y[:, 0], stratum))
     rows = np.flatnonzero(~lost)[order]
     slope, information, residual = _maximise(
