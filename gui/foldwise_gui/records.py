@@ -72,6 +72,7 @@ class Run:
     inputs: Inputs
     results: Results | None = None
     overview: Overview | None = None
+    answer: str = ""  # the view that answers the question that it was started with
 
     def anticipating(self, inputs: Inputs) -> Run:
         """With their anticipated R², if they are about the same data. It needs no refitting."""

@@ -49,6 +49,7 @@ class Session(QObject):
         self.may_discard: Callable[[], bool] = lambda: True  # asked before the study is replaced or closed
         self.may_forget_choices: Callable[[], bool] = lambda: True
         self._compare_once_checked = False
+        self._answer = ""
         self._target: Target | None = None
         self._models_aside: tuple[ModelSpec, ...] = ()  # those that this kind of outcome cannot have
         self._attempt: Attempt | None = None
@@ -191,7 +192,9 @@ class Session(QObject):
         self.runs = tuple(named if each is run else each for each in self.runs)
         self.show_run(self.run.number if self.run else number)
 
-    def compare(self, *, confirmed: bool = False) -> None:
+    def compare(self, *, confirmed: bool = False, answer: str = "") -> None:
+        """`answer` is the key of the view to open when the run ends, in place of the overview."""
+        self._answer = answer or self._answer
         plan = self.check.plan
         if self.checking:
             self._compare_once_checked = True
@@ -199,7 +202,8 @@ class Session(QObject):
             self.run_is_long.emit()
         elif plan:
             self.stop()
-            self.run = begun = Run(len(self.runs) + 1, self.inputs)
+            self.run = begun = Run(len(self.runs) + 1, self.inputs, answer=self._answer)
+            self._answer = ""
             self.runs += (begun,)
             self._runner.start(lambda: records.compare(begun, plan))
             self.run_changed.emit()
@@ -277,7 +281,7 @@ class Session(QObject):
         before, self.inputs, last = self.inputs, inputs, self.check
         if inputs == before == last.inputs:
             return
-        self._compare_once_checked = False
+        self._compare_once_checked, self._answer = False, ""
         if inputs.source:
             self._checker.call(lambda: records.check(inputs, last))
         else:

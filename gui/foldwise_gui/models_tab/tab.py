@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from foldwise.cohort import Cohort
 from foldwise_gui.models_tab.learners import LearnersCard
+from foldwise_gui.models_tab.questions import Questions
 from foldwise_gui.models_tab.sample_size import SampleSizeCard
 from foldwise_gui.models_tab.scheme import SchemeCard
 from foldwise_gui.session import Session
@@ -21,12 +22,12 @@ class ModelsTab(QWidget):
             None  # kept through a failed check, so that its cause can be undone here
         )
         self.learners, self.scheme = LearnersCard(session), SchemeCard(session)
-        self.sample_size = SampleSizeCard(session)
+        self.questions, self.sample_size = Questions(session), SampleSizeCard(session)
         right = column(self.scheme, self.sample_size, STRETCH, gap=12)
-        columns = row(column(self.learners, STRETCH), right, gap=12, margin=MARGIN)
+        columns = row(column(self.learners, STRETCH), right, gap=12)
         columns.setStretch(0, 6)
         columns.setStretch(1, 5)
-        self._cards = scrolling(columns)
+        self._cards = scrolling(column(self.questions, columns, gap=12, margin=MARGIN, grow=columns))
         self._waiting = Label(
             "The models on offer depend on what you want to predict. Choose that on the Data tab.", "muted"
         )
@@ -46,7 +47,7 @@ class ModelsTab(QWidget):
             self._cards.setVisible(self._cohort is not None)
             self._waiting.setVisible(self._cohort is None)
             if self._cohort is not None:
-                for card in (self.learners, self.scheme, self.sample_size):
+                for card in (self.questions, self.learners, self.scheme, self.sample_size):
                     card.present(self._cohort)
 
     def showEvent(self, event: QShowEvent) -> None:

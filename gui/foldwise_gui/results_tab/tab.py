@@ -33,6 +33,7 @@ class ResultsTab(QWidget):
         self._session = session
         self._results: Results | None = None  # complete ones, which the topics are about
         self.views: list[View] = []
+        self._answer = ""  # the view to open when the run on show ends
         self.navigation = Navigation("Questions", ["Overview", *(topic.value for topic in TOPICS)])
         self.navigation.setCurrentRow(0)
         self.runs = Choice("Run")
@@ -56,7 +57,7 @@ class ResultsTab(QWidget):
         main = column(self.stale, self._pages, gap=SPACE, grow=self._pages)
         self.setLayout(row(side, main, gap=SPACE, margin=SPACE, grow=main))
         self._lister = Job(self)
-        self._lister.produced.connect(self._list_views)
+        self._lister.produced.connect(self._offer_views)
         self.navigation.currentRowChanged.connect(self._turn)
         self.runs.chosen.connect(session.show_run)
         self.overview.more_measures.connect(lambda: self.show_view(ALL_MEASURES.key))
@@ -82,6 +83,8 @@ class ResultsTab(QWidget):
     def _refresh(self) -> None:
         session, run = self._session, self._session.run
         complete = run.results if run and run.results and run.results.complete else None
+        if not complete:
+            self._answer = run.answer if run and session.running else ""
         if complete is not self._results:
             self._results = complete
             self.topic.leave()
@@ -100,6 +103,12 @@ class ResultsTab(QWidget):
         if run:
             self.runs.offer({each.number: describe(each) for each in session.runs}, run.number)
             self.overview.present(run, session.running and run is session.runs[-1])
+
+    def _offer_views(self, views: list[View]) -> None:
+        self._list_views(views)
+        if self._answer:
+            self.show_view(self._answer)
+            self._answer = ""
 
     def _list_views(self, views: list[View]) -> None:
         """While there are none, the topics are shown but cannot be chosen."""
