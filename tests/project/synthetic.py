@@ -12,6 +12,8 @@ KINDS = {
     "binary": {"outcome": "died"},
     "continuous": {"outcome": "weight"},
     "multiclass": {"outcome": "discharge"},
+    "ordinal": {"outcome": "grade", "kind": "ordinal"},
+    "count": {"outcome": "visits", "kind": "count", "time": "days", "horizon": 365},
     "survival": {"outcome": "relapse", "time": "days", "horizon": 365},
     "competing": {
         "outcome": "end",
@@ -25,6 +27,8 @@ REGRESSION = {
     "binary": "logistic",
     "continuous": "linear",
     "multiclass": "logistic",
+    "ordinal": "ordinal",
+    "count": "negative-binomial",
     "survival": "cox",
     "competing": "cox",
 }
@@ -55,6 +59,8 @@ def patients(seed=0, count=180, shift=0.0):
             "days": np.ceil(days),
             "relapse": np.where(days == event, "Yes", "No"),
             "end": np.select([days == event, days == other], ["relapse", "other"], "followed"),
+            "grade": np.digitize(score + rng.logistic(size=count), [-1.5, -0.3, 0.8, 2]),
+            "visits": rng.poisson(np.ceil(days) / 365 * np.exp(score / 2) * rng.gamma(3, 1, count)),
         }
     )
 

@@ -21,7 +21,8 @@ def texts(table):
 
 
 def by_hand(panel, patient):
-    equation, _, filling, *steps = panel.exhibits
+    tables = {table.key: table for table in panel.exhibits}
+    equation, filling = tables["equation"], tables["equation-filling"]
     patient = dict(patient)
     formulas = dict(
         note.replace("−", "-").removesuffix(".").split(" = ", 1) for note in equation.notes if note[0] == "["
@@ -53,10 +54,21 @@ def by_hand(panel, patient):
         return 1 - np.exp(-np.exp(scores))
     if "the sum of exp(score)" in rule:
         return np.exp([0, *scores]) / np.exp([0, *scores]).sum()
-    if rule.endswith("= score."):
-        return scores
+    if "thresholds" in tables:
+        higher = [1 / (1 + np.exp(-scores[0] - float(by))) for _, by in texts(tables["thresholds"])]
+        return -np.diff([1, *higher, 0])
+    if rule.endswith(("= score.", "= exp(score).")):
+        (prediction,) = np.exp(scores) if "exp" in rule else scores.clip(0)
+        *ends, size = re.search(r"from (.*) to (.*), where size = (.*)\.", "\n".join(equation.notes)).groups()
+        size = worked(size.replace("prediction", str(prediction)))
+        low, high = (
+            max(worked(end.replace("prediction", str(prediction)).replace("size", str(size))), 0)
+            for end in ends
+        )
+        whole = "rounded inwards" in equation.notes[-1]
+        return [prediction, math.ceil(low), math.floor(high)] if whole else [prediction, low, high]
     free, risk = 1.0, 0.0
-    for _, *step in texts(steps[0]):
+    for _, *step in texts(tables["hazard-steps"]):
         hazards = np.array(step, dtype=float) * np.exp(scores)
         hazards /= max(1, hazards.sum())
         risk, free = risk + free * hazards[0], free * (1 - hazards.sum())

@@ -1,12 +1,16 @@
 """The equation in full, with enough digits to give the calculator's prediction."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.cohort import Cohort
 from foldwise.exhibits import Cell, Panel, Tabulation, Topic
 from foldwise.models.equation import Equation
+from foldwise.models.fitted import Fitted
 from foldwise.models.links import LINKS
+from foldwise.models.ranges import COVERAGE
 from foldwise.models.recipe import Recipe
 from foldwise.models.regression_imputation import ROUNDS
 from foldwise.models.terms import Curve, Term
@@ -147,16 +151,38 @@ def _filling_table(model: Entry, recipe: Recipe, cohort: Cohort) -> Tabulation |
     )
 
 
+def _amount_lines(fitted: Fitted) -> list[str]:
+    lines = ["A prediction below 0 is taken as 0."] if fitted.floor == 0 else []
+    if likely := fitted.range:
+        low, high = likely.quantiles
+        ends = ["at least 0"] if likely.floor == 0 else []
+        ends += ["rounded inwards to a whole number"] if likely.whole else []
+        size = f"max({exact(likely.intercept)} {_plus(likely.slope)} × prediction, {exact(likely.least)})"
+        lines.append(
+            f"The {COVERAGE:.0%} range runs from prediction {_plus(low)} × size to prediction {_plus(high)} "
+            f"× size, where size = {size}."
+        )
+        if ends:
+            lines.append(f"Each end of the range is {listed(ends)}.")
+    return lines
+
+
 def draw_equation(results: Results, model: Entry, equation: Equation) -> Panel:
-    tables = [equation_table(model, equation, results.plan.cohort.target.label)]
+    fitted = results.final(model.key).fitted
+    table = equation_table(model, equation, fitted.target.label)
+    tables = [replace(table, notes=(*table.notes, *_amount_lines(fitted)))]
+    if equation.thresholds:
+        levels = tuple((level, _cell(value)) for level, value in equation.thresholds.items())
+        header = ("This level or higher", "Threshold")
+        tables.append(Tabulation("thresholds", f"Thresholds: {model.label}", header, levels))
     if equation.terms:
         tables.append(_inputs_table(model, equation))
-    if filling := _filling_table(model, results.final(model.key).fitted.recipe, results.plan.cohort):
+    if filling := _filling_table(model, fitted.recipe, results.plan.cohort):
         tables.append(filling)
     if equation.times is not None and equation.hazard_steps is not None:
-        header = ("Time", *(f"Step for {output}" for output in equation.outputs))
+        times = ("Time", *(f"Step for {output}" for output in equation.outputs))
         rows = tuple(tuple(map(_cell, row)) for row in zip(equation.times, *equation.hazard_steps))
-        tables.append(Tabulation("hazard-steps", f"Hazard steps: {model.label}", header, rows))
+        tables.append(Tabulation("hazard-steps", f"Hazard steps: {model.label}", times, rows))
     return Panel(tuple(tables))
 
 

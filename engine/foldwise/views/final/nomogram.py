@@ -150,6 +150,19 @@ def _marks(ruler: Ruler, row: int) -> list[Mark]:
     return [Line(np.array(x, dtype=float), np.array(y, dtype=float), RULER), *marks]
 
 
+def _prediction_ruler(name: str, fitted: Fitted, lowest: float, reach: float) -> Ruler:
+    """For scores from `lowest` to `reach` above it."""
+    link = LINKS[fitted.link]
+    low, high = np.maximum(link.prediction(np.array([lowest, lowest + reach])), fitted.floor)
+    shown = RISKS[(low <= RISKS) & (high >= RISKS)] if link.is_risk else round_numbers(low, high, 12)
+    if len(shown) < 3:  # a weak model spans a few percentage points at most
+        shown = round_numbers(low, high, 8)
+    if not (link.is_risk or link.signed):  # a rate's low end is stretched out
+        shown = np.unique(np.r_[round_numbers(low, shown[0], 4), shown])
+    places = (link.score(shown[None])[0] - lowest) / reach * 100
+    return Ruler(name, (0, 100), places, _labels(shown * (100 if link.is_risk else 1)))
+
+
 def rulers_of(fitted: Fitted, cohort: Cohort) -> list[Ruler]:
     columns = [at for at, predictor in enumerate(cohort.predictors) if predictor.name in fitted.kept]
     scores = [_scores(fitted, cohort, at, _course(fitted, cohort, at)) for at in columns]
@@ -158,21 +171,18 @@ def rulers_of(fitted: Fitted, cohort: Cohort) -> list[Ruler]:
         fitted, cohort, columns[0], fitted.recipe.imputer.fill[fitted.recipe.columns == columns[0]]
     )[0]
     lowest, most = typical + sum(own.min() - typical for own in scores), sum(map(np.ptp, scores)) / unit
-    link = LINKS[fitted.link]
-    shown = RISKS if link.is_risk else round_numbers(lowest, lowest + most * unit, 12)
-    places = (link.score(shown) - lowest) / unit * 100 / most
-    inside = (places >= 0) & (places <= 100)
-    if link.is_risk and inside.sum() < 3:  # a weak model spans a few percentage points at most
-        low, high = link.prediction(np.array([lowest, lowest + most * unit]))
-        shown = round_numbers(low, high, 8)
-        places, inside = (link.score(shown) - lowest) / unit * 100 / most, np.ones(len(shown), dtype=bool)
-    labels = _labels(shown[inside] * (100 if link.is_risk else 1))
+    assert fitted.equation
+    name = "Risk (%)" if LINKS[fitted.link].is_risk else "Prediction"
+    shifts = {f"Risk of {level} or higher (%)": by for level, by in fitted.equation.thresholds.items()}
     tens, totals = round_numbers(0, 100, 10), round_numbers(0, most, 14)
     return [
         Ruler("Points", (0, 100), tens, _labels(tens)),
         *(ruler for at in columns for ruler in _predictor_rulers(fitted, cohort, at, unit)),
         Ruler("Total points", (0, 100), totals * 100 / most, _labels(totals)),
-        Ruler("Risk (%)" if link.is_risk else "Prediction", (0, 100), places[inside], labels),
+        *(
+            _prediction_ruler(name, fitted, lowest + shift, most * unit)
+            for name, shift in (shifts or {name: 0.0}).items()
+        ),
     ]
 
 
