@@ -9,8 +9,8 @@ from foldwise.formulas import FormulaError, names_in, parse
 from foldwise.formulas.tree import Phrase
 from foldwise.names import folded
 
-PART_OF_OUTCOME = "The outcome is worked out from it."
-FROM_OUTCOME = "It is worked out from the outcome, or from a part of it."
+PART_OF_OUTCOME = "It is part of the outcome."
+FROM_OUTCOME = "It is made from the outcome, or from a part of it."
 
 
 def phrases_of(choices: DataChoices) -> dict[str, Phrase]:

@@ -41,13 +41,16 @@ def preview(table: Table, choices: DataChoices, new: Sequence[Computed], editing
     shown = [*list(read.values())[:SHOWN_SOURCES], *made]
     rows = tuple((f"{row + 1:,}", *(_cell(each, row) for each in shown)) for row in _telling_rows(made[-1]))
     names = {each.name for each in made}
+    warnings = [
+        each.text for each in source.interview.notices if each.level == "warning" and each.column in names
+    ]
+    if doubted := dict.fromkeys(each.column for each in source.interview.questions if each.column):
+        warnings.append(f"You will be asked about some values of {listed(doubted)}, which may change this.")
     return Preview(
         summary=" ".join(map(_summary, made)),
         rows=Tabulation("preview", "Preview", ("Row", *(each.title for each in shown)), rows),
         sources=tuple(read.values()),
-        warnings=tuple(
-            each.text for each in source.interview.notices if each.level == "warning" and each.column in names
-        ),
+        warnings=tuple(warnings),
     )
 
 
@@ -67,7 +70,9 @@ def _cell(column: Column, row: int) -> str:
 def _summary(column: Column) -> str:
     if not column.distinct:
         return f"{column.name} is missing in every row."
-    counts = (f"{level} in {count:,}" for level, count in zip(column.occurring(), column.tally[1]))
+    counts = (
+        f"“{level}” in {counted(count, 'row')}" for level, count in zip(column.occurring(), column.tally[1])
+    )
     values = f"is {listed(counts)}" if column.levels else f"runs from {column.span}"
     if not column.missing:
         return f"{column.name} {values}, and is never missing."

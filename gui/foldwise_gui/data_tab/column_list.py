@@ -65,7 +65,7 @@ def _range(column: Column) -> str:
     if column.storage == "date" and column.distinct:
         return " to ".join(dict.fromkeys(column.show(day)[:4] for day in column.tally[0][[0, -1]]))
     if column.levels:
-        return ", ".join(column.levels) if len(column.levels) <= BARS else ""
+        return ", ".join(column.levels) if len(column.levels) <= BARS else f"{len(column.levels):,} different"
     return column.span
 
 
@@ -161,8 +161,6 @@ class ColumnList(QAbstractTableModel):
         if place == ROLE:
             remark = line.reason or (line.group and f"A checkbox of {line.group}.")
             return f"{ROLES[line.role]}. {remark}" if remark else ROLES[line.role]
-        if place == VALUES and not _drawable(line):
-            return f"{len(line.column.levels):,} different"
         return TYPES[line.type] if place == TYPE else ""
 
 

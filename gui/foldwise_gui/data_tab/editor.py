@@ -25,7 +25,7 @@ from foldwise_gui.data_tab.new_column import NewColumn
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import Sheet, narrow
 from foldwise_gui.widgets.inputs import Choice
-from foldwise_gui.widgets.layout import STRETCH, column, form, row
+from foldwise_gui.widgets.layout import STRETCH, add, column, form, row
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.text import Button, Label, explain
 
@@ -119,8 +119,7 @@ class ColumnEditor(Sheet):
     def _offer_formula(self, heading: QVBoxLayout, formula: str) -> None:
         self.edit_formula = Button("Edit the formula…", self._edit_formula, "link")
         self.remove = Button("Remove the column", self._remove, "link")
-        text = Label(f"= {formula}")
-        heading.addLayout(row(text, self.edit_formula, self.remove, grow=text))
+        add(heading, Label(f"= {formula}"), row(self.edit_formula, self.remove, STRETCH))
         for button in (self.levels.merge, self.levels.split, self.levels.missing) if self.levels else ():
             button.hide()  # its levels are for the formula to say
 

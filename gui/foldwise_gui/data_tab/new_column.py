@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from foldwise.choices import Computed, DataChoices
@@ -16,10 +17,20 @@ from foldwise_gui.data_tab.conditions import Conditions
 from foldwise_gui.data_tab.formula_box import FormulaBox
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import Sheet
-from foldwise_gui.data_tab.recipes import Bands, Bmi, Draft, FollowUp, Ratio, Recipe, TimeBetween, Units
+from foldwise_gui.data_tab.recipes import (
+    Bands,
+    Bmi,
+    Draft,
+    FollowUp,
+    Ratio,
+    Recipe,
+    TimeBetween,
+    Units,
+    aligned,
+)
 from foldwise_gui.widgets.dialogs import size_within_screen
 from foldwise_gui.widgets.inputs import Navigation
-from foldwise_gui.widgets.layout import MARGIN, STRETCH, add, clear, column, form, row, rule, scrolling
+from foldwise_gui.widgets.layout import MARGIN, STRETCH, add, clear, column, row, rule, scrolling
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.tabulation import TabulationView
 from foldwise_gui.widgets.text import Button, Label, literal
@@ -39,6 +50,7 @@ class NewColumn(Sheet):
         super().__init__(pane, f"The formula of {editing.name}" if editing else "New column")
         self._pane, self._editing = pane, editing
         self._previewed: Preview | None = None
+        self._moving_on = False
         self._written = editing.formula if editing else ""  # the Formula page starts on the last one shown
         self.list = Navigation("Kind of column", [each.title for each in RECIPES])
         self.list.setFixedWidth(LIST_WIDTH)
@@ -54,7 +66,7 @@ class NewColumn(Sheet):
         self.problem, self.done_so_far = Banner("", "error"), Banner("", "good")
         self.rows = TabulationView()
         self._room = column()
-        page = column(self.done_so_far, self.about, self._room, form({"Name": self.name}), self.instead)
+        page = column(self.done_so_far, self.about, self._room, aligned({"Name": self.name}), self.instead)
         add(page, self.as_outcome, rule(), self.problem, self.summary, self.formula, self.rows, STRETCH)
         main = scrolling(page)
         self.another = Button("Add, and make another", partial(self._add, close=False))
@@ -69,6 +81,7 @@ class NewColumn(Sheet):
         self.job.refused.connect(self._refuse)
         self.finished.connect(self.job.stop)
         self.name.textEdited.connect(self._preview)
+        pane.session.checked.connect(self._move_on)
         self.list.currentRowChanged.connect(self._turn)
         self.list.setCurrentRow(RECIPES.index(FormulaBox if editing else start))
 
@@ -79,6 +92,9 @@ class NewColumn(Sheet):
         self.recipe = Conditions(columns, likely or None) if kind is Conditions else kind(columns)
         if isinstance(self.recipe, FormulaBox):
             self.recipe.text.setPlainText(self._written)
+            if not self._editing:
+                self.recipe.text.selectAll()
+        self.name.setModified(False)
         clear(self._room)
         add(self._room, self.recipe)
         self.about.setText(kind.about)
@@ -103,7 +119,7 @@ class NewColumn(Sheet):
             self.job.stop()
             self._clear("Fill in the form to see what it gives.")
             if not (self.name.isModified() or self._editing):
-                self.name.clear()
+                self.name.setText("")
             return
         self._written = drafts[-1].formula
         self.formula.say("" if isinstance(self.recipe, FormulaBox) else f"= {self._written}")
@@ -145,9 +161,15 @@ class NewColumn(Sheet):
             self.accept()
             return
         self.done_so_far.say(f"{listed(each.name for each in drafts)} added.")
-        self.name.setModified(False)
-        self._written = ""
-        self.list.setCurrentRow((self.list.currentRow() + 1) % len(RECIPES))
+        self._written, self._previewed, self._moving_on = "", None, True
+
+    def _move_on(self) -> None:
+        """Only once the study has the new column can the next form offer it."""
+        if self._moving_on:
+            self._moving_on = False
+            with QSignalBlocker(self.list):
+                self.list.setCurrentRow(min(self.list.currentRow() + 1, len(RECIPES) - 1))
+            self._turn()
 
     def _with(self, drafts: list[Draft], previewed: Preview) -> DataChoices:
         pane, choices = self._pane, self._pane.choices

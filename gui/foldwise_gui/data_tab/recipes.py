@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QWidget
 
 from foldwise.data import Column
 from foldwise.data.numbers import parse_number
@@ -19,6 +19,7 @@ from foldwise_gui.widgets.layout import form, row
 
 TALLEST = {"m": 3, "in": 90}  # a typical height is below this in each unit, and otherwise in centimetres
 USUAL_RATIOS = (("neutro", "lympho"), ("waist", "hip"), ("urea|bun", "creat"))
+LONGEST_LABEL = "Last contact "
 BIRTH = r"\b(?:birth\w*|born|dob)\b"
 
 
@@ -27,6 +28,15 @@ class Draft:
     name: str  # suggested
     formula: str
     unit: str = ""
+
+
+def aligned(fields: dict[str, QWidget | QLayout]) -> QFormLayout:
+    """A form whose fields start where those of the form below it do."""
+    layout = form(fields)
+    for field in fields.values():
+        label = layout.labelForField(field)
+        label.setMinimumWidth(label.fontMetrics().horizontalAdvance(LONGEST_LABEL))
+    return layout
 
 
 class Recipe(QWidget):
@@ -76,7 +86,7 @@ class TimeBetween(Recipe):
         self.start = self.picker("From", "date", like=BIRTH)
         self.end = self.picker("To", "date", like=".", unlike=BIRTH)
         self.unit = self.choice("In", list(recipes.DAYS_IN))
-        self.setLayout(form({"From": self.start, "To": self.end, "In": self.unit}))
+        self.setLayout(aligned({"From": self.start, "To": self.end, "In": self.unit}))
 
     def draft(self) -> Draft | None:
         start, end, unit = self.start.value, self.end.value, self.unit.value
@@ -98,7 +108,7 @@ class Bmi(Recipe):
         self.weight_unit = self.choice("Unit of the weight", list(recipes.WEIGHTS))
         self.height_unit = self.choice("Unit of the height", list(recipes.HEIGHTS))
         weight, height = row(self.weight, self.weight_unit), row(self.height_column, self.height_unit)
-        self.setLayout(form({"Weight": weight, "Height": height}))
+        self.setLayout(aligned({"Weight": weight, "Height": height}))
         for picker in (self.weight, self.height_column):
             picker.chosen.connect(self._guess_units)
         self._guess_units()
@@ -134,7 +144,7 @@ class Ratio(Recipe):
         above, below = next(usual, ("", ""))
         self.numerator = self.picker("Divide", "number", like=above)
         self.denominator = self.picker("By", "number", like=below)
-        self.setLayout(form({"Divide": self.numerator, "By": self.denominator}))
+        self.setLayout(aligned({"Divide": self.numerator, "By": self.denominator}))
 
     def draft(self) -> Draft | None:
         above, below = self.numerator.value, self.denominator.value
@@ -155,7 +165,7 @@ class Bands(Recipe):
         self.cuts = QLineEdit(placeholderText="Such as 18.5, 25, 30")
         self.cuts.setAccessibleName("Cut-offs")
         self.cuts.textEdited.connect(self.changed)
-        self.setLayout(form({"Number": self.number, "Cut-offs": self.cuts}))
+        self.setLayout(aligned({"Number": self.number, "Cut-offs": self.cuts}))
 
     def draft(self) -> Draft | None:
         cuts = [parse_number(text) for text in re.split(r"[,;\s]+", self.cuts.text()) if text]
@@ -177,7 +187,7 @@ class Units(Recipe):
         self.conversion.setPlaceholderText("Choose a conversion")
         narrow(self.conversion)
         self.watch(self.conversion)
-        self.setLayout(form({"Number": self.number, "Conversion": self.conversion}))
+        self.setLayout(aligned({"Number": self.number, "Conversion": self.conversion}))
 
     def draft(self) -> Draft | None:
         name, conversion = self.number.value, self.conversion.value
@@ -207,10 +217,10 @@ class FollowUp(Recipe):
         self._one_year()
         fields = {
             "Start": self.start,
-            "Date of the event": self.event_date,
+            "Event date": self.event_date,
             "Last contact": self.last_contact,
         }
-        self.setLayout(form({**fields, "Predict the risk by": row(self.horizon, self.unit)}))
+        self.setLayout(aligned({**fields, "Risk by": row(self.horizon, self.unit)}))
 
     def _one_year(self) -> None:
         self.horizon.select(round(recipes.DAYS_IN["years"] / recipes.DAYS_IN[self.unit.value]))

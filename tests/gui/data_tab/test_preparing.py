@@ -72,7 +72,7 @@ def test_bands_units_and_follow_up_by_click(qtbot, window, page):
     pick(qtbot, dialog.recipe.conversion, "Weight: kg to lb")
     previewed(qtbot, dialog)
     press(qtbot, window, dialog.another)
-    assert "Yes in" in previewed(qtbot, dialog)  # the next recipe is follow-up, on the likely columns
+    assert "“Yes” in" in previewed(qtbot, dialog)  # the next recipe is follow-up, on the likely columns
     press(qtbot, window, dialog.add)
     cohort = window.session.check.prepared.cohort
     assert predictors(window) == {"height band", "Weight (lb)", "sex", "died", "mi"}
