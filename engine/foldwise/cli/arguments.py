@@ -102,11 +102,16 @@ def _table(command: ArgumentParser) -> None:
 def _outcome(command: ArgumentParser) -> None:
     add = command.add_argument_group("outcome and patients").add_argument
     add("--outcome", required=True, metavar="COL")
-    add("--kind", help="where it is not recognised: binary, continuous, multiclass or survival")
+    add(
+        "--kind",
+        help="where it is not recognised: binary, continuous, count, multiclass, ordinal or survival",
+    )
     add("--event", action="append", default=[], metavar="VALUE", help="what counts as the event; repeatable")
     add("--cutoff", type=syntax.cutoff, metavar="'>=5'", help="make a yes/no outcome from a number")
-    add("--time", metavar="COL", help="follow-up time, for a time-to-event outcome")
-    add("--horizon", type=syntax.number, metavar="T", help="predict the risk by this time")
+    add("--time", metavar="COL", help="follow-up time for a time to an event; exposure time for a count")
+    add(
+        "--horizon", type=syntax.number, metavar="T", help="predict the risk by this time, or the count in it"
+    )
     add("--prevalence", type=syntax.number, metavar="P", help="the true one, for a case-control sample")
     add("--patient", metavar="COL", help="rows with the same value are one patient")
     add("--centre", metavar="COL")

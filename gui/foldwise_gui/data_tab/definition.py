@@ -75,8 +75,16 @@ class Definition(OutcomePane):
         self.horizon = TextField("Horizon", "In the units of the time")
         self.prevalence = TextField("True prevalence in per cent", "As in these data")
         explain(self.cutoff, "Turns a number into yes or no: the event is a value on this side of it.")
-        explain(self.time, "The time from the start until the event, or until the patient was last seen.")
-        explain(self.horizon, "The time by which the risk is predicted, such as 365 for one year in days.")
+        explain(
+            self.time,
+            "The time from the start until the event, or until the patient was last seen. For a count, the "
+            "time over which it was counted.",
+        )
+        explain(
+            self.horizon,
+            "The time by which the risk is predicted, such as 365 for one year in days. A "
+            "count is predicted for this much time.",
+        )
         explain(self.prevalence, "For a case-control sample: how common the event is in practice.")
         self.from_dates = Button("From dates…", lambda: NewColumn(self, FollowUp).open(), "link")
         explain(
