@@ -11,6 +11,9 @@ from scipy.linalg.lapack import dposv, dtrtrs
 from scipy.special import expit
 
 from foldwise.arrays import Flags, Floats, Ints
+from foldwise.cohort import Cohort
+from foldwise.models import exchange
+from foldwise.models.family import Family
 from foldwise.models.regression_imputation import unit_deviations
 from foldwise.models.terms import Terms
 from foldwise.stopping import checkpoint
@@ -40,15 +43,15 @@ class ChainedEquations:
     """`raw` has one row a predictor. `terms` has the model's own logarithms, splines and products, which the
     imputations must respect or they would weaken them."""
 
-    def __init__(self, raw: Floats, terms: Terms, categories: Ints, outcome: Floats) -> None:
-        self.raw, self.terms = raw, terms
+    def __init__(self, raw: Floats, terms: Terms, family: Family, training: Cohort, categories: Ints) -> None:
+        self.raw, self.terms, self.family, self.training = raw, terms, family, training
         gaps, owners = np.isnan(raw), terms.owners()
         sources = [j for j in np.unique(terms.source).tolist() if gaps[j].any() and not gaps[j].all()]
         self.sources = sorted(sources, key=lambda j: int(gaps[j].sum()))
         self.start = np.nan_to_num(raw)
         for j in sources:
             self.start[j, gaps[j]] = np.resize(raw[j, ~gaps[j]], gaps[j].sum())
-        design = np.concatenate([terms.expand(self.start), outcome])
+        design = np.concatenate([terms.expand(self.start), family.imputation_terms(training)])
         self.centre, self.unit = np.r_[0, design[1:].mean(axis=1)][:, None], _units(design)[:, None]
         self.design = (design - self.centre) / self.unit
         self.outcome = np.arange(1 + len(terms), len(design))
@@ -87,7 +90,7 @@ class ChainedEquations:
             self._put(
                 rng.choice(complete[each.source, each.recorded], len(each.missing)), each, complete, design
             )
-        for _ in range(ROUNDS):
+        for _ in range(ROUNDS if len(self.incomplete) > 1 else 1):  # alone, a predictor waits on no other
             checkpoint()
             for each in self.incomplete:
                 helpers, known = self._predictors(each, design), complete[each.source, each.recorded]
@@ -97,9 +100,37 @@ class ChainedEquations:
                 else:
                     drawn = known[_match(design[each.own[0]].take(each.recorded), recorded, missing, rng)]
                 self._put(drawn, each, complete, design)
+        numbers = [each for each in self.incomplete if not len(each.levels)]
+        for _ in range(exchange.ROUNDS if numbers else 0):
+            if hazards := self.family.draw_hazards(
+                design[: 1 + len(self.terms)], self.training, PRIOR_SD, rng
+            ):
+                for each in numbers:
+                    self._exchange(each, hazards, complete, design, rng)
         imputed = self.raw.copy()
         imputed[self.sources] = complete[self.sources]
         return imputed
+
+    def _exchange(
+        self,
+        each: _Incomplete,
+        hazards: exchange.Hazards,
+        complete: Floats,
+        design: Floats,
+        rng: np.random.Generator,
+    ) -> None:
+        others, values = design[each.helpers[: -len(self.outcome)]], design[each.own[0]]
+        _, beta, variance = _regress(values, others, rng)
+        patients, drawn = complete.take(each.missing, axis=1), complete[each.source, each.missing]
+        slopes = hazards.beta[:, each.own] / self.unit[each.own, 0]
+
+        def scores(whose: Ints) -> Floats:
+            patients[each.source] = drawn[whose]
+            return np.asarray(slopes @ self.terms.expand(patients)[each.own])
+
+        pull = beta @ others[:, each.missing] / variance
+        whose = exchange.exchange(hazards, each.missing, values[each.missing], pull, scores, rng)
+        self._put(drawn[whose], each, complete, design)
 
     def _predictors(self, each: _Incomplete, design: Floats) -> Floats:
         """Under an interaction, how a predictor goes with the outcome depends on its partner."""
@@ -129,15 +160,21 @@ def _solve(information: Floats, score: Floats, rng: np.random.Generator) -> tupl
     return solution, dtrtrs(factor, rng.standard_normal(len(score)))[0]
 
 
+def _regress(values: Floats, helpers: Floats, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
+    """The fitted values, and a draw of the coefficients and of the residual variance."""
+    beta, noise = _solve(helpers @ helpers.T, helpers @ values, rng)
+    fitted = beta @ helpers
+    residuals = values - fitted
+    variance = max(float(residuals @ residuals), 1e-12) / rng.chisquare(max(len(values) - len(beta), 1))
+    return fitted, beta + np.sqrt(variance) * noise, variance
+
+
 def _match(values: Floats, recorded: Floats, missing: Floats, rng: np.random.Generator) -> Ints:
     """For each gap, one of the recorded rows whose fitted values lie nearest to its own drawn mean."""
-    beta, noise = _solve(recorded @ recorded.T, recorded @ values, rng)
-    fitted = beta @ recorded
-    residuals = values - fitted
-    sigma = np.sqrt(residuals @ residuals / rng.chisquare(max(len(values) - len(beta), 1)))
+    fitted, beta, _ = _regress(values, recorded, rng)
     order = fitted.argsort()
     ranked, donors = fitted[order].round(9), min(DONORS, len(values))  # equal patients must tie
-    first = ((ranked[:-donors] + ranked[donors:]) / 2).searchsorted((beta + sigma * noise) @ missing)
+    first = ((ranked[:-donors] + ranked[donors:]) / 2).searchsorted(beta @ missing)
     place = first + rng.integers(donors, size=len(first))
     if (ranked[1:] == ranked[:-1]).any():  # tied rows all give, by the weights of a Bayesian bootstrap
         weight = np.r_[0, rng.exponential(size=len(values)).cumsum()]

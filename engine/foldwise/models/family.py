@@ -8,6 +8,7 @@ from foldwise import references
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
+from foldwise.models.exchange import Hazards
 from foldwise.models.likelihoods import PARTS, RESIDUAL, curvature, differentiate
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear, Model, Weighted
@@ -78,6 +79,12 @@ class Family(ABC):
     def imputation_terms(self, cohort: Cohort) -> Floats:
         """How the outcome enters the regressions that impute a training patient's predictors."""
         return self.labels(cohort)
+
+    def draw_hazards(
+        self, z: Floats, training: Cohort, prior_sd: float, rng: np.random.Generator
+    ) -> Hazards | None:
+        """Where `imputation_terms` are only an approximation, the model by which `exchange` mends that."""
+        return None
 
     def information_count(self, training: Cohort) -> tuple[int, str]:
         """How many of what bound the number of coefficients."""

@@ -69,10 +69,8 @@ class Filling:
         def start() -> Imputations:
             raw, levels = self.raw(self.training), self._levels
             terms = make_terms(taking_part(raw, levels, MOST_TERMS), levels, curves, interactions)
-            outcome = family.imputation_terms(self.training)
-            return Imputations(
-                ChainedEquations(raw, terms, self.level_counts.nonzero()[0], outcome), seed, {}
-            )
+            chain = ChainedEquations(raw, terms, family, self.training, self.level_counts.nonzero()[0])
+            return Imputations(chain, seed, {})
 
         return self._once(("imputations", *curves, interactions), start)
 

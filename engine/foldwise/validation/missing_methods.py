@@ -7,6 +7,7 @@ import numpy as np
 from foldwise.choices import Handling
 from foldwise.cohort import Cohort
 from foldwise.models import chained_equations, regression_imputation
+from foldwise.models.exchange import EVENTS_A_TERM
 from foldwise.models.filling import handling_of
 from foldwise.models.model import Weighted
 from foldwise.models.multiple_imputation import FOR_PREDICTION, imputations_for
@@ -19,6 +20,10 @@ from foldwise.validation.splits import SplitRole
 BARNARD_1999 = (
     "Barnard J, Rubin DB. Small-sample degrees of freedom with multiple imputation. Biometrika "
     "1999;86:948–955."
+)
+BARTLETT_2015 = (
+    "Bartlett JW, Seaman SR, White IR, Carpenter JR. Multiple imputation of covariates by fully conditional "
+    "specification: accommodating the substantive model. Stat Methods Med Res 2015;24:462–487."
 )
 DEMPSTER_1977 = (
     "Dempster AP, Laird NM, Rubin DB. Maximum likelihood from incomplete data via the EM algorithm. J R Stat "
@@ -129,6 +134,15 @@ def _chained_equations(plan: Plan) -> Iterator[Cited]:
         "logistic regressions.",
         (WHITE_2011, WHITE_2009) if outcome.over_time else (WHITE_2011,),
     )
+    predictors, x = plan.cohort.predictors, plan.cohort.x.T
+    numbers = [values for each, values in zip(predictors, x) if not each.levels and np.isnan(values).any()]
+    if outcome.over_time and any(len(np.unique(values[~np.isnan(values)])) > 2 for values in numbers):
+        yield Cited(
+            f"Where there were at least {EVENTS_A_TERM} events for each term, the imputed numbers were then "
+            "exchanged between patients by Metropolis steps under the Cox likelihood, to make them "
+            "compatible with that model.",
+            (BARTLETT_2015,),
+        )
 
 
 def _multiple(plan: Plan, models: list[Entry], with_equation: set[Entry]) -> Iterator[Cited]:

@@ -9,8 +9,9 @@ from foldwise import references
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
+from foldwise.models.exchange import EVENTS_A_TERM, Hazards
 from foldwise.models.family import Family, hessian, invert
-from foldwise.models.likelihoods import BRESLOW, EFRON
+from foldwise.models.likelihoods import BRESLOW, EFRON, WEIGHT
 from foldwise.models.links import inside
 from foldwise.models.model import Linear, Model, Weighted
 from foldwise.models.solver import solve_path
@@ -82,6 +83,23 @@ class Cox(Family):
         martingales = self.residuals(cohort)  # the indicator less that hazard
         events = cohort.y[:, 1] == np.arange(1, 1 + len(martingales))[:, None]
         return np.concatenate([events, events - martingales])
+
+    def draw_hazards(
+        self, z: Floats, training: Cohort, prior_sd: float, rng: np.random.Generator
+    ) -> Hazards | None:
+        if np.count_nonzero(training.y[:, 1] == 1) < EVENTS_A_TERM * (len(z) - 1):
+            return None
+        order, causes = causes_of(training.y)
+        ordered, free, precision = z.take(order, axis=1), np.arange(len(z)) > 0, np.array([prior_sd**-2])
+        beta, (events, expected) = np.zeros((len(causes), len(z))), np.empty((2, len(causes), len(training)))
+        for k, cause in enumerate(causes):
+            start, ridge = np.zeros((1, len(z))), precision / len(training)
+            mode = solve_path(BRESLOW, ordered, cause.y, start, free[None], 0 * ridge, ridge, 1e-5)[0]
+            information = hessian(BRESLOW, mode, ordered, cause.y)[1:, 1:] + precision * np.eye(len(z) - 1)
+            noise = np.linalg.solve(np.linalg.cholesky(information).T, rng.standard_normal(len(z) - 1))
+            beta[k, 1:] = mode[0, 1:] + noise
+            events[k, order], expected[k, order] = cause.y[0], cause.parts(BRESLOW, beta[k] @ ordered)[WEIGHT]
+        return Hazards(beta, events, expected)
 
     def information_count(self, training: Cohort) -> tuple[int, str]:
         return len(np.unique(training.rows[training.y[:, 1] == 1])), "events"
