@@ -21,6 +21,7 @@ class Methods:
     validation: tuple[Cited, ...] = ()
     measures: tuple[Cited, ...] = ()  # each completes "Performance was summarised by ..."
     intervals: tuple[Cited, ...] = ()
+    own: tuple[str, ...] = ()  # paragraphs on what is not a published method
 
 
 def in_sentence(label: str, eponym: bool = False) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 from foldwise.choices import DataChoices
 
 DEFAULT_SEED = 2027
+MethodSet = Literal["foldwise", "standard"]  # the second has only published methods
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,4 @@ class Study:
     validation: Validation = Validation()
     seed: int = DEFAULT_SEED
     anticipated_r2: float | None = None  # for the advice on sample size alone: no fit depends on it
+    methods: MethodSet = "foldwise"

@@ -221,6 +221,7 @@ def flexible(family: Family) -> Learner:
         steps=UNTUNED_STEPS - {"log", "splines", "interactions", "backward"},
         segmented=True,
         preferred=True,
+        published=False,
         default=True,
         effort=family.effort,
     )

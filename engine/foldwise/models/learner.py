@@ -84,6 +84,8 @@ class Learner:
     penalised: bool = False  # has a path of coefficients
     segmented: bool = False  # takes each number in straight segments
     preferred: bool = False  # is handed over unless another is clearly ahead
+    published: bool = True  # otherwise it is Foldwise's own
+    in_r: str = ""  # the call that refits it in a report's R script, with {} for the tuned value
     default: bool = False  # ticked at the start
     effort: Callable[[Cohort], float] = lambda cohort: 1.0  # what these data multiply `seconds` by
 

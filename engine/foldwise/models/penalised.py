@@ -84,6 +84,7 @@ def _penalised(
         hyperparameter=Hyperparameter(label="Penalty", grid=partial(_grid, alpha), lowest=1e-10, whole=False),
         steps=TUNED_STEPS,
         penalised=True,
+        in_r=f"penalise(x, y, alpha = {alpha:g}, lambda = {{}})",
         default=alpha == 1,
         effort=family.effort,
     )

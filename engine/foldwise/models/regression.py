@@ -81,6 +81,7 @@ def regression(family: Family, *, key: str, label: str, sentence: str, eponym: b
         sentence=sentence,
         family=family,
         solve=_regress,
+        in_r="regress(x, y)",
         seconds=regression_seconds,
         default=True,
         effort=family.effort,

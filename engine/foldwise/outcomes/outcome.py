@@ -74,6 +74,7 @@ class Outcome:
     phrase: Callable[[Target], str] = column_name  # completes "to predict ..." in a paper
     observed: Callable[[Target, Floats], str] = observed  # completes "Among these 150 patients, ..."
     cautions: Callable[[Cohort], tuple[str, ...]] = lambda cohort: ()  # what makes its measures unreliable
+    y_names: tuple[str, ...] = ("y",)  # the columns of `Cohort.y`, as its piece of the R script knows them
     main_measures: int = 4  # how many of `measures` the main table shows
 
     @property

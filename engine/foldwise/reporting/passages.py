@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from foldwise.exhibits import Panel, Passage, Section, Tabulation
 from foldwise.measures.measure import count_cell
 from foldwise.prose import Cited
+from foldwise.reporting.published import both_methods
 from foldwise.validation.results import Results
 from foldwise.wording import listed
 
@@ -25,7 +26,10 @@ def decisions(results: Results) -> Panel | None:
 
 
 # Their tables and figures go in the supplement. None means that there is nothing to say about this run.
-PASSAGES: tuple[Callable[[Results], Panel | None], ...] = (decisions,)
+PASSAGES: tuple[Callable[[Results], Panel | None], ...] = (
+    decisions,
+    both_methods,
+)
 
 
 def _standing(run: Results, reported: Results) -> str:

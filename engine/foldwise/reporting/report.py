@@ -54,6 +54,10 @@ def _manuscript(paper: Paper) -> Iterator[Block]:
 
 def _supplement(paper: Paper, manuscript: Sequence[Block]) -> Iterator[Block]:
     yield Heading("Supplement", new_page=True)
+    if paper.methods.own:
+        yield Heading("Foldwise's own methods", 2)
+        yield from map(Paragraph, paper.methods.own)
+        yield Heading("Further tables and figures", 2)
     yield from (item.block for item in paper.contents.items if not item.in_manuscript)
     if notes := [notice.text for notice in paper.results.notices if notice.level == "info"]:
         yield Heading("Notes from the checks", 2)

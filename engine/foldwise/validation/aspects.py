@@ -6,7 +6,7 @@ from foldwise.measures.measure import Estimate, Measure
 from foldwise.measures.picture import slope_fault
 from foldwise.measures.score import Undefined
 from foldwise.validation.entries import BASELINE, Entry
-from foldwise.validation.estimators import ACROSS_CENTRES, EXTERNAL, VALIDATED
+from foldwise.validation.estimators import EXTERNAL, VALIDATED
 from foldwise.validation.record import Aspect, Tone
 from foldwise.validation.results import Results
 
@@ -38,7 +38,7 @@ def _external_figure(results: Results, model: Entry, measure: Measure) -> str:
 def _where(results: Results, model: Entry) -> str:
     if results.headline == EXTERNAL.key:
         return "in the external file"
-    if results.columns[results.headline] is ACROSS_CENTRES:
+    if results.columns[results.headline].across_centres:
         return "on average in centres left out"
     return "in these patients" if model.score else "in new, similar patients"
 
@@ -129,7 +129,7 @@ def _level_fault(found: Estimate, level: Measure) -> str:
 def centres_off(results: Results, model: Entry) -> str:
     """A caution, if more centres than chance explains have predictions that are too high or too low."""
     level, centre = results.plan.outcome.level, results.plan.cohort.centre
-    if results.columns.get(VALIDATED) is not ACROSS_CENTRES or level is None or centre is None:
+    if not results.columns[results.headline].across_centres or level is None or centre is None:
         return ""
     faults = [
         _level_fault(results.estimate(model.key, VALIDATED, level, centre == each), level)

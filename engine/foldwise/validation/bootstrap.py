@@ -34,16 +34,21 @@ def e632(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
     return (1 - IN_A_RESAMPLE) * measure.score(evidence.apparent).value + IN_A_RESAMPLE * out_of_bag
 
 
+def no_information(evidence: Evidence, measure: Measure) -> float:
+    """What the model would score if its predictions had nothing to do with the outcomes."""
+    known = measure.chance if measure.within_folds else None
+    return known or measure.score(evidence.apparent.unlinked).value
+
+
 def e632_plus(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
     """Efron and Tibshirani (1997), with the sign turned for measures where higher is better."""
     blend, sign = e632(out_of_bag, evidence, measure), 1 if measure.better == "lower" else -1
     apparent = sign * measure.score(evidence.apparent).value
-    known = measure.chance if measure.within_folds else None
-    no_information = sign * (known or measure.score(evidence.apparent.unlinked).value)
-    excess = min(sign * out_of_bag, no_information) - apparent
+    worst = sign * no_information(evidence, measure)
+    excess = min(sign * out_of_bag, worst) - apparent
     if excess <= 0:
         return blend
-    rate = excess / (no_information - apparent)
+    rate = excess / (worst - apparent)
     missed = 1 - IN_A_RESAMPLE
     return blend + sign * excess * missed * IN_A_RESAMPLE * rate / (1 - missed * rate)
 

@@ -60,8 +60,13 @@ def equation_first(rivals: Sequence[Standing]) -> Standing:
     return chosen
 
 
-def best_by_split(plan: Plan, folds: Sequence[Fold], rule: Rule = equation_first) -> dict[int, str]:
+def rule_for(plan: Plan) -> Rule:
+    return least_inner_loss if plan.study.methods == "standard" else equation_first
+
+
+def best_by_split(plan: Plan, folds: Sequence[Fold], rule: Rule | None = None) -> dict[int, str]:
     """For the splits in which the choice can be made so far."""
+    rule = rule or rule_for(plan)
     chosen = {split: rule(rivals).fold.model for split, rivals in _standings(plan, folds).items()}
     return {fold.split: fold.model for fold in folds if chosen.get(fold.split) == fold.model}
 
@@ -71,6 +76,8 @@ def why_chosen(plan: Plan, folds: Sequence[Fold]) -> Why | None:
     for split, rivals in _standings(plan, folds).items():
         if plan.splits[split].role is SplitRole.FINAL:
             chosen, lowest = equation_first(rivals), least_inner_loss(rivals)
+            if rule_for(plan) is least_inner_loss:
+                return Why.LOWEST_LOSS
             if not chosen.fold.has_equation and any(rival.fold.has_equation for rival in rivals):
                 return Why.BLACK_BOX_AHEAD
             if chosen is lowest:

@@ -10,7 +10,7 @@ from foldwise.exhibits import Ink
 from foldwise.models.learner import Learner
 from foldwise.names import folded
 from foldwise.outcomes.outcome import Outcome
-from foldwise.study import ModelSpec
+from foldwise.study import MethodSet, ModelSpec
 
 BEST = "best"
 BASELINE = "baseline"
@@ -38,9 +38,11 @@ class Entry:
         return self.key not in (BASELINE, BEST)
 
 
-def default_models(outcome: Outcome) -> tuple[ModelSpec, ...]:
+def default_models(outcome: Outcome, methods: MethodSet = "foldwise") -> tuple[ModelSpec, ...]:
     return tuple(
-        ModelSpec(key) for key, learner in outcome.learners.items() if learner.default and key != BASELINE
+        ModelSpec(key)
+        for key, learner in outcome.learners.items()
+        if learner.default and key != BASELINE and (learner.published or methods != "standard")
     )
 
 

@@ -63,9 +63,13 @@ class Estimator:
     sample: Callable[[Evidence, Measure], Sample]
     widen: Adjustment = as_it_is
     finish: Adjustment = as_it_is  # for the whole sample only, such as the bootstrap's corrections
+    whole: Callable[[Evidence, Measure], Assessment] | None = None  # where that is not scored as one set
+    across_centres: bool = False  # each centre is predicted from the others
 
     def assess(self, evidence: Evidence, measure: Measure, part: Sample | None = None) -> Assessment:
         """A `part` of the sample, such as a subgroup, is left uncorrected and stands for its own centres."""
+        if self.whole and part is None:
+            return self.whole(evidence, measure)
         scored = self.sample(evidence, measure) if part is None else part
         plain = Assessment.of(measure.score(scored), scored, int(evidence.cohort.patient.max()) + 1)
         widened = self.widen(plain, evidence, measure)
@@ -76,9 +80,13 @@ def held_out(evidence: Evidence, measure: Measure) -> Sample:
     return evidence.held_out()
 
 
-def _left_out(evidence: Evidence, measure: Measure) -> Sample:
+def needs_rebalancing(measure: Measure) -> bool:
     """Only means over patients are safe from who was left out. The rest needs the second pass."""
-    if not (measure.within_folds or measure.ranks_only or measure.needs_spread):
+    return measure.within_folds or measure.ranks_only or measure.needs_spread
+
+
+def _left_out(evidence: Evidence, measure: Measure) -> Sample:
+    if not needs_rebalancing(measure):
         return evidence.held_out().pooled()
     # All that differs between the baseline's folds is who was left out.
     return (
@@ -146,6 +154,7 @@ ACROSS_CENTRES = Estimator(
     sample=_by_centre,
     widen=for_refitting,
     finish=for_centres,
+    across_centres=True,
 )
 LATER_PATIENTS = Estimator(
     VALIDATED, "Later patients", "Fitted to earlier patients, scored on later ones.", sample=held_out

@@ -7,12 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from foldwise import references
 from foldwise.models.learner import INNER_FOLDS
+from foldwise.models.regression import SEPARATION
+from foldwise.models.unpenalised import PRIOR_SD
 from foldwise.prose import Cited, Methods, in_sentence
 from foldwise.study import ModelSpec
-from foldwise.validation.choice import CLEAR_LEAD
+from foldwise.validation.choice import CLEAR_LEAD, least_inner_loss, rule_for
 from foldwise.validation.entries import Entry
 from foldwise.validation.folds import Fold
 from foldwise.validation.missing_methods import describe_missing
+from foldwise.validation.own_methods import own_methods
 from foldwise.validation.plan import Plan
 from foldwise.validation.splits import SplitRole
 from foldwise.wording import counted, listed
@@ -32,6 +35,7 @@ def describe(plan: Plan, folds: Sequence[Fold]) -> Methods:
         validation=tuple(_validation(plan)) if plan.candidates else (),
         measures=tuple(each.cited for each in plan.outcome.main if each.ranks_only or not ranks_only),
         intervals=tuple(_intervals(plan)),
+        own=tuple(own_methods(plan)),
     )
 
 
@@ -43,6 +47,17 @@ def _model(plan: Plan, model: Entry, folds: Sequence[Fold]) -> Iterator[Cited]:
         return
     kind = "" if model.label == learner.label else f"{learner.name}, "
     yield Cited(f"{model.label}: {kind}{learner.methods.text}.", learner.methods.references)
+    if not learner.published:
+        yield Cited("This model is Foldwise's own, and has not been published.")
+    fits = [fold for fold in folds if plan.splits[fold.split].role is not SplitRole.LEARNING]
+    if separated := [fold for fold in fits if SEPARATION in fold.warnings]:
+        final = any(plan.splits[fold.split].role is SplitRole.FINAL for fold in separated)
+        yield Cited(
+            f"In {len(separated):,} of its {counted(len(fits), 'fit')}, "
+            f"{'including' if final else 'but not'} the final one, the likelihood had no maximum "
+            "(separation). There it was penalised by a normal prior with a standard deviation of "
+            f"{PRIOR_SD:g} on the standardised coefficients."
+        )
     yield from _steps(spec)
     if spec.recalibrate or learner.needs_calibration:
         yield Cited("Its predictions were recalibrated on held-out patients within the training set.")
@@ -121,6 +136,9 @@ def _choice(plan: Plan) -> Iterator[Cited]:
             "“Best of these” chose a model within each training set, by its loss on patients held out inside "
             f"that set ({INNER_FOLDS}-fold or out of bag)."
         )
+    if rule_for(plan) is least_inner_loss:
+        yield Cited("The model with the lowest loss was chosen.")
+        return
     learners = [model.learner for model in plan.candidates if model.learner]
     first = next((f"The {each.name}" for each in learners if each.preferred), None)
     rival = "another model" if first else "a model without an equation"
@@ -132,7 +150,9 @@ def _choice(plan: Plan) -> Iterator[Cited]:
 
 def _intervals(plan: Plan) -> Iterator[Cited]:
     yield Cited(
-        "The 95% confidence intervals come from each patient's influence on the measure (the delta method)."
+        "The 95% confidence intervals come from each patient's influence on the measure (the delta method), "
+        "which for an AUC is DeLong's method.",
+        (references.DELONG_1988,),
     )
     if adjustments := plan.scheme.adjustments:
         yield from adjustments

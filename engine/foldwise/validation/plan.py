@@ -22,6 +22,7 @@ from foldwise.validation.folds import Fold, Task
 from foldwise.validation.learning import learning_splits
 from foldwise.validation.schemes import SCORES_ONLY, Scheme, scheme_for
 from foldwise.validation.splits import NO_ROWS, Design, Split, SplitRole
+from foldwise.validation.standard import standard_form
 
 LONG_RUN = 15 * 60  # seconds; beyond this the user is told before it starts
 
@@ -143,12 +144,19 @@ def plan_for(
     check_limits(study.validation)
     if study.seed < 0:
         raise InputError(f"The seed cannot be {study.seed}. Choose a whole number from 0 up.")
-    specs = default_models(outcome) if study.models is None else study.models
+    specs = default_models(outcome, study.methods) if study.models is None else study.models
     models = entries_for(specs, cohort, outcome, external)
     fitted = [(model.learner, model.spec) for model in models if model.learner and model.spec]
     for learner, spec in fitted:
         check_spec(learner, spec, cohort)
+        if study.methods == "standard" and not learner.published:
+            raise InputError(
+                f"The {learner.name} is Foldwise's own, so it cannot be among published methods only. Leave "
+                "it out, or use Foldwise's methods."
+            )
     scheme = scheme_for(study.validation.scheme, cohort) if fitted else SCORES_ONLY
+    if study.methods == "standard":
+        scheme = standard_form(scheme)
     validation_rng, learning_rng = np.random.default_rng(study.seed).spawn(2)
     design = design or scheme.design(cohort, outcome, study.validation, validation_rng)
     learning = []

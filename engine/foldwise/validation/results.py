@@ -18,7 +18,6 @@ from foldwise.validation.choice import best_by_split
 from foldwise.validation.differences import Reading, paired, reading
 from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.validation.estimators import (
-    ACROSS_CENTRES,
     APPARENT,
     EXTERNAL,
     SELECTION_SET,
@@ -253,7 +252,7 @@ class Results:
             if not among[sample.rows].any():
                 raise Undefined("None of these patients was tested.")
             part = sample.take(among[sample.rows])
-            if measure.needs_spread and estimator is not ACROSS_CENTRES:
+            if measure.needs_spread and not estimator.across_centres:
                 part = part.pooled()  # a subgroup has too few patients for an intercept in every fold
             return estimator.assess(evidence, measure, part)
         if measure is not self.plan.outcome.lead:

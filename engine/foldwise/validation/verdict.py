@@ -9,7 +9,7 @@ from foldwise.validation.association import association_p
 from foldwise.validation.choice import Why, why_chosen
 from foldwise.validation.differences import Reading
 from foldwise.validation.entries import Entry
-from foldwise.validation.estimators import ACROSS_CENTRES, APPARENT, EXTERNAL, VALIDATED
+from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.notices import on_fits
 from foldwise.validation.record import Finding, Verdict
 from foldwise.validation.results import Results
@@ -91,7 +91,7 @@ def _against_chance(results: Results, model: Entry, found: Estimate) -> tuple[Fi
     if found.lower is not None and found.lower > chance and _survives_choice_of_score(results, model):
         return Finding.BEATS_CHANCE, f"{model.label} predicts better than chance."
     useless = found.upper is not None and found.upper < chance + WORTH_HAVING
-    across_centres = results.columns[results.headline] is ACROSS_CENTRES
+    across_centres = results.columns[results.headline].across_centres
     too_few = f"too few {'centres or patients' if across_centres else 'patients'} to tell"
     if not model.score and results.headline == VALIDATED and (p := association_p(results.plan)) < ONE_TAIL:
         but = (
@@ -198,6 +198,6 @@ def _cautions(results: Results, model: Entry, finding: Finding, readings: Readin
         return cautions
     if found.lower is not None and found.upper is not None and found.upper - found.lower > WIDE:
         cautions.append(f"With so few patients or events, its {lead.label} is only roughly known.")
-    if not model.score and plan.external is None and results.columns[VALIDATED] is not ACROSS_CENTRES:
+    if not model.score and plan.external is None and not results.columns[VALIDATED].across_centres:
         cautions.append("It has not been tested on patients from elsewhere, where it may do less well.")
     return cautions

@@ -26,7 +26,7 @@ from foldwise.measures.pooling import FEWEST_CENTRES, Pooled, pool_measure
 from foldwise.measures.score import Undefined
 from foldwise.prose import Cited
 from foldwise.validation.entries import Entry
-from foldwise.validation.estimators import ACROSS_CENTRES, EXTERNAL, VALIDATED
+from foldwise.validation.estimators import EXTERNAL, VALIDATED
 from foldwise.validation.results import Results
 from foldwise.views.choosing import WHOSE, chosen_model, measure_cell, measure_picker, validated_picker
 from foldwise.views.forest import forest_plot
@@ -172,7 +172,7 @@ def draw_centres(results: Results, settings: Settings) -> Panel:
         lines += [("Pooled", pooled[shown].mean, Ink()), ("A new centre", pooled[shown].new_centre, Ink())]
         caption += " Beneath are the random-effects mean, and the 95% prediction interval for a new centre."
         finding += f" In a new centre, expect {_span(shown, pooled[shown])}."
-    if results.columns[column] is ACROSS_CENTRES:
+    if results.columns[column].across_centres:
         whose = "Each centre was predicted by a model fitted to the others."
     elif column == VALIDATED and not model.score:
         whose += " Others of the same centre were in the training sets."

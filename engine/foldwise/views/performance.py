@@ -8,7 +8,6 @@ from foldwise.exhibits import Cell, Control, Panel, Picker, Settings, Tabulation
 from foldwise.measures.measure import Measure
 from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import (
-    ACROSS_CENTRES,
     APPARENT,
     AS_GIVEN,
     LATER_PATIENTS,
@@ -37,14 +36,14 @@ def _cell(results: Results, model: str, column: Estimator, measure: Measure) -> 
 
 def _notes(results: Results, columns: Sequence[Estimator]) -> tuple[str, ...]:
     same_mix = any(
-        column.key == VALIDATED and column not in (ACROSS_CENTRES, LATER_PATIENTS, AS_GIVEN)
+        column.key == VALIDATED and column not in (LATER_PATIENTS, AS_GIVEN) and not column.across_centres
         for column in columns
     )
     notes = {INTERVALS: True, TOO_OPTIMISTIC: APPARENT in columns, SAME_HOSPITAL: same_mix}
     return tuple(note for note, applies in notes.items() if applies)
 
 
-def _every_row(results: Results) -> list[Entry]:
+def every_row(results: Results) -> list[Entry]:
     """The one to quote comes first."""
     models = list(results.plan.models)
     if quoted := results.quoted:
@@ -58,7 +57,7 @@ def performance_table(results: Results, measures: Sequence[Measure] | None = Non
     """Every model in every main column, as for a paper."""
     measures, columns = measures or results.plan.outcome.main, results.main_columns
     rows: list[tuple[str | Cell, ...]] = []
-    for model in _every_row(results):
+    for model in every_row(results):
         shown = [column for column in columns if not (model.score and column is APPARENT)]
         for column in shown:
             name = model_cell(model) if column is shown[0] else ""

@@ -61,7 +61,7 @@ def test_slope_against_statsmodels():
     sample = draw()
     design = np.column_stack([logit(sample.p).ravel(), np.tile(np.eye(4), (150, 1))])
     fit = sm.Logit(np.eye(4)[sample.y.astype(int)].ravel(), design).fit(disp=False)
-    assert score("calibration_slope", sample).value == pytest.approx(fit.params[0] * (1 - 3 / 600))
+    assert score("calibration_slope", sample).value == pytest.approx(fit.params[0])
 
 
 def test_the_slope_finds_overconfidence():

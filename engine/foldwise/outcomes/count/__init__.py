@@ -45,6 +45,7 @@ OUTCOME = Outcome(
     level=OBSERVED_TO_EXPECTED,
     assumption=OVERDISPERSION,
     methods=methods,
+    y_names=("count", "exposure"),
     observed=observed,
     main_measures=5,
 )

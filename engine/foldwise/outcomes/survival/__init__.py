@@ -51,6 +51,7 @@ OUTCOME = Outcome(
     has_event=True,
     over_time=True,
     methods=methods,
+    y_names=("time", "status"),
     phrase=phrase,
     observed=observed,
     strata=strata,

@@ -1,0 +1,69 @@
+"""Foldwise's own adjustments in full, for the supplement of a paper that used them."""
+
+from collections.abc import Iterator
+
+from foldwise.measures import slopes
+from foldwise.measures.measure import DOUBLING_TAILS, Measure
+from foldwise.validation import differences
+from foldwise.validation.evidence import INSTABILITY_PER_OVERFITTING
+from foldwise.validation.plan import Plan
+
+EVIDENCE = (
+    "Evidence. The constants were set by simulation, and have not been peer reviewed. In small cohorts drawn "
+    "from large real data sets, with the remaining patients as the truth, these 95% intervals covered in 94% "
+    "to 98% of draws under cross-validation, and DeLong's in 90% to 92%. The simulations and their results "
+    "are published with the software, in docs/simulation.md."
+)
+
+
+def own_methods(plan: Plan) -> Iterator[str]:
+    """A paragraph each."""
+    if not plan.scheme.adjustments:
+        return
+    yield (
+        "Variance. Each measure has an influence value for every prediction. These are averaged over repeats "
+        "and summed within patients, and their squares add up to the variance V of the delta method. A "
+        "held-out patient also trains the other patients' models, so V is too small. The interval uses "
+        "V × (1 + min(a × I, c)). The instability I is K times the variance of a patient's prediction "
+        "between repeats, over the variance between patients, where K is the number of folds (1 for the "
+        f"bootstrap). Without repeats, I is {INSTABILITY_PER_OVERFITTING:g} times the share of the apparent "
+        "lead over chance that is lost on held-out patients. The quantile is Student's t, on the number of "
+        "patients with the rarer outcome less 1. An AUC or C takes Wilson's interval on the number of trials "
+        "that would be as precise, and a loss takes its interval on the log scale."
+    )
+    yield " ".join(["Constants.", *map(_constants, plan.outcome.main)])
+    yield (
+        "Calibration slope. Pooling the predictions of several fits biases the slope downwards. The linear "
+        "predictor is therefore centred within each fold or resample, and rescaled so that every fit has "
+        "the geometric mean scale; a fit's scale is its spread over that of the same patients' mean "
+        "predictions across repeats. The slope is fitted with an intercept for each fold, and a logistic "
+        "slope is multiplied by 1 − (folds − 1) / predictions. Then min(2 × its variance, "
+        f"{slopes.LARGEST_CORRECTION:g}, 1 − slope) is added, if that is positive. When centres are left "
+        "out, only the intercepts apply; under leave-one-out and Harrell's correction, none of this does."
+    )
+    if len(plan.contenders) > 1:
+        yield (
+            "Differences between models. The variance comes from the differences of the influence values. "
+            f"It is multiplied by 1 + min({differences.RATE:g} × I, c), where I is the instability of the "
+            f"difference between the two models' predictions, and c is {differences.RANK_CAP:g} for a "
+            f"measure of ranking and {differences.LOSS_CAP:g} otherwise "
+            f"({differences.RANK_CAP_IF_AVERAGING:g} and {differences.LOSS_CAP_IF_AVERAGING:g} if either "
+            "model is a forest or nearest neighbours)."
+        )
+    yield EVIDENCE
+
+
+def _constants(measure: Measure) -> str:
+    widening = measure.widening
+    text = (
+        f"For the {measure.name}, a = {widening.rate:g} and c = {widening.most:g} "
+        f"({widening.most_if_averaging:g} for forests and nearest neighbours)"
+    )
+    if widening.unbounded:
+        text += (
+            f"; V is also multiplied by 1 + min(κ / {DOUBLING_TAILS}, 1), where κ is the excess kurtosis "
+            "of the linear predictor or of a numeric outcome, if positive"
+        )
+    if widening.long_tailed:
+        text += "; Satterthwaite's degrees of freedom for V are used if they are fewer"
+    return f"{text}."
