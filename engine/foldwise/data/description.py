@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from foldwise.data.column import Column
-from foldwise.data.guessing import MAX_LEVELS, from_redcap, guess_outcome, reason_off
+from foldwise.data.guessing import MAX_LEVELS, guess_outcome, reason_off
+from foldwise.data.redcap import from_redcap
 from foldwise.data.table import Table
 
 

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from foldwise.data.column import Column
+from foldwise.data.redcap import Export, from_redcap
 from foldwise.data.table import Table
 from foldwise.names import tokens
 
@@ -53,8 +54,6 @@ OUTCOME = re.compile(
     r"\b(?:outcome|died|dead\w*|death|deceased|mortality|event|status|target|label|class|response|relapse|recurrence"
     r"|disease|diagnosis|readmi\w+|complication|survived|y)\b"
 )
-BOOKKEEPING = re.compile(r"redcap_\w+|\w+_complete|\w+_timestamp", re.IGNORECASE)
-CHECKBOX = re.compile(r"(.+?)___\w+")
 
 
 @dataclass(frozen=True)
@@ -145,22 +144,12 @@ def padded_identifier(name: str, texts: Iterable[str]) -> bool:
     return bool(IDENTIFIER.fullmatch(tokens(name)) or MAYBE_IDENTIFIER.fullmatch(tokens(name)))
 
 
-def from_redcap(table: Table) -> bool:
-    names = [name.lower() for name in table.names]
-    return any(name.startswith("redcap_") for name in names) or (
-        "record_id" in names and any(name.endswith("_complete") or "___" in name for name in names)
-    )
-
-
-def reason_off(column: Column, redcap: bool) -> str:
-    if redcap and BOOKKEEPING.fullmatch(column.name):
+def reason_off(column: Column, redcap: Export | None) -> str:
+    if redcap and column.name in redcap.bookkeeping:
         return "It is REDCap's bookkeeping."
+    if redcap and column.name == redcap.record:
+        return "It is REDCap's record number."
     return guess(column).reason
-
-
-def checkbox_group(name: str) -> str:
-    """The field that a REDCap checkbox belongs to, or nothing."""
-    return found[1] if "___" in name and (found := CHECKBOX.fullmatch(name)) else ""
 
 
 def guess_outcome(table: Table) -> str | None:

@@ -11,6 +11,7 @@ from foldwise.wording import listed
 LASTING = {Topic.CODE, Topic.ZERO, Topic.TYPE, Topic.LIMIT, Topic.NA, Topic.TEXT}
 ABOUT_A_COLUMN = LASTING | {Topic.LEAK, Topic.ABSENT, Topic.LEVELS, Topic.UNITS, Topic.READING}
 ABOUT_A_COLUMN |= {Topic.VALUE, Topic.EXTERNAL_VALUE}
+VISITS = {Topic.VISIT, Topic.OUTCOME_VISIT}
 EACH = "each"  # the answer that takes a question about several columns apart
 
 
@@ -25,8 +26,8 @@ def lasting(answers: Mapping[str, str], columns: Collection[str]) -> dict[str, s
     return {
         id: answers[id]
         for id, subject in subjects(answers)
-        if subject.topic in LASTING
-        and folded(subject.name) in names
+        if subject.topic in LASTING | VISITS
+        and (folded(subject.name) in names or (subject.topic in VISITS and not subject.name))
         # That "none" meant 0 says nothing of another file's "haemolysed".
         and (subject.topic, folded(answers[id])) != (Topic.TEXT, "zero")
     }
@@ -102,6 +103,13 @@ class Interview:
 
     def given(self, subject: Subject) -> bool:
         return folded(subject.id) in self._given
+
+    def answer(self, subject: Subject, choices: Collection[str]) -> str | None:
+        """What the user said to an earlier question, if it is among these. While that is open, the first."""
+        if (key := folded(subject.id)) in self._open:
+            return next(iter(choices))
+        _, given = self._given.get(key, ("", ""))
+        return next((choice for choice in choices if folded(choice) == folded(given)), None)
 
     def ask(self, question: Question, meanwhile: str, cause: Cause | None = None) -> str:
         """The user's answer. Until there is one, the question stays open and `meanwhile` stands in."""

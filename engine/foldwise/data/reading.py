@@ -11,6 +11,7 @@ from foldwise.data.cells import Cells
 from foldwise.data.delimited import read_delimited
 from foldwise.data.grid import Grid, tabulate
 from foldwise.data.labelled import READERS, read_labelled
+from foldwise.data.redcap_dictionary import with_dictionary
 from foldwise.data.table import Progress, ReadOptions, Table, check_size
 from foldwise.data.workbook import read_workbook
 from foldwise.errors import InputError
@@ -54,7 +55,8 @@ def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Table:
             return tabulate(path.name, read_workbook(path, options, progress), progress)
         if path.suffix.lower() in READERS:
             return read_labelled(path, options, progress)
-        return tabulate(path.name, read_delimited(path.read_bytes(), options, progress), progress)
+        table = tabulate(path.name, read_delimited(path.read_bytes(), options, progress), progress)
+        return with_dictionary(table, path)
     except FileNotFoundError as error:
         raise InputError(f"There is no file {path}. Check its name and folder.") from error
     except OSError as error:

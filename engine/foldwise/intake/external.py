@@ -14,7 +14,13 @@ from foldwise.data.table import Table
 from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.matching import EXCLUDE_CHOICE, matched, rescaled
 from foldwise.intake.outcome import amounts, outcome_cohort
-from foldwise.intake.repeats import CORRELATED, agreement_by_chance, first_alike, patient_column
+from foldwise.intake.repeats import (
+    CORRELATED,
+    agreement_by_chance,
+    first_alike,
+    patient_column,
+    record_column,
+)
 from foldwise.intake.rows import Selection, Step, select_rows
 from foldwise.intake.settling import Settler
 from foldwise.wording import counted, listed
@@ -30,6 +36,8 @@ CHANCE_A_ROW = 0.1  # that two strangers agree on all the stable columns
 def further_patients(source: Settler, choices: DataChoices, rows: Ints) -> Column | None:
     if choices.patient and source.find(choices.patient) is not None:
         return source.raw(choices.patient)
+    if source.gathered:
+        return record_column(source.table)
     return patient_column(source.table.columns, rows, source.interview, source.table.columns, source.where)
 
 

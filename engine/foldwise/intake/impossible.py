@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from foldwise.arrays import Flags, Floats
+from foldwise.arrays import Flags, Floats, Ints
 from foldwise.data.column import Column
 from foldwise.data.interview import Cause, Interview
 from foldwise.errors import Question, Subject, Topic
@@ -18,7 +18,7 @@ SHOWN_ROWS = 20
 MASKED = 3  # rows with one and the same high value
 MANY_COLUMNS = 9
 WIDE_MARGIN = 10  # times further out, where thousands of columns give chance as many tries
-CHOICES = {"missing": "Wrong: count as missing", "keep": "True: keep"}
+CHOICES = {"missing": "No: it is missing", "keep": "Yes: keep it"}
 
 _usual: WeakKeyDictionary[Column, tuple[float, float]] = WeakKeyDictionary()
 
@@ -58,10 +58,10 @@ def impossible(column: Column, developed: Floats | None, wide: bool) -> Flags:
 
 
 def without_impossible(
-    column: Column, odd: Flags, developed: Floats | None, interview: Interview, where: str
+    column: Column, odd: Flags, rows: Ints, developed: Floats | None, interview: Interview, where: str
 ) -> Column:
-    """`where` names the file, unless it is the development file."""
-    rows, values = np.flatnonzero(odd), np.unique(column.values[odd])
+    """`rows` says where the odd cells stand in the file, and `where` names any but the development file."""
+    values = np.unique(column.values[odd])
     rest = np.append(column.values[~odd], () if developed is None else developed)
     rest = rest[~np.isnan(rest) & ~np.isin(rest, [0, *suspect_codes(column)])]
     low, high = (rest.min(), rest.max()) if len(rest) else (0.0, 0.0)

@@ -34,14 +34,18 @@ def encode_patients(
     """One row of x for every row of the table. Given the development data's x, it also checks the units."""
     known = developed_values(predictors, developed, formulas, {})
     source = _source(table, choices, formulas, [each.name for each in predictors], known)
-    x = _x(source, predictors, np.arange(len(table)), developed)
+    # Each of a patient's visits gets the values that were gathered for the patient.
+    rows, place = np.unique(
+        source.gathered.home if source.gathered else np.arange(len(table)), return_inverse=True
+    )
+    x = _x(source, predictors, rows, developed)[place]
     for rule in choices.filters:
         if (
             source.find(rule.column) is not None
-            and (outside := ~meets(source.settled(rule.column), rule, strict=False)).any()
+            and (outside := ~meets(source.settled(rule.column), rule, strict=False)[rows]).any()
         ):
             source.interview.warn(
-                f"{outside.sum():,} of {len(table):,} rows do not meet “{describe_filter(rule)}”. "
+                f"{outside.sum():,} of {len(rows):,} rows do not meet “{describe_filter(rule)}”. "
                 "The model was not made for such patients."
             )
     return x, _notices(source)

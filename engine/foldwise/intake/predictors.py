@@ -8,6 +8,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort, Predictor
 from foldwise.data.column import Column
 from foldwise.data.guessing import MAX_LEVELS
+from foldwise.data.redcap import Export
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.follow_up import MOST_COLUMNS
 from foldwise.intake.nominal import MOST_CODES, looks_nominal, may_be_codes, zigzags
@@ -20,7 +21,7 @@ TYPES = {"category": "Codes for categories", "number": "An amount, in equal step
 NO_PREDICTOR = {"exclude": "An identifier: leave it out"}
 
 
-def predictor_column(source: Settler, name: str, cohort: Cohort, redcap: bool) -> Column | None:
+def predictor_column(source: Settler, name: str, cohort: Cohort, redcap: Export | None) -> Column | None:
     """Settled, and a category if the user says that its numbers are codes. None if they are identifiers."""
     column = source.settled(name)
     if len(column.levels) > MOST_LEVELS:
@@ -33,7 +34,9 @@ def predictor_column(source: Settler, name: str, cohort: Cohort, redcap: bool) -
         return column
     subject = Subject(Topic.TYPE, name)
     finding = f"{name} takes the values {listed(column.occurring(), most=MOST_CODES)}"
-    if not (source.interview.given(subject) or looks_nominal(column, redcap)):
+    # A data dictionary gives each field a label, and has already made categories of the codes.
+    unexplained = redcap is not None and redcap.raw and not source.raw(name).label
+    if not (source.interview.given(subject) or looks_nominal(column, unexplained)):
         if len(source.table.columns) > MOST_COLUMNS or not _zigzags(column, cohort):
             return column
         finding += ", and the outcome goes up and down along them"

@@ -10,8 +10,9 @@ from foldwise.choices import DataChoices
 from foldwise.cohort import Cohort
 from foldwise.data.cells import SWAPPED
 from foldwise.data.column import Column
-from foldwise.data.guessing import from_redcap, guess
-from foldwise.data.interview import Answered, Interview, WrongAnswer
+from foldwise.data.guessing import guess
+from foldwise.data.interview import VISITS, Answered, Interview, WrongAnswer
+from foldwise.data.redcap import from_redcap
 from foldwise.data.table import Table
 from foldwise.errors import InputError, Notice, Question, Unanswered
 from foldwise.formulas.derivations import Formulas
@@ -24,7 +25,7 @@ from foldwise.intake.matching import developed_values
 from foldwise.intake.outcome import amounts, define_target, outcome_cohort
 from foldwise.intake.predictors import coded, predictor_column
 from foldwise.intake.prepared import Prepared, Suggestion
-from foldwise.intake.repeats import patient_column
+from foldwise.intake.repeats import patient_column, record_column
 from foldwise.intake.roles import ColumnRole, check_names, column_roles
 from foldwise.intake.rows import Step, select_rows
 from foldwise.intake.settling import Settler
@@ -68,7 +69,7 @@ def review(table: Table, choices: DataChoices, external: Table | None = None) ->
         refusal = "" if isinstance(error, Unanswered) else str(error)
     return Review(
         choices=choices,
-        table=work.table,
+        table=work.shown,
         columns=tuple(work.roles.values()),
         notices=work.notices(),
         questions=work.interview.questions,
@@ -81,7 +82,7 @@ def review(table: Table, choices: DataChoices, external: Table | None = None) ->
 class _Preparation:
     def __init__(self, table: Table, choices: DataChoices, external: Table | None) -> None:
         self.as_read, self.choices, self.external = table, choices, external
-        self.table, self.formulas = table, Formulas()
+        self.table, self.shown, self.formulas = table, table, Formulas()
         self.interview = Interview(choices.answers)
 
     def _extend(self) -> None:
@@ -89,7 +90,10 @@ class _Preparation:
         try:
             self.source = Settler(self.as_read, self.choices, self.interview)
             self.formulas, mistakes = compute(self.source, self.choices.computed)
-            self.table = self.source.table
+            self.table, corrected = self.source.table, self.source.corrected
+            # Cells are corrected where the file has them, so its visits are shown apart.
+            added = self.table.columns[len(corrected.columns) :]
+            self.shown = replace(corrected, columns=(*corrected.columns, *added)) if added else corrected
         finally:
             self.roles = {role.name: role for role in column_roles(self.table, self.choices)}
         named = map(self.table.find, self.choices.predictors or ())
@@ -120,13 +124,17 @@ class _Preparation:
     def _outcome_unsettled(self) -> bool:
         names = (self.choices.outcome, self.choices.time or self.choices.outcome)
         columns = set(map(folded, (*names, *self.formulas.behind(names).columns)))
-        return any(folded(question.column or "") in columns for question in self.interview.questions)
+        return any(
+            folded(question.column or "") in columns or question.topic in VISITS
+            for question in self.interview.questions
+        )
 
     def _run(self) -> Prepared:
         table, source, interview = self.table, self.source, self.interview
         # From here on, columns go by the development file's own spelling.
         scores = tuple(dict.fromkeys(table.column(name).name for name in self.choices.scores))
         choices = replace(self.choices, scores=scores, outcome=table.column(self.choices.outcome).name)
+        self._bar_later()
         selection = select_rows(source, choices)
         target = define_target(source, choices, selection.rows)
         patient = table.column(choices.patient) if choices.patient else self._patient(selection.rows)
@@ -182,6 +190,19 @@ class _Preparation:
             suggestions=suggestions,
         )
 
+    def _bar_later(self) -> None:
+        """What is recorded only after the visit at which the prediction is made can never be a predictor."""
+        later = set(self.source.gathered.later) if self.source.gathered else set()
+        later |= self.formulas.reading(later)
+        reason = "It is recorded only after the visit at which you predict."
+        for name in later:
+            if self.roles[name].role in ("predictor", "unused"):
+                self.roles[name] = replace(self.roles[name], role="unused", reason=reason, barred=True)
+        if wanted := sorted(
+            later & {*self.named, *(self.table.column(name).name for name in self.choices.scores)}
+        ):
+            raise InputError(f"{wanted[0]} cannot be used. {reason} Leave it out, or choose a later visit.")
+
     def _in_use(self) -> list[str]:
         used = [name for name, role in self.roles.items() if role.role != "unused"]
         return used + [rule.column for rule in self.choices.filters]
@@ -192,7 +213,11 @@ class _Preparation:
             for r in self.roles.values()
             if r.role in ("predictor", "unused") and r.name not in self.named
         ]
-        patient = patient_column(self.table.columns, rows, self.interview, free)
+        patient = (
+            record_column(self.table)
+            if self.source.gathered
+            else patient_column(self.table.columns, rows, self.interview, free)
+        )
         if patient is not None and patient.name in self.roles:
             self.roles[patient.name] = replace(self.roles[patient.name], role="patient", reason="")
         return patient

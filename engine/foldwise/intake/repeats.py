@@ -9,6 +9,8 @@ from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
+from foldwise.data.redcap import from_redcap
+from foldwise.data.table import Table
 from foldwise.errors import Question, Subject, Topic
 from foldwise.names import natural, tokens
 from foldwise.wording import listed
@@ -76,6 +78,12 @@ def patient_column(
     if not suspects and not any(map(_repeats, columns)) and (profile := _profile(columns)) is not None:
         return profile if same(profile, "rows", "Several columns repeat together", None) else None
     return None
+
+
+def record_column(table: Table) -> Column | None:
+    """REDCap's first field, which needs no question."""
+    export = from_redcap(table)
+    return table.column(export.record) if export and export.record else None
 
 
 def _repeats(column: Column) -> bool:

@@ -6,7 +6,8 @@ from typing import Literal
 
 from foldwise.choices import ColumnType, DataChoices
 from foldwise.data.column import Column
-from foldwise.data.guessing import MAX_LEVELS, checkbox_group, from_redcap, guess, reason_off
+from foldwise.data.guessing import MAX_LEVELS, guess, reason_off
+from foldwise.data.redcap import checkbox_group, from_redcap
 from foldwise.data.table import Table
 from foldwise.errors import InputError
 from foldwise.intake.labelling import with_title

@@ -55,6 +55,10 @@ def outcome_column(source: Settler, choices: DataChoices) -> Column:
 
 def select_rows(source: Settler, choices: DataChoices) -> Selection:
     selection = Selection(source)
+    if source.gathered and not source.gathered.kept.all():
+        selection.keep(
+            source.gathered.kept, "of further visits, once gathered on each patient's row", always=True
+        )
     for rule in choices.filters:
         column = source.settled(rule.column)
         met = meets(column, rule, strict=not source.further)

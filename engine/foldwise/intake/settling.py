@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldwise.arrays import Floats
+from foldwise.arrays import Flags, Floats, Ints
 from foldwise.choices import ColumnChoices, DataChoices
 from foldwise.cohort import Predictor
 from foldwise.data.column import Column
@@ -20,6 +20,8 @@ from foldwise.intake.codes import answered_codes, code_subject, suspects_beside
 from foldwise.intake.conversion import as_number, rearranged
 from foldwise.intake.filters import COMPARE, meets
 from foldwise.intake.follow_up import MOST_COLUMNS, named_as_a_time
+from foldwise.intake.forms import without_unfilled
+from foldwise.intake.gathering import gather
 from foldwise.intake.impossible import SHOWN_ROWS, impossible, without_impossible
 from foldwise.intake.labelling import labelled, shared_titles, within_range
 from foldwise.intake.lineage import parts_of
@@ -55,10 +57,13 @@ class Settler:
         developed: Mapping[str, Floats] | None = None,
     ) -> None:
         """`further` is for any file but the development file, whose numbers are then in `developed`."""
-        self.table = table = working_table(table, choices, external=further)
         self.interview, self.further = interview, further
         self.computed: set[str] = set()  # the names of the columns that were added
         self.where = f" in {table.name}" if further else ""
+        self.corrected = working_table(table, choices, external=further)
+        table = without_unfilled(self.corrected, interview, self.where)
+        self.gathered = gather(table, choices, interview, self.where)
+        self.table = table = self.gathered.table if self.gathered else table
         self._choices = {folded(name): chosen for name, chosen in choices.columns.items()}
         self._outcome, self._time = parts_of(choices.outcome, table, choices), folded(choices.time or "")
         self._shared_titles = shared_titles(table, self.chosen)
@@ -206,13 +211,23 @@ class Settler:
                 odd &= meets(column, rule, strict=False)
         if name == self._time or named_as_a_time(name):  # an early event is no slip
             odd &= column.values > np.nanmedian(column.values)
-        return without_impossible(column, odd, developed, self.interview, self.where) if odd.any() else column
+        rows = self._in_file(column, odd)
+        return (
+            without_impossible(column, odd, rows, developed, self.interview, self.where)
+            if odd.any()
+            else column
+        )
+
+    def _in_file(self, column: Column, cells: Flags) -> Ints:
+        """The rows in which these cells stand in the file, before any visits were gathered."""
+        origin = self.gathered.origins.get(self.raw(column.name).name) if self.gathered else None
+        return np.flatnonzero(cells) if origin is None else origin[cells]
 
     def _tell_missing(self, column: Column, what: str) -> None:
         self.interview.tell(f"In {column.name}{self.where}, {what} counted as missing.", column.name)
 
     def _means_missing(self, column: Column, code: float) -> bool:
-        rows, shown = np.flatnonzero(column.values == code), number_text(code)
+        rows, shown = self._in_file(column, column.values == code), number_text(code)
         question = Question(
             code_subject(column.name, code),
             f"{column.name}{self.where} is {shown} in {counted(len(rows), 'row')}, which stands out. "

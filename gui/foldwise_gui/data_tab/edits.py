@@ -6,8 +6,9 @@ from typing import Any
 
 from foldwise.choices import ColumnChoices, Computed, DataChoices
 from foldwise.data import Table
-from foldwise.data.guessing import from_redcap, reason_off
+from foldwise.data.guessing import reason_off
 from foldwise.data.interview import subjects, without
+from foldwise.data.redcap import from_redcap
 from foldwise.errors import InputError, Topic
 from foldwise.formulas import names_in
 from foldwise.intake import Answered, ColumnRole

@@ -13,7 +13,7 @@ from foldwise_gui.widgets.layout import STRETCH, column, form, framed, scrolling
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.text import Button, Label
 
-ABOUT = "Type the right value, or empty the box if it is not known. Your file is not changed."
+ABOUT = "Type the right value, or nothing if it is not known. The file stays as it is."
 LINE, FRAME, TALLEST = 38, 190, 520  # pixels
 
 

@@ -1,0 +1,92 @@
+"""Recognises a REDCap export, raw or with labels, and the parts that REDCap adds to the patients' data."""
+
+import re
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from foldwise.data.column import Column
+from foldwise.data.table import Table
+from foldwise.names import folded
+
+STATUSES = {"0": False, "1": True, "2": True, "incomplete": False, "unverified": True, "complete": True}
+STATUS = re.compile(r"\w+_complete|complete\?(?: \(\d+\))?")
+ADDED = re.compile(
+    r"redcap_\w+|\w+_timestamp|event name|repeat instrument|repeat instance|data access group"
+    r"|survey identifier|survey timestamp(?: \(\d+\))?"
+)
+CHECKBOX = re.compile(r"(.+?)(?:___\w+| \(choice=.*\))")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """By the names of its columns."""
+
+    record: str | None  # the first field, whatever it is called
+    event: str | None
+    instrument: str | None
+    instance: str | None
+    forms: dict[str, tuple[str, ...]]  # by each form's status column, its fields
+    bookkeeping: frozenset[str]
+    raw: bool  # categories are codes
+
+
+_exports: WeakKeyDictionary[Table, Export | None] = WeakKeyDictionary()
+
+
+def from_redcap(table: Table) -> Export | None:
+    if table not in _exports:
+        _exports[table] = _recognise(table)
+    return _exports[table]
+
+
+def checkbox_group(name: str) -> str:
+    """The field that a REDCap checkbox belongs to, or nothing."""
+    return found[1] if ("___" in name or "=" in name) and (found := CHECKBOX.fullmatch(name)) else ""
+
+
+def _is_status(column: Column) -> bool:
+    named = STATUS.fullmatch(folded(column.name))
+    return bool(named) and all(folded(value) in STATUSES for value in column.occurring())
+
+
+def _recognise(table: Table) -> Export | None:
+    def named(*names: str) -> str | None:
+        return next((column.name for column in map(table.find, names) if column is not None), None)
+
+    statuses = [column for column in table.columns if _is_status(column)]
+    event = named("redcap_event_name", "Event Name")
+    instance = named("redcap_repeat_instance", "Repeat Instance")
+    checkboxes = any(map(checkbox_group, table.names))
+    # A column such as treatment_complete, of 0 and 1, is not enough by itself.
+    telling = any(set(column.occurring()) - {"0", "1"} for column in statuses)
+    marks = (
+        bool(statuses),
+        telling,
+        checkboxes,
+        bool(event),
+        bool(instance),
+        bool(named("record_id", "Record ID")),
+    )
+    if sum(marks) < 2 and not any(folded(name).startswith("redcap_") for name in table.names):
+        return None
+    first = table.columns[0]
+    added = {name for name in table.names if ADDED.fullmatch(folded(name))}
+    numbers_records = (
+        first.whole and not first.missing and (first.distinct == len(first) or event or instance)
+    )
+    record = first.name if numbers_records and first.name not in added else None
+    forms, fields = {}, list[str]()
+    for column in table.columns:
+        if column in statuses:
+            forms[column.name], fields = tuple(fields), []
+        elif column.name not in added and column.name != record:
+            fields.append(column.name)
+    return Export(
+        record=record,
+        event=event,
+        instrument=named("redcap_repeat_instrument", "Repeat Instrument"),
+        instance=instance,
+        forms=forms,
+        bookkeeping=frozenset(added | forms.keys()),
+        raw=not any(" " in name for name in table.names),
+    )

@@ -1,0 +1,159 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import foldwise
+from foldwise.choices import Computed
+from foldwise.data import read_table
+from foldwise.errors import InputError, Unanswered
+from tests.data.tables import FILES, asked, assert_same_patients, clean_frame, names, prepared, said, values
+
+EVENTS, REPEATING = clean_frame("redcap_events.csv"), clean_frame("redcap_repeating.csv")
+BASELINE = {"visit": "baseline"}
+
+
+def unused(result):
+    return [role.name for role in result.columns if role.role == "unused"]
+
+
+def test_events_become_one_row_a_patient():
+    (question,) = prepared("redcap_events.csv").questions
+    assert (question.id, list(question.choices)) == ("visit", ["baseline", "day_30"])
+    result, wide = prepared("redcap_events.csv", answers=BASELINE), EVENTS.groupby("record_id").first()
+    assert_same_patients(result.cohort, prepared(wide[["age", "sbp", "diabetes", "died"]]).cohort)
+    assert (asked(result), [step.rows for step in result.flow]) == ([], [600, 300, 300])
+    assert "creatinine is left out. It is recorded only after the visit" in said(result)
+    later = prepared("redcap_events.csv", answers={"visit": "day_30"}).cohort
+    np.testing.assert_array_equal(values(later, "creatinine"), wide.creatinine)
+
+
+def test_a_later_field_is_refused_even_by_name_or_in_a_formula():
+    with pytest.raises(InputError, match="creatinine cannot be used"):
+        prepared("redcap_events.csv", answers=BASELINE, predictors=("age", "creatinine"))
+    doubled = (Computed("doubled", "2 * creatinine"),)
+    assert "doubled" not in names(prepared("redcap_events.csv", answers=BASELINE, computed=doubled).cohort)
+
+
+def test_a_gap_at_the_visit_is_never_filled_from_a_later_one():
+    frame = EVENTS.assign(sbp=EVENTS.sbp.fillna(150))
+    frame.loc[0, "sbp"] = np.nan
+    np.testing.assert_array_equal(values(prepared(frame, answers=BASELINE).cohort, "sbp"), frame.sbp[::2])
+
+
+def test_arms_share_their_visits_and_the_first_patient_may_lack_one():
+    arms = EVENTS.redcap_event_name.where(
+        EVENTS.record_id % 2 == 0, EVENTS.redcap_event_name.str.replace("_1", "_2")
+    )
+    frame = EVENTS.assign(redcap_event_name=arms)[1:]
+    assert list(prepared(frame).questions[0].choices) == ["baseline", "day_30"]
+    np.testing.assert_array_equal(
+        values(prepared(frame, answers=BASELINE).cohort, "age"), [np.nan, *EVENTS.age[2::2]]
+    )
+
+
+def test_repeating_forms():
+    assert list(prepared(REPEATING).questions[0].choices) == ["entry", "visit 1", "visit 2", "each"]
+    wide = REPEATING.groupby("record_id").first()
+    for visit, columns in {"entry": [], "visit 1": ["sbp"]}.items():
+        result = prepared(REPEATING, answers={"visit": visit})
+        assert asked(result) == []
+        assert_same_patients(result.cohort, prepared(wide[["age", "sex", "crp", *columns, "died"]]).cohort)
+    each = prepared(REPEATING, answers={"visit": "each"}).cohort
+    assert (len(each), each.patients) == (400, 200)
+    np.testing.assert_array_equal(values(each, "age"), np.repeat(wide.age, 2))
+
+
+@pytest.mark.parametrize(("answer", "summary"), [("last", "last"), ("ever", "max"), ("visit 1", "first")])
+def test_an_outcome_that_changes_between_visits(answer, summary):
+    flipped = np.random.default_rng(0).random(len(REPEATING)) < 0.2
+    frame = REPEATING.assign(died=REPEATING.died.where(~flipped, 1 - REPEATING.died))
+    assert asked(prepared(frame, answers={"visit": "entry"})) == ["outcome-visit"]
+    cohort = prepared(frame, answers={"visit": "entry", "outcome-visit": answer}).cohort
+    np.testing.assert_array_equal(cohort.y, frame.groupby("record_id").died.agg(summary))
+
+
+def test_a_question_points_at_the_row_of_the_file():
+    frame = EVENTS.copy()
+    frame.loc[2, "age"] = 710
+    assert prepared(frame, answers={"visit": "day_30"}).questions[0].rows == (2,)
+
+
+def test_further_files_follow_the_same_visit():
+    development, external = EVENTS[:400], EVENTS[400:]
+    assert asked(prepared(development, external)) == ["visit"]
+    result = foldwise.compare(
+        development, "died", models=["logistic"], repeats=1, external=external, answers=BASELINE
+    )
+    assert len(result.results.plan.external) == 100
+    by_visit, plain = (result.predict(rows).iloc[:, 0] for rows in (external, external[::2]))
+    np.testing.assert_array_equal(by_visit, np.repeat(plain, 2))
+    with pytest.raises(Unanswered, match="visit:external"):
+        result.predict(external.replace("baseline_arm_1", "screening_arm_1"))
+
+
+@pytest.mark.parametrize("first", ["study_id", "pt"])
+def test_any_first_field(first):
+    result = prepared(clean_frame("redcap_study_id.csv").rename(columns={"study_id": first}))
+    assert (asked(result), unused(result)) == (
+        ["type:aetiology"],
+        [first, "baseline_complete", "followup_complete"],
+    )
+
+
+def test_an_export_with_labels():
+    result = prepared("redcap_labels.csv", outcome="Died")
+    assert (asked(result), unused(result)) == ([], ["Record ID", "Complete?", "Complete? (2)"])
+    assert [role.group for role in result.columns if role.group] == ["Comorbidities"] * 2
+
+
+def test_events_in_an_export_with_labels():
+    titles = {
+        "record_id": "Study number",
+        "redcap_event_name": "Event Name",
+        "baseline_complete": "Complete?",
+    }
+    frame = EVENTS.drop(columns="outcome_complete").rename(columns=titles)
+    frame = frame.replace({"baseline_arm_1": "Baseline (Arm 1: All)", "day_30_arm_1": "Day 30 (Arm 1: All)"})
+    assert_same_patients(prepared(frame, answers=BASELINE).cohort, prepared(EVENTS, answers=BASELINE).cohort)
+
+
+def test_a_column_that_only_ends_in_complete_is_a_predictor():
+    frame = clean_frame().assign(treatment_complete=np.arange(150) % 2)
+    assert "treatment_complete" in names(prepared(frame).cohort)
+
+
+def test_the_checkboxes_of_an_unfilled_form():
+    frame = clean_frame("redcap_unfilled_form.csv")
+    assert asked(prepared(frame)) == ["unfilled:comorb"]
+    gaps = frame.comorb___1.where(frame.comorb_complete > 0)
+    for answer, expected in {"missing": gaps, "no": frame.comorb___1}.items():
+        cohort = prepared(frame, answers={"unfilled:comorb": answer}).cohort
+        np.testing.assert_array_equal(values(cohort, "comorb___1"), expected)
+    frame.insert(6, "weight", (frame.age + 9).where(frame.comorb_complete > 0))  # another field shows it
+    assert asked(prepared(frame)) == []
+    np.testing.assert_array_equal(values(prepared(frame).cohort, "comorb___1"), gaps)
+
+
+def test_a_data_dictionary_beside_the_export(tmp_path):
+    (tmp_path / "Heart_DATA_2024.csv").write_bytes((FILES / "redcap_study_id.csv").read_bytes())
+    fields = [
+        ("study_id", "text", "Study ID", ""),
+        ("age", "text", "<p>Age &amp; years</p>", ""),
+        ("sbp", "text", "Systolic pressure", ""),
+        ("aetiology", "radio", "Cause", "1, Ischaemic | 2, Valvular, any | 3, Dilated | 4, Other"),
+        ("comorb", "checkbox", "Comorbidity", "1, Diabetes | 2, Hypertension"),
+        ("died", "yesno", "Died", ""),
+    ]
+    heads = ["Variable / Field Name", "Form Name", "Section Header", "Field Type", "Field Label", "Choices"]
+    dictionary = pd.DataFrame([(name, "form", "", *rest) for name, *rest in fields], columns=heads)
+    dictionary.to_csv(tmp_path / "Heart_DataDictionary_2024.csv", index=False, encoding="utf-8-sig")
+    dictionary[:2].to_csv(tmp_path / "Other_DataDictionary_2025.csv", index=False)
+    table = read_table(tmp_path / "Heart_DATA_2024.csv")
+    assert [table.column(name).label for name in ("age", "comorb___2")] == [
+        "Age & years",
+        "Comorbidity: Hypertension",
+    ]
+    assert table.column("aetiology").levels == ("Ischaemic", "Valvular, any", "Dilated", "Other")
+    assert table.column("aetiology").text(0) == "Dilated"
+    result = prepared(table, event=("1",))
+    assert (asked(result), result.cohort.target.label) == ([], "Died = Yes")
