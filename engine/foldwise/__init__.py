@@ -21,6 +21,8 @@ def __getattr__(name: str) -> object:
 __all__ = [  # noqa: F405
     "ColumnChoices",
     "Comparison",
+    "Computed",
+    "Correction",
     "Cutoff",
     "Estimate",
     "Filter",
@@ -35,4 +37,5 @@ __all__ = [  # noqa: F405
     "open_study",
     "read_table",
     "score",
+    "update",
 ]

@@ -79,6 +79,11 @@ class Cohort:
         return len(self.y)
 
     @cached_property
+    def titles(self) -> dict[str, str]:
+        """What people read for each predictor's name."""
+        return {each.name: each.title for each in self.predictors}
+
+    @cached_property
     def patients(self) -> int:
         return int(np.count_nonzero(np.bincount(self.patient)))
 

@@ -2,7 +2,8 @@
 
 from foldwise.api.comparing import compare, open_study, score
 from foldwise.api.comparison import Comparison, Model, open_model
-from foldwise.choices import ColumnChoices, Cutoff, Filter
+from foldwise.api.revising import update
+from foldwise.choices import ColumnChoices, Computed, Correction, Cutoff, Filter
 from foldwise.data import ReadOptions, read_table
 from foldwise.errors import InputError, Unanswered
 from foldwise.measures.measure import Estimate
@@ -11,6 +12,8 @@ from foldwise.study import ModelSpec
 __all__ = [
     "ColumnChoices",
     "Comparison",
+    "Computed",
+    "Correction",
     "Cutoff",
     "Estimate",
     "Filter",
@@ -24,4 +27,5 @@ __all__ = [
     "open_study",
     "read_table",
     "score",
+    "update",
 ]

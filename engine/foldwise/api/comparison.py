@@ -13,7 +13,7 @@ import pandas as pd
 
 from foldwise.api.plain import plain_estimates, plain_results
 from foldwise.api.sources import Source, files_among, renderer, table_of
-from foldwise.errors import InputError
+from foldwise.errors import InputError, Notice
 from foldwise.exhibits import Panel, Settings
 from foldwise.measures.measure import Estimate, Measure
 from foldwise.prediction import external_validation
@@ -23,9 +23,11 @@ from foldwise.project import model_files
 from foldwise.project.studies import Project, save_project
 from foldwise.project.writing import Stamp, stamp
 from foldwise.report_choices import AddedView, ReportChoices
+from foldwise.reporting.cells import as_cell
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
 from foldwise.views import view_named
+from foldwise.views.runs import side_by_side
 from foldwise.views.settings import checked_settings
 from foldwise.workers import Workers
 
@@ -42,6 +44,7 @@ class Comparison:
     inputs: tuple[Path, ...] = ()  # files that nothing may overwrite
     project: Project | None = None  # the saved study that it came from, with its other runs
     stamps: dict[Path, Stamp] = field(default_factory=dict)  # of that study, as it last saw it
+    changes: tuple[Notice, ...] = ()  # after an update, how the data differ
 
     @property
     def models(self) -> list[str]:
@@ -54,7 +57,23 @@ class Comparison:
 
     def use(self, model: str | None) -> Comparison:
         """The same run with another model handed over, for all that follows. None undoes it."""
-        results, project = self.results.picking(model), self.project
+        return self._with(self.results.picking(model))
+
+    def named(self, name: str) -> Comparison:
+        return self._with(self.results.named(name))
+
+    @property
+    def all_runs(self) -> tuple[Results, ...]:
+        return self.project.runs if self.project else (self.results,)
+
+    def runs(self) -> pd.DataFrame:
+        """The runs of its study side by side, in words: one column each."""
+        table = side_by_side(self.all_runs)
+        texts = [[as_cell(cell).text for cell in row] for row in (table.header, *table.rows)]
+        return pd.DataFrame(texts[1:], columns=texts[0]).set_index("").rename_axis(None)
+
+    def _with(self, results: Results) -> Comparison:
+        project = self.project
         if project:
             project = replace(
                 project, runs=tuple(results if run is self.results else run for run in project.runs)

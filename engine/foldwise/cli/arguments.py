@@ -31,7 +31,16 @@ def parser() -> ArgumentParser:
     )
     score.add_argument("--resamples", type=int, metavar="B", help="give the AUC a bootstrap interval")
 
-    _table(commands.add_parser("inspect", help="show how a table is read"))
+    inspect = commands.add_parser("inspect", help="show how a table is read")
+    for add in (_table, _preparing):
+        add(inspect)
+    _revising(
+        commands.add_parser("update", help="run a saved study again, on a newer file or as an earlier run")
+    )
+    runs = commands.add_parser("runs", help="set the runs of a saved study side by side, or name one")
+    _saved(runs)
+    runs.add_argument("--name", help="give that run this name, and save the study")
+    runs.add_argument("--json", action="store_true", help="print one JSON object")
     report = commands.add_parser("report", help="show or export a saved study, without fitting again")
     for add in (_saved, _output, _final_model):
         add(report)
@@ -56,9 +65,22 @@ def parser() -> ArgumentParser:
 
 def _saved(command: ArgumentParser) -> None:
     command.add_argument("study", type=Path, metavar="STUDY", help="a file that Foldwise saved")
-    command.add_argument(
-        "--run", type=int, metavar="N", help="of a study's runs; else the last that finished"
-    )
+    command.add_argument("--run", metavar="N|NAME", help="of a study's runs; else the last that finished")
+
+
+def _revising(command: ArgumentParser) -> None:
+    command.add_argument("study", type=Path, metavar="STUDY", help="a study that Foldwise saved")
+    command.add_argument("data", nargs="?", metavar="DATA", help="the newer file; else the study's own table")
+    command.add_argument("--run", metavar="N|NAME", help="take that run's settings; else the study's own")
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    for add in (_answers, _output, _study_file, _final_model):
+        add(command)
+
+
+def _preparing(command: ArgumentParser) -> None:
+    add = command.add_argument_group("preparing the data (each is repeatable)").add_argument
+    add("--compute", action="append", default=[], metavar="'NAME = FORMULA'", help="add a computed column")
+    add("--correct", action="append", default=[], metavar="'COL = VALUE where ID = X'", help="correct a cell")
 
 
 def _answers(command: ArgumentParser) -> None:
@@ -71,6 +93,7 @@ def _study_file(command: ArgumentParser) -> None:
     command.add_argument(
         "--save", type=Path, metavar="STUDY", help="a .foldwise file; it holds the patient data"
     )
+    command.add_argument("--name", default="", help="of this run, in the study")
 
 
 def _final_model(command: ArgumentParser) -> None:
@@ -100,6 +123,7 @@ def _table(command: ArgumentParser) -> None:
 
 
 def _outcome(command: ArgumentParser) -> None:
+    _preparing(command)
     add = command.add_argument_group("outcome and patients").add_argument
     add("--outcome", required=True, metavar="COL")
     add(
@@ -111,6 +135,13 @@ def _outcome(command: ArgumentParser) -> None:
     add("--time", metavar="COL", help="follow-up time for a time to an event; exposure time for a count")
     add(
         "--horizon", type=syntax.number, metavar="T", help="predict the risk by this time, or the count in it"
+    )
+    add(
+        "--follow-up",
+        type=syntax.names,
+        default=(),
+        metavar="START,EVENT,LAST",
+        help="work out the outcome and its time in days from these columns of dates",
     )
     add("--prevalence", type=syntax.number, metavar="P", help="the true one, for a case-control sample")
     add("--patient", metavar="COL", help="rows with the same value are one patient")
@@ -127,7 +158,7 @@ def _outcome(command: ArgumentParser) -> None:
         type=syntax.column_choices,
         default={},
         metavar="JSON",
-        help="types, missing codes, levels",
+        help="types, missing codes, levels, valid ranges, labels and units",
     )
     _answers(command)
 
@@ -156,6 +187,13 @@ def _models(command: ArgumentParser) -> None:
     )
     add("--validation", default="cv", metavar="cv|loo|split|bootstrap|632|632plus|groups|temporal|apparent")
     add("--external", metavar="FILE", help="also validate the final models on these patients")
+    add(
+        "--correct-external",
+        action="append",
+        default=[],
+        metavar="'...'",
+        help="like --correct, for that file",
+    )
     add("--date", metavar="COL", help="for temporal validation")
     add("--folds", type=int, metavar="K")
     add("--repeats", type=int, metavar="R")

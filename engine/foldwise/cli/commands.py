@@ -11,6 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from foldwise.api import Comparison, Model, open_model, open_study
+from foldwise.api.revising import revise
 from foldwise.api.sources import files_among
 from foldwise.choices import DataChoices
 from foldwise.cli.inspecting import read_data
@@ -25,11 +26,12 @@ from foldwise.cli.text import (
     table_text,
 )
 from foldwise.cluster import Cluster
-from foldwise.data import read_table
+from foldwise.data import Table, read_table
 from foldwise.errors import InputError
 from foldwise.exhibits import Panel
 from foldwise.intake import prepare
 from foldwise.intake.filters import parse_filter
+from foldwise.intake.written import with_corrections, with_follow_up, with_formulas
 from foldwise.prediction import external_validation
 from foldwise.prediction.final import NOT_A_DEVICE
 from foldwise.project.archive import kind_of
@@ -41,14 +43,16 @@ from foldwise.validation.results import Results
 from foldwise.validation.running import run
 from foldwise.views import VIEWS
 from foldwise.views.performance import performance_table
+from foldwise.views.runs import side_by_side
 from foldwise.wording import counted, listed
 from foldwise.workers import Workers
 
 
 def compare(arguments: Namespace) -> None:
     check_files(arguments, inputs := files_among(arguments.data, arguments.external))
+    table, external = read_data(arguments), read_table(arguments.external) if arguments.external else None
     choices = replace(
-        _choices(arguments),
+        with_corrections(_choices(arguments, table), external, arguments.correct_external, external=True),
         predictors=arguments.predictors,
         exclude=arguments.exclude,
         scores=arguments.scores,
@@ -65,8 +69,7 @@ def compare(arguments: Namespace) -> None:
         learning_curve=arguments.learning_curve,
     )
     study = Study(data=choices, models=arguments.models, validation=settings, seed=arguments.seed)
-    external = read_table(arguments.external) if arguments.external else None
-    plan = make_plan(prepare(read_data(arguments), choices, external), study)
+    plan = make_plan(prepare(table, choices, external), study)
     _mention_unused(arguments)
     _check_views(plan, arguments)
     if arguments.final_model:
@@ -101,10 +104,9 @@ def _mention_unused(arguments: Namespace) -> None:
 
 def score(arguments: Namespace) -> None:
     check_files(arguments, inputs := files_among(arguments.data))
-    choices = replace(_choices(arguments), predictors=(), scores=arguments.predictions)
-    comparison = _carry_out(
-        make_plan(prepare(read_data(arguments), choices), Study(choices, ())), Workers(), inputs
-    )
+    table = read_data(arguments)
+    choices = replace(_choices(arguments, table), predictors=(), scores=arguments.predictions)
+    comparison = _carry_out(make_plan(prepare(table, choices), Study(choices, ())), Workers(), inputs)
     if arguments.resamples is not None:
         aucs = {
             (model, VALIDATED, "auc"): comparison.bootstrap_auc(model, arguments.resamples)
@@ -126,6 +128,27 @@ def report(arguments: Namespace) -> None:
     comparison = open_study(arguments.study, arguments.run)
     check_files(arguments, comparison.inputs)
     _show(comparison, arguments)
+
+
+def update(arguments: Namespace) -> None:
+    revision = revise(arguments.study, arguments.data, arguments.run)
+    check_files(arguments, revision.inputs)
+    tell(notices_text(revision.changes))
+    plan, workers = revision.plan(dict(arguments.answer)), Workers()
+    _check_views(plan, arguments)
+    comparison = revision.joined_by(_carry_out(plan, workers, ()).results, workers)
+    _show(comparison, arguments, lambda values: values | {"changes": [*map(asdict, revision.changes)]})
+
+
+def runs(arguments: Namespace) -> None:
+    comparison = open_study(arguments.study, arguments.run)
+    if arguments.name is not None:
+        comparison = comparison.named(arguments.name)
+        comparison.save(arguments.study)
+    if arguments.json:
+        print_json(dict(comparison.runs().to_dict()))  # type: ignore[arg-type]
+    else:
+        print_parts(table_text(side_by_side(comparison.all_runs)))
 
 
 def predict(arguments: Namespace) -> None:
@@ -161,8 +184,8 @@ def _saved_model(arguments: Namespace) -> Model:
     return replace(model, inputs=(*model.inputs, *files_among(arguments.data)))
 
 
-def _choices(arguments: Namespace) -> DataChoices:
-    return DataChoices(
+def _choices(arguments: Namespace, table: Table) -> DataChoices:
+    choices = DataChoices(
         outcome=arguments.outcome,
         kind=arguments.kind,
         event=tuple(arguments.event),
@@ -176,6 +199,8 @@ def _choices(arguments: Namespace) -> DataChoices:
         filters=tuple(map(parse_filter, arguments.filter)),
         answers=dict(arguments.answer),
     )
+    choices = with_follow_up(with_formulas(choices, arguments.compute), arguments.follow_up)
+    return with_corrections(choices, table, arguments.correct)
 
 
 def _carry_out(plan: Plan, workers: Workers, inputs: tuple[Path, ...]) -> Comparison:
@@ -192,6 +217,8 @@ def _carry_out(plan: Plan, workers: Workers, inputs: tuple[Path, ...]) -> Compar
 def _show(
     comparison: Comparison, arguments: Namespace, reshape: Callable[[dict[str, Any]], dict[str, Any]] = dict
 ) -> None:
+    if name := getattr(arguments, "name", ""):
+        comparison = comparison.named(name)
     try:
         if model := getattr(arguments, "final_model", None):
             comparison = comparison.use(model)
@@ -228,9 +255,7 @@ def _print_results(
         size += f", {counted(plan.prepared.events, 'event')}"
     summary = f"Outcome: {plan.cohort.target.label}. {size}."
     if plan.candidates:
-        summary += (
-            f" Predictors: {listed([predictor.name for predictor in plan.cohort.predictors], most=20)}."
-        )
+        summary += f" Predictors: {listed(plan.cohort.titles.values(), most=20)}."
     if plan.description:
         summary += f" Validated by {plan.description}."
     tables = [performance_table(results)]

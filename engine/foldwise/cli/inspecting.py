@@ -3,6 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
+from foldwise.choices import DataChoices
 from foldwise.cli.text import notices_text, print_json, print_parts, table_text
 from foldwise.data import ReadOptions, Table, describe, read_table
 from foldwise.exhibits import Tabulation
@@ -11,6 +12,11 @@ from foldwise.wording import listed
 
 def inspect(arguments: Namespace) -> None:
     table = read_data(arguments)
+    if arguments.compute or arguments.correct:
+        from foldwise.intake import written  # slow to import
+
+        choices = written.with_formulas(DataChoices(), arguments.compute)
+        table = written.extended(table, written.with_corrections(choices, table, arguments.correct))
     found = describe(table)
     if arguments.json:
         print_json(found)

@@ -1,15 +1,19 @@
 """What was done to the data before the analysis, for a paper's supplement. No patient is identified."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from foldwise.choices import Correction
 from foldwise.data.column import Column
 from foldwise.data.guessing import MAX_LEVELS, guess
 from foldwise.exhibits import Cell, Tabulation
+from foldwise.formulas.derivations import Formulas
 from foldwise.intake.labelling import describe_range
 from foldwise.intake.prepared import Prepared
 from foldwise.names import folded
+from foldwise.wording import counted, listed
 
+MOST_NAMED = 12
 WITHHELD = "not shown"
 
 
@@ -18,13 +22,27 @@ def preparation_tables(prepared: Prepared) -> tuple[Tabulation, ...]:
     return tuple(table for table in tables if table.rows)
 
 
+def preparation_sentences(prepared: Prepared) -> Iterator[str]:
+    """For the Methods."""
+    if names := [each.column.title for each in _in_use(prepared).derivations]:
+        yield f"We derived {listed(names, most=MOST_NAMED)} from each patient's own recorded values."
+    if count := len(prepared.choices.corrections):
+        yield f"We corrected {counted(count, 'recorded value')} before the analysis."
+    if ranges := len(_ranges(prepared).rows):
+        yield f"In {counted(ranges, 'variable')}, values outside a valid range were treated as missing."
+
+
+def _in_use(prepared: Prepared) -> Formulas:
+    used = [role.name for role in prepared.columns if role.role != "unused"]
+    return prepared.formulas.behind([*used, *(rule.column for rule in prepared.choices.filters)])
+
+
 def _title(prepared: Prepared, name: str) -> str:
     return next((role.column.title for role in prepared.columns if folded(role.name) == folded(name)), name)
 
 
 def _formulas(prepared: Prepared) -> Tabulation:
-    used = [role.name for role in prepared.columns if role.role != "unused"]
-    formulas = prepared.formulas.behind([*used, *(rule.column for rule in prepared.choices.filters)])
+    formulas = _in_use(prepared)
     notes = ["Each was worked out from the patient's own row. A difference of dates is in days."]
     if named := [f"{name} is {each.title}" for name, each in formulas.columns.items() if each.label]:
         notes.append(f"In the formulas, {'; '.join(named)}.")

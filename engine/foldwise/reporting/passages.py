@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from foldwise.exhibits import Panel, Passage, Section, Tabulation
+from foldwise.intake.changes_made import preparation_sentences, preparation_tables
 from foldwise.measures.measure import count_cell
 from foldwise.prose import Cited
 from foldwise.reporting.published import both_methods
 from foldwise.validation.results import Results
+from foldwise.views.runs import run_name
 from foldwise.wording import listed
 
 
@@ -25,8 +27,16 @@ def decisions(results: Results) -> Panel | None:
     )
 
 
+def preparation(results: Results) -> Panel | None:
+    if not (tables := preparation_tables(results.data)):
+        return None
+    methods = tuple(map(Cited, preparation_sentences(results.data)))
+    return Panel(tables, passage=Passage(Section.PREDICTORS, methods=methods))
+
+
 # Their tables and figures go in the supplement. None means that there is nothing to say about this run.
 PASSAGES: tuple[Callable[[Results], Panel | None], ...] = (
+    preparation,
     decisions,
     both_methods,
 )
@@ -39,7 +49,7 @@ def _standing(run: Results, reported: Results) -> str:
 def runs_table(reported: Results, runs: Sequence[Results]) -> Tabulation:
     rows = tuple(
         (
-            f"{number}{_standing(run, reported)}",
+            f"{run_name(number, run.name) if run.name else number}{_standing(run, reported)}",
             run.plan.outcome.phrase(run.plan.cohort.target),
             count_cell(run.plan.cohort.patients),
             count_cell(len(run.plan.cohort.predictors)),

@@ -10,6 +10,7 @@ import numpy as np
 
 from foldwise.data import Column, ReadOptions, Table, read_table
 from foldwise.errors import InputError
+from foldwise.intake.computing import settled_again
 from foldwise.measures.score import Undefined
 from foldwise.names import folded
 from foldwise.prediction.predicting import Predictions
@@ -102,13 +103,13 @@ def study_predictions(results: Results) -> bytes:
 def _patient_rows(results: Results, columns: list[str], external: bool) -> Iterator[Row]:
     """A patient who was held out several times gets the mean of those predictions."""
     data = results.data
-    cohort, table = (data.external, data.external_table) if external else (data.cohort, data.table)
-    assert cohort is not None and table is not None
+    cohort = data.external if external else data.cohort
+    assert cohort is not None
     target = cohort.target
+    names = [name for name in (data.choices.patient, target.column, target.time_column) if name]
+    source = settled_again(data, names, external)
     heads, values = ["Row of the table"], [(cohort.rows + 1).tolist()]
-    for column in filter(
-        None, (table.find(name or "") for name in (data.choices.patient, target.column, target.time_column))
-    ):
+    for column in filter(None, map(source.find, names)):
         heads.append(column.name)
         values.append(np.array(_values(column), dtype=object)[cohort.rows].tolist())
     for model in results.plan.contenders:
