@@ -190,7 +190,17 @@ class Slider:
     default: float
 
 
-Control = Picker | Slider
+@dataclass(frozen=True)
+class TextBox:
+    """Whatever the user types. The view reads it, and raises InputError if it cannot."""
+
+    key: str
+    label: str
+    example: str  # shown while it is empty
+    default: str = ""
+
+
+Control = Picker | Slider | TextBox
 Settings = dict[str, str | float]  # each control's key -> its value
 
 

@@ -6,6 +6,7 @@ from foldwise.validation.results import Results
 from foldwise.views.assumptions import assumption_view
 from foldwise.views.centres import CENTRES
 from foldwise.views.challenge import CHALLENGE_SCORE
+from foldwise.views.cutoff import CUTOFF
 from foldwise.views.differences import DIFFERENCES
 from foldwise.views.drivers.boundaries import BOUNDARIES
 from foldwise.views.drivers.effects import EFFECTS
@@ -34,6 +35,7 @@ from foldwise.views.view import View
 VIEWS: tuple[View, ...] = (
     *(picture_view(picture) for outcome in OUTCOMES.values() for picture in outcome.pictures),
     THRESHOLD,
+    CUTOFF,
     DIFFERENCES,
     PERFORMANCE,
     ALL_MEASURES,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from foldwise.errors import InputError
-from foldwise.exhibits import Picker, Settings
+from foldwise.exhibits import Picker, Settings, TextBox
 from foldwise.validation.results import Results
 from foldwise.views.view import View
 
@@ -22,6 +22,8 @@ def checked_settings(view: View, results: Results, settings: Mapping[str, str | 
         if isinstance(control, Picker):
             if str(value) not in control.options:
                 raise InputError(f"'{name}' cannot be '{value}'. Choose from {', '.join(control.options)}.")
+            chosen[name] = str(value)
+        elif isinstance(control, TextBox):
             chosen[name] = str(value)
         else:
             low, high = min(control.values), max(control.values)

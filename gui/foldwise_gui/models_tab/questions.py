@@ -23,7 +23,14 @@ class Question:
     offered: Callable[[Outcome], bool] = lambda outcome: True
 
 
-QUESTIONS: tuple[Question, ...] = ()
+QUESTIONS: tuple[Question, ...] = (
+    Question(
+        label="Which cut-off?",
+        hint="Finds the risk, or the value of an existing score, at which to call a patient positive.",
+        ask=lambda parent, session, cohort: session.compare(answer="cut-off"),
+        offered=lambda outcome: outcome.decisions is not None,
+    ),
+)
 
 
 class Questions(QWidget):

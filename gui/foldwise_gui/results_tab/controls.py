@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
-from foldwise.exhibits import Control, Picker, Settings, Slider
+from foldwise.exhibits import Control, Picker, Settings, Slider, TextBox
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import STRETCH, clear, column, row
 from foldwise_gui.widgets.text import Label
+from foldwise_gui.widgets.typed import Typing
 
 Value = str | float
 SPACE = 20  # pixels between controls
@@ -52,8 +53,34 @@ class SliderBox(QWidget):
         self.chosen.emit(self.value)
 
 
+class TypedBox(QLineEdit):
+    chosen = Signal(object)
+
+    def __init__(self, control: TextBox, wanted: Value | None) -> None:
+        self.value = control.default if wanted is None else str(wanted)
+        super().__init__(self.value, placeholderText=control.example, clearButtonEnabled=True)
+        self.setAccessibleName(control.label)
+        self.setMaximumWidth(150)
+        self.editingFinished.connect(self._take)
+        self.textChanged.connect(self._take_if_cleared)
+        Typing(self, self).left.connect(self._take)
+
+    def _take_if_cleared(self) -> None:
+        if not self.text():
+            self._take()
+
+    def _take(self) -> None:
+        if self.text() != self.value:
+            self.value = self.text()
+            self.chosen.emit(self.value)
+
+
 # Each makes a widget with `value` and the signal `chosen`, from a control and the value it last had.
-WIDGETS: dict[type, Callable[[Any, Value | None], Any]] = {Picker: PickerBox, Slider: SliderBox}
+WIDGETS: dict[type, Callable[[Any, Value | None], Any]] = {
+    Picker: PickerBox,
+    Slider: SliderBox,
+    TextBox: TypedBox,
+}
 
 
 class Controls(QWidget):

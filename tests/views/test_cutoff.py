@@ -1,0 +1,106 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.metrics import roc_curve
+
+import foldwise
+from foldwise.errors import InputError
+from tests.validation.runs import cohort, ran
+
+
+def of_score(patients, score, external=None):
+    return foldwise.Comparison(ran(replace(patients, scores={"s": score}), [], external=external))
+
+
+def tables(panel):
+    return {
+        exhibit.key: {str(getattr(row[0], "text", row[0])): row[1:] for row in exhibit.rows}
+        for exhibit in panel.exhibits[1:]
+    }
+
+
+def cutoff_of(panel):
+    return panel.exhibits[0].marks[-1].x
+
+
+@pytest.fixture(scope="module")
+def patients():
+    return cohort(300)
+
+
+@pytest.fixture(scope="module")
+def points(patients):
+    return (5 + 2 * patients.x[:, 0]).round()
+
+
+def test_rules_find_the_cutoffs_of_scikit_learns_curve(patients):
+    marker = patients.x[:, 0]
+    false, true, cutoffs = roc_curve(patients.y, marker, drop_intermediate=False)
+    wanted = {
+        "youden": cutoffs[np.argmax(true - false)],
+        "sensitivity": cutoffs[true >= 0.8].max(),
+        "specificity": cutoffs[false <= 0.2].min(),
+    }
+    comparison = of_score(patients, marker)
+    assert {rule: cutoff_of(comparison.view("cut-off", rule=rule, at_least=0.8)) for rule in wanted} == wanted
+
+
+def test_a_typed_cutoff_in_the_scores_own_units_by_hand(patients, points):
+    found = tables(of_score(patients, points).view("cut-off", cutoff="4 to 7"))
+    event, positive = patients.y == 1, points >= 4
+    (a, b), (c, d) = counts = [
+        [np.sum(call & fate) for fate in (event, ~event)] for call in (positive, ~positive)
+    ]
+    assert [[cell.value for cell in row] for row in found["confusion"].values()] == counts
+    (ratio,) = found["cut-off-accuracy"]["Positive likelihood ratio"]
+    error = np.sqrt(1 / a - 1 / (a + c) + 1 / b - 1 / (b + d))  # Simel's
+    assert [ratio.value, ratio.upper] == pytest.approx(
+        a / (a + c) / (b / (b + d)) * np.exp([0, 1.959964 * error])
+    )
+    groups = points < 4, (points >= 4) & (points < 7), points >= 7
+    for row, members in zip(found["cut-off-groups"].values(), groups, strict=True):
+        likelihood_ratio = members[event].mean() / members[~event].mean()
+        wanted = [members.sum(), event[members].sum(), event[members].mean(), likelihood_ratio]
+        assert [cell.value for cell in row] == pytest.approx(wanted)
+    assert found["cut-offs"]["≥ 6"][1].value == pytest.approx(np.mean(points[event] >= 6))
+
+
+def test_a_risk_may_be_typed_as_a_percentage(patients):
+    comparison = of_score(patients, expit(patients.x[:, 0]).round(2))
+    for text in ("29%", "0.29", 0.29):
+        assert cutoff_of(comparison.view("cut-off", cutoff=text)) == pytest.approx(29)
+    for text in ("29", "high", "1% to 2% to 3%", "nan"):
+        with pytest.raises(InputError, match="Type a risk, such as 15%"):
+            comparison.view("cut-off", cutoff=text)
+
+
+def test_youdens_cutoff_does_not_flatter_a_useless_marker():
+    honest, flattered = [], []
+    for seed in range(20):
+        patients = cohort(80, "none", seed)
+        false, true, _ = roc_curve(patients.y, patients.x[:, 0])
+        accuracy = tables(of_score(patients, patients.x[:, 0]).view("cut-off"))["cut-off-accuracy"]
+        honest.append(accuracy["Sensitivity (recall)"][0].value + accuracy["Specificity"][0].value - 1)
+        flattered.append(np.max(true - false))
+    assert np.mean(flattered) > 0.1
+    assert abs(np.mean(honest)) < 0.05
+
+
+def test_the_external_file_has_no_say_in_the_cutoff(patients):
+    others = cohort(200, seed=4)
+    comparison = of_score(patients, patients.x[:, 0], replace(others, scores={"s": others.x[:, 0]}))
+    cutoff, outside = cutoff_of(comparison.view("cut-off")), comparison.view("cut-off", column="external")
+    assert cutoff_of(outside) == cutoff
+    (sensitivity,) = tables(outside)["cut-off-accuracy"]["Sensitivity (recall)"]
+    assert sensitivity.value == pytest.approx(np.mean(others.x[others.y == 1, 0] >= cutoff))
+
+
+@pytest.mark.parametrize("kind", ["binary", "competing"])
+@pytest.mark.parametrize("at_least", [0.5, 0.9, 1])
+def test_every_patient_is_in_one_group(kind, at_least):
+    comparison = foldwise.Comparison(ran(cohort(121, kind=kind), ["ridge"], repeats=2))
+    found = tables(comparison.view("cut-off", at_least=at_least))
+    assert sum(row[0].value for row in found["cut-off-groups"].values()) == 121
+    assert sum(cell.value for row in found["confusion"].values() for cell in row) == 121
