@@ -60,6 +60,7 @@ class Outcome:
     has_event: bool = False  # one class is the event, and a prediction is its risk
     per_class: bool = False  # a prediction has one risk for each of `Target.classes`
     over_time: bool = False  # patients are followed for a time, and a prediction is for a horizon
+    has_exposure: bool = False  # a time column may say how long each patient was counted
     scarcest: Callable[[Cohort], int] = rarest_class  # the patients that every fold needs one of
     sampling: Callable[[Target, Floats], Floats] = equal_sampling
     # Whether an existing score predicts, or only ranks; None if no single column can be a score.

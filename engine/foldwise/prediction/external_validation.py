@@ -78,7 +78,7 @@ def validate(
         table=table, choices=choices, cohort=cohort, notices=notices, flow=flow, formulas=card.formulas
     )
     study = Study(choices, (), Validation(learning_curve=False))
-    entry = Entry(card.key, card.label, Ink(0), score=card.label)
+    entry = Entry(card.key, card.label, Ink(0), score=card.label, range=model.fitted.range)
     plan = Plan(
         study=study,
         cohort=cohort,

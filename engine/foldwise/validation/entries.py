@@ -8,6 +8,7 @@ from foldwise.cohort import Cohort
 from foldwise.errors import InputError
 from foldwise.exhibits import Ink
 from foldwise.models.learner import Learner
+from foldwise.models.ranges import Range
 from foldwise.names import folded
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import MethodSet, ModelSpec
@@ -26,6 +27,7 @@ class Entry:
     spec: ModelSpec | None = None
     score: str | None = None  # the column, for an existing score
     is_marker: bool = False  # an existing score that ranks patients but is not a prediction
+    range: Range | None = None  # of a saved model that stands as an existing score
 
     @property
     def is_candidate(self) -> bool:

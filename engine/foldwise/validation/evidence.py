@@ -13,6 +13,7 @@ from foldwise.measures.sample import Sample
 from foldwise.measures.score import Reason, Undefined
 from foldwise.models.links import LINKS
 from foldwise.models.model import Linear
+from foldwise.models.ranges import Range
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise.validation.entries import BASELINE, BEST, Entry
@@ -56,13 +57,13 @@ def instability_over_repeats(rows: Ints, predicted: Floats, k: int) -> float | N
     return float(k * (within / spare) / (between / len(rows))) if between else 0.0
 
 
-def with_limits(sample: Sample, cohort: Cohort, folds: Sequence[Fold]) -> Sample:
+def with_limits(sample: Sample, cohort: Cohort, learnt: Sequence[Range | None]) -> Sample:
     """Each prediction's range, if every one of the fits that made them learnt one."""
-    ranges = [fold.range for fold in folds if fold.range]
-    if len(ranges) < len(folds):
+    ranges = [each for each in learnt if each]
+    if len(ranges) < len(learnt):
         return sample
     expected = sample.p * OUTCOMES[cohort.target.kind].family.weights(cohort)[sample.rows]
-    parts = np.split(expected, np.bincount(sample.fold, minlength=len(folds)).cumsum()[:-1])
+    parts = np.split(expected, np.bincount(sample.fold, minlength=len(ranges)).cumsum()[:-1])
     return replace(sample, limits=np.concatenate([each.limits(part) for each, part in zip(ranges, parts)]))
 
 
@@ -129,7 +130,10 @@ class Evidence:
 
     def _of_final(self, cohort: Cohort, predicted: Floats) -> Sample:
         final = self.folds(SplitRole.FINAL)
-        sample, fitted = with_limits(whole_sample(cohort, predicted), cohort, final), final[0].fitted
+        sample, fitted = (
+            with_limits(whole_sample(cohort, predicted), cohort, [final[0].range]),
+            final[0].fitted,
+        )
         if (
             fitted
             and isinstance(fitted.model, Linear)
@@ -160,7 +164,9 @@ class Evidence:
 
     def _predicted(self, role: SplitRole) -> Sample:
         parts = [(self.splits[fold.split].test, fold.held_out) for fold in self.folds(role)]
-        return with_limits(sample_of(self.cohort, parts), self.cohort, self.folds(role))
+        return with_limits(
+            sample_of(self.cohort, parts), self.cohort, [fold.range for fold in self.folds(role)]
+        )
 
     def _given(self, role: SplitRole) -> Sample:
         """An existing score, on the patients on whom the models are tested."""
@@ -169,7 +175,8 @@ class Evidence:
         for split in self.splits:
             tested[split.test] |= split.role is role
         rows = np.flatnonzero(tested | (not self.splits))
-        return sample_of(cohort, [(rows, cohort.scores[self.model.score][rows])])
+        sample = sample_of(cohort, [(rows, cohort.scores[self.model.score][rows])])
+        return with_limits(sample, cohort, [self.model.range])
 
     @cached_property
     def overfitting(self) -> float:

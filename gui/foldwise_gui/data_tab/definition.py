@@ -171,10 +171,13 @@ class Definition(OutcomePane):
     def _choose_time(self, name: str | None) -> None:
         choices, suggestions = self.choices, self.prepared.suggestions if self.prepared else ()
         horizons = {each.choices.time: each.choices.horizon for each in suggestions}
+        # Otherwise a time makes the outcome a time to an event.
+        kind = self.kind.value if self.kind.value and OUTCOMES[self.kind.value].has_exposure else None
         if name:
-            self.take(replace(edits.with_role(choices, name, "time"), horizon=horizons.get(name)))
+            horizon = None if kind else horizons.get(name)
+            self.take(replace(edits.with_role(choices, name, "time"), kind=kind, horizon=horizon))
         elif choices.time:
-            self.take(edits.with_role(choices, choices.time, "unused"))
+            self.take(replace(edits.with_role(choices, choices.time, "unused"), kind=kind))
 
     def _choose_horizon(self, value: float | None) -> None:
         self.session.choose_data(horizon=value)

@@ -24,7 +24,7 @@ def test_the_event_can_be_switched(qtbot, window, outcome):
     choose(qtbot, window, outcome.event_choice, "No")
     assert outcome.sentence.text() == "died = No, 105 of 150 (70%)"
     choose(qtbot, window, outcome.column, "stage")
-    assert window.session.check.prepared.cohort.target.kind == "multiclass"
+    assert window.session.check.prepared.cohort.target.kind == "ordinal"
     assert not outcome.event_choice.isVisible()
 
 
@@ -98,3 +98,11 @@ def test_what_is_typed_counts_without_return(qtbot, window, outcome):
     click(qtbot, window.compare_bar.button)
     qtbot.waitUntil(lambda: window.session.run is not None)
     assert window.session.run.inputs.study.data.prevalence == 0.12
+
+
+def test_a_count_keeps_its_kind_when_it_gets_an_exposure(qtbot, window, pick_file):
+    page = open_file(qtbot, window, pick_file, "../reference/synthetic/data/ordered_development.csv", False)
+    choose(qtbot, window, page.outcome.column, "visits")
+    click(qtbot, page.outcome.more.button)
+    choose(qtbot, window, page.outcome.definition.time, "years")
+    assert window.session.check.prepared.cohort.target.label == "visits per year"

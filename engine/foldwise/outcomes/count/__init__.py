@@ -39,6 +39,7 @@ OUTCOME = Outcome(
     measures=MEASURES,
     loss=DEVIANCE,
     pictures=PICTURES,
+    has_exposure=True,
     strata=strata,
     scarcest=scarcest,
     is_prediction=expects_counts,

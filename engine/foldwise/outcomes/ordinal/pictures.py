@@ -33,8 +33,8 @@ class Cut:
 
     def name(self, target: Target) -> str:
         """By its levels, so that it is true whichever end is the worse."""
-        ends = dict.fromkeys([target.classes[self.first], target.classes[self.last]])
-        return f"{target.label} {' to '.join(ends)}"
+        ends = " to ".join(dict.fromkeys([target.classes[self.first], target.classes[self.last]]))
+        return f"{target.label} {ends}" if ends[0].isdigit() else f"“{ends}”"
 
     def of(self, sample: Sample) -> Sample:
         event, name = (self.first <= sample.y) & (sample.y <= self.last), self.name(sample.target)

@@ -42,9 +42,9 @@ class OrdinalReader(MulticlassReader):
 
     def define(self, outcome: Column, choices: DataChoices, interview: Interview) -> Target:
         levels = as_classes(outcome).levels
-        interview.tell(
-            f"The levels of {outcome.name} are taken in this order: {' < '.join(levels)}.", outcome.name
-        )
+        if outcome.storage == "category" and not outcome.ordered:
+            order = " < ".join(levels)
+            interview.tell(f"The levels of {outcome.title} are taken in this order: {order}.", outcome.name)
         return Target("ordinal", outcome.name, outcome.title, levels)
 
     def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
@@ -55,6 +55,12 @@ class OrdinalReader(MulticlassReader):
         """The lowest and the highest level are often events in themselves, such as death."""
         each = list(super().signals(target, y).items())
         return dict([(f"the level of {target.title}", y), each[0], each[-1]])
+
+    def sentence(self, target: Target, y: Floats) -> str:
+        levels, median = target.classes, int(np.quantile(y, 0.5, method="lower"))
+        return (
+            f"{target.label}, {len(levels)} levels from {levels[0]} to {levels[-1]}; median {levels[median]}"
+        )
 
 
 READER = OrdinalReader()
