@@ -188,6 +188,7 @@ class _Preparation:
             with_incomplete=everyone if len(cohort) < len(everyone) else None,
             external_flow=external_flow,
             suggestions=suggestions,
+            emptied=int(np.count_nonzero(~source.gathered.kept)) if source.gathered else 0,
         )
 
     def _bar_later(self) -> None:

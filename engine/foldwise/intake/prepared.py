@@ -40,6 +40,7 @@ class Prepared:
     flow: tuple[Step, ...] = ()
     external_flow: tuple[Step, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
+    emptied: int = 0  # rows whose values were gathered on another row of the same patient
     formulas: Formulas = field(default_factory=Formulas)
     with_incomplete: Cohort | None = None  # where `cohort` has only the complete cases
 

@@ -10,6 +10,7 @@ from foldwise.errors import Notice
 from foldwise.measures.measure import Estimate
 from foldwise.prose import Methods
 from foldwise.version import VERSION
+from foldwise.wording import listed
 
 Estimates = dict[tuple[str, str, str], Estimate]  # by model, column and measure
 Differences = dict[tuple[str, str, str, str], Estimate]  # by model, other model, column and measure
@@ -49,11 +50,25 @@ class Verdict:
     finding: Finding = Finding.NOT_VALIDATED
     tone: Tone = "warning"
     winner: str | None = None  # only a model that is clearly better than every other
+    relies_on: dict[str, str] = field(default_factory=dict)  # the few predictors that carry it, with titles
+
+    @property
+    def reliance(self) -> str:
+        """No check finds every leak, but the user knows one on sight."""
+        if not self.relies_on:
+            return ""
+        each = "it" if len(self.relies_on) == 1 else "each"
+        names = listed(self.relies_on.values())
+        return f"The model relies most on {names}. Was {each} known at the time of prediction?"
 
     @property
     def text(self) -> str:
         figures = (text for aspect in self.aspects for text in (aspect.sentence, aspect.external))
-        return " ".join(filter(None, (self.headline, self.why, *figures, *self.comparisons, *self.cautions)))
+        return " ".join(
+            filter(
+                None, (self.headline, self.why, *figures, *self.comparisons, *self.cautions, self.reliance)
+            )
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.notices import on_fits
 from foldwise.validation.record import Finding, Verdict
+from foldwise.validation.reliance import carriers
 from foldwise.validation.results import Results
 from foldwise.wording import listed
 
@@ -66,7 +67,13 @@ def _judge(results: Results) -> Verdict:
         finding=finding,
         tone="warning" if fails_outside or not beats_chance else "neutral" if faulty else "good",
         winner=_winner(results),
+        relies_on=_relies_on(results) if beats_chance and not model.score else {},
     )
+
+
+def _relies_on(results: Results) -> dict[str, str]:
+    final = results.handed_over
+    return {each.name: each.title for each in carriers(final.fitted, results.plan.cohort)} if final else {}
 
 
 def _why(results: Results) -> str:

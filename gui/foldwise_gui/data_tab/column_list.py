@@ -50,11 +50,11 @@ class Thumbnail:
 
 
 def _thumbnails(prepared: Prepared | None, lines: Sequence[ColumnRole]) -> dict[str, Thumbnail]:
-    found = {}
+    found, emptied = {}, prepared.emptied if prepared else 0
     for line in lines:
         checkpoint()
-        gaps = line.column.missing
-        missing = f"{gaps:,} ({percent(gaps, len(line.column))})" if gaps else "–"
+        gaps = max(line.column.missing - emptied, 0)
+        missing = f"{gaps:,} ({percent(gaps, len(line.column) - emptied)})" if gaps else "–"
         found[line.name] = Thumbnail(
             missing, _range(line.column), histogram_by_outcome(prepared, line.column, BARS)
         )

@@ -13,6 +13,7 @@ from foldwise_gui import theme
 from foldwise_gui.compare_bar import duration
 from foldwise_gui.records import Run
 from foldwise_gui.results_tab.progress import Progress
+from foldwise_gui.results_tab.reliance import Reliance
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import STRETCH, column, framed, row
 from foldwise_gui.widgets.notices import Banner, Notices
@@ -81,6 +82,7 @@ class VerdictCard(QFrame):
             tiles.setStretchFactor(tile, 1)
         self._tiles = framed(tiles)
         self.cautions = Banner("", "warning")
+        self.reliance = Reliance(session)
         self.notices = Notices()
         self.notes_button = Button("", role="link")
         self.notes_button.setCheckable(True)
@@ -89,7 +91,13 @@ class VerdictCard(QFrame):
         self.notes_button.toggled.connect(notes.setVisible)
         top = row(self._sign, self.title, self._left, self.again, self.notes_button, grow=self.title)
         layout = column(
-            column(top, self.headline, gap=1), self.progress, self._tiles, self.cautions, notes, gap=6
+            column(top, self.headline, gap=1),
+            self.progress,
+            self._tiles,
+            self.reliance,
+            self.cautions,
+            notes,
+            gap=6,
         )
         layout.setContentsMargins(14, 8, 12, 10)
         self.setLayout(layout)
@@ -124,6 +132,7 @@ class VerdictCard(QFrame):
 
     def _present_verdict(self, verdict: Verdict, topics: dict[str, Topic]) -> None:
         self._tiles.setVisible(bool(verdict.aspects))
+        self.reliance.present(verdict)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < len(verdict.aspects))
         for tile, aspect in zip(self.tiles, verdict.aspects):
