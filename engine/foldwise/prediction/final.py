@@ -151,15 +151,7 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
     needed = {each.name for each in recipe.predictors} if recipe.imputer.guesses else set(fitted.kept)
     columns = tuple(at for at, each in enumerate(cohort.predictors) if each.name in needed)
     history = [f"Developed on {counted(cohort.patients, 'patient')}: {sharing.outcome_in_brief(data)}."]
-    quoted = results.picking(entry.key).quoted
-    assert quoted is not None
-    lead = results.plan.outcome.lead
-    for column in results.main_columns:
-        if (
-            column is not APPARENT
-            and (found := results.estimate(quoted.key, column.key, lead)).value is not None
-        ):
-            history.append(f"{column.label}: {lead.label} {lead.text(found)}.")
+    history += _performance(results, entry.key) or ["It has not been validated."]
     choices = _lasting(data, needed)
     if local := [rule.column for rule in data.choices.filters if rule not in choices.filters]:
         history.append(
@@ -184,6 +176,23 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         notices=_on_the_choice(results, entry.label) if key is None and not results.picked else (),
     )
     return FinalModel(card, fitted)
+
+
+def _performance(results: Results, key: str) -> list[str]:
+    """How well it separates patients and how well it is calibrated, wherever that was tested."""
+    quoted, outcome, sentences = results.picking(key).quoted, results.plan.outcome, []
+    assert quoted is not None
+    for column in results.main_columns:
+        found = {
+            measure: results.estimate(quoted.key, column.key, measure)
+            for measure in (outcome.lead, outcome.measure("calibration_slope"))
+        }
+        figures = [
+            f"{measure.name} {measure.text(own)}" for measure, own in found.items() if own.value is not None
+        ]
+        if column is not APPARENT and figures:
+            sentences.append(f"{column.label}: {', '.join(figures)}.")
+    return sentences
 
 
 def _on_the_choice(results: Results, label: str) -> tuple[Notice, ...]:

@@ -32,9 +32,11 @@ def fragment(macro: str, *parts: Any) -> str:
     return printable(str(getattr(_templates().get_template("blocks.html").module, macro)(*parts)))
 
 
+def rendered(template: str, **parts: Any) -> bytes:
+    return printable(_templates().get_template(template).render(parts)).encode()
+
+
 def as_html(document: Document, images: Images) -> bytes:
-    page = _templates().get_template("page.html")
-    text = page.render(
-        document=document, typeset=typeset, image=lambda block: b64encode(images(block)).decode()
+    return rendered(
+        "page.html", document=document, typeset=typeset, image=lambda block: b64encode(images(block)).decode()
     )
-    return printable(text).encode()

@@ -15,8 +15,12 @@ from foldwise_gui.widgets.dialogs import ask_to_save, confirm, size_within_scree
 from foldwise_gui.widgets.focus import move_focus
 from foldwise_gui.widgets.inputs import Choice
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, row, rule
-from foldwise_gui.widgets.text import Button, Label
+from foldwise_gui.widgets.text import Button, Label, explain
 from foldwise_gui.worker import Job
+
+HAND_OUT = "A web page that works offline, on a phone too, or an Excel workbook. Neither needs Foldwise."
+NO_EQUATION = "Only a model with an equation or points can become a calculator."
+CALCULATORS = {"html": "Web page", "xlsx": "Excel workbook"}
 
 
 class Calculator(QDialog):
@@ -25,6 +29,7 @@ class Calculator(QDialog):
         self.setWindowTitle("Use a model")
         self.models, self._history, self.status = Choice("Model"), Label(role="muted"), Status()
         self.save = Button("Save the model…", lambda: self._save(self.model, self.model.card.key))
+        self.hand_out = Button("Make a calculator to hand out…", self._hand_out)
         self.patient, self.file = PatientForm(), PredictionPage(self.status)
         self.hospital = ValidationPage(self.status, self._save_once_made)
         self.tabs, pages = QTabBar(expanding=False), QStackedWidget()
@@ -37,7 +42,7 @@ class Calculator(QDialog):
         for name, page in uses.items():
             self.tabs.addTab(name)
             pages.addWidget(page)
-        top = column(row(self.models, STRETCH, self.save), self._history, self.tabs, gap=6)
+        top = column(row(self.models, STRETCH, self.hand_out, self.save), self._history, self.tabs, gap=6)
         foot = row(Label(NOT_A_DEVICE, "small", wrap=False), STRETCH, Button("Close", self.close))
         self.setLayout(
             column(column(top, rule(), gap=0), self.status, pages, foot, gap=12, margin=MARGIN, grow=pages)
@@ -72,6 +77,8 @@ class Calculator(QDialog):
     def _turn(self) -> None:
         self.status.clear()
         self._history.setText(" ".join(self.model.card.history))
+        self.hand_out.setEnabled(self.model.fitted.has_equation)
+        explain(self.hand_out, HAND_OUT if self.hand_out.isEnabled() else NO_EQUATION)
         self.patient.present(self.model)
         for page in (self.file, self.hospital):
             page.present(self.model, self._files)
@@ -86,6 +93,20 @@ class Calculator(QDialog):
         ):
             self._written = path, model.privacy
             self.job.call(lambda: save_model(path, model, files, consent=True))
+
+    def _hand_out(self) -> None:
+        model, files = self.model, self._files
+
+        def write(path: Path) -> None:
+            from foldwise.reporting.calculator import write_calculator
+
+            write_calculator(path, model, files, consent=True)
+
+        if self._may_share(model) and (
+            path := ask_to_save(self, "Save the calculator", "calculator", CALCULATORS)
+        ):
+            self._written = path, model.privacy if model.card.disclosures else "It holds no patient data."
+            self.job.call(lambda: write(path))
 
     def _may_share(self, model: FinalModel) -> bool:
         return not model.card.disclosures or confirm(

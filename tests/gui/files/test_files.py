@@ -238,3 +238,12 @@ def test_an_anticipated_r2_is_saved_with_the_run_and_leaves_it_in_date(compared,
     settle(qtbot, compared.session)
     assert compared.session.study.anticipated_r2 is None
     assert compared.session.run.results.plan.study.anticipated_r2 == 0.01
+
+
+def test_a_calculator_is_handed_out(qtbot, calculator, pick_file, tmp_path):
+    for name in ("risk.html", "risk.xlsx"):
+        pick_file(tmp_path / name)
+        click(qtbot, calculator.hand_out)
+        wait(qtbot, lambda: not calculator.job.running)
+        assert calculator.status.label.text() == f"Saved as {name}. It holds no patient data."
+    assert "Logistic regression" in (tmp_path / "risk.html").read_text("utf-8")
