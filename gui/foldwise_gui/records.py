@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,9 @@ from foldwise_gui.loading import load_engine
 if TYPE_CHECKING:
     from foldwise.data import ReadOptions, Table
     from foldwise.data.table import Progress
+    from foldwise.exhibits import Settings
     from foldwise.intake import Prepared, Review
+    from foldwise.project.studies import FinishedView
     from foldwise.validation.plan import Plan
     from foldwise.validation.results import Results
     from foldwise.views.overview import Overview
@@ -81,6 +83,25 @@ class Run:
             return self
         results = self.results and replace(self.results, plan=replace(self.results.plan, study=study))
         return replace(self, inputs=replace(self.inputs, study=study), results=results)
+
+
+@dataclass(frozen=True)
+class Pages:
+    """What the pages of the Results tab remember. The study saves it."""
+
+    settings: dict[str, Settings] = field(default_factory=dict)  # by view
+    finished: tuple[FinishedView, ...] = ()
+
+    def setting(self, view: str, key: str, value: str | float) -> Pages:
+        return replace(self, settings=self.settings | {view: self.settings.get(view, {}) | {key: value}})
+
+    def find(self, run: int, view: str) -> FinishedView | None:
+        return next((each for each in self.finished if (each.run, each.view) == (run, view)), None)
+
+    def keeping(self, new: FinishedView) -> Pages:
+        """In place of the same view of the same run."""
+        old = self.find(new.run, new.view)
+        return replace(self, finished=(*(each for each in self.finished if each is not old), new))
 
 
 @dataclass(frozen=True)

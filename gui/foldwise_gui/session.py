@@ -14,7 +14,7 @@ from foldwise.choices import DataChoices
 from foldwise.study import ModelSpec, Study
 from foldwise_gui import records, revising
 from foldwise_gui.history import History
-from foldwise_gui.records import Attempt, Check, Inputs, Run, Source
+from foldwise_gui.records import Attempt, Check, Inputs, Pages, Run, Source
 from foldwise_gui.revising import Revised
 from foldwise_gui.worker import Job
 
@@ -33,6 +33,7 @@ class Session(QObject):
     read_progress = Signal(float)  # from 0 to 1
     run_changed = Signal()  # `run` has grown, ended or been swapped for another
     replaced = Signal()  # another study has taken this one's place
+    pages_changed = Signal()
     run_started = Signal()
     run_is_long = Signal()  # nothing has started: ask, then call `compare(confirmed=True)`
     refused = Signal(str)  # a file or a run; the study is as it was
@@ -45,6 +46,7 @@ class Session(QObject):
         self.check = Check()  # the latest, which lags behind the inputs while `checking`
         self.history = History()
         self.runs: tuple[Run, ...] = ()
+        self.pages = Pages()
         self.run: Run | None = None  # the one on show
         self.may_discard: Callable[[], bool] = lambda: True  # asked before the study is replaced or closed
         self.may_forget_choices: Callable[[], bool] = lambda: True
@@ -148,17 +150,21 @@ class Session(QObject):
     def remove_external(self) -> None:
         self._swap(self.source, None)
 
-    def restore(self, inputs: Inputs, runs: tuple[Run, ...] = ()) -> None:
+    def restore(self, inputs: Inputs, runs: tuple[Run, ...] = (), pages: Pages | None = None) -> None:
         """Replaces the whole study."""
         self.stop()
         self._picker.stop()
         self._reader.stop()  # what it reads was meant for the study that goes
         self.check, self._target, self._models_aside = Check(), None, ()
-        self.history = History()
+        self.history, self.pages = History(), pages or Pages()
         self.runs, self.run = runs, runs[-1] if runs else None
         self._set(inputs)
         self.run_changed.emit()
         self.replaced.emit()
+
+    def remember(self, pages: Pages) -> None:
+        self.pages = pages
+        self.pages_changed.emit()
 
     def choose(self, **fields: Any) -> None:
         """Changes fields of the Study."""

@@ -42,7 +42,7 @@ class Schema:
         members = alternatives(annotation)
         origin, parts = get_origin(annotation) or annotation, get_args(annotation)
         if members != (annotation,):
-            told_apart = all(map(is_tagged, members)) or set(members) <= {*SCALARS, float}
+            told_apart = all(map(is_tagged, members)) or len(set(members) - {str}) == 1
             assert len(members) == 1 or told_apart, f"{path}: the members of this union need tags."
             shapes = sorted(self.shape(member, path) for member in members)
             return " | ".join(shapes if len(members) == len(parts) else [*shapes, "null"])

@@ -129,10 +129,7 @@ class Decoder:
     def _make_reader(self, annotation: Any) -> Callable[[Json], Any]:
         origin, parts = get_origin(annotation) or annotation, get_args(annotation)
         if origin in (Union, UnionType):
-            first, *others = alternatives(annotation)
-            # Tagged classes say which they are, and so do JSON's own scalars.
-            read = self._reader(first if not others or is_tagged(first) else str)
-            return lambda value: None if value is None else read(value)
+            return self._union_reader(alternatives(annotation))
         if origin in SCALARS:
             return lambda value: value
         if origin is Literal:
@@ -154,6 +151,12 @@ class Decoder:
         if origin is tuple and Ellipsis not in parts:
             return lambda value: tuple(read(item) for read, item in zip(readers, value, strict=True))
         return lambda value: origin(map(readers[0], value))
+
+    def _union_reader(self, members: tuple[Any, ...]) -> Callable[[Json], Any]:
+        """Tagged classes say which they are, and so do JSON's own scalars."""
+        read = self._reader(next((each for each in members if each not in (*SCALARS, float)), members[0]))
+        as_it_is = str if str in members else NoneType
+        return lambda value: value if value is None or isinstance(value, as_it_is) else read(value)
 
     def _array(self, place: Json) -> NDArray[Any]:
         start, size = place["start"], math.prod(place["shape"])

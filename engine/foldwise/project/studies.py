@@ -1,10 +1,11 @@
 """The study file: the tables, the choices as they stand, and every run with its record."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from foldwise.data import Table
+from foldwise.exhibits import Panel, Settings
 from foldwise.project.archive import holds_study, read_archive, write_archive
 from foldwise.study import Study
 from foldwise.validation import recording
@@ -15,12 +16,25 @@ from foldwise.validation.results import Results
 from foldwise.validation.splits import SplitRole
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FinishedView:
+    """A view that took further fits, kept so that they are made only once."""
+
+    run: int  # counted from 1
+    view: str
+    model: str  # the one handed over at the time
+    settings: Settings
+    panel: Panel
+
+
 @dataclass(frozen=True, eq=False)
 class Project:
     table: Table
     external: Table | None
     study: Study  # it need not have been run, nor even be complete
     runs: tuple[Results, ...] = ()  # oldest first; each has its own Study and tables
+    view_settings: dict[str, Settings] = field(default_factory=dict)  # by view, such as a chosen threshold
+    finished: tuple[FinishedView, ...] = ()
 
     @property
     def tables(self) -> list[Table]:
@@ -73,6 +87,7 @@ class SavedStudy:
     external: Table | None
     study: Study
     runs: tuple[SavedRun, ...]
+    view_settings: dict[str, Settings] = field(default_factory=dict)
 
 
 def beside(path: Path, table: Table) -> Path:
@@ -85,10 +100,22 @@ def save_project(path: Path, project: Project, inputs: Iterable[Path] = ()) -> N
     if holds_study(path):
         inputs = [each for each in inputs if each.exists() and not each.samefile(path)]
     runs = tuple(map(SavedRun.of, project.runs))
-    saved = SavedStudy(table=project.table, external=project.external, study=project.study, runs=runs)
+    saved = SavedStudy(
+        table=project.table,
+        external=project.external,
+        study=project.study,
+        runs=runs,
+        view_settings=project.view_settings,
+    )
     write_archive(path, "study", saved, inputs)
 
 
 def open_project(path: Path) -> Project:
     saved = read_archive(path, "study", SavedStudy)
-    return Project(saved.table, saved.external, saved.study, tuple(run.reopened() for run in saved.runs))
+    return Project(
+        table=saved.table,
+        external=saved.external,
+        study=saved.study,
+        runs=tuple(run.reopened() for run in saved.runs),
+        view_settings=saved.view_settings,
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from foldwise_gui.loading import load_engine
-from foldwise_gui.records import Inputs, Run, Source
+from foldwise_gui.records import Inputs, Pages, Run, Source
 from foldwise_gui.session import Session
 
 if TYPE_CHECKING:
@@ -20,11 +20,12 @@ if TYPE_CHECKING:
 class Snapshot:
     inputs: Inputs
     runs: tuple[Run, ...]
+    pages: Pages
 
     @classmethod
     def of(cls, session: Session) -> Snapshot:
         """Without a run that is still under way."""
-        return cls(session.inputs, session.runs[:-1] if session.running else session.runs)
+        return cls(session.inputs, session.runs[:-1] if session.running else session.runs, session.pages)
 
     @property
     def results(self) -> tuple[Results, ...]:
@@ -50,7 +51,12 @@ def save(path: Path, snapshot: Snapshot, origin: Path | None = None) -> Snapshot
     source, external = snapshot.inputs.source, snapshot.inputs.external
     assert source
     project = Project(
-        source.table, external.table if external else None, snapshot.inputs.study, snapshot.results
+        table=source.table,
+        external=external.table if external else None,
+        study=snapshot.inputs.study,
+        runs=snapshot.results,
+        view_settings=snapshot.pages.settings,
+        finished=snapshot.pages.finished,
     )
     save_project(path, project, (*snapshot.files, origin) if origin else snapshot.files)
     return snapshot
@@ -72,4 +78,8 @@ def load(path: Path) -> Snapshot:
 
     project = open_project(path)
     runs = tuple(run(number, results) for number, results in enumerate(project.runs, 1))
-    return Snapshot(Inputs(source(project.table), source(project.external), project.study), runs)
+    return Snapshot(
+        Inputs(source(project.table), source(project.external), project.study),
+        runs,
+        Pages(project.view_settings, project.finished),
+    )

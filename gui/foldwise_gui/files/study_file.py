@@ -38,6 +38,7 @@ class StudyFile(QObject):
         session.replaced.connect(self._forget)
         session.changed.connect(self.changed)
         session.run_changed.connect(self.changed)
+        session.pages_changed.connect(self.changed)
 
     @property
     def busy(self) -> bool:
@@ -137,7 +138,7 @@ class StudyFile(QObject):
 
     def _accept_study(self, outcome: tuple[Path, Stamp, Snapshot, bool]) -> None:
         path, found, snapshot, recovering = outcome
-        self._session.restore(snapshot.inputs, snapshot.runs)
+        self._session.restore(snapshot.inputs, snapshot.runs, snapshot.pages)
         self.origin = path
         if recovering:
             self.recovered.emit()

@@ -50,7 +50,7 @@ class ResultsTab(QWidget):
         side.setFixedWidth(max(self.fontMetrics().horizontalAdvance(topic.value) for topic in TOPICS) + 34)
         self.again = Button("Compare again", session.compare)
         self.stale = Banner("", "warning", self.again)
-        self.overview, self.topic = OverviewPage(session), TopicPage()
+        self.overview, self.topic = OverviewPage(session), TopicPage(session)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.overview)
         self._pages.addWidget(self.topic)

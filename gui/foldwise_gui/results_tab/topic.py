@@ -5,11 +5,13 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from foldwise.exhibits import Control, Panel, Settings
+from foldwise.project.studies import FinishedView
 from foldwise.validation.results import Results
 from foldwise.views.view import Place, View
 from foldwise.workers import Workers
 from foldwise_gui.results_tab.controls import Controls
 from foldwise_gui.results_tab.progress import Progress
+from foldwise_gui.session import Session
 from foldwise_gui.widgets.cards import SPACE, Gallery
 from foldwise_gui.widgets.layout import STRETCH, column, framed, row, rule, scrolling
 from foldwise_gui.widgets.notices import Banner
@@ -18,19 +20,20 @@ from foldwise_gui.worker import Job
 
 REDRAW_INTERVAL = 120  # milliseconds between the panels of a view that is refitting
 CARRIED_OVER = ("column",)  # settings that follow the user from view to view
+EVERY_VIEW = ""  # what those are remembered under
 UNREPORTED = "The report leaves this view out. To keep it, copy or save it with the ••• button on its card."
 NOTHING = Panel((), progress=0.0)
 
 
 class TopicPage(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self.panel = NOTHING
         self.view: View | None = None
         self._results: Results | None = None
         self._views: list[View] = []
-        self._settings: dict[str, Settings] = {}  # by view, and under "" those carried over
-        self._finished: dict[str, tuple[Settings, Panel]] = {}  # by view, so that refits are not lost
+        self._run = 0  # the number of the run that `_results` are of
         self._superseded = self._heard = False
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Views")
@@ -68,10 +71,13 @@ class TopicPage(QWidget):
     def busy(self) -> bool:
         return self._preparer.running or self.job.running
 
+    @property
+    def _model(self) -> str:
+        return self._results.handed_over.key if self._results and self._results.handed_over else ""
+
     def present(self, results: Results, views: list[View], key: str = "") -> None:
-        if results is not self._results:
-            self._results, self._finished = results, {}
-        self._views = views
+        assert self._session.run
+        self._results, self._run, self._views = results, self._session.run.number, views
         key = key or (self.view.key if self.view else "")
         with QSignalBlocker(self.tabs):
             while self.tabs.count():
@@ -98,11 +104,12 @@ class TopicPage(QWidget):
 
     def _offer_controls(self, controls: tuple[Control, ...]) -> None:
         assert self.view
-        finished = self._finished.get(self.view.key)
-        wanted = self._settings.get(self.view.key, {}) | self._settings.get("", {})
+        pages = self._session.pages
+        finished = pages.find(self._run, self.view.key)
+        wanted = pages.settings.get(self.view.key, {}) | pages.settings.get(EVERY_VIEW, {})
         self.controls.present(controls, wanted, self.width() - 30)
-        if finished and finished[0] == self.controls.settings:
-            self.panel = finished[1]
+        if finished and (finished.model, finished.settings) == (self._model, self.controls.settings):
+            self.panel = finished.panel
         else:
             self._work()
         self._draw(ready=True)
@@ -110,7 +117,8 @@ class TopicPage(QWidget):
     def _changed(self, key: str, value: str | float) -> None:
         assert self.view
         if key != "model":  # every page opens on the model handed over
-            self._settings.setdefault("" if key in CARRIED_OVER else self.view.key, {})[key] = value
+            view = EVERY_VIEW if key in CARRIED_OVER else self.view.key
+            self._session.remember(self._session.pages.setting(view, key, value))
         if self.job.running and not self._heard:
             self._superseded = True  # a dragged slider must not abandon every answer before it comes
         else:
@@ -130,8 +138,11 @@ class TopicPage(QWidget):
     def _receive(self, item: tuple[Settings, Panel]) -> None:
         assert self.view
         first, self._heard, self.panel = not self._heard, True, item[1]
-        if self.panel.progress >= 1:
-            self._finished[self.view.key] = item
+        if self.view.refits and self.panel.progress >= 1:
+            finished = FinishedView(
+                run=self._run, view=self.view.key, model=self._model, settings=item[0], panel=self.panel
+            )
+            self._session.remember(self._session.pages.keeping(finished))
         if first:
             self._draw()
         elif not self._redraw.isActive():
