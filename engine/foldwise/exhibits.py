@@ -9,6 +9,7 @@ from typing import Literal
 
 from foldwise.arrays import Floats
 from foldwise.prose import Cited
+from foldwise.tagged import Tagged
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Ink:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class Line(Tagged, tag="exhibit-line"):
     x: Floats  # NaN breaks the line
     y: Floats
     ink: Ink = Ink()
@@ -29,7 +30,7 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class Band(Tagged, tag="exhibit-band"):
     x: Floats
     lower: Floats
     upper: Floats
@@ -37,7 +38,7 @@ class Band:
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class Points(Tagged, tag="exhibit-points"):
     x: Floats
     y: Floats
     ink: Ink = Ink()
@@ -48,7 +49,7 @@ class Points:
 
 
 @dataclass(frozen=True, eq=False)
-class Bars:
+class Bars(Tagged, tag="exhibit-bars"):
     """Filled rectangles: bars, histograms and the boxes of a box plot."""
 
     left: Floats
@@ -60,7 +61,7 @@ class Bars:
 
 
 @dataclass(frozen=True, eq=False)
-class Shading:
+class Shading(Tagged, tag="exhibit-shading"):
     """A heat map of `values[row, column]`; row 0 lies at `y[0]`."""
 
     x: tuple[float, float]
@@ -71,7 +72,7 @@ class Shading:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(Tagged, tag="exhibit-rule"):
     """A line right across the plot, at `x` or at `y`."""
 
     x: float | None = None
@@ -81,7 +82,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Text:
+class Text(Tagged, tag="exhibit-text"):
     x: float
     y: float
     text: str
@@ -103,7 +104,7 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Figure(Tagged, tag="exhibit-figure"):
     key: str  # safe as a file name
     title: str
     x: Axis
@@ -128,7 +129,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Tabulation:
+class Tabulation(Tagged, tag="exhibit-tabulation"):
     key: str
     title: str
     header: tuple[str | Cell, ...]

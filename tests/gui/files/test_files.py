@@ -198,7 +198,7 @@ def test_a_model_travels_to_another_hospital(qtbot, calculator, second_window, p
     pick_file(patients)
     click(qtbot, page.start)
     wait(qtbot, lambda: page.results)
-    assert "better than chance" in page.verdict.text()
+    assert "too optimistic to report" in page.verdict.text()  # these are its own patients
     pick_file(adjusted := tmp_path / "r.foldwise-model")
     click(qtbot, page.recalibrate)
     wait(qtbot, adjusted.exists)

@@ -21,7 +21,8 @@ NOT_KNOWN = '"not known"'
 DAY_OF_1970 = 25_569  # in a spreadsheet
 LARGEST = 1e300
 FIRST_FIELD = 4  # row, from 0
-WIDTHS = (40, 18, 20, 46)  # of the form's columns, in characters
+HEADINGS = {"Patient": "left", "Value": "right", "Development data": "center", "Check": "left"}
+WIDTHS = (40, 18, 22, 46)  # of the form's columns, in characters
 LINE_HEIGHT = 15  # points
 
 
@@ -113,7 +114,8 @@ class _Writer:
         calculator, form, heading = self.calculator, self.form, self.style(bold=True, bottom=1)
         self.paragraph(0, calculator.title, bold=True, font_size=14)
         self.paragraph(1, "Fill in the shaded cells. Leave one empty if it is not known.")
-        form.write_row(FIRST_FIELD - 1, 0, ("Patient", "Value", "Development data", "Check"), heading)
+        for column, (title, align) in enumerate(HEADINGS.items()):
+            form.write_string(FIRST_FIELD - 1, column, title, self.style(bold=True, bottom=1, align=align))
         self.workings.write_row(0, 0, ("Step", "Value", "Refused"), heading)
         spans = {span.name: span for span in calculator.spans}
         for at, field in enumerate(calculator.fields):
@@ -125,7 +127,7 @@ class _Writer:
                 row,
                 1,
                 f'IF({self.known()},{self.cell(span.name, WORKINGS)},"")',
-                self.style(align="right"),
+                self.style(align="right", num_format="0.0##"),
             )
             self.label(row, span.title, span, '""')
             row += 1
@@ -213,7 +215,7 @@ class _Writer:
             cell = self.cell(span.name, WORKINGS)
             outside = f"IF(ISNUMBER({cell}),OR({cell}<{_number(span.low)},{cell}>{_number(span.high)}),FALSE)"
             check = f'IF({outside},"Outside the range of the development data.",{check})'
-            self.form.write_string(row, 2, span.text, self.style(font_color="#5a6573", indent=1))
+            self.form.write_string(row, 2, span.text, self.style(font_color="#5a6573", align="center"))
         self.formula_in(self.form, row, 3, check, self.style(font_color="#9a4a00"))
 
     def answer(self, row: int, result: Result) -> None:
