@@ -72,6 +72,7 @@ class Cohort:
     date: Floats | None = None  # any number that grows with time
     fold: Ints | None = None  # the user's own folds, from 0 up
     scores: dict[str, Floats] = field(default_factory=dict)  # existing scores, never missing
+    score_titles: dict[str, str] = field(default_factory=dict)
     missing: Handling = "regression"
     imputations: int | None = None  # None follows the share of incomplete rows
 

@@ -1,5 +1,6 @@
 """What each kind of outcome must know about its columns, and the parts that the kinds share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, Protocol
@@ -14,7 +15,7 @@ from foldwise.data.interview import Interview
 from foldwise.data.vocabulary import EVENT, NO_EVENT
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.exhibits import Figure
-from foldwise.names import folded
+from foldwise.names import folded, tokens
 from foldwise.wording import quoted
 
 Claim = Literal["sure", "maybe", "no"]
@@ -117,6 +118,11 @@ def event_levels(
 def class_name(values: Sequence[str]) -> str:
     """For display only: `Target.members` keeps the values apart."""
     return " or ".join(values)
+
+
+def time_unit(text: str) -> re.Match[str] | None:
+    """The unit that a name such as "os_months" gives: its plural is [0], and its singular [1]."""
+    return re.search(r"(hour|day|week|month|year)s\b", tokens(text))
 
 
 def event_label(name: str, event: str) -> str:

@@ -52,7 +52,7 @@ def missingness(prepared: Prepared) -> Figure:
         ),
     )
     rows = Axis("Rows, grouped by what they lack", (0, len(cohort)))
-    names = [f"{cohort.predictors[each].name} ({percent(counts[each], len(cohort))})" for each in shown]
+    names = [f"{cohort.predictors[each].title} ({percent(counts[each], len(cohort))})" for each in shown]
     return Figure("missing", "What is missing", rows, _lines(names), marks, caption)
 
 
@@ -94,10 +94,10 @@ def histograms(predictor: Predictor, parts: dict[str, Floats], axis: str) -> Fig
             if len(predictor.levels) <= MOST_LINES
             else [*predictor.levels[: MOST_LINES - 1], "Others"]
         )
-        return Figure("distribution", predictor.name, shares, _lines(names), tuple(marks))
+        return Figure("distribution", predictor.title, shares, _lines(names), tuple(marks))
     beyond = np.nanmin(values) < edges[0] or np.nanmax(values) > edges[-1]
     caption = "The outer bars include the most extreme values." if beyond else ""
-    return Figure("distribution", predictor.name, Axis(predictor.name), shares, tuple(marks), caption)
+    return Figure("distribution", predictor.title, Axis(predictor.title), shares, tuple(marks), caption)
 
 
 def histogram_by_outcome(prepared: Prepared | None, column: Column, bins: int = 12) -> Floats:

@@ -9,7 +9,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.choices import DataChoices
 from foldwise.cohort import Cohort, Target
 from foldwise.data.column import Column
-from foldwise.data.target import FEW_CODES
+from foldwise.data.target import FEW_CODES, time_unit
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.conversion import as_number
 from foldwise.intake.matching import rescaled
@@ -34,10 +34,15 @@ def define_target(source: Settler, choices: DataChoices, rows: Ints) -> Target:
             "if an empty cell means no, fill it in."
         )
     time = source.raw(choices.time).name if choices.time else None
-    choices = replace(choices, time=time, event=outcome.levels[1:] if choices.cutoff else choices.event)
+    # The readers put the time into words, so they are given its title.
+    time_label = _time_title(source.settled(time)) if time else ""
+    choices = replace(
+        choices, time=time_label or None, event=outcome.levels[1:] if choices.cutoff else choices.event
+    )
     target = OUTCOMES[_kind(outcome, choices, source)].reader.define(outcome, choices, source.interview)
-    time_label = source.settled(target.time_column).title if target.time_column else ""
-    target = replace(target, column_label=outcome.title, time_label=time_label)
+    target = replace(
+        target, time_column=target.time_column and time, column_label=outcome.title, time_label=time_label
+    )
     given = {"follow-up time": (time, target.time_column), "horizon": (choices.horizon, target.horizon)}
     given |= {"true prevalence": (choices.prevalence, target.prevalence)}
     if unused := [what for what, (chosen, used) in given.items() if chosen is not None and used is None]:
@@ -47,6 +52,14 @@ def define_target(source: Settler, choices: DataChoices, rows: Ints) -> Target:
             "or give both a time column and a horizon for a time to an event."
         )
     return target
+
+
+def _time_title(time: Column) -> str:
+    """A label does not lose the unit that the name gave."""
+    unit = time_unit(time.name)
+    return (
+        replace(time, unit=unit[0]).title if unit and not (time.unit or time_unit(time.title)) else time.title
+    )
 
 
 def _kind(outcome: Column, choices: DataChoices, source: Settler) -> str:

@@ -24,6 +24,7 @@ class Equation:
     covariance: Floats | None  # of the flattened coefficients; 0 for those that were not estimated
     withheld: str  # why there are no standard errors; empty if there are
     clustered: bool  # the standard errors allow for several rows a patient
+    titles: dict[str, str]  # by name, like the next fields
     references: dict[str, str]  # each category's reference level
     imputation: dict[str, float | str]  # what stands in for a missing value or an unseen level
     iterative: bool  # regressions on the other predictors then improve on those values
@@ -69,6 +70,7 @@ def write_equation(
         covariance=covariance,
         withheld=withheld if covariance is None else "",
         clustered=clustered,
+        titles={each.name: each.title for each in own.values()},
         references={each.name: each.levels[levels[j][0]] for j, each in own.items() if each.levels},
         imputation={
             each.name: each.levels[int(fill[j])] if each.levels else float(fill[j]) for j, each in own.items()

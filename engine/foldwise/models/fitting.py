@@ -211,7 +211,7 @@ class _Fit:
             return None
 
     def warnings(self) -> tuple[str, ...]:
-        straight = [self.recipe.predictors[c.source].name for c in self.recipe.terms.curves if not c.knots]
+        straight = [self.recipe.predictors[c.source].title for c in self.recipe.terms.curves if not c.knots]
         return self.solution.warnings + tuple(
             f"“{name}” has too few different values for a spline, so it enters as a straight line."
             for name in straight

@@ -51,6 +51,7 @@ class Term:
     level: str | None = None  # an indicator's
     spline: int = 0  # which of a spline's non-linear terms, from 1
     segment: tuple[float, float] | None = None  # from a to b, the term is min(max(value, a), b) - a
+    owner: str = ""  # the titles of its predictors, which the terms of one effect share
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,20 +97,20 @@ class Terms:
         places = np.arange(len(self.source)) - self.source.searchsorted(self.source)
         terms = []
         for j, level, place in zip(self.source.tolist(), self.level.tolist(), places.tolist()):
-            name, levels = predictors[j].name, predictors[j].levels
+            name, title, levels = predictors[j].name, predictors[j].title, predictors[j].levels
             if j in curves and curves[j].breaks:
                 low, high = curves[j].breaks[place : place + 2]
                 span = f"from {low:,.14g} to {high:,.14g}".replace(" -", " −")
-                terms.append(Term(f"{name} {span}", (name,), segment=(low, high)))
+                terms.append(Term(f"{title} {span}", (name,), owner=title, segment=(low, high)))
             elif level == NUMBER:
-                shown = curves[j].name(name) if j in curves else name
-                terms.append(Term(shown + "′" * place, (name,), spline=place))
+                shown = curves[j].name(title) if j in curves else title
+                terms.append(Term(shown + "′" * place, (name,), owner=title, spline=place))
             else:
-                terms.append(Term(f"{name} = {levels[level]}", (name,), levels[level]))
+                terms.append(Term(f"{title} = {levels[level]}", (name,), levels[level], owner=title))
         for a, b in self.products:
-            terms.append(
-                Term(f"{terms[a].name} × {terms[b].name}", terms[a].predictors + terms[b].predictors)
-            )
+            one, other = terms[a], terms[b]
+            owner = f"{one.owner} × {other.owner}"
+            terms.append(Term(f"{one.name} × {other.name}", one.predictors + other.predictors, owner=owner))
         return tuple(terms)
 
 

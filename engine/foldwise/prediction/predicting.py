@@ -70,8 +70,8 @@ def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -
         if count:
             name = card.predictors[at].name
             text = (
-                f"{name} is outside the range of the development data ({span(card, at)}) in {count:,} of "
-                f"{len(x):,} rows. Those predictions are extrapolations."
+                f"{card.predictors[at].title} is outside the range of the development data "
+                f"({span(card, at)}) in {count:,} of {len(x):,} rows. Those predictions are extrapolations."
             )
             notices += (Notice("warning", text, name),)
     values, cautions = assess(model, x)

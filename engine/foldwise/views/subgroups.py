@@ -70,7 +70,12 @@ def _likely(each: ColumnRole) -> tuple[bool, ...]:
 def _controls(results: Results) -> tuple[Control, ...]:
     columns = _columns(results)
     return (
-        Picker("by", "Group by", {each.name: each.name for each in columns}, max(columns, key=_likely).name),
+        Picker(
+            "by",
+            "Group by",
+            {each.name: each.column.title for each in columns},
+            max(columns, key=_likely).name,
+        ),
         validated_picker(results),
         measure_picker(results.plan.outcome.measures),
         *column_picker(results),
@@ -152,7 +157,8 @@ def _draw(results: Results, settings: Settings) -> Panel:
     except InputError as reason:
         raise Undefined(str(reason)) from None
     model, measure = chosen_model(results, settings), plan.outcome.measure(str(settings["measure"]))
-    return _by_group(results, model, column, measure, name, group, labels)
+    title = next(each.column.title for each in results.data.columns if each.name == name)
+    return _by_group(results, model, column, measure, title, group, labels)
 
 
 SUBGROUPS = View(

@@ -82,13 +82,12 @@ class LearnersCard(Card):
         if self._cohort is None or self._cohort.target.kind != outcome.key:
             self._build(cohort)
         self._cohort = cohort
-        names = tuple(predictor.name for predictor in cohort.predictors)
         entries = plan.models if plan else ()
         current = specs.chosen(self._session.study, outcome)
 
         def show(model: ModelRow, spec: ModelSpec | None) -> None:
             ink = next((entry.ink for entry in entries if spec and entry.spec == spec), None)
-            steps = specs.describe(spec, outcome.learners[spec.learner], names) if spec else ""
+            steps = specs.describe(spec, outcome.learners[spec.learner], cohort.titles) if spec else ""
             model.present(spec is not None, ink, steps)
 
         own = {key: specs.ticked(current, key) for key in outcome.learners if key != BASELINE}
@@ -135,12 +134,11 @@ class LearnersCard(Card):
         self._session.choose_data(scores=ticked, exclude=tuple(sorted(off)))
 
     def _offer_scores(self) -> None:
-        source, data = self._session.source, self._session.study.data
-        if source and self.existing.button.isChecked():
-            numbers = (each.name for each in source.table.columns if each.storage == "number")
-            self.scores.offer(
-                (name for name in numbers if name not in (data.outcome, data.time)), data.scores
-            )
+        review, data = self._session.check.review, self._session.study.data
+        if review and self.existing.button.isChecked():
+            free = (each.column for each in review.columns if each.name not in (data.outcome, data.time))
+            numbers = (each for each in free if review.table.column(each.name).storage == "number")
+            self.scores.offer({each.name: each.title for each in numbers}, data.scores)
 
     def _current(self) -> specs.Specs:
         assert self._cohort is not None

@@ -43,7 +43,7 @@ class SpecDialog(QDialog):
         self.learner.setEnabled(self._needs_name)
         self.name = QLineEdit(spec.name, maxLength=60)
         self.name.setAccessibleName("Name")
-        self.predictors = Checklist("Predictors", self._names, spec.predictors or self._names)
+        self.predictors = Checklist("Predictors", cohort.titles, spec.predictors or self._names)
         self.shapes, self.fitting = ShapesPage(cohort, spec), FittingPage(cohort, spec)
         self.pages = QTabWidget()
         self.pages.tabBar().setAccessibleName("Kinds of setting")
@@ -70,7 +70,7 @@ class SpecDialog(QDialog):
         learner = self._chosen()
         self.shapes.adapt(learner)
         self.fitting.adapt(learner)
-        suggestion = suggested_name(self._spec(), learner, self._names)
+        suggestion = suggested_name(self._spec(), learner, self._cohort.titles)
         self.name.setPlaceholderText(suggestion if self._needs_name else learner.label)
 
     def _spec(self) -> ModelSpec:
@@ -87,6 +87,6 @@ class SpecDialog(QDialog):
             self.problem.say(str(problem))
             return
         if self._needs_name and not spec.name:
-            spec = replace(spec, name=suggested_name(spec, self._chosen(), self._names))
+            spec = replace(spec, name=suggested_name(spec, self._chosen(), self._cohort.titles))
         self.settled.emit(spec)
         self.accept()

@@ -1,5 +1,6 @@
 """The list of models as the user edits it, and each model's settings in words."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from foldwise.models.learner import Learner
@@ -30,16 +31,20 @@ def swapped(specs: Specs, old: ModelSpec | None, new: ModelSpec | None, outcome:
     return tuple(sorted(edited, key=lambda spec: (order.index(spec.learner), bool(spec.name))))
 
 
-def describe(spec: ModelSpec, learner: Learner, predictors: tuple[str, ...]) -> str:
+def describe(spec: ModelSpec, learner: Learner, titles: dict[str, str]) -> str:
     """What sets it apart from the learner's defaults, if anything."""
+
+    def titled(names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(titles.get(name, name) for name in names)
+
     hyperparameter = learner.hyperparameter.label.lower() if learner.hyperparameter else ""
     steps = (
-        (spec.predictors is not None, _which(spec.predictors or (), predictors)),
+        (spec.predictors is not None, _which(titled(spec.predictors or ()), titled(titles))),
         (spec.rule == "1se", "one-standard-error rule"),
         (spec.fixed is not None, f"{hyperparameter} fixed at {spec.fixed or 0:g}"),
-        (spec.log, f"logarithm of {listed(spec.log, most=3)}"),
-        (spec.splines, f"splines of {listed(tuple(spec.splines), most=3)}"),
-        (spec.interactions, listed([" × ".join(pair) for pair in spec.interactions], most=3)),
+        (spec.log, f"logarithm of {listed(titled(spec.log), most=3)}"),
+        (spec.splines, f"splines of {listed(titled(spec.splines), most=3)}"),
+        (spec.interactions, listed([" × ".join(titled(pair)) for pair in spec.interactions], most=3)),
         (spec.screen, f"screened to {counted(spec.screen or 0, 'predictor')}"),
         (spec.backward, "backward selection"),
         (spec.recalibrate, "recalibrated"),
@@ -49,12 +54,11 @@ def describe(spec: ModelSpec, learner: Learner, predictors: tuple[str, ...]) -> 
     return "; ".join(words for used, words in steps if used)
 
 
-def suggested_name(spec: ModelSpec, learner: Learner, predictors: tuple[str, ...]) -> str:
-    words = describe(spec, learner, predictors)
+def suggested_name(spec: ModelSpec, learner: Learner, titles: dict[str, str]) -> str:
+    words = describe(spec, learner, titles)
     if len(words) > 40:
         words = (
-            describe(replace(ModelSpec(""), predictors=spec.predictors), learner, predictors)[:40]
-            or "adapted"
+            describe(replace(ModelSpec(""), predictors=spec.predictors), learner, titles)[:40] or "adapted"
         )
     return f"{learner.label}, {words or 'again'}"
 

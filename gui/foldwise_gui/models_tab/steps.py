@@ -29,8 +29,8 @@ IMPUTATIONS = {
 class ShapesPage(QWidget):
     def __init__(self, cohort: Cohort, spec: ModelSpec) -> None:
         super().__init__()
-        numbers = [predictor.name for predictor in cohort.predictors if not predictor.levels]
-        names = {predictor.name: predictor.name for predictor in cohort.predictors}
+        numbers = {predictor.name: predictor.title for predictor in cohort.predictors if not predictor.levels}
+        self._titles = names = cohort.titles
         self._own_knots = dict(spec.splines)
         self.log = Checklist("Logarithm", numbers, spec.log)
         self.splines = Checklist("Spline", numbers, spec.splines)
@@ -77,7 +77,7 @@ class ShapesPage(QWidget):
 
         if all(pair) and pair not in self._pairs and pair[::-1] not in self._pairs:
             self._pairs.append(pair)
-            name = " × ".join(pair)
+            name = " × ".join(self._titles.get(each, each) for each in pair)
             line = framed(
                 row(Label(name, wrap=False), IconButton("close", f"Remove {name}", remove), STRETCH)
             )

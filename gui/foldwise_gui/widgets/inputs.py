@@ -91,7 +91,9 @@ class Checklist(QWidget):
     SEARCH_FROM = 12
 
     def __init__(self, name: str, names: Iterable[str] = (), ticked: Collection[str] = ()) -> None:
+        """`names` may map each to the words that stand for it."""
         super().__init__()
+        self._names: list[str] = []
         self.list = QListWidget()
         self.list.setProperty("role", "boxed")
         self.list.ensurePolished()  # or its rows are measured without the style sheet's padding
@@ -109,16 +111,17 @@ class Checklist(QWidget):
 
     @property
     def ticked(self) -> tuple[str, ...]:
-        items = map(self.list.item, range(self.list.count()))
-        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+        states = (self.list.item(index).checkState() for index in range(self.list.count()))
+        return tuple(name for name, state in zip(self._names, states) if state == Qt.CheckState.Checked)
 
     def offer(self, names: Iterable[str], ticked: Collection[str]) -> None:
-        wanted, ticked = list(names), set(ticked)
+        self._names, ticked = list(names), set(ticked)
+        wanted = list(names.values()) if isinstance(names, Mapping) else self._names
         with QSignalBlocker(self.list):
             if wanted != [self.list.item(index).text() for index in range(self.list.count())]:
                 self.list.clear()
                 self.list.addItems(wanted)
-            for index, name in enumerate(wanted):
+            for index, name in enumerate(self._names):
                 self._tick(index, name in ticked)
         self._search.setHidden(len(wanted) < self.SEARCH_FROM)
 

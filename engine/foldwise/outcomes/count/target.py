@@ -10,7 +10,7 @@ from foldwise.choices import DataChoices
 from foldwise.cohort import Target
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
-from foldwise.data.target import Claim, looks_like_codes, patients_in, require_patients
+from foldwise.data.target import Claim, looks_like_codes, patients_in, require_patients, time_unit
 from foldwise.errors import InputError
 from foldwise.exhibits import Figure
 from foldwise.names import tokens
@@ -52,7 +52,7 @@ class CountReader:
                 f"Give a horizon above 0, in the units of {choices.time}: the time for which the count is "
                 "predicted."
             )
-        unit = re.search(r"(hour|day|week|month|year)s\b", tokens(choices.time))
+        unit = time_unit(choices.time)
         span = f"{unit[1]}" if unit else f"unit of {choices.time}"
         if horizon != 1:
             span = f"{number_text(horizon)} {unit[0] if unit else f'units of {choices.time}'}"

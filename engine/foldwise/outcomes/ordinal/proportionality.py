@@ -76,7 +76,7 @@ def draw(model: Regression, settings: Settings) -> Panel:
         raise Undefined(f"It needs a predictor, and three groups of levels with {FEWEST} patients each.")
     terms = [term for term, kept in zip(recipe.describe(), used) if kept]
     fits = CutModels.of(recipe.apply(cohort.x)[np.r_[True, used]], cohort.y, cuts)
-    owners = np.array([" × ".join(term.predictors) for term in terms])
+    owners = np.array([term.owner for term in terms])
     rows: dict[str, Ints] = {name: 1 + np.flatnonzero(owners == name) for name in owners.tolist()}
     tests, overall = (
         {name: fits.test(own) for name, own in rows.items()},

@@ -50,7 +50,7 @@ class Proportionality:
 
     def by_predictor(self) -> dict[str, Drift]:
         """A category's indicators, or a spline's terms, are tested together."""
-        names = np.array([" × ".join(term.predictors) for term in self.terms])
+        names = np.array([term.owner for term in self.terms])
         return {str(name): self.test(np.flatnonzero(names == name)) for name in dict.fromkeys(names)}
 
     @property

@@ -86,7 +86,7 @@ def _figure(plane: Plane, place: int, name: str, surface: Floats, settings: Sett
         marks = [shading, *plane.patients(observed, groups), line]
         reading = f"The predicted {quantity.noun} of {quantity.of} is above {quantity.text(level)} where "
         reading += "the ground is orange, and below it where it is blue."
-    across, up = (predictor.name for predictor in cohort.predictors)
+    across, up = (predictor.title for predictor in cohort.predictors)
     caption = f"{name}, fitted afresh to {across} and {up} alone, so not a validated model. {reading}"
     return Figure(f"boundary-{place}", name, plane.across.axis, plane.up.axis, tuple(marks), caption)
 
@@ -142,8 +142,8 @@ def _controls(results: Results) -> tuple[Control, ...]:
     pickers = (
         Picker("left", "Model", models, left),
         Picker("right", "Against", models, right),
-        predictor_picker("across", "Across", names, across),
-        predictor_picker("up", "Up", names, up),
+        predictor_picker("across", "Across", cohort, names, across),
+        predictor_picker("up", "Up", cohort, names, up),
     )
     if not results.plan.outcome.has_event:
         return pickers

@@ -21,8 +21,8 @@ def likely_predictors(cohort: Cohort, names: tuple[str, ...], count: int) -> lis
     return list(dict.fromkeys([*best, *names]))[:count]
 
 
-def predictor_picker(key: str, label: str, names: tuple[str, ...], default: str) -> Picker:
-    return Picker(key, label, dict(zip(names, names)), default)
+def predictor_picker(key: str, label: str, cohort: Cohort, names: tuple[str, ...], default: str) -> Picker:
+    return Picker(key, label, {name: cohort.titles[name] for name in names}, default)
 
 
 def chosen_predictor(cohort: Cohort, settings: Settings, key: str) -> int:
@@ -32,7 +32,7 @@ def chosen_predictor(cohort: Cohort, settings: Settings, key: str) -> int:
 def known_values(cohort: Cohort, column: int) -> Floats:
     known: Floats = cohort.x[~np.isnan(cohort.x[:, column]), column]
     if not len(known) or known.min() == known.max():
-        raise Undefined(f"{cohort.predictors[column].name} does not vary. Choose another predictor.")
+        raise Undefined(f"{cohort.predictors[column].title} does not vary. Choose another predictor.")
     return known
 
 

@@ -104,22 +104,24 @@ def _draw(results: Results, inputs: EffectInputs, quantity: Quantity, done: dict
     predicted = Axis(f"Average predicted {quantity.noun}", limits)
     caption = (
         f"Partial dependence: the final models' predicted {quantity.noun} of {quantity.of}, averaged over "
-        f"{len(inputs.x):,} patients, with {predictor.name} set to each value and all else unchanged."
+        f"{len(inputs.x):,} patients, with {predictor.title} set to each value and all else unchanged."
     )
     if named:
         ticks = tuple((float(line), label) for line, label in enumerate(named.values()))
         axes, marks = (
-            (predicted, Axis(predictor.name, (-0.6, len(steps) - 0.4), ticks, reverse=True)),
+            (predicted, Axis(predictor.title, (-0.6, len(steps) - 0.4), ticks, reverse=True)),
             _dots(curves),
         )
     else:
         axes, marks = (
-            (Axis(predictor.name), predicted),
+            (Axis(predictor.title), predicted),
             _lines(curves, steps, known_values(cohort, inputs.column), limits),
         )
         caption += " The histogram shows where the patients are."
-    figure = Figure("effects", f"Predicted {quantity.noun} by {predictor.name}", *axes, tuple(marks), caption)
-    return Panel((figure,), _finding(predictor.name, list(inputs.steps.values()), quantity, curves))
+    figure = Figure(
+        "effects", f"Predicted {quantity.noun} by {predictor.title}", *axes, tuple(marks), caption
+    )
+    return Panel((figure,), _finding(predictor.title, list(inputs.steps.values()), quantity, curves))
 
 
 def _finding(name: str, labels: list[str], quantity: Quantity, curves: Curves) -> str:
@@ -156,7 +158,7 @@ def _controls(results: Results) -> tuple[Control, ...]:
     used = {predictor for model in results.finals.values() for predictor in model.fitted.recipe.predictors}
     names = tuple(predictor.name for predictor in cohort.predictors if predictor in used)
     default = likely_predictors(cohort, names, 1)[0]
-    return predictor_picker("predictor", "Predictor", names, default), *class_picker(cohort)
+    return predictor_picker("predictor", "Predictor", cohort, names, default), *class_picker(cohort)
 
 
 EFFECTS = View(

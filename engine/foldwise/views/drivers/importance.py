@@ -98,7 +98,7 @@ def _combine(inputs: ImportanceInputs, folds: list[Shuffled]) -> tuple[Ints, Flo
 
 def _draw(model: Final, inputs: ImportanceInputs, done: dict[int, Shuffled]) -> Panel:
     columns, rise, error = _combine(inputs, list(done.values()))
-    order, names = np.argsort(-rise, kind="stable"), [inputs.cohort.predictors[j].name for j in columns]
+    order, names = np.argsort(-rise, kind="stable"), [inputs.cohort.predictors[j].title for j in columns]
     lines = [
         (names[j], Estimate(rise[j], rise[j] - Z95 * error[j], rise[j] + Z95 * error[j]), model.ink)
         for j in order[:MOST_LISTED]

@@ -49,11 +49,11 @@ class Coefficients:
     terms: tuple[Term, ...]  # those that ever enter, in that order
     values: Floats  # by penalty, output and term
 
-    def staying(self, step: int) -> dict[str, float]:
-        """The largest coefficient of each predictor that has any."""
+    def staying(self, step: int, titles: dict[str, str]) -> dict[str, float]:
+        """The largest coefficient of each predictor that has any, by its title."""
         largest: dict[str, float] = {}
         for term, values in zip(self.terms, self.values[step].T):
-            for name in term.predictors if values.any() else ():
+            for name in map(titles.__getitem__, term.predictors) if values.any() else ():
                 largest[name] = max(largest.get(name, 0.0), *values.tolist(), key=abs)
         return largest
 
@@ -106,10 +106,12 @@ def _figure(model: Final, path: Coefficients, step: int) -> Figure:
     return Figure("lasso-path", title, axis, Axis("Standardised coefficient"), tuple(marks), caption)
 
 
-def _table(path: Coefficients, staying: dict[str, float], penalty: float, kept: Kept | str) -> Tabulation:
+def _table(
+    path: Coefficients, staying: dict[str, float], penalty: float, kept: Kept | str, titles: dict[str, str]
+) -> Tabulation:
     """`kept` may be the reason why that is not known."""
     shares = kept.shares if isinstance(kept, Kept) else {}
-    entering = dict.fromkeys([*(name for term in path.terms for name in term.predictors), *shares])
+    entering = dict.fromkeys([*(titles[name] for term in path.terms for name in term.predictors), *shares])
     # The order does not depend on the slider, so that rows hold still as it moves.
     names = sorted(entering, key=lambda name: -shares.get(name, 0))
 
@@ -145,12 +147,12 @@ def _kept(results: Results, model: Final) -> Kept | str:
 def _draw(results: Results, model: Final, penalty: float, done: dict[int, Coefficients]) -> Panel:
     (path,), (grid, chosen), kept = done.values(), _penalties(model), _kept(results, model)
     step = int(np.abs(np.log(grid / penalty)).argmin())
-    staying = path.staying(step)
+    staying = path.staying(step, results.plan.cohort.titles)
     finding = f"{model.label} keeps {len(model.fitted.kept):,} of "
     finding += f"{counted(len(model.fitted.recipe.predictors), 'predictor')}"
     finding += "." if grid[step] == chosen else f"; this penalty would keep {len(staying):,}."
     return Panel(
-        (_figure(model, path, step), _table(path, staying, grid[step], kept)),
+        (_figure(model, path, step), _table(path, staying, grid[step], kept, results.plan.cohort.titles)),
         f"{finding} {kept.sentence}" if isinstance(kept, Kept) else finding,
     )
 

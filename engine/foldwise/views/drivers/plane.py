@@ -34,7 +34,7 @@ class Side:
         low, high = float(known.min() - margin), float(known.max() + margin)
         centres = low + (high - low) * (np.arange(CELLS) + 0.5) / CELLS
         values = levels[np.abs(centres - levels[:, None]).argmin(axis=0)] if named else centres
-        axis = Axis(cohort.predictors[column].name, (low, high), tuple(named.items()) or None)
+        axis = Axis(cohort.predictors[column].title, (low, high), tuple(named.items()) or None)
         return cls(axis, (low, high), centres, values, JITTER * gap)
 
 

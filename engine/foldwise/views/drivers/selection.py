@@ -21,7 +21,7 @@ FEWEST_FOLDS = 3  # for a share of them to mean something
 @dataclass(frozen=True)
 class Kept:
     folds: int
-    shares: dict[str, float]  # the most often kept first; a predictor that never was is absent
+    shares: dict[str, float]  # by title, the most often kept first; a predictor that never was is absent
 
     @property
     def sentence(self) -> str:
@@ -37,7 +37,7 @@ def has_folds(results: Results) -> bool:
 def kept_across_folds(results: Results, model: Final) -> Kept:
     """Raises Undefined."""
     folds = results.evidence[model.key].folds(SplitRole.TEST)
-    times = Counter(name for fold in folds for name in fold.kept or ())
+    times = Counter(results.plan.cohort.titles[name] for fold in folds for name in fold.kept or ())
     return Kept(len(folds), {name: count / len(folds) for name, count in times.most_common()})
 
 
@@ -48,7 +48,10 @@ def _selecting(results: Results) -> list[Final]:
 def _draw(results: Results, settings: Settings) -> Panel:
     model = results.final(str(settings["model"]))
     kept = kept_across_folds(results, model)
-    names, final = list(kept.shares)[:MOST_LISTED], set(model.fitted.kept)
+    names, final = (
+        list(kept.shares)[:MOST_LISTED],
+        {results.plan.cohort.titles[name] for name in model.fitted.kept},
+    )
     line, share = np.arange(float(len(names))), 100 * np.array([kept.shares[name] for name in names])
     inside = np.array([name in final for name in names], dtype=bool)
     groups = ((inside, model.ink, "In the final model"), (~inside, Ink(), "Not in it"))

@@ -112,7 +112,9 @@ def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) 
     valid = equation.covariance is not None
     used = Counter(name for term in equation.terms for name in term.predictors)
     gaps = np.isnan(cohort.x[:, [each.name in used for each in cohort.predictors]]).any()
-    references = listed((f"{name} = {level}" for name, level in equation.references.items()), most=30)
+    references = listed(
+        (f"{equation.titles[name]} = {level}" for name, level in equation.references.items()), most=30
+    )
     tests = "Wald tests" if LINKS[equation.link].ratio else "Student's t"
     notes = {
         "Fitted to all patients. A numeric predictor's figures are for a rise of one unit.": True,

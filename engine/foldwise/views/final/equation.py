@@ -86,7 +86,9 @@ def equation_table(model: Entry, equation: Equation, label: str) -> Tabulation:
         ]
     else:
         notes.append(f"A score is the {link.constant.lower()} plus the sum of coefficient × term.")
-    notes += [line for name, curve in equation.curves.items() for line in _curve_lines(name, curve)]
+    notes += [
+        line for name, curve in equation.curves.items() for line in _curve_lines(equation.titles[name], curve)
+    ]
     if level := next((term for term in equation.terms if term.level is not None), None):
         notes.append(f"A term such as [{level.name}] is 1 if true and 0 if not.")
     if segment := next((term for term in equation.terms if term.segment), None):
@@ -111,7 +113,7 @@ def _inputs_table(model: Entry, equation: Equation) -> Tabulation:
             return f"Straight between {breaks}, and level beyond"
         knots = listed(map(exact, curve.knots), most=len(curve.knots))
         return (
-            f"Restricted cubic spline of {curve.name(name)}, knots at {knots}"
+            f"Restricted cubic spline of {curve.name(equation.titles[name])}, knots at {knots}"
             if knots
             else curve.name("Number")
         )
@@ -121,7 +123,7 @@ def _inputs_table(model: Entry, equation: Equation) -> Tabulation:
         f"Predictors and the values that stand in for missing ones: {model.label}",
         ("Predictor", "Entered as", "If missing"),
         tuple(
-            (name, entry(name), value if isinstance(value, str) else _cell(value))
+            (equation.titles[name], entry(name), value if isinstance(value, str) else _cell(value))
             for name, value in equation.imputation.items()
         ),
         (ITERATIVE,) if equation.iterative else (),

@@ -110,10 +110,10 @@ def _predictor_rulers(fitted: Fitted, cohort: Cohort, at: int, unit: float) -> l
     points = (scores - scores.min()) / unit
     curve, whole = _curve(fitted, cohort, at), bool(np.all(np.nan_to_num(cohort.x[:, at]) % 1 == 0))
     if curve.breaks:
-        return _segment_rulers(predictor.name, course, points, whole)
+        return _segment_rulers(predictor.title, course, points, whole)
     if predictor.levels or len(course) == 2:
         labels = [predictor.levels[int(value)] for value in course] if predictor.levels else _labels(course)
-        return _level_rulers(predictor.name, dict(zip(labels, points.tolist())))
+        return _level_rulers(predictor.title, dict(zip(labels, points.tolist())))
     rising, rulers = np.diff(points) >= 0, []
     logged = curve.log_shift is not None
     for start, end in pairwise([0, *(np.flatnonzero(rising[1:] != rising[:-1]) + 1), len(course) - 1]):
@@ -130,7 +130,7 @@ def _predictor_rulers(fitted: Fitted, cohort: Cohort, at: int, unit: float) -> l
                 else np.rint([low, high])
             )
         places = (_scores(fitted, cohort, at, values) - scores.min()) / unit
-        rulers.append(Ruler(predictor.name, (points[start], points[end]), places, _labels(values)))
+        rulers.append(Ruler(predictor.title, (points[start], points[end]), places, _labels(values)))
     return rulers
 
 

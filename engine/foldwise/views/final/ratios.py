@@ -77,13 +77,15 @@ def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
     """The change that a line of the forest plot stands for, so that grams and years can share it."""
     name = term.predictors[0]
     if term.level is not None:
-        return 1.0, f"{name}: {term.level} vs {equation.references[name]}"
+        return 1.0, f"{term.owner}: {term.level} vs {equation.references[name]}"
     if name in equation.curves and equation.curves[name].log_shift is not None:
         return 1.0, f"{term.name}, per 1"
     values = cohort.x[:, [each.name for each in cohort.predictors].index(name)]
     distinct = np.unique(values[~np.isnan(values)])
     if len(distinct) == 2:
-        return float(np.ptp(distinct)), f"{name}: {number_text(distinct[1])} vs {number_text(distinct[0])}"
+        return float(
+            np.ptp(distinct)
+        ), f"{term.owner}: {number_text(distinct[1])} vs {number_text(distinct[0])}"
     step = 10.0 ** math.floor(math.log10(2 * np.nanstd(values)))
     step = max(step, 1.0) if np.all(distinct % 1 == 0) else step
-    return step, f"{name}, per {step:,g}"
+    return step, f"{term.owner}, per {step:,g}"

@@ -66,7 +66,7 @@ def draw_risks_by_outcome(models: Sequence[Series], settings: Settings) -> Panel
     figure = Figure(
         "risks-by-outcome",
         f"Risks by outcome: {model.label}",
-        Axis(sample.target.column, (-0.6, 1.6), tuple(enumerate(sample.target.classes))),
+        Axis(sample.target.title, (-0.6, 1.6), tuple(enumerate(sample.target.classes))),
         Axis("Predicted risk", UNIT),
         tuple(marks),
         "Predicted risks by outcome. Boxes show the median and quartiles, whiskers the 5th and 95th "
