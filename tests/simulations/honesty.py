@@ -1,7 +1,7 @@
 """Do the estimates and their intervals hold? Each is set against its final model's performance on many new
 patients from the same population.
 
-    honesty.py [BLOCK ...] [--scale 0.1] [--jobs N] [--keep FOLDER]
+    honesty.py [BLOCK ...] [--scale 0.1] [--jobs N] [--keep FOLDER] [--standard]
 
 It prints the tables of docs/simulation.md. The blocks are in scenarios.py.
 """
@@ -51,9 +51,9 @@ def cells(studies, model, coverage):
     return (*biases, median, *shares)
 
 
-def one_study(block, row, kept, number):
+def one_study(block, row, options, number):
     """By its place, since a scenario holds functions that cannot be sent to another process."""
-    return errors(BLOCKS[block][row], kept, number)
+    return errors(BLOCKS[block][row], options.keep, number, options.standard)
 
 
 def print_block(block, spread):
@@ -75,6 +75,7 @@ def main():
     parser.add_argument("--scale", type=float, default=1, help="times the number of studies")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--keep", type=Path, help="a folder for the fits; empty it when a learner changes")
+    parser.add_argument("--standard", action="store_true", help="by published methods alone, to compare")
     options = parser.parse_args()
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
@@ -82,7 +83,7 @@ def main():
 
         def spread(block, row):
             numbers = range(max(2, round(BLOCKS[block][row].studies * options.scale)))
-            return list(pool.map(partial(one_study, block, row, options.keep), numbers, chunksize=5))
+            return list(pool.map(partial(one_study, block, row, options), numbers, chunksize=5))
 
         for block in options.blocks or BLOCKS:
             print(f"\n## {block}\n")

@@ -48,7 +48,7 @@ MODELS = [
 ]
 
 REAL = [
-    Scenario(300, population, 300)
+    Scenario(300, population, 200, (REGRESSION, "flexible"), repeats=3)
     for population in (
         real.DEATH,
         real.RELAPSE,
@@ -83,35 +83,36 @@ ORDERED_AND_COUNTS = [
     for studies, models in ((200, (REGRESSION,)), (100, ("flexible",)))
 ]
 
+# The bootstrap's constants were set on other draws, and without the infarcts.
 BOOTSTRAP = [
     Scenario(patients, population, studies, models, "bootstrap", resamples=RESAMPLES)
     for patients, population, studies, models in (
-        (100, Population("binary", 10, "none"), 200, (REGRESSION,)),
-        (150, WEAK, 200, (REGRESSION,)),
-        (150, STRONG, 200, (REGRESSION,)),
-        (300, real.DEATH, 200, (REGRESSION,)),
-        (300, real.RELAPSE, 200, (REGRESSION,)),
-        (300, real.INJURY, 200, (REGRESSION,)),
-        (200, real.BREAST_CANCER, 150, (REGRESSION,)),
-        (200, real.SPENDING, 200, (REGRESSION,)),
-        (200, WEAK, 120, ("lasso", "knn")),
-        (200, real.INJURY, 120, ("lasso", "knn")),
+        (120, Population("binary", 10, "none"), 150, (REGRESSION,)),
+        (160, WEAK, 150, (REGRESSION, "flexible")),
+        (160, STRONG, 150, (REGRESSION,)),
+        (280, real.DEATH, 150, (REGRESSION, "flexible")),
+        (280, real.INFARCT, 150, (REGRESSION,)),
+        (280, real.INJURY, 150, (REGRESSION,)),
+        (180, real.BREAST_CANCER, 150, (REGRESSION,)),
+        (180, real.SPENDING, 150, (REGRESSION,)),
+        (180, WEAK, 100, ("lasso", "knn")),
     )
 ]
 
+CENTRES = [
+    Scenario(150 * centres, replace(each, centres=centres), 300, scheme="groups")
+    for each in (STRONG, real.INJURY)
+    for centres in (3, 4, 8)
+]
+
 OTHER_SCHEMES = [
-    *(Scenario(100, each, 200, scheme="loo") for each in (WEAK, STRONG, real.DEATH, real.SPENDING)),
-    Scenario(100, real.BREAST_CANCER, 150, scheme="loo"),
     *(
-        Scenario(600, each, 400, scheme=scheme)
+        Scenario(600, each, 300, scheme=scheme)
         for scheme in ("split", "temporal")
         for each in (STRONG, real.DEATH, real.BREAST_CANCER, real.SPENDING)
     ),
-    *(
-        Scenario(150 * centres, replace(each, centres=centres), 300, scheme="groups")
-        for each in (STRONG, real.INJURY)
-        for centres in (3, 4, 8)
-    ),
+    *(Scenario(100, each, 200, scheme="loo") for each in (WEAK, real.DEATH, real.SPENDING)),
+    Scenario(100, real.BREAST_CANCER, 150, scheme="loo"),
 ]
 
 BOOSTING = [
@@ -120,7 +121,15 @@ BOOSTING = [
 
 # The default models, of which "best" is the one that is handed over.
 HANDED_OVER = [
-    Scenario(200, STRONG, 80, None, repeats=2),
+    Scenario(patients, population, 100, None, repeats=2)
+    for patients, population in (
+        (300, real.DEATH),
+        (300, WEAK),
+        (300, real.INJURY),
+        (150, replace(STRONG, skewed="predictors")),
+        (300, real.BREAST_CANCER),
+        (200, real.SPENDING),
+    )
 ]
 
 # One repeat and 20 resamples leave the mean as it is. The three bootstrap schemes share their headline.
@@ -137,6 +146,7 @@ BLOCKS = {
     "competing": COMPETING,
     "ordered-and-counts": ORDERED_AND_COUNTS,
     "bootstrap": BOOTSTRAP,
+    "centres": CENTRES,
     "schemes": OTHER_SCHEMES,
     "boosting": BOOSTING,
     "handed-over": HANDED_OVER,

@@ -16,6 +16,7 @@ from foldwise.validation.evidence import whole_sample
 from foldwise.validation.folds import Patients, fit_fold
 from foldwise.validation.plan import plan_for
 from foldwise.validation.results import Results
+from foldwise.validation.standard import standard_form
 from tests.simulations.populations import Population, with_centres_and_dates
 from tests.simulations.real import Real
 
@@ -110,9 +111,11 @@ def results_and_truths(scenario, number, kept: Path | None = None):
     return results, truths
 
 
-def errors(scenario, kept, number):
+def errors(scenario, kept, number, standard=False):
     """By model and aspect: the estimate less the truth, and whether there is an interval that holds it."""
     (results, truths), found = results_and_truths(scenario, number, kept), {}
+    if standard:
+        results = replace(results, plan=replace(results.plan, scheme=standard_form(results.plan.scheme)))
     for model in results.plan.models:
         final = results.chosen if model.key == BEST else model
         for aspect, measure in measures_of(results.plan.outcome).items():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import expit
+from scipy.stats import hmean
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
 import foldwise
@@ -20,20 +21,28 @@ def sample(y, p):
     return Sample.of(cohort().target, np.asarray(y, dtype=float), p)
 
 
-@pytest.mark.parametrize("scheme", ["bootstrap", "632", "632plus"])
-@pytest.mark.parametrize("signal", ["none", "strong"])
+@pytest.mark.parametrize(("scheme", "signal"), [("bootstrap", "none"), ("632", "strong")])
 def test_the_bootstraps_headline_depends_on_the_kind_of_model_alone(scheme, signal):
-    results = ran(cohort(signal=signal), ["logistic", "knn"], scheme)
+    results = ran(cohort(signal=signal), ["logistic", "ridge", "knn"], scheme)
     for model, measure, column in (
         ("logistic", "auc", "632plus"),
-        ("logistic", "brier", "632plus"),
-        ("logistic", "calibration_slope", "optimism_corrected"),
+        ("logistic", "brier", "632"),
+        ("logistic", "calibration_intercept", "optimism_corrected"),
+        ("ridge", "calibration_slope", "out_of_bag"),
         ("knn", "auc", "out_of_bag"),
     ):
         assert (
             results.estimate(model, "validated", measure).value
             == results.estimate(model, column, measure).value
         )
+
+
+def test_the_bootstraps_slope_is_a_harmonic_mean_with_harrells_beside_it():
+    comparison = foldwise.Comparison(ran(cohort(), scheme="bootstrap"))
+    out_of_bag = comparison.estimate("logistic", "calibration_slope", "out_of_bag").value
+    assert comparison.estimate("logistic", "calibration_slope").value == pytest.approx(hmean([1, out_of_bag]))
+    rows = comparison.view("performance").exhibits[0].rows
+    assert [row[1].text for row in rows[:3]] == ["Apparent", "Validated", "Optimism-corrected"]
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,13 @@ from foldwise.validation.estimators import VALIDATED, Estimator, for_refitting, 
 from foldwise.validation.evidence import Evidence
 
 IN_A_RESAMPLE = 0.632  # the share of the patients that a resample holds
+INSTABILITY_TIMES = 3  # set by simulation: with less, intervals in small studies cover under 90%
 
 Correction = Callable[[float, Evidence, Measure], float]  # from the out-of-bag value to the corrected one
+
+
+def _widened(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+    return for_refitting(assessment, evidence, measure, times=INSTABILITY_TIMES)
 
 
 def optimism_corrected(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:
@@ -61,7 +66,7 @@ def _corrected(key: str, label: str, meaning: str, correction: Correction) -> Es
             raise Undefined("This measure cannot be corrected for optimism.")
         return replace(assessment, value=correction(assessment.value, evidence, measure), note="")
 
-    return Estimator(key, label, meaning, sample=held_out, widen=for_refitting, finish=correct)
+    return Estimator(key, label, meaning, sample=held_out, widen=_widened, finish=correct)
 
 
 OUT_OF_BAG = Estimator(
@@ -70,7 +75,7 @@ OUT_OF_BAG = Estimator(
     "The leave-one-out bootstrap: each patient is scored by the resamples that missed them. "
     "Slightly pessimistic, since a resample holds only 63% of the patients.",
     sample=held_out,
-    widen=for_refitting,
+    widen=_widened,
 )
 OPTIMISM = _corrected(
     "optimism_corrected",
@@ -89,11 +94,14 @@ class Distrust(StrEnum):
     """Why a model's headline figures are the out-of-bag ones."""
 
     MEMORISES = "it can memorise its training patients, which defeats the bootstrap's corrections"
+    MAY_MEMORISE = "one of the models that it chooses from can memorise its training patients"
 
 
 def distrust(evidence: Evidence) -> Distrust | None:
     """By the kind of model alone. Switching estimators on seeing the result would select on its error."""
-    return Distrust.MEMORISES if evidence.memorises else None
+    if not evidence.memorises:
+        return None
+    return Distrust.MEMORISES if evidence.model.learner else Distrust.MAY_MEMORISE
 
 
 def notices(evidence: Evidence) -> list[Notice]:
@@ -102,12 +110,30 @@ def notices(evidence: Evidence) -> list[Notice]:
     return [Notice("info", f"{evidence.model.label}: the validated figures are out of bag, because {why}.")]
 
 
+def _slope(out_of_bag: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+    """Harrell's slope is far too high where there is little signal, and the out-of-bag one too low.
+
+    The inverse of a slope grows in step with the noise in the coefficients. The apparent slope feels none of
+    it, the final model one dose, and a resample's model two. A model that shrinks makes up for the second.
+    """
+    if evidence.shrinks or evidence.model.score or out_of_bag.influence is None:
+        return out_of_bag
+    apparent = measure.score(evidence.apparent).value
+    if apparent <= 0:
+        return out_of_bag
+    gain = 2 * apparent / (apparent + max(out_of_bag.value, 0))  # to their harmonic mean
+    return replace(out_of_bag, value=gain * out_of_bag.value, influence=max(gain, 1) * out_of_bag.influence)
+
+
 def _headline(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
-    """Harrell's correction and .632 leave optimism in an AUC, but .632+ has no form for a slope."""
+    """For each kind of measure, the estimate that was nearest the truth in simulation."""
     if why := distrust(evidence):
         return replace(assessment, note=f"Out of bag, because {why}. {assessment.note}".strip())
+    estimator = OPTIMISM if measure.better == "ideal" else E632_PLUS if measure.ranks_only else E632
     try:
-        return (OPTIMISM if measure.better == "ideal" else E632_PLUS).finish(assessment, evidence, measure)
+        if measure.correctable and measure.needs_spread and measure.better == "ideal":
+            return _slope(assessment, evidence, measure)
+        return estimator.finish(assessment, evidence, measure)
     except Undefined as reason:
         return replace(assessment, note=f"Out of bag. {reason} {assessment.note}".strip())
 
@@ -115,8 +141,9 @@ def _headline(assessment: Assessment, evidence: Evidence, measure: Measure) -> A
 HEADLINE = Estimator(
     VALIDATED,
     "Validated",
-    "The .632+ estimate, and Harrell's correction for calibration. Out of bag for a model that can memorise.",
+    "Corrected for optimism, by .632+ for ranking and .632 for errors. Out of bag for a model that can "
+    "memorise.",
     sample=held_out,
-    widen=for_refitting,
+    widen=_widened,
     finish=_headline,
 )

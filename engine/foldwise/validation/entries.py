@@ -35,6 +35,14 @@ class Entry:
         return self.learner is not None and self.key != BASELINE
 
     @property
+    def shrinks(self) -> bool:
+        """It learns from the data how far to trust them, and so holds back in a smaller training set."""
+        learner, spec = self.learner, self.spec
+        if learner is None or spec is None:
+            return False
+        return learner.tuned or learner.segmented or learner.needs_calibration or spec.recalibrate
+
+    @property
     def is_contender(self) -> bool:
         """One of those that are drawn and compared."""
         return self.key not in (BASELINE, BEST)

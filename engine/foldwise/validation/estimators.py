@@ -26,10 +26,13 @@ def as_it_is(assessment: Assessment, evidence: Evidence, measure: Measure) -> As
     return assessment
 
 
-def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+def for_refitting(
+    assessment: Assessment, evidence: Evidence, measure: Measure, times: float = 1
+) -> Assessment:
     """Each patient is both scored and part of the others' training sets.
 
     The part of the predictions that changes with the training set so counts again: docs/methods.md.
+    The instability counts so many `times`.
     """
     if evidence.model.score:
         return assessment
@@ -37,7 +40,7 @@ def for_refitting(assessment: Assessment, evidence: Evidence, measure: Measure) 
     effective = assessment.effective_df() if measure.widening.long_tailed else math.inf
     return replace(
         assessment,
-        inflation=measure.widening.factor(evidence.instability, evidence.tails, averages),
+        inflation=measure.widening.factor(times * evidence.instability, evidence.tails, averages),
         df=max(1, min(evidence.scarcest - 1, effective)),
     )
 

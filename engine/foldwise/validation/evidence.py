@@ -86,6 +86,7 @@ class Evidence:
     k: int  # of K-fold; 1 for any other design
     scarcest: int  # patients with the rarer outcome
     memorises: bool
+    shrinks: bool  # its final model does
     meets_test_set: bool  # False for a model that lost on the validation set
     validated: Callable[["Evidence", Measure], Sample]  # the predictions behind the scheme's headline
     _held_out: dict[SplitRole, Sample] = field(default_factory=dict, init=False, repr=False)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from foldwise.measures import slopes
 from foldwise.measures.measure import DOUBLING_TAILS, Measure
 from foldwise.validation import differences
+from foldwise.validation.bootstrap import INSTABILITY_TIMES
 from foldwise.validation.evidence import INSTABILITY_PER_OVERFITTING
 from foldwise.validation.plan import Plan
 
@@ -25,8 +26,9 @@ def own_methods(plan: Plan) -> Iterator[str]:
         "and summed within patients, and their squares add up to the variance V of the delta method. A "
         "held-out patient also trains the other patients' models, so V is too small. The interval uses "
         "V × (1 + min(a × I, c)). The instability I is K times the variance of a patient's prediction "
-        "between repeats, over the variance between patients, where K is the number of folds (1 for the "
-        f"bootstrap). Without repeats, I is {INSTABILITY_PER_OVERFITTING:g} times the share of the apparent "
+        "between repeats, over the variance between patients, where K is the number of folds "
+        f"({INSTABILITY_TIMES} for the bootstrap). Without repeats, I is "
+        f"{INSTABILITY_PER_OVERFITTING:g} times the share of the apparent "
         "lead over chance that is lost on held-out patients. The quantile is Student's t, on the number of "
         "patients with the rarer outcome less 1. An AUC or C takes Wilson's interval on the number of trials "
         "that would be as precise, and a loss takes its interval on the log scale."

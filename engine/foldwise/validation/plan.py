@@ -72,6 +72,7 @@ class Plan:
 
     def evidence(self, model: Entry, folds: Sequence[Fold], meets_test_set: bool = True) -> Evidence:
         stands_for = self.candidates if model.key == BEST else (model,)
+        final = next((f.model for f in folds if self.splits[f.split].role is SplitRole.FINAL), model.key)
         return Evidence(
             model=model,
             all_folds=folds,
@@ -81,6 +82,7 @@ class Plan:
             k=self.design.folds or 1,
             scarcest=self.scarcest,
             memorises=any(each.learner and each.learner.memorises for each in stands_for),
+            shrinks=self.model(final).shrinks,
             meets_test_set=meets_test_set,
             validated=self.scheme.estimators[0].sample if self.scheme.estimators else held_out,
         )

@@ -93,15 +93,23 @@ _BOOTSTRAP = Scheme(
     settings=("resamples",),
     references=(references.HARRELL_1996,),
     methods=(
-        Cited("Validated discrimination and error are .632+ estimates.", (references.EFRON_1997,)),
-        Cited("Calibration slope and level were corrected for optimism by Harrell's method."),
+        Cited("Validated discrimination is the .632+ estimate.", (references.EFRON_1997,)),
+        Cited("Validated error is the .632 estimate.", (references.EFRON_1983,)),
+        Cited("Calibration-in-the-large was corrected for optimism by Harrell's method."),
         Cited(
             "For kinds of model that can memorise their training patients these corrections fail, and the "
             "out-of-bag estimate is reported in their place."
         ),
-        Cited("Each interval has the width of the out-of-bag estimate's."),
+        Cited("Each interval comes from the out-of-bag predictions."),
     ),
-    adjustments=(WIDENED, _evened("an out-of-bag", "resample")),
+    adjustments=(
+        WIDENED,
+        _evened("an out-of-bag", "resample"),
+        Cited(
+            "The validated slope is the out-of-bag one or, for a regression without a penalty, the harmonic "
+            "mean of that and the apparent slope."
+        ),
+    ),
 )
 SCHEMES = {
     scheme.key: scheme

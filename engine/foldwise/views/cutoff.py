@@ -11,7 +11,7 @@ from foldwise.prose import Cited, joined
 from foldwise.validation import cutoffs
 from foldwise.validation.cutoffs import Cutoff, Find
 from foldwise.validation.entries import Entry
-from foldwise.validation.estimators import ACROSS_CENTRES, EXTERNAL
+from foldwise.validation.estimators import EXTERNAL
 from foldwise.validation.results import Results
 from foldwise.views.choosing import chosen_column, chosen_model, column_picker, validated_picker
 from foldwise.views.cutoff_exhibits import Judge
@@ -89,7 +89,7 @@ def which_cutoff(results: Results, settings: Settings) -> Panel:
         ends = "The cut-offs for ruling out and in were given, and not found by a rule."
     if math.isinf(main.value):
         raise Undefined(f"No cut-off of {model.label} reaches {aim}. Ask for less.")
-    if results.columns[column] is ACROSS_CENTRES:
+    if results.columns[column].across_centres:
         caveats.append(THESE_CENTRES)
     exhibits = (
         judge.figure(main),

@@ -54,11 +54,13 @@ def every_row(results: Results) -> list[Entry]:
 
 
 def performance_table(results: Results, measures: Sequence[Measure] | None = None) -> Tabulation:
-    """Every model in every main column, as for a paper."""
+    """Every model in every main column, as for a paper. A textbook estimate that was asked for follows."""
     measures, columns = measures or results.plan.outcome.main, results.main_columns
     rows: list[tuple[str | Cell, ...]] = []
     for model in every_row(results):
         shown = [column for column in columns if not (model.score and column is APPARENT)]
+        if not (model.score or results.evidence[model.key].memorises):
+            shown += results.plan.scheme.beside
         for column in shown:
             name = model_cell(model) if column is shown[0] else ""
             cells = (_cell(results, model.key, column, measure) for measure in measures)
