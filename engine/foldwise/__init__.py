@@ -25,6 +25,7 @@ __all__ = [  # noqa: F405
     "Correction",
     "Cutoff",
     "Estimate",
+    "FigureChoices",
     "Filter",
     "InputError",
     "Model",

@@ -16,7 +16,7 @@ class FigureChoices:
     title: str = ""
     x: Range | None = None
     y: Range | None = None
-    hidden: tuple[str, ...] = ()  # the curves of these models are left out, by key
+    hidden: tuple[str, ...] = ()  # curves to leave out, as the legend names them
 
 
 @dataclass(frozen=True, kw_only=True)

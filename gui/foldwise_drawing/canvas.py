@@ -1,10 +1,11 @@
 """Where and how a figure's marks are drawn."""
 
+import textwrap
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QTransform
 
 from foldwise.arrays import Floats
@@ -20,10 +21,21 @@ class Look:
     font: QFont
     line_width: float = 1.9
     thinned: bool = False  # leave out points that a screen cannot show
+    whole_labels: bool = False  # a long one takes more lines, where a screen would cut it short
 
     @property
     def metrics(self) -> QFontMetricsF:
         return QFontMetricsF(self.font)
+
+    def fitted(self, text: str, width: float, cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> str:
+        metrics = self.metrics
+        if not self.whole_labels:
+            return metrics.elidedText(text, cut, width)
+        wrapped, letters = text, len(text)
+        while letters > 1 and metrics.size(0, wrapped).width() > width:
+            letters = min(letters - 1, int(letters * 0.95))
+            wrapped = textwrap.fill(text, max(letters, 1))
+        return wrapped
 
 
 @dataclass(frozen=True)

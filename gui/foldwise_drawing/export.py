@@ -19,7 +19,7 @@ from foldwise_drawing.canvas import Look
 from foldwise_drawing.chart import Chart
 from foldwise_drawing.fonts import with_boxes
 from foldwise_drawing.frame import WRAPPED
-from foldwise_drawing.palettes import PAPER
+from foldwise_drawing.palettes import GREY_PAPER, PAPER
 
 MM_PER_INCH = 25.4
 UNITS_PER_MM = 108 / MM_PER_INCH  # which makes 12-unit lettering 8 points
@@ -27,7 +27,13 @@ Recording = tuple[QPicture, QSizeF]
 
 
 def render_figure(
-    figure: Figure, format: Format, width_mm: float = 85.0, dpi: int = 300, *, titled: bool = False
+    figure: Figure,
+    format: Format,
+    width_mm: float = 85.0,
+    dpi: int = 300,
+    greyscale: bool = False,
+    *,
+    titled: bool = False,
 ) -> bytes:
     """Works with no window, and from any thread while the GUI thread is free. `dpi` is for PNG and TIFF.
 
@@ -36,7 +42,7 @@ def render_figure(
     application()
     if format != "svg":  # which is drawn with its reader's fonts
         figure = with_boxes(figure)
-    picture, size = _on_gui_thread(lambda: _record(figure, width_mm * UNITS_PER_MM, titled))
+    picture, size = _on_gui_thread(lambda: _record(figure, width_mm * UNITS_PER_MM, titled, greyscale))
     file = QBuffer()
     file.open(QIODevice.OpenModeFlag.WriteOnly)
     millimetres = size / UNITS_PER_MM
@@ -83,13 +89,14 @@ def _play(picture: QPicture, size: QSizeF, device: QPaintDevice, scale: float) -
         picture.play(painter)
 
 
-def _record(figure: Figure, width: float, titled: bool) -> Recording:
+def _record(figure: Figure, width: float, titled: bool, greyscale: bool) -> Recording:
     font = QFont(["Arial", "Helvetica", "Liberation Sans", "Inter", "DejaVu Sans"])
     font.setPixelSize(12)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     chart, picture = Chart(), QPicture()
     try:
-        _, frame = chart.present(figure, Look(PAPER, font, line_width=1.7), width, None)
+        look = Look(GREY_PAPER if greyscale else PAPER, font, line_width=1.7, whole_labels=True)
+        _, frame = chart.present(figure, look, width, None)
         whole = QRectF(0, 0, width, frame.height)
         with QPainter(picture) as painter:
             top = _paint_title(painter, font, figure.title, width) if titled else 0.0

@@ -40,12 +40,14 @@ def arrange(
     metrics, line = look.metrics, look.metrics.height()
     x_scale, y_scale = scales(figure)
     y_ticks = tuple(
-        (place, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, 0.42 * width))
+        (place, look.fitted(text, 0.42 * width, Qt.TextElideMode.ElideMiddle))
         for place, text in y_scale.ticks(ROUND_TICKS)
     )
     tick_width = max((metrics.size(0, text).width() + TICK_GAP + 2 for _, text in y_ticks), default=0.0)
     legend = arrange_legend(figure, look, width - 2 * EDGE, omitted)
     legend_height = legend_box(legend).height() + (LEGEND_GAP if legend else 0)
+    tallest = max((text.count("\n") for _, text in y_ticks), default=0)
+    names_height = (tallest + 1.3) * line * len(y_ticks) if tallest else 0.0
     top, y_label_width = line / 2 + 1, 0.0
     # The room for each label depends on how the other wraps; the second pass settles it.
     for _ in range(2):
@@ -56,7 +58,7 @@ def arrange(
         x_label_height = _wrapped_height(look, "" if figure.x.hidden else figure.x.label, across + line)
         below = x_tick_height + x_label_height + legend_height + EDGE
         down = (
-            _natural(figure, across, len(y_ticks), line)
+            max(_natural(figure, across, len(y_ticks), line), names_height)
             if height is None
             else max(height - top - below, 20.0)
         )
@@ -126,6 +128,8 @@ def _wrap(look: Look, text: str, width: float) -> str:
     metrics = look.metrics
     if metrics.size(0, text).width() <= width:
         return text
+    if look.whole_labels:
+        return look.fitted(text, width)
     letters = max(1, int(len(text) * width / metrics.horizontalAdvance(text)))
     lines = textwrap.wrap(text, letters, break_long_words=False)
     lines[2:] = [" ".join(lines[2:])] if lines[2:] else []

@@ -33,13 +33,15 @@ def arrange_legend(figure: Figure, look: Look, width: float, omitted: Collection
                 f": {brief(mark.limits[0])} to {brief(mark.limits[1])}" if isinstance(mark, Shading) else ""
             )
             named.setdefault(mark.label + limits, []).append(mark)
-    metrics, entries, x, y = look.metrics, [], 0.0, 0.0
+    metrics, entries, x, y = look.metrics, list[LegendItem](), 0.0, 0.0
     for label, marks in named.items():
-        text = metrics.elidedText(label, Qt.TextElideMode.ElideRight, width - SAMPLE - 5)
-        needed = SAMPLE + 5 + metrics.horizontalAdvance(text)
+        text = look.fitted(label, width - SAMPLE - 5)
+        needed = SAMPLE + 5 + max(map(metrics.horizontalAdvance, text.split("\n")))
         if x and x + needed > width:
-            x, y = 0.0, y + metrics.height() + 1
-        entries.append(LegendItem(text, marks, QRectF(x, y, needed, metrics.height() + 1)))
+            x, y = 0.0, legend_box(entries).bottom()
+        entries.append(
+            LegendItem(text, marks, QRectF(x, y, needed, metrics.height() * (text.count("\n") + 1) + 1))
+        )
         x += needed + GAP
     return entries
 

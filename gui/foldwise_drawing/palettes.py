@@ -68,3 +68,10 @@ DARK = Colours(
 )
 
 PAPER = replace(LIGHT, text="#000000", muted="#222222", outline="#444444", grid="#eeeeee")
+# Line styles and symbols tell the models apart where colour cannot.
+GREY_PAPER = replace(
+    PAPER,
+    neutral="#787878",
+    series=("#000000", "#555555", "#2b2b2b", "#6e6e6e"),
+    heat=("#8c8c8c", "#d0d0d0", "#ffffff"),
+)

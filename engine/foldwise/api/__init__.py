@@ -7,6 +7,7 @@ from foldwise.choices import ColumnChoices, Computed, Correction, Cutoff, Filter
 from foldwise.data import ReadOptions, read_table
 from foldwise.errors import InputError, Unanswered
 from foldwise.measures.measure import Estimate
+from foldwise.report_choices import FigureChoices
 from foldwise.study import ModelSpec
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Correction",
     "Cutoff",
     "Estimate",
+    "FigureChoices",
     "Filter",
     "InputError",
     "Model",

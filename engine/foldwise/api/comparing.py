@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import pandas as pd
@@ -18,7 +18,7 @@ from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
 from foldwise.project.studies import beside, open_project
 from foldwise.project.writing import stamp
-from foldwise.study import DEFAULT_SEED, ModelSpec, Study, Validation
+from foldwise.study import DEFAULT_SEED, MethodSet, ModelSpec, Study, Validation
 from foldwise.validation.entries import BEST
 from foldwise.validation.plan import make_plan
 from foldwise.validation.results import Results
@@ -40,6 +40,7 @@ def compare(
     resamples: int | None = None,
     learning_curve: bool = False,
     seed: int = DEFAULT_SEED,
+    methods: MethodSet = "foldwise",
     jobs: int | None = None,
     compute: Definitions = (),
     follow_up: Sequence[str] = (),
@@ -52,6 +53,8 @@ def compare(
 
     Raises InputError, or its subclass Unanswered if a question needs an entry in `answers`.
     """
+    if methods not in get_args(MethodSet):
+        raise InputError(f"There are no methods called '{methods}'. Choose foldwise or standard.")
     names = [models] if isinstance(models, str) else models
     specs = None if names is None else tuple(ModelSpec(m) if isinstance(m, str) else m for m in names)
     settings = Validation(
@@ -62,7 +65,7 @@ def compare(
     chosen = with_corrections(
         with_corrections(chosen, table, correct), further, correct_external, external=True
     )
-    study = Study(data=chosen, models=specs, validation=settings, seed=seed)
+    study = Study(data=chosen, models=specs, validation=settings, seed=seed, methods=methods)
     prepared = prepare(table, study.data, further)
     if kind := _kind_for(specs or (), prepared):
         study = replace(study, data=replace(chosen, kind=kind))

@@ -22,7 +22,7 @@ from foldwise.prediction.predicting import predict_table
 from foldwise.project import model_files
 from foldwise.project.studies import Project, save_project
 from foldwise.project.writing import Stamp, stamp
-from foldwise.report_choices import AddedView, ReportChoices
+from foldwise.report_choices import AddedView, FigureChoices, ReportChoices
 from foldwise.reporting.cells import as_cell
 from foldwise.validation.results import Results
 from foldwise.validation.verdict import verdict
@@ -157,10 +157,13 @@ class Comparison:
         threshold: float | None = None,
         beta: float = 2,
         views: Iterable[str | tuple[str, Settings]] = (),
+        figures: Mapping[str, FigureChoices] | None = None,
+        greyscale: bool = False,
     ) -> list[Path]:
         """By its ending, one of .docx, .html, .pdf and .xlsx; a folder gets all, and the figures.
 
-        `views` are added to it: each a key, or a key and its settings.
+        `views` are each a key, or a key and its settings. They and the other choices join any that a saved
+        study holds.
         """
         from foldwise.reporting.export import Wishes, export  # slow to import
 
@@ -169,10 +172,23 @@ class Comparison:
             checked_settings(view_named(self.results, view.key), self.results, view.settings)
         if threshold is not None:
             self.threshold_measures(threshold, beta)
-        choices = ReportChoices(views=added, threshold=threshold, beta=beta)
+        saved = self.project.report if self.project else ReportChoices()
+        choices = ReportChoices(
+            views=(*saved.views, *added),
+            threshold=threshold,
+            beta=beta,
+            greyscale=greyscale or saved.greyscale,
+            figures={**saved.figures, **(figures or {})},
+        )
         wishes = Wishes(model=model, dpi=dpi, patient_predictions=patient_predictions, choices=choices)
         runs = self.project.runs if self.project else ()
         return [file for file, _ in export(Path(path), self.results, runs, renderer, wishes, self.inputs)]
+
+    def script(self, folder: str | Path) -> list[Path]:
+        """An R script that refits the regressions and recomputes the main figures, with its patient data."""
+        from foldwise.reporting.script import write_script  # slow to import
+
+        return write_script(Path(folder), self.results, self.inputs)
 
     def model(self, key: str | None = None) -> Model:
         """Refitted on all patients. Without a key, the one handed over."""

@@ -6,7 +6,7 @@ from typing import get_args
 
 from foldwise.choices import Handling
 from foldwise.cli import syntax
-from foldwise.study import DEFAULT_SEED
+from foldwise.study import DEFAULT_SEED, MethodSet
 from foldwise.version import VERSION
 
 
@@ -186,6 +186,7 @@ def _models(command: ArgumentParser) -> None:
         help="such as logistic,lasso:rule=1se,knn:fixed=1,forest",
     )
     add("--validation", default="cv", metavar="cv|loo|split|bootstrap|632|632plus|groups|temporal|apparent")
+    add("--methods", default="foldwise", choices=get_args(MethodSet), help="standard: published ones only")
     add("--external", metavar="FILE", help="also validate the final models on these patients")
     add(
         "--correct-external",
@@ -217,6 +218,18 @@ def _output(command: ArgumentParser) -> None:
     )
     add("--dpi", type=int, default=300, choices=[300, 600], help="of the folder's PNG and TIFF figures")
     add("--patient-predictions", action="store_true", help="add each patient's predictions to the folder")
+    add(
+        "--script", type=Path, metavar="FOLDER", help="an R script that checks the figures, with patient data"
+    )
+    add("--greyscale", action="store_true", help="draw the report's figures in grey")
+    add(
+        "--figure",
+        action="append",
+        default=[],
+        type=syntax.figure,
+        metavar="KEY[:SETTING=VALUE]",
+        help="such as decision-curve:x=0,0.4:hide=Lasso+Random forest:title=Net benefit; repeatable",
+    )
     add("--threshold", type=syntax.number, metavar="T", help="add sensitivity, PPV and the like at this risk")
     add("--beta", type=syntax.number, default=2.0, metavar="B", help="of F-beta at that threshold (2)")
     add(

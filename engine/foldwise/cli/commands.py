@@ -68,7 +68,13 @@ def compare(arguments: Namespace) -> None:
         resamples=arguments.resamples,
         learning_curve=arguments.learning_curve,
     )
-    study = Study(data=choices, models=arguments.models, validation=settings, seed=arguments.seed)
+    study = Study(
+        data=choices,
+        models=arguments.models,
+        validation=settings,
+        seed=arguments.seed,
+        methods=arguments.methods,
+    )
     plan = make_plan(prepare(table, choices, external), study)
     _mention_unused(arguments)
     _check_views(plan, arguments)

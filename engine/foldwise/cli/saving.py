@@ -29,6 +29,8 @@ def check_files(arguments: Namespace, inputs: Sequence[Path]) -> None:
         check_target(study, inputs)
     for path in filter(None, models):
         check_model_target(path, inputs)
+    if arguments.script and arguments.script.is_file():
+        raise InputError(f"{arguments.script.name} is a file. --script needs the name of a folder.")
     if arguments.patient_predictions and not arguments.report:
         raise InputError("--patient-predictions adds a file to a report. Also give --report FOLDER.")
     for path in arguments.report:
@@ -56,8 +58,16 @@ def write_files(comparison: Comparison, arguments: Namespace) -> None:
                 threshold=arguments.threshold,
                 beta=arguments.beta,
                 views=arguments.view,
+                figures=dict(arguments.figure),
+                greyscale=arguments.greyscale,
             )
         tell(" ".join([f"Wrote {path}.", *(str(omission.message) for omission in omissions)]))
+    if arguments.script:
+        comparison.script(arguments.script)
+        tell(
+            f"Wrote {arguments.script / 'analysis.R'}. Its folder holds patient data: keep it as you would "
+            "the data file."
+        )
     if path := getattr(arguments, "save_model", None):  # last, since it may need consent
         save_model(comparison.model(), path, arguments)
 

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from foldwise.choices import ColumnChoices, Cutoff
+from foldwise.report_choices import FigureChoices
 from foldwise.study import ModelSpec
 
 KNOTS = "4"
@@ -48,6 +49,22 @@ def column_choices(text: str) -> dict[str, ColumnChoices]:
 def view(text: str) -> tuple[str, dict[str, str]]:
     key, *settings = text.split(":")
     return key, {name: value for name, _, value in (setting.partition("=") for setting in settings)}
+
+
+def figure(text: str) -> tuple[str, FigureChoices]:
+    key, settings = view(text)
+    fields: dict[str, Any] = {}
+    for name, value in settings.items():
+        if name not in ("title", "x", "y", "hide"):
+            raise ArgumentTypeError(f"a figure has no setting '{name}'; choose from title, x, y, hide")
+        if name == "hide":
+            fields["hidden"] = value.split("+")
+        else:
+            fields[name] = value if name == "title" else list(map(number, value.split(",")))
+    try:
+        return key, msgspec.convert(fields, FigureChoices)
+    except msgspec.ValidationError:
+        raise ArgumentTypeError("a range has two ends, such as x=0,0.4") from None
 
 
 def models(text: str) -> tuple[ModelSpec, ...]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from foldwise.data import Table
 from foldwise.exhibits import Panel, Settings
 from foldwise.project.archive import holds_study, read_archive, write_archive
+from foldwise.report_choices import ReportChoices
 from foldwise.study import Study
 from foldwise.validation import recording
 from foldwise.validation.folds import Fold
@@ -35,6 +36,7 @@ class Project:
     runs: tuple[Results, ...] = ()  # oldest first; each has its own Study and tables
     view_settings: dict[str, Settings] = field(default_factory=dict)  # by view, such as a chosen threshold
     finished: tuple[FinishedView, ...] = ()
+    report: ReportChoices = field(default_factory=ReportChoices)
 
     @property
     def tables(self) -> list[Table]:
@@ -88,6 +90,7 @@ class SavedStudy:
     study: Study
     runs: tuple[SavedRun, ...]
     view_settings: dict[str, Settings] = field(default_factory=dict)
+    report: ReportChoices = field(default_factory=ReportChoices)
 
 
 def beside(path: Path, table: Table) -> Path:
@@ -106,6 +109,7 @@ def save_project(path: Path, project: Project, inputs: Iterable[Path] = ()) -> N
         study=project.study,
         runs=runs,
         view_settings=project.view_settings,
+        report=project.report,
     )
     write_archive(path, "study", saved, inputs)
 
@@ -118,4 +122,5 @@ def open_project(path: Path) -> Project:
         study=saved.study,
         runs=tuple(run.reopened() for run in saved.runs),
         view_settings=saved.view_settings,
+        report=saved.report,
     )

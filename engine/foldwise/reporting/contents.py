@@ -6,8 +6,10 @@ from enum import IntEnum
 
 from foldwise.exhibits import Figure, Panel, Section, Tabulation
 from foldwise.measures.measure import DASH
+from foldwise.report_choices import ReportChoices
 from foldwise.reporting.cells import as_cell
 from foldwise.reporting.document import NumberedFigure, NumberedTable
+from foldwise.reporting.styling import styled
 from foldwise.reporting.typesetting import in_parts
 from foldwise.wording import listed
 
@@ -54,10 +56,12 @@ class Item:
 
 
 class Contents:
-    def __init__(self, parts: Sequence[Part]) -> None:
+    def __init__(self, parts: Sequence[Part], choices: ReportChoices) -> None:
         self.parts = sorted(parts, key=lambda part: list(Section).index(part.section))
         self.items: list[Item] = []
-        pieces = {part: [_on_paper(exhibit) for exhibit in part.panel.exhibits] for part in self.parts}
+        pieces = {
+            part: [_on_paper(exhibit, choices) for exhibit in part.panel.exhibits] for part in self.parts
+        }
         room, leading = MOST_IN_MANUSCRIPT, set()
         for part in sorted(parts, key=lambda part: part.rank):
             if part.rank < Rank.SUPPLEMENT and pieces[part] and len(pieces[part][0]) <= room:
@@ -111,9 +115,9 @@ def _ranges(items: Iterable[Item]) -> list[str]:
     return numerals
 
 
-def _on_paper(exhibit: Figure | Tabulation) -> Sequence[Figure | Tabulation]:
+def _on_paper(exhibit: Figure | Tabulation, choices: ReportChoices) -> Sequence[Figure | Tabulation]:
     if isinstance(exhibit, Figure):
-        return [exhibit]
+        return [styled(exhibit, choices)]
     return [_with_reasons(table) for table in in_parts(exhibit)] if exhibit.rows else []
 
 

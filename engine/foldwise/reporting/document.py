@@ -72,5 +72,5 @@ class Document:
 class Renderer:
     """The drawing that the engine cannot do without Qt."""
 
-    figure: Callable[[Figure, Format, float, int], bytes]  # width, dpi
+    figure: Callable[[Figure, Format, float, int, bool], bytes]  # width, dpi, in grey
     pdf: Callable[[Document, Images], bytes]

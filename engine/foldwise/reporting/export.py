@@ -16,6 +16,7 @@ from foldwise.reporting.document import Document, Format, Images, NumberedFigure
 from foldwise.reporting.gathering import omission
 from foldwise.reporting.predictions import study_predictions
 from foldwise.reporting.report import write_report
+from foldwise.reporting.script import write_script
 from foldwise.reporting.web import as_html
 from foldwise.reporting.word import as_word
 from foldwise.reporting.workbook import as_workbook
@@ -23,6 +24,7 @@ from foldwise.validation.results import Results
 
 FILES = {".docx": "report", ".html": "report", ".pdf": "report", ".xlsx": "tables"}
 RESOLUTIONS = (300, 600)
+SCRIPT_FOLDER = "script"
 PATIENT_FILE = "patient-predictions.xlsx"
 
 
@@ -35,6 +37,7 @@ class Wishes:
     model: str | None = None  # the final model to feature
     dpi: int = RESOLUTIONS[0]  # of the PNG and TIFF files
     patient_predictions: bool = False
+    script: bool = False  # adds a folder with an R script, and so patient data
     choices: ReportChoices = field(default_factory=ReportChoices)
 
 
@@ -74,12 +77,12 @@ def export(
 
     @cache
     def png(block: NumberedFigure, dpi: int = RESOLUTIONS[0]) -> bytes:
-        return renderer().figure(block.figure, "png", block.width_mm, dpi)
+        return renderer().figure(block.figure, "png", block.width_mm, dpi, wishes.choices.greyscale)
 
     def figure(block: NumberedFigure, format: Format) -> bytes:
         if format == "png":
             return png(block) if wishes.dpi == RESOLUTIONS[0] else png(block, wishes.dpi)
-        drawn = renderer().figure(block.figure, format, block.width_mm, wishes.dpi)
+        drawn = renderer().figure(block.figure, format, block.width_mm, wishes.dpi, wishes.choices.greyscale)
         return printable(drawn.decode()).encode() if format == "svg" else drawn
 
     if path.suffix.lower() != ".xlsx":
@@ -104,6 +107,8 @@ def export(
         contents = {path: writers[path.suffix.lower()]}
     for target in contents:
         check_target(target, inputs)
+    if wishes.script and is_folder(path):
+        write_script(path / SCRIPT_FOLDER, results, inputs)
     for done, (target, content) in enumerate(contents.items(), 1):
         write_file(target, content(), inputs)
         yield target, done / len(contents)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from foldwise.errors import InputError
+from foldwise.exhibits import Figure
 from foldwise.prediction.final import NOT_A_DEVICE
 from foldwise.report_choices import ReportChoices
 from foldwise.reporting.abstract import abstract, title
@@ -15,6 +16,7 @@ from foldwise.reporting.methods import methods
 from foldwise.reporting.paper import Paper, for_author
 from foldwise.reporting.results import results_section
 from foldwise.validation.results import Results
+from foldwise.wording import quoted
 
 
 def write_report(
@@ -27,9 +29,15 @@ def write_report(
     if not results.complete:
         raise InputError("This run was stopped before it finished, so it cannot be reported. Run it again.")
     results = results if model is None else results.picking(model)
-    gatherer = Gatherer(results)
-    gatherer.gather(choices or ReportChoices(), runs)
-    paper = Paper(results=results, runs=runs, contents=Contents(gatherer.parts))
+    gatherer, choices = Gatherer(results), choices or ReportChoices()
+    gatherer.gather(choices, runs)
+    paper = Paper(results=results, runs=runs, contents=Contents(gatherer.parts, choices))
+    figures = [item.exhibit.key for item in paper.contents.items if isinstance(item.exhibit, Figure)]
+    if unknown := [key for key in choices.figures if key not in figures]:
+        gatherer.omissions.append(
+            f"This report has no figure {quoted(unknown, 'or')} to adjust. It has "
+            f"{', '.join(dict.fromkeys(figures))}."
+        )
     manuscript = tuple(_manuscript(paper))
     blocks = (*manuscript, *_supplement(paper, manuscript))
     return Document(title(paper), blocks).admitting(gatherer.omissions)
