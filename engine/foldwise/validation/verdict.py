@@ -16,7 +16,7 @@ from foldwise.validation.reliance import carriers
 from foldwise.validation.results import Results
 from foldwise.wording import listed
 
-ONE_TAIL = ALPHA / 2  # chance is rejected as seldom as by the lower limit of a 95% interval
+ASSOCIATION_LEVEL = 0.04  # under 5%, since the interval alone now and then rejects chance wrongly too
 WORTH_HAVING = 0.05  # above chance: an interval that ends below it rules out a useful model
 WIDE = 0.2  # of the leading measure's interval
 REASONS = {
@@ -100,7 +100,11 @@ def _against_chance(results: Results, model: Entry, found: Estimate) -> tuple[Fi
     useless = found.upper is not None and found.upper < chance + WORTH_HAVING
     across_centres = results.columns[results.headline].across_centres
     too_few = f"too few {'centres or patients' if across_centres else 'patients'} to tell"
-    if not model.score and results.headline == VALIDATED and (p := association_p(results.plan)) < ONE_TAIL:
+    if (
+        not model.score
+        and results.headline == VALIDATED
+        and (p := association_p(results.plan)) < ASSOCIATION_LEVEL
+    ):
         but = (
             f"{model.label} makes little of them"
             if useless

@@ -43,14 +43,19 @@ def overview(results: Results, column: str | None = None) -> Overview:
     """`column` says whose predictions the table and the curves are about."""
     columns, pictures = column_labels(results), results.plan.outcome.pictures
     column = column if column is not None and column in columns else results.headline
-    figures = [_live(picture, results, column) for picture in pictures[:2]]
+    live = [each for each in pictures[:2] if each.ranks_only or not _markers_only(results)]
+    figures = [_live(picture, results, column) for picture in live]
     if LEARNING_CURVE.offered(results):
         figures += [
             figure for figure in draw_learning_curve(results, {}).exhibits if isinstance(figure, Figure)
         ]
     name, pictured = results.lineup[0].label, {picture.topic for picture in pictures}
     return Overview(
-        title=f"Your model: {name}" if results.quoted else name,
+        title=f"Your model: {name}"
+        if results.quoted
+        else f"The score “{name}”"
+        if results.lineup[0].score
+        else name,
         verdict=verdict(results) if results.complete else None,
         table=summary_table(results, results.columns[column]),
         figures=tuple(figures),
@@ -66,6 +71,7 @@ def summary_table(results: Results, column: Estimator) -> Tabulation:
     models, main = receding(results), results.plan.outcome.main
     first, compared = models[0], len(models) > 1 and column is not APPARENT
     lead, *further = main[:MEASURES_BESIDE_DIFFERENCES] if compared else main
+    further = [each for each in further if each.ranks_only or not _markers_only(results)]
     elsewhere = [each for each in reversed(results.main_columns) if each is not column]
 
     def heading(measure: Measure, of: Estimator) -> Cell:
@@ -95,6 +101,10 @@ def summary_table(results: Results, column: Estimator) -> Tabulation:
     models += [model for model in results.plan.models if model.key == BASELINE and model is not first]
     notes = (INTERVALS, TOO_OPTIMISTIC) if APPARENT.key in results.columns else (INTERVALS,)
     return Tabulation("summary", "Performance", tuple(header), tuple(map(line, models)), notes)
+
+
+def _markers_only(results: Results) -> bool:
+    return all(model.is_marker for model in results.plan.models)
 
 
 def _brief(measure: Measure, found: Estimate) -> Cell:

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from foldwise.cohort import Cohort
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise_gui.session import Session
-from foldwise_gui.widgets.layout import STRETCH, row
-from foldwise_gui.widgets.text import Button, Label, explain
+from foldwise_gui.widgets.layout import Card
+from foldwise_gui.widgets.text import Button, explain
+
+ACROSS = 2  # buttons in a row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,21 +35,27 @@ QUESTIONS: tuple[Question, ...] = (
 )
 
 
-class Questions(QWidget):
+class Questions(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        self._grid = QGridLayout()
+        super().__init__("Or ask another question", self._grid)
         self._session = session
         self.buttons = {each.label: Button(each.label, partial(self._ask, each)) for each in QUESTIONS}
         for question in QUESTIONS:
             explain(self.buttons[question.label], question.hint)
-        heading = Label("Another question?", "muted", wrap=False)
-        self.setLayout(row(heading, *self.buttons.values(), STRETCH))
+            self.buttons[question.label].setParent(self)
+        for place in range(ACROSS):
+            self._grid.setColumnStretch(place, 1)
 
     def present(self, cohort: Cohort) -> None:
         self._cohort, outcome = cohort, OUTCOMES[cohort.target.kind]
-        for question in QUESTIONS:
-            self.buttons[question.label].setVisible(question.offered(outcome))
-        self.setVisible(any(question.offered(outcome) for question in QUESTIONS))
+        offered = [self.buttons[each.label] for each in QUESTIONS if each.offered(outcome)]
+        for button in self.buttons.values():
+            self._grid.removeWidget(button)
+            button.setVisible(button in offered)
+        for at, button in enumerate(offered):
+            self._grid.addWidget(button, *divmod(at, ACROSS))
+        self.setVisible(bool(offered))
 
     def _ask(self, question: Question) -> None:
         question.ask(self, self._session, self._cohort)

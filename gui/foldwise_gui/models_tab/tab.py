@@ -24,10 +24,10 @@ class ModelsTab(QWidget):
         self.learners, self.scheme = LearnersCard(session), SchemeCard(session)
         self.questions, self.sample_size = Questions(session), SampleSizeCard(session)
         right = column(self.scheme, self.sample_size, STRETCH, gap=12)
-        columns = row(column(self.learners, STRETCH), right, gap=12)
+        columns = row(column(self.learners, self.questions, STRETCH, gap=12), right, gap=12, margin=MARGIN)
         columns.setStretch(0, 6)
         columns.setStretch(1, 5)
-        self._cards = scrolling(column(self.questions, columns, gap=12, margin=MARGIN, grow=columns))
+        self._cards = scrolling(columns)
         self._waiting = Label(
             "The models on offer depend on what you want to predict. Choose that on the Data tab.", "muted"
         )

@@ -12,6 +12,7 @@ from foldwise.measures.sample import Sample
 from foldwise.outcomes.binary.thresholds import net_benefit_curve, treat_all_curve
 
 WORTHWHILE = 0.01  # of the event rate: a smaller gain is not worth a sentence
+FEWEST_TREATED = 10  # patients: above their risk, the curve is too rough to make a claim
 
 
 def _thresholds(sample: Sample) -> tuple[int, Floats]:
@@ -24,6 +25,9 @@ def helpful_thresholds(sample: Sample) -> str:
     _, thresholds = _thresholds(sample)
     gain = net_benefit_curve(sample, thresholds) - np.maximum(treat_all_curve(sample, thresholds), 0)
     worthwhile = gain > WORTHWHILE * np.average(sample.y, weights=sample.weight)
+    falling = sample.order[::-1]
+    enough = min(int(np.searchsorted(np.cumsum(sample.share[falling]), FEWEST_TREATED)), len(sample) - 1)
+    worthwhile &= thresholds <= sample.p[falling[enough]]
     edges = np.flatnonzero(np.diff(worthwhile, prepend=False, append=False))
     if not len(edges):
         return ""
