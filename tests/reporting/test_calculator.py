@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import foldwise
+from foldwise.cli import main
 from foldwise.errors import InputError
 from foldwise.formulas.operations import OPERATIONS
 from foldwise.outcomes import OUTCOMES
@@ -183,3 +184,31 @@ def test_what_cannot_be_a_calculator_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="would not give exactly the predictions"):
         write_calculator(tmp_path / "a.html", model_of("binary").final)
     assert not list(tmp_path.iterdir())
+
+
+def test_from_the_command_line(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for seed, name in enumerate(("here.xlsx", "there.xlsx")):
+        patients(seed).to_excel(name, index=False)
+    command = "compare here.xlsx --outcome died --predictors age,sex --models logistic --folds 2 --repeats 1"
+    assert main(f"{command} --save s.foldwise --calculator a.html --calculator a.xlsx".split()) == 0
+    assert main(["report", "s.foldwise", "--calculator", "b.html"]) == 0
+    assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
+    assert openpyxl.load_workbook("a.xlsx").sheetnames == ["Calculator", "Workings", "Levels"]
+    assert (
+        main(
+            [
+                "validate",
+                "s.foldwise",
+                "there.xlsx",
+                "--recalibrate",
+                "r.foldwise-model",
+                "--calculator",
+                "r.html",
+            ]
+        )
+        == 0
+    )
+    assert "recalibrated on 180 patients" in (tmp_path / "r.html").read_text("utf-8")
+    assert main(f"{command} --calculator here.xlsx".split()) == 2
+    assert "input files" in capsys.readouterr().err

@@ -199,6 +199,11 @@ class Comparison:
     ) -> pd.DataFrame:
         return self.model(model).predict(data, answers, out)
 
+    def calculator(
+        self, path: str | Path, model: str | None = None, *, allow_patient_values: bool = False
+    ) -> None:
+        self.model(model).calculator(path, allow_patient_values=allow_patient_values)
+
     def table(self) -> pd.DataFrame:
         """Every estimate, one a row."""
         return pd.DataFrame(
@@ -238,6 +243,12 @@ class Model:
     def save(self, path: str | Path, *, allow_patient_values: bool = False) -> None:
         """Without the patient table. A model that itself holds patient values must be allowed to."""
         model_files.save_model(Path(path), self.final, self.inputs, consent=allow_patient_values)
+
+    def calculator(self, path: str | Path, *, allow_patient_values: bool = False) -> None:
+        """To hand out: by its ending, a web page (.html) or a workbook (.xlsx)."""
+        from foldwise.reporting.calculator import write_calculator  # slow to import
+
+        write_calculator(Path(path), self.final, self.inputs, consent=allow_patient_values)
 
     def validate(self, data: Source, answers: Answers = None, prevalence: float | None = None) -> Comparison:
         results = external_validation.validate(self.final, table_of(data), answers or {}, prevalence)

@@ -58,7 +58,7 @@ def parser() -> ArgumentParser:
     validate.add_argument(
         "--recalibrate", type=Path, metavar="FILE", help="save the model recalibrated on DATA"
     )
-    _consent(validate)
+    _sharing(validate)
     _output(validate)
     return root
 
@@ -100,10 +100,18 @@ def _final_model(command: ArgumentParser) -> None:
     add = command.add_argument_group("final model").add_argument
     add("--final-model", metavar="KEY", help="hand over this model in place of the one that Foldwise chooses")
     add("--save-model", type=Path, metavar="FILE", help="a .foldwise-model file, without the patient table")
-    _consent(command)
+    _sharing(command)
 
 
-def _consent(command: ArgumentParser) -> None:
+def _sharing(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--calculator",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="the model as a web page (.html) or a workbook (.xlsx) to hand out; repeatable",
+    )
     command.add_argument(
         "--allow-patient-values",
         action="store_true",

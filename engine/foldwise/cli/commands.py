@@ -15,7 +15,7 @@ from foldwise.api.revising import revise
 from foldwise.api.sources import files_among
 from foldwise.choices import DataChoices
 from foldwise.cli.inspecting import read_data
-from foldwise.cli.saving import check_files, save_model, save_study, tell, write_files
+from foldwise.cli.saving import check_files, save_model, save_study, tell, write_calculators, write_files
 from foldwise.cli.text import (
     notices_text,
     panel_text,
@@ -176,8 +176,10 @@ def validate(arguments: Namespace) -> None:
     _show(comparison, arguments, _as_external)
     if arguments.recalibrate:
         adjusted = external_validation.recalibrate(model.final, comparison.results)
-        save_model(replace(model, final=adjusted), arguments.recalibrate, arguments)
+        model = replace(model, final=adjusted)
+        save_model(model, arguments.recalibrate, arguments)
         tell(adjusted.card.history[-1])
+    write_calculators(model, arguments)
 
 
 def _saved_model(arguments: Namespace) -> Model:

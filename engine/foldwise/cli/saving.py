@@ -21,7 +21,8 @@ def tell(text: str) -> None:
 def check_files(arguments: Namespace, inputs: Sequence[Path]) -> None:
     """Before the run, so that a slip in a name costs no time."""
     files = [getattr(arguments, name, None) for name in ("save", "save_model", "recalibrate")]
-    targets = [path.resolve() for path in (*files, *arguments.report) if path]
+    calculators = getattr(arguments, "calculator", [])
+    targets = [path.resolve() for path in (*files, *arguments.report, *calculators) if path]
     if len(set(targets)) < len(targets):
         raise InputError("Two of the files to write have the same name. Give each its own.")
     study, *models = files
@@ -31,6 +32,10 @@ def check_files(arguments: Namespace, inputs: Sequence[Path]) -> None:
         check_model_target(path, inputs)
     if arguments.script and arguments.script.is_file():
         raise InputError(f"{arguments.script.name} is a file. --script needs the name of a folder.")
+    for path in calculators:
+        from foldwise.reporting.calculator import check_calculator_target
+
+        check_calculator_target(path, inputs)
     if arguments.patient_predictions and not arguments.report:
         raise InputError("--patient-predictions adds a file to a report. Also give --report FOLDER.")
     for path in arguments.report:
@@ -70,6 +75,14 @@ def write_files(comparison: Comparison, arguments: Namespace) -> None:
         )
     if path := getattr(arguments, "save_model", None):  # last, since it may need consent
         save_model(comparison.model(), path, arguments)
+    if hasattr(arguments, "save_model") and arguments.calculator:
+        write_calculators(comparison.model(), arguments)
+
+
+def write_calculators(model: Model, arguments: Namespace) -> None:
+    for path in arguments.calculator:
+        model.calculator(path, allow_patient_values=arguments.allow_patient_values)
+        tell(f"Wrote {path}, a calculator for {model.final.card.label}.")
 
 
 def save_model(model: Model, path: Path, arguments: Namespace) -> None:

@@ -90,6 +90,7 @@ class SavedStudy:
     study: Study
     runs: tuple[SavedRun, ...]
     view_settings: dict[str, Settings] = field(default_factory=dict)
+    finished: tuple[FinishedView, ...] = ()
     report: ReportChoices = field(default_factory=ReportChoices)
 
 
@@ -109,6 +110,7 @@ def save_project(path: Path, project: Project, inputs: Iterable[Path] = ()) -> N
         study=project.study,
         runs=runs,
         view_settings=project.view_settings,
+        finished=project.finished,
         report=project.report,
     )
     write_archive(path, "study", saved, inputs)
@@ -122,5 +124,6 @@ def open_project(path: Path) -> Project:
         study=saved.study,
         runs=tuple(run.reopened() for run in saved.runs),
         view_settings=saved.view_settings,
+        finished=saved.finished,
         report=saved.report,
     )

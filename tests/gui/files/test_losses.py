@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
+from foldwise.models import fitting
 from foldwise.project.studies import open_project
 from foldwise_gui.files import recovery
 from tests.gui.files.test_files import compared, copies, second_window, wait  # noqa: F401
 from tests.gui.fixtures import click, open_patients, settle
+from tests.project.saving import assert_same
 
 # ruff: noqa: F811
 
@@ -88,3 +90,24 @@ def test_after_a_crash_the_table_is_still_an_input_and_still_private(
     pick_file(path := tmp_path / "recovered.foldwise")
     save(qtbot, after)
     assert sys.platform == "win32" or path.stat().st_mode & 0o077 == 0
+
+
+def test_a_chosen_threshold_and_a_finished_view_are_saved(qtbot, compared, saved, second_window, monkeypatch):
+    def show(window, key):
+        wait(qtbot, lambda: window.results_tab.views)
+        window.results_tab.show_view(key)
+        wait(qtbot, lambda: not window.results_tab.topic.busy)
+        return window.results_tab.topic
+
+    show(compared, "threshold").controls.widgets["threshold"].slider.setValue(7)
+    chosen = compared.results_tab.topic.controls.settings["threshold"]
+    assert compared.isWindowModified()
+    before = show(compared, "importance").panel
+    save(qtbot, compared)
+    other = second_window()
+    other.files.study.open(saved)
+    monkeypatch.setattr(fitting, "_Fit", None)
+    assert_same(show(other, "importance").panel, before)
+    assert other.results_tab.topic.panel is other.session.pages.finished[0].panel
+    assert show(other, "threshold").controls.settings["threshold"] == chosen
+    assert not other.isWindowModified()
