@@ -1,0 +1,1 @@
+from tests.gui.fixtures import app  # noqa: F401
