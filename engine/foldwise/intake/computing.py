@@ -77,7 +77,16 @@ def work_out(source: Settler, computed: Computed) -> tuple[Column, Node]:
     read = {name: source.settled(name).values for name in names_in(bound.tree)}
     column = bound.column(computed.name, evaluate(bound.tree, read, len(source.table)))
     _mention_undefined(source, column, read.values())
-    return _as_chosen(source, column, bound.tree, source.chosen(computed.name))
+    column, tree = _as_chosen(source, column, bound.tree, source.chosen(computed.name))
+    return _checked(source, column, tree), tree
+
+
+def _checked(source: Settler, column: Column, tree: Node) -> Column:
+    """The numbers that it reads have been asked about, but a mistyped date shows only in an age or a time."""
+    dated = any(source.settled(name).storage == "date" for name in names_in(tree))
+    if dated and column.storage == "number" and np.isinf(source.chosen(column.name).limits).all():
+        return source.without_impossible(column)
+    return column
 
 
 def _readable(source: Settler, name: str) -> Column:
@@ -202,7 +211,7 @@ def _add(source: Settler, derivation: Derivation, values: dict[str, Floats]) -> 
         spellings=like.spellings,
     )
     _mention_undefined(source, column, (values[name] for name in names_in(derivation.tree)))
-    source.add(column)
+    source.add(column := _checked(source, column, derivation.tree))
     return column.values
 
 

@@ -22,6 +22,15 @@ def phrases_of(choices: DataChoices) -> dict[str, Phrase]:
     return phrases
 
 
+def columns_behind(name: str, choices: DataChoices) -> list[str]:
+    """The file's own columns from which this one is worked out, or else the column itself."""
+    names = {folded(name): name}
+    for key, phrase in reversed(phrases_of(choices).items()):
+        if names.pop(key, None):
+            names |= {folded(each): each for each in names_in(phrase)}
+    return list(names.values())
+
+
 def parts_of(name: str, table: Table, choices: DataChoices, timed: bool = False) -> set[str]:
     """The folded names of an outcome or its time, and of all the columns that go into it."""
     parts = {folded(name)}

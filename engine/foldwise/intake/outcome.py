@@ -120,8 +120,16 @@ def outcome_cohort(
         )
     _check_enough(source, target, y, patients, fitting=not source.further and choices.predictors != ())
     scores = {name: _score(in_units(source.settled(name).take(rows))) for name in choices.scores}
+    titles = {name: source.settled(name).title for name in scores}
     cohort = Cohort(
-        target, predictors=(), x=np.empty((len(rows), 0)), y=y, patient=patients, rows=rows, scores=scores
+        target,
+        predictors=(),
+        x=np.empty((len(rows), 0)),
+        y=y,
+        patient=patients,
+        rows=rows,
+        scores=scores,
+        score_titles=titles,
     )
     if choices.centre and source.find(choices.centre) is not None:
         centre, names = level_index(source.settled(choices.centre).take(rows))

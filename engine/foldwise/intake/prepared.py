@@ -8,8 +8,10 @@ from foldwise.data.interview import Answered
 from foldwise.data.table import Table
 from foldwise.errors import Notice, Question
 from foldwise.formulas.derivations import Formulas
+from foldwise.intake.filters import describe_filter
 from foldwise.intake.roles import ColumnRole
 from foldwise.intake.rows import Step
+from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
 
 
@@ -48,6 +50,12 @@ class Prepared:
     def everyone(self) -> Cohort:
         """With any rows that were left out for a missing predictor."""
         return self.with_incomplete or self.cohort
+
+    @property
+    def criteria(self) -> list[str]:
+        """The inclusion criteria, in the words of the labels."""
+        columns = {folded(role.name): role.column for role in self.columns}
+        return [describe_filter(rule, columns.get(folded(rule.column))) for rule in self.choices.filters]
 
     @property
     def events(self) -> int | None:

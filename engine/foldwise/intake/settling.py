@@ -133,7 +133,7 @@ class Settler:
             column = within_range(column, chosen, self.interview, self.where)
             column = self._without_codes(column, chosen, known)
             if not as_levels and np.isinf(chosen.limits).all():
-                column = self._without_impossible(column)
+                column = self.without_impossible(column)
         return self._levels(column.as_category(), chosen, known) if as_levels or column.levels else column
 
     def _ask(self, subject: Subject, text: str, choices: dict[str, str]) -> str:
@@ -198,7 +198,7 @@ class Settler:
         self._tell_missing(column, f"{counted(int(coded.sum()), 'cell')} of {shown}")
         return replace(column, values=np.where(coded, np.nan, column.values))
 
-    def _without_impossible(self, column: Column) -> Column:
+    def without_impossible(self, column: Column) -> Column:
         name = folded(column.name)
         developed = self._developed.get(name)
         if (

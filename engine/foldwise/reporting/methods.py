@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from foldwise import references
 from foldwise.exhibits import Section
-from foldwise.intake import describe_filter
 from foldwise.prose import Cited, joined
 from foldwise.reporting.document import Block, Heading, Paragraph
 from foldwise.reporting.paper import Paper, for_author, section
@@ -75,7 +74,7 @@ def _patients(paper: Paper) -> Iterator[str]:
         yield (
             f"A separate set of {counted(data.external.patients, 'patient')} served for external validation."
         )
-    if rules := [f"“{describe_filter(rule)}”" for rule in data.choices.filters]:
+    if rules := [f"“{rule}”" for rule in data.criteria]:
         yield f"To be included, a row had to meet {joined(rules)}."
 
 

@@ -136,7 +136,7 @@ def _existing(column: str, cohort: Cohort, external: Cohort | None, outcome: Out
         raise InputError(
             f"“{column}” is on another scale in the external file. Give it the same scale in both."
         )
-    return Entry(column, column, Ink(), score=column, is_marker=is_marker)
+    return Entry(column, cohort.score_titles.get(column, column), Ink(), score=column, is_marker=is_marker)
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:

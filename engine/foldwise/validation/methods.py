@@ -58,7 +58,7 @@ def _model(plan: Plan, model: Entry, folds: Sequence[Fold]) -> Iterator[Cited]:
             "(separation). There it was penalised by a normal prior with a standard deviation of "
             f"{PRIOR_SD:g} on the standardised coefficients."
         )
-    yield from _steps(spec)
+    yield from _steps(spec, plan.cohort.titles)
     if spec.recalibrate or learner.needs_calibration:
         yield Cited("Its predictions were recalibrated on held-out patients within the training set.")
     if tuning := _tuning(plan, model, folds):
@@ -69,16 +69,17 @@ def _names(names: Sequence[str]) -> str:
     return listed(names, most=MOST_NAMES)
 
 
-def _steps(spec: ModelSpec) -> Iterator[Cited]:
+def _steps(spec: ModelSpec, titles: dict[str, str]) -> Iterator[Cited]:
     if spec.predictors:
-        yield Cited(f"It was given only {_names(spec.predictors)}.")
+        yield Cited(f"It was given only {_names([titles[name] for name in spec.predictors])}.")
     if spec.log:
-        yield Cited(f"Logarithms were taken of {_names(spec.log)}.")
+        yield Cited(f"Logarithms were taken of {_names([titles[name] for name in spec.log])}.")
     if spec.splines:
-        splines = _names([f"{name} ({knots} knots)" for name, knots in spec.splines.items()])
+        splines = _names([f"{titles[name]} ({knots} knots)" for name, knots in spec.splines.items()])
         yield Cited(f"Restricted cubic splines were used for {splines}.", (references.HARRELL_2015,))
     if spec.interactions:
-        yield Cited(f"It included the products {_names([' × '.join(pair) for pair in spec.interactions])}.")
+        products = _names([f"{titles[one]} × {titles[other]}" for one, other in spec.interactions])
+        yield Cited(f"It included the products {products}.")
     if spec.screen:
         yield Cited(f"Univariate score tests kept the strongest {counted(spec.screen, 'predictor')}.")
     if spec.backward:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from foldwise.exhibits import Cell, Tabulation
-from foldwise.intake import describe_filter
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.results import Results
 from foldwise.wording import listed
@@ -24,7 +23,7 @@ SETTINGS: dict[str, Callable[[Results], str]] = {
     "File": lambda run: run.data.table.name,
     "External file": lambda run: run.data.external_table.name if run.data.external_table else NOTHING,
     "Outcome": lambda run: run.plan.cohort.target.label,
-    "Inclusion criteria": lambda run: _names([describe_filter(rule) for rule in run.data.choices.filters]),
+    "Inclusion criteria": lambda run: _names(run.data.criteria),
     "Corrections": lambda run: f"{len(run.data.choices.corrections):,}",
     "Patients": lambda run: f"{run.plan.cohort.patients:,}",
     "Events": lambda run: NOTHING if run.data.events is None else f"{run.data.events:,}",

@@ -2,10 +2,12 @@
 
 from PySide6.QtWidgets import QLineEdit
 
-from foldwise.data import Table
+from foldwise.data import Column, Table
 from foldwise.data.guessing import guess
 from foldwise.errors import InputError, Question
 from foldwise.intake.corrections import with_correction
+from foldwise.intake.lineage import columns_behind
+from foldwise_gui.data_tab.edits import chosen_for
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import Sheet
 from foldwise_gui.widgets.dialogs import size_within_screen
@@ -28,32 +30,36 @@ class QueriedRows(Sheet):
         external = pane.session.external
         self._pane, self._question = pane, question
         self._table = external.table if question.further and external else pane.table
-        alias = (
-            pane.choices.columns[question.column].alias if question.column in pane.choices.columns else None
-        )
-        self._cells = (question.further and alias and self._table.find(alias)) or self._table.column(
-            question.column or ""
-        )
-        self.boxes = {row: QLineEdit(self._cells.text(row)) for row in question.rows}
-        lines = {_whose(self._table, row): box for row, box in self.boxes.items()}
-        for whose, box in lines.items():
-            box.setAccessibleName(f"{self._cells.name}, {whose}")
+        name, columns = question.column or "", self._columns()
+        self._cells = [(each, row) for row in question.rows for each in columns]
+        self.boxes = [QLineEdit(each.text(row)) for each, row in self._cells]
+        lines = {}
+        for (each, row), box in zip(self._cells, self.boxes):
+            whose = _whose(self._table, row)
+            box.setAccessibleName(f"{each.name}, {whose}")
+            lines[f"{whose}: {each.title}" if columns[1:] else whose] = box
         self.problem, self.apply = Banner("", "error"), Button("Correct", self._apply, "primary")
         rows = scrolling(column(framed(form(dict(lines))), STRETCH))
-        heading = column(Label(self._cells.title, "heading"), Label(ABOUT, "muted"), gap=2)
+        heading = column(Label(name, "heading"), Label(ABOUT, "muted"), gap=2)
         self.lay_out(
             heading, rows, self.problem, buttons=[Button("Cancel", self.reject), self.apply], grow=rows
         )
         size_within_screen(self, 560, min(FRAME + LINE * len(lines), TALLEST))
 
+    def _columns(self) -> list[Column]:
+        """The one that is asked about or, if it is computed, the file's own columns behind it."""
+        choices, question = self._pane.choices, self._question
+        names = columns_behind(question.column or "", choices)
+        aliases = {name: chosen_for(choices, name).alias for name in names} if question.further else {}
+        found = (self._table.find(aliases.get(name) or name) for name in names)
+        return [each for each in found if each is not None]
+
     def _apply(self) -> None:
         choices, external = self._pane.choices, self._question.further
         try:
-            for row, box in self.boxes.items():
-                if box.text() != self._cells.text(row):
-                    choices = with_correction(
-                        choices, self._table, self._cells.name, row, box.text(), external
-                    )
+            for (cells, row), box in zip(self._cells, self.boxes):
+                if box.text() != cells.text(row):
+                    choices = with_correction(choices, self._table, cells.name, row, box.text(), external)
         except InputError as error:
             self.problem.say(str(error))
             return

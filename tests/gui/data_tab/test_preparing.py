@@ -11,6 +11,7 @@ from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.changes import Changes
 from foldwise_gui.data_tab.corrections import CorrectionList
 from foldwise_gui.data_tab.new_column import NewColumn
+from foldwise_gui.data_tab.queried_rows import QueriedRows
 from foldwise_gui.widgets.notices import Banner
 from tests.gui.data_tab import driving
 from tests.gui.data_tab.driving import correct, predictors, press, previewed, rest, shown
@@ -104,6 +105,18 @@ def test_a_correction_in_a_sorted_and_searched_grid_reaches_its_own_row(qtbot, w
     click(qtbot, rows.corrections)
     press(qtbot, window, shown(window, CorrectionList).take_back[0])
     assert not window.session.inputs.holds_choices
+
+
+def test_a_mistyped_date_is_queried_through_the_age_and_corrected_there(qtbot, window, pick_file, tmp_path):
+    frame = clinic()
+    frame.loc[7, "born"] -= pd.DateOffset(years=200)
+    frame.to_csv(tmp_path / "slip.csv", index=False)
+    page = driving.open_file(qtbot, window, pick_file, tmp_path / "slip.csv")
+    press(qtbot, window, new_column(qtbot, window, "Age or time between dates").add)
+    click(qtbot, page.checks.questions["value:Age"].correct)
+    driving.enter(qtbot, window, shown(window, QueriedRows).boxes[1], str(clinic().loc[7, "born"].date()))
+    assert not page.checks.questions
+    np.testing.assert_array_equal(values(window, "Age"), by_hand(clinic())["age"])
 
 
 def test_labels_and_a_valid_range_are_set_in_the_editor(qtbot, window, page):
