@@ -25,6 +25,7 @@ class ModelSpec:
     backward: bool = False  # backward selection by AIC
     recalibrate: bool = False
     imputation: Literal["simple", "iterative"] | None = None  # None leaves it to the study
+    items: int | None = None  # the most that a points score may have
 
 
 @dataclass(frozen=True)

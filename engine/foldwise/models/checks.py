@@ -5,6 +5,7 @@ import math
 from foldwise.cohort import Cohort
 from foldwise.errors import InputError
 from foldwise.models.learner import STEPS, Hyperparameter, Learner
+from foldwise.models.points import MOST_CANDIDATES, MOST_ITEMS
 from foldwise.study import ModelSpec
 
 PLAIN = ModelSpec("")
@@ -14,9 +15,11 @@ KNOTS = range(3, 8)
 def check_spec(learner: Learner, spec: ModelSpec, cohort: Cohort) -> None:
     """Raises InputError."""
     asked = [step for step in STEPS if getattr(spec, step) != getattr(PLAIN, step)]
+    model = spec.name or learner.label
+    if learner.gives_points:
+        _check_points(model, spec, cohort)
     if not asked:
         return
-    model = spec.name or learner.label
     for step in asked:
         if step not in learner.steps:
             raise InputError(f"{model} cannot use {STEPS[step]}. Switch that off, or choose another model.")
@@ -29,6 +32,17 @@ def check_spec(learner: Learner, spec: ModelSpec, cohort: Cohort) -> None:
     if spec.predictors == ():
         raise InputError(f"{model} has no predictors. Choose at least one.")
     _check_predictors(model, spec, cohort)
+
+
+def _check_points(model: str, spec: ModelSpec, cohort: Cohort) -> None:
+    if spec.items is not None and not 1 <= spec.items <= MOST_ITEMS:
+        raise InputError(f"{model} cannot have {spec.items} items. Choose from 1 to {MOST_ITEMS}.")
+    offered = len(spec.predictors or cohort.predictors)
+    if min(spec.screen or offered, offered) > MOST_CANDIDATES:
+        raise InputError(
+            f"{model} can choose among {MOST_CANDIDATES} predictors, not {offered:,}. Give it fewer, or "
+            "screen them first."
+        )
 
 
 def _check_fixed(model: str, hyperparameter: Hyperparameter, value: float) -> None:

@@ -64,7 +64,7 @@ class Filling:
     def imputations(
         self, family: Family, curves: Sequence[Curve], interactions: Pairs, seed: int
     ) -> Imputations:
-        curves = [curve for curve in curves if not curve.breaks]  # segments are shrunk towards a line
+        curves = [curve for curve in curves if not (curve.breaks or curve.cuts)]  # these follow a trend
 
         def start() -> Imputations:
             raw, levels = self.raw(self.training), self._levels

@@ -54,10 +54,12 @@ class _Fit:
         self.calibrates = spec.recalibrate or learner.needs_calibration
         self.selects = spec.screen is not None or spec.backward
         own = spec if "predictors" in learner.steps else replace(spec, predictors=())
-        self.builder = RecipeBuilder(self.family, own, training, shared, segmented=learner.segmented)
+        self.builder = RecipeBuilder(self.family, own, training, shared, shaping=learner.shaping)
         self.recipe, self.z = self.builder.learn(training, gaps_possible=gaps_possible)
         rival = self._rival_penalty(gaps_possible, shared)
-        self.problem = problem = Problem(self.family, self.recipe, self.z, training, seed, details, rival)
+        self.problem = problem = Problem(
+            self.family, self.recipe, self.z, training, seed, details, rival, spec.items
+        )
         if learner.hyperparameter is None:
             self.grid = UNTUNED
         elif grid is not None:

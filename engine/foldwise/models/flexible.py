@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.linalg import block_diag, lapack
+from scipy import sparse
+from scipy.linalg import lapack
 
 from foldwise import references
 from foldwise.arrays import Floats, Ints
@@ -17,7 +18,7 @@ from foldwise.cohort import Cohort
 from foldwise.models.family import Family
 from foldwise.models.learner import UNTUNED_STEPS, Learner, Problem, Solution
 from foldwise.models.model import with_ones
-from foldwise.models.terms import NUMBER, Curve
+from foldwise.models.terms import NUMBER, Curve, segmented_curves
 from foldwise.models.unpenalised import NO_PENALTY
 from foldwise.prose import Cited
 from foldwise.stopping import checkpoint
@@ -26,6 +27,7 @@ from foldwise.stopping import checkpoint
 STRAIGHT_SHARE = 0.25  # a trend is this much the number itself, and otherwise its normal score
 BEND_VARIANCE = 0.15  # expected of a predictor's bends, against that of its trend
 BEND_DECAY = 0.5  # the prior SD of each further turn, against the one before
+MOST_TURNS = 5
 PRIOR_DF = 1.5  # the weight of the expected variance against a group's own estimate
 USUAL_VARIANCE, USUAL_DF = 0.05, 1.0  # what a typical trend's variance is drawn towards, and how hard
 FIRST_VARIANCE = 0.5  # of the whole score, where the search starts
@@ -44,7 +46,7 @@ WOOD_2017 = (
 class Shapes:
     """The sums of terms that the prior is about. Before any data, their coefficients are independent."""
 
-    weights: Floats  # by shape and term
+    weights: sparse.csr_array  # by shape and term
     owner: Ints  # the shapes of one predictor share a number, from 0 up
     is_bend: Ints
 
@@ -60,14 +62,14 @@ def _turns(segments: int) -> Floats:
 
 def _number_shapes(curve: Curve, z: Floats, gain: Floats) -> Floats:
     """The trend with an SD of 1, then the bends, which are made independent of it."""
-    widths, covariance = np.diff(curve.breaks), z @ z.T / z.shape[1]
-    rises = _turns(len(widths)).copy()
+    widths = np.diff(curve.breaks) if curve.breaks else np.ones(curve.width)
+    rises, covariance = _turns(len(widths))[: 1 + MOST_TURNS].copy(), z @ z.T / z.shape[1]
     rises[0] = 1 - STRAIGHT_SHARE + STRAIGHT_SHARE * widths / widths.mean()
     shapes = np.divide(rises, widths * gain, out=np.zeros_like(rises), where=gain > 0)
     along_trend = shapes @ covariance @ shapes[0]
     shapes[1:] -= np.outer(along_trend[1:] / max(along_trend[0], 1e-12), shapes[0])
     shapes /= np.sqrt(np.vecdot(shapes @ covariance, shapes) + 1e-9)[:, None]
-    shapes[1:] *= BEND_DECAY ** np.arange(len(widths) - 1)[:, None]
+    shapes[1:] *= BEND_DECAY ** np.arange(len(shapes) - 1)[:, None]
     return np.asarray(shapes)
 
 
@@ -91,25 +93,30 @@ def shapes_of(problem: Problem) -> Shapes:
             blocks.append(_category_shapes(gain[own]))
         else:  # its lowest and highest values are like two levels
             blocks.append(np.array([[2 / (np.ptp(z[start]) or np.inf)]]))
-        is_bend += [0] + [int(source in curves)] * (count - 1)
-    owner = np.repeat(np.arange(len(sources)), counts)
-    return Shapes(block_diag(*blocks), owner, np.array(is_bend, dtype=np.int64))
+        is_bend += [0] + [int(source in curves)] * (len(blocks[-1]) - 1)
+    owner = np.repeat(np.arange(len(sources)), [len(block) for block in blocks])
+    return Shapes(sparse.csr_array(sparse.block_diag(blocks)), owner, np.array(is_bend, dtype=np.int64))
 
 
 def _with_common_factor(shapes: Shapes, z: Floats) -> Shapes:
     """Related predictors tend to act together, so the trends' first principal component is a shape too."""
-    trends = shapes.weights[shapes.is_bend == 0]
+    trends = shapes.weights.toarray()[shapes.is_bend == 0]
     values = trends @ z
     factor = np.linalg.eigh(values @ values.T)[1][:, -1] @ trends
     owner = np.append(shapes.owner, shapes.owner.max() + 1)
-    return Shapes(np.vstack([shapes.weights, factor]), owner, np.append(shapes.is_bend, 0))
+    return Shapes(
+        sparse.csr_array(np.vstack([shapes.weights.toarray(), factor])), owner, np.append(shapes.is_bend, 0)
+    )
 
 
 def _principal_components(shapes: Shapes, z: Floats, most: int) -> Shapes:
     """As one group. With as many as there are patients, this is ridge regression on all the shapes."""
-    directions = np.linalg.svd(shapes.weights @ z, full_matrices=False)[0][:, :most].T
+    from sklearn.utils.extmath import randomized_svd
+
+    values = shapes.weights @ z
+    directions = randomized_svd(values, min(most, *values.shape), n_iter=2, random_state=0)[0].T
     nothing = np.zeros(len(directions), dtype=np.int64)
-    return Shapes(directions @ shapes.weights, nothing, nothing)
+    return Shapes(sparse.csr_array(directions @ shapes.weights), nothing, nothing)
 
 
 def _affordable(shapes: Shapes, z: Floats, outputs: int) -> Shapes:
@@ -118,7 +125,7 @@ def _affordable(shapes: Shapes, z: Floats, outputs: int) -> Shapes:
     if len(shapes.owner) > most:
         shapes = shapes.take(np.flatnonzero(shapes.is_bend == 0))
     if len(shapes.owner) > most:
-        return _principal_components(shapes, z, most)
+        return _principal_components(shapes, z, max(most // 2, 1))
     return _with_common_factor(shapes, z)
 
 
@@ -185,19 +192,24 @@ def _fit(family: Family, shapes: Shapes, z: Floats, training: Cohort) -> Floats:
     return posterior_mode(variances.of_shapes() / LENIENCE, FINE)
 
 
-def _solve(problem: Problem, grid: Floats) -> Solution:
+def flexible_coefficients(problem: Problem) -> Floats:
+    """Of the problem's terms, on a grid of one value."""
     family, training, terms = problem.family, problem.training, problem.z[1:]
     if len(terms):
         shapes = _affordable(shapes_of(problem), terms, len(family.residuals(family.causes(training)[0])))
     else:
-        shapes = Shapes(np.zeros((1, 0)), np.zeros(1, dtype=np.int64), np.zeros(1, dtype=np.int64))
+        shapes = Shapes(sparse.csr_array((1, 0)), np.zeros(1, dtype=np.int64), np.zeros(1, dtype=np.int64))
     z = with_ones(shapes.weights @ terms)
     fitted = np.concatenate([_fit(family, shapes, z, cause) for cause in family.causes(training)], axis=1)
-    beta = np.concatenate([fitted[..., :1], fitted[..., 1:] @ shapes.weights], axis=-1)
-    return Solution(family.model(beta, problem.z, training), withheld="They are not valid after a penalty.")
+    return np.concatenate([fitted[..., :1], (fitted[0, :, 1:] @ shapes.weights)[None]], axis=-1)
 
 
-def _seconds(rows: int, terms: int) -> float:
+def _solve(problem: Problem, grid: Floats) -> Solution:
+    model = problem.family.model(flexible_coefficients(problem), problem.z, problem.training)
+    return Solution(model, withheld="They are not valid after a penalty.")
+
+
+def flexible_seconds(rows: int, terms: int) -> float:
     """A number has about three shapes. Each fit needs Hessians of them, and each update an inverse."""
     shapes = min(3 * terms, MOST_COEFFICIENTS)
     return 2e-3 + 1e-4 * terms + rows * shapes * (5e-8 + 4e-10 * shapes) + 5e-10 * shapes**3
@@ -217,9 +229,9 @@ def flexible(family: Family) -> Learner:
         ),
         family=family,
         solve=_solve,
-        seconds=_seconds,
+        seconds=flexible_seconds,
         steps=UNTUNED_STEPS - {"log", "splines", "interactions", "backward"},
-        segmented=True,
+        shaping=segmented_curves,
         preferred=True,
         published=False,
         default=True,

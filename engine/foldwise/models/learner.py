@@ -9,6 +9,7 @@ from foldwise.cohort import Cohort
 from foldwise.models.family import Family
 from foldwise.models.model import Model
 from foldwise.models.recipe import Recipe
+from foldwise.models.terms import Shaping
 from foldwise.prose import Cited, in_sentence
 
 INNER_FOLDS = 5
@@ -25,8 +26,9 @@ STEPS = {
     "backward": "backward selection",
     "recalibrate": "recalibration",
     "imputation": "its own handling of missing values",
+    "items": "a number of items",
 }
-TUNED_STEPS = frozenset(STEPS)
+TUNED_STEPS = frozenset(STEPS) - {"items"}
 UNTUNED_STEPS = TUNED_STEPS - {"rule", "fixed"}
 
 
@@ -41,6 +43,7 @@ class Problem:
     seed: int
     details: bool = False  # standard errors are wanted
     rival_penalty: float | None = None  # for a competing event, in place of those of the grid
+    items: int | None = None  # the most that a points score may have
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +85,8 @@ class Learner:
     needs_calibration: bool = False  # its raw scores are not risks, so it is always recalibrated
     has_bags: bool = False  # is tuned out of bag, which needs no inner folds
     penalised: bool = False  # has a path of coefficients
-    segmented: bool = False  # takes each number in straight segments
+    shaping: Shaping | None = None  # how it takes numbers, in place of the user's logarithms and splines
+    gives_points: bool = False  # its equation is whole points, times one slope
     preferred: bool = False  # is handed over unless another is clearly ahead
     published: bool = True  # otherwise it is Foldwise's own
     in_r: str = ""  # the call that refits it in a report's R script, with {} for the tuned value
@@ -93,6 +97,10 @@ class Learner:
     def name(self) -> str:
         """As it stands in a sentence."""
         return in_sentence(self.label, self.eponym)
+
+    @property
+    def segmented(self) -> bool:
+        return self.shaping is not None
 
     @property
     def tuned(self) -> bool:

@@ -45,7 +45,7 @@ class Pooling:
 
     def apply(self, single: Solution, *, multiple: bool) -> tuple[Solution, Pooled | None]:
         """From the fit to gaps filled by regression. Unless `multiple`, only its standard errors change."""
-        if multiple and self.learner.penalised:
+        if multiple and (self.learner.penalised or self.learner.gives_points):
             return replace(single, model=self.stacked()), None
         if multiple and not isinstance(single.model, Weighted):
             return replace(single, model=self.averaged()), None

@@ -12,7 +12,7 @@ from foldwise.models.imputation import Imputer
 from foldwise.models.multiple_imputation import Imputations
 from foldwise.models.selection import eliminate, screen
 from foldwise.models.splines import place_knots
-from foldwise.models.terms import Curve, Pairs, Term, Terms, make_terms, segmented_curves, standardise
+from foldwise.models.terms import Curve, Pairs, Shaping, Term, Terms, make_terms, standardise
 from foldwise.study import ModelSpec
 
 
@@ -57,10 +57,10 @@ class RecipeBuilder:
         training: Cohort,
         shared: Shared | None = None,
         *,
-        segmented: bool = False,
+        shaping: Shaping | None = None,
     ) -> None:
         self.family, self.spec, predictors = family, spec, training.predictors
-        self.segmented, self.columns = segmented, np.arange(len(predictors))
+        self.shaping, self.columns = shaping, np.arange(len(predictors))
         if spec.predictors is not None:
             wanted = set(spec.predictors)
             self.columns = self.columns[[predictor.name in wanted for predictor in predictors]]
@@ -99,9 +99,9 @@ class RecipeBuilder:
         return self.filling.imputations(self.family, curves, self.interactions, seed)
 
     def _curves(self, raw: Floats) -> list[Curve]:
-        if self.segmented:
+        if self.shaping:
             numbers = [j for j, predictor in enumerate(self.predictors) if not predictor.levels]
-            return segmented_curves(raw, numbers)
+            return self.shaping(raw, numbers)
         return [self._curve(name, raw) for name in dict.fromkeys([*self.spec.log, *self.spec.splines])]
 
     def _curve(self, name: str, raw: Floats) -> Curve:

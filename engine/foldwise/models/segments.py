@@ -1,4 +1,4 @@
-"""A number as straight segments that join at round values, and level off beyond the first and the last."""
+"""A number in pieces that meet at round values: straight segments, level beyond the last, or else steps."""
 
 import numpy as np
 from scipy.special import ndtr
@@ -8,7 +8,10 @@ from foldwise.arrays import Floats
 OUTER_SCORE = 2.05  # the normal score of the outer quantiles, which are the 2nd and 98th percentiles
 REACH = 0.5  # an outer segment goes on for this share of its length, if any patient lies beyond it
 HEAP = 0.1  # a value this common, such as zero pack-years, is no one patient's and is not rounded
+BREAK_ROOM, CUT_ROOM = 0.5, 1.0  # the coarsest rounding, as a share of the way to a neighbour
 ROUND_STEPS = np.array([1.0, 2.0, 5.0])
+CUT_SHARES = np.array([0.05, 0.15, 0.25, 0.37, 0.5, 0.63, 0.75, 0.85, 0.95])  # of patients below a cut
+SMALLEST_BAND = 5  # patients on either side of a cut
 
 
 def place_breaks(values: Floats, segments: int) -> tuple[float, ...]:
@@ -30,14 +33,34 @@ def place_breaks(values: Floats, segments: int) -> tuple[float, ...]:
         breaks[0] = max(breaks[0] - REACH * widths[0], 0 if distinct[0] >= 0 else -np.inf)
     if at[-1] < len(distinct) - 1:
         breaks[-1] += REACH * widths[-1]
-    breaks = np.where((counts[at] >= HEAP * len(values)) & (breaks == distinct[at]), breaks, _rounded(breaks))
-    return tuple(sorted({float(f"{value + 0.0:.14g}") for value in breaks}))
+    breaks = np.where(
+        (counts[at] >= HEAP * len(values)) & (breaks == distinct[at]), breaks, _rounded(breaks, BREAK_ROOM)
+    )
+    return _tidy(breaks)
 
 
-def _rounded(breaks: Floats) -> Floats:
-    """Each to the largest of 1, 2 or 5 times a power of ten that fits twice between it and its neighbours."""
+def place_cuts(values: Floats) -> tuple[float, ...]:
+    """Round values at which a score might step. A number with two values needs none."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 3:
+        return ()
+    rank = np.sqrt(counts).cumsum()
+    cuts = distinct[np.unique(np.minimum(rank.searchsorted(rank[-1] * CUT_SHARES) + 1, len(distinct) - 1))]
+    if len(cuts) > 1:
+        cuts = _rounded(cuts, CUT_ROOM)
+    below, first = np.unique(np.append(0, counts.cumsum())[distinct.searchsorted(cuts)], return_index=True)
+    return _tidy(cuts[first[np.minimum(below, len(values) - below) >= SMALLEST_BAND]])
+
+
+def _tidy(values: Floats) -> tuple[float, ...]:
+    """In order, and without the last binary digits that rounding leaves."""
+    return tuple(sorted({float(f"{value + 0.0:.14g}") for value in values}))
+
+
+def _rounded(breaks: Floats, share: float) -> Floats:
+    """Each to the largest of 1, 2 or 5 times a power of ten within that share of the way to a neighbour."""
     widths = np.diff(breaks)
-    room = np.minimum(np.append(widths[0], widths), np.append(widths, widths[-1])) / 2 * (1 + 1e-6)
+    room = np.minimum(np.append(widths[0], widths), np.append(widths, widths[-1])) * share * (1 + 1e-6)
     power = 10 ** np.floor(np.log10(room))
     step = power * ROUND_STEPS[ROUND_STEPS[1:].searchsorted(room / power)]
     return np.asarray(np.round(breaks / step) * step)

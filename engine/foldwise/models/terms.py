@@ -1,13 +1,13 @@
 """From complete predictors to the terms of a model: indicators, logarithms, splines and products."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Predictor
-from foldwise.models.segments import place_breaks, segment_basis
+from foldwise.models.segments import place_breaks, place_cuts, segment_basis
 from foldwise.models.splines import spline_basis
 
 NUMBER = -1
@@ -19,18 +19,19 @@ Chances = dict[tuple[int, int], Floats]  # by predictor and level: an indicator,
 
 @dataclass(frozen=True)
 class Curve:
-    """How a number is transformed: the logarithm first, then the spline; or else in segments."""
+    """How a number is transformed: the logarithm first, then the spline; or else in pieces."""
 
     source: int
     log_shift: float | None = None  # the logarithm is of the value plus this
     floor: float = 0.0  # stands in for a value that has no logarithm
     knots: tuple[float, ...] = ()
     breaks: tuple[float, ...] = ()  # the ends of its segments
+    cuts: tuple[float, ...] = ()  # where it steps
 
     @property
     def width(self) -> int:
         """How many terms it makes."""
-        return max(len(self.knots) - 1, len(self.breaks) - 1, 1)
+        return max(len(self.knots) - 1, len(self.breaks) - 1, len(self.cuts), 1)
 
     def line(self, values: Floats) -> Floats:
         if self.log_shift is None:
@@ -44,6 +45,11 @@ class Curve:
         return f"log({name} + {self.log_shift:g})" if self.log_shift else f"log({name})"
 
 
+Shaping = Callable[
+    [Floats, list[int]], list[Curve]
+]  # curves for those rows of the predictors that are numbers
+
+
 @dataclass(frozen=True)
 class Term:
     name: str  # "age", "age′", "log(crp)", "sex = M", "age × sex = M"
@@ -51,6 +57,7 @@ class Term:
     level: str | None = None  # an indicator's
     spline: int = 0  # which of a spline's non-linear terms, from 1
     segment: tuple[float, float] | None = None  # from a to b, the term is min(max(value, a), b) - a
+    cut: float | None = None  # the term is 1 from this value up, and otherwise 0
     owner: str = ""  # the titles of its predictors, which the terms of one effect share
 
 
@@ -83,6 +90,8 @@ class Terms:
                 main[first + 1 : first + len(curve.knots) - 1] = spline_basis(main[first], curve.knots)
             if curve.breaks:
                 main[first : first + curve.width] = segment_basis(main[first], curve.breaks)
+            if curve.cuts:
+                main[first : first + curve.width] = main[first] >= np.array(curve.cuts)[:, None]
         for row, (a, b) in enumerate(self.products, 1 + len(main)):
             z[row] = main[a] * main[b]
         return z
@@ -100,8 +109,11 @@ class Terms:
             name, title, levels = predictors[j].name, predictors[j].title, predictors[j].levels
             if j in curves and curves[j].breaks:
                 low, high = curves[j].breaks[place : place + 2]
-                span = f"from {low:,.14g} to {high:,.14g}".replace(" -", " −")
+                span = f"from {value_text(low)} to {value_text(high)}"
                 terms.append(Term(f"{title} {span}", (name,), owner=title, segment=(low, high)))
+            elif j in curves and curves[j].cuts:
+                cut = curves[j].cuts[place]
+                terms.append(Term(f"{title} ≥ {value_text(cut)}", (name,), owner=title, cut=cut))
             elif level == NUMBER:
                 shown = curves[j].name(title) if j in curves else title
                 terms.append(Term(shown + "′" * place, (name,), owner=title, spline=place))
@@ -121,6 +133,16 @@ def segmented_curves(raw: Floats, numbers: list[int]) -> list[Curve]:
     segments = FINER_SEGMENTS if raw.shape[1] >= LARGE_STUDY else SEGMENTS
     breaks = {j: place_breaks(raw[j][np.isfinite(raw[j])], segments) for j in numbers}
     return [Curve(j, breaks=own) for j, own in breaks.items() if own]
+
+
+def stepped_curves(raw: Floats, numbers: list[int]) -> list[Curve]:
+    cuts = {j: place_cuts(raw[j][np.isfinite(raw[j])]) for j in numbers}
+    return [Curve(j, cuts=own) for j, own in cuts.items() if own]
+
+
+def value_text(value: float) -> str:
+    """With every digit."""
+    return f"{value:,.14g}".replace("-", "−")
 
 
 def make_terms(

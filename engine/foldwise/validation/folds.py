@@ -104,6 +104,7 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
             raise FitError("Some of its predictions were not finite numbers.")
     except FitError as reason:
         return Fold(task.model, task.position, failure=str(reason))
+    drops = learner.penalised or learner.gives_points or task.spec.screen or task.spec.backward
     return Fold(
         task.model,
         task.position,
@@ -111,7 +112,7 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
         in_sample=predicted[len(split.test) :],
         external=external,
         inner_loss=fitted.inner_loss,
-        kept=fitted.kept if learner.penalised or task.spec.screen or task.spec.backward else None,
+        kept=fitted.kept if drops else None,
         warnings=fitted.warnings,
         fitted=replace(fitted, inner_batches=()) if keep else None,  # a model file must not have them
         inner_batches=fitted.inner_batches,

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 from foldwise.cohort import Cohort
 from foldwise.models.checks import KNOTS
 from foldwise.models.learner import Learner
+from foldwise.models.points import MOST_ITEMS, USUAL_ITEMS
 from foldwise.study import ModelSpec
 from foldwise_gui.widgets.inputs import Checklist, Choice, Count
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, add, column, form, framed, row
@@ -110,11 +111,14 @@ class FittingPage(QWidget):
         self.recalibrate = QCheckBox("Recalibrate the predictions inside the training set")
         self.recalibrate.setChecked(spec.recalibrate)
         self.imputation = Choice("Missing values", IMPUTATIONS, spec.imputation)
+        self.items = Count("Most items", 1, MOST_ITEMS, f"Usual ({USUAL_ITEMS})")
+        self.items.select(spec.items)
         screening = Label("predictors, by how strongly each alone predicts", "muted", wrap=False)
         self._fields = form(
             {
                 "Tuning": self.rule,
                 "Value": row(self.fixed, self._knob, STRETCH),
+                "Most items": self.items,
                 "Screening": row(self.screen_count, screening, STRETCH),
                 "Selection": self.backward,
                 "Calibration": self.recalibrate,
@@ -140,6 +144,7 @@ class FittingPage(QWidget):
         ):
             widget.setEnabled(step in learner.steps)
         self._fields.setRowVisible(0, learner.tuned)
+        self._fields.setRowVisible(self.items, "items" in learner.steps)
         if hyperparameter := learner.hyperparameter:
             self._knob.setText(hyperparameter.label)
             self.fixed.setAccessibleName(hyperparameter.label)
@@ -157,6 +162,7 @@ class FittingPage(QWidget):
             rule="min" if fixed else self.rule.value,
             fixed=self.fixed.value() if fixed else None,
             screen=self.screen_count.number,
+            items=self.items.number,
             backward=self.backward.isChecked(),
             recalibrate=self.recalibrate.isChecked(),
             imputation=self.imputation.value,

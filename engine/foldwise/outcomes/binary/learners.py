@@ -7,6 +7,7 @@ from foldwise.models.generative import generative
 from foldwise.models.learner import by_key
 from foldwise.models.neighbours import neighbours
 from foldwise.models.penalised import penalised
+from foldwise.models.points import points
 from foldwise.models.regression import baseline, regression
 from foldwise.models.support_vectors import support_vectors
 from foldwise.outcomes.binary.family import Binomial
@@ -25,6 +26,7 @@ LEARNERS = by_key(
     firth(FAMILY),
     flexible(FAMILY),
     *penalised(FAMILY),
+    points(FAMILY),
     neighbours(FAMILY),
     tree(FAMILY),
     forest(FAMILY),

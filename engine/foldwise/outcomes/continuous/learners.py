@@ -6,6 +6,7 @@ from foldwise.models.forest import forest, tree
 from foldwise.models.learner import by_key
 from foldwise.models.neighbours import neighbours
 from foldwise.models.penalised import penalised
+from foldwise.models.points import points
 from foldwise.models.regression import baseline, regression
 from foldwise.models.support_vectors import support_vectors
 from foldwise.outcomes.continuous.family import Gaussian
@@ -22,6 +23,7 @@ LEARNERS = by_key(
     ),
     flexible(FAMILY),
     *penalised(FAMILY),
+    points(FAMILY),
     neighbours(FAMILY),
     tree(FAMILY),
     forest(FAMILY),

@@ -5,6 +5,7 @@ from foldwise.models.flexible import flexible
 from foldwise.models.forest import forest, tree
 from foldwise.models.learner import by_key
 from foldwise.models.penalised import penalised
+from foldwise.models.points import points
 from foldwise.models.regression import baseline, regression
 from foldwise.outcomes.count.family import NegativeBinomial
 
@@ -20,6 +21,7 @@ LEARNERS = by_key(
     ),
     flexible(FAMILY),
     *penalised(FAMILY),
+    points(FAMILY),
     tree(FAMILY),
     forest(FAMILY),
     boosting(FAMILY),

@@ -7,6 +7,7 @@ from foldwise.models.flexible import flexible
 from foldwise.models.forest import forest, tree
 from foldwise.models.learner import by_key
 from foldwise.models.penalised import penalised
+from foldwise.models.points import points
 from foldwise.models.regression import baseline, regression
 from foldwise.outcomes.ordinal.family import MeanLevel, ProportionalOdds
 
@@ -22,5 +23,6 @@ LEARNERS = by_key(
     ),
     flexible(FAMILY),
     *penalised(FAMILY),
+    points(FAMILY),
     *(replace(trees(MeanLevel()), needs_calibration=True) for trees in (tree, forest, boosting)),
 )

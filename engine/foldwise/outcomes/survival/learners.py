@@ -6,6 +6,7 @@ from foldwise.models.forest import forest, tree
 from foldwise.models.learner import by_key
 from foldwise.models.likelihoods import BRESLOW, EFRON
 from foldwise.models.penalised import penalised
+from foldwise.models.points import points
 from foldwise.models.regression import baseline, regression
 from foldwise.outcomes.survival.family import Cox
 
@@ -22,6 +23,7 @@ LEARNERS = by_key(
     ),
     flexible(FAMILY),
     *penalised(Cox(BRESLOW)),
+    points(FAMILY),
     tree(FAMILY),
     forest(FAMILY),
     boosting(FAMILY),

@@ -146,6 +146,8 @@ def _curve(work: Workings, title: str, value: Node, curve: Curve) -> list[Node]:
             curve.name(title),
             call("log", call("+", call("if", defined, value, curve.floor), curve.log_shift)),
         )
+    if curve.cuts:
+        return [call(">=", value, cut) for cut in curve.cuts]
     if curve.breaks:
         return [
             call("-", _between(value, low, high), low) for low, high in zip(curve.breaks, curve.breaks[1:])

@@ -41,7 +41,7 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
     header = ["Term", "Coefficient"]
     if errors is not None:
         header = ["Term", "Coefficient (95% CI)", *([f"{link.ratio} (95% CI)"] if as_ratio else []), "P"]
-    elif shrunken := bool(model.learner and model.learner.segmented):
+    elif shrunken := bool(model.learner and model.learner.shaping):
         header.append(f"Shrunken {(link.ratio or 'change').lower()}")
     rows: list[tuple[str | Cell, ...]] = []
     lines = [(each.label, each.per_step, model.ink) for each in effects(equation, cohort)]

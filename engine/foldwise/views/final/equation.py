@@ -108,6 +108,8 @@ def _inputs_table(model: Entry, equation: Equation) -> Tabulation:
         if name in equation.references:
             return f"Category; the reference is {equation.references[name]}"
         curve = equation.curves.get(name, Curve(0))
+        if curve.cuts:
+            return "Steps: a term with ≥ is 1 if true and 0 if not"
         if curve.breaks:
             breaks = listed(map(exact, curve.breaks), most=len(curve.breaks))
             return f"Straight between {breaks}, and level beyond"

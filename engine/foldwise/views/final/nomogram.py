@@ -80,7 +80,7 @@ def _level_rulers(name: str, places: dict[str, float]) -> list[Ruler]:
     return rulers
 
 
-def _segment_rulers(name: str, breaks: Floats, points: Floats, whole: bool) -> list[Ruler]:
+def _segment_rulers(name: str, breaks: Floats, points: Floats, whole: bool, lowest: float) -> list[Ruler]:
     """One for each stretch that rises or falls. A slight turn at either end counts as level."""
     rising = np.diff(points) >= 0
     turns = [0, *(np.flatnonzero(rising[1:] != rising[:-1]) + 1), len(breaks) - 1]
@@ -95,7 +95,7 @@ def _segment_rulers(name: str, breaks: Floats, points: Floats, whole: bool) -> l
             margin = (high - low) / 100
             ticks += [v for v in between if low + margin < v < high - margin and not (whole and v % 1)]
         labels = _labels(np.array(ticks))
-        if not rulers:
+        if not rulers and lowest < breaks[start]:
             labels[0] = f"≤{labels[0]}"
         if len(rulers) >= len(stretches) - 1:
             labels[1] = f"≥{labels[1]}"
@@ -110,7 +110,7 @@ def _predictor_rulers(fitted: Fitted, cohort: Cohort, at: int, unit: float) -> l
     points = (scores - scores.min()) / unit
     curve, whole = _curve(fitted, cohort, at), bool(np.all(np.nan_to_num(cohort.x[:, at]) % 1 == 0))
     if curve.breaks:
-        return _segment_rulers(predictor.title, course, points, whole)
+        return _segment_rulers(predictor.title, course, points, whole, np.nanmin(cohort.x[:, at]))
     if predictor.levels or len(course) == 2:
         labels = [predictor.levels[int(value)] for value in course] if predictor.levels else _labels(course)
         return _level_rulers(predictor.title, dict(zip(labels, points.tolist())))
@@ -210,7 +210,7 @@ def _additive(equation: Equation) -> bool:
     return (
         len(equation.outputs) == 1
         and 0 < len(equation.imputation) <= MOST_PREDICTORS
-        and all(len(term.predictors) == 1 for term in equation.terms)
+        and all(len(term.predictors) == 1 and term.cut is None for term in equation.terms)
         and all(levels.count(owner) < MOST_LEVELS for owner in levels)
     )
 
