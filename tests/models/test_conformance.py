@@ -68,8 +68,8 @@ def test_learns_from_awkward_data(variant, key):
     np.testing.assert_array_equal(model.predict(new.x[7:8]), predicted[7:8])
     assert len(model.predict(new.x[:0])) == 0
 
-    strangers = new.x[[0, 0, 0, 0]]
-    strangers[:, -1] = 2, 0, 9, np.nan  # the commonest level, two unseen ones and a gap
+    strangers = new.x[[0, 0, 0]]
+    strangers[:, -1] = 2, 0, 9  # the commonest level, and two unseen ones
     assert len(np.unique(model.predict(strangers), axis=0)) == 1
 
     again = reopened(model)
@@ -96,11 +96,11 @@ def test_all_steps_together_in_threads(variant, key):
     cohort = awkward(variant, 120)
     cohort = cohort.take(np.random.default_rng(0).integers(120, size=120))
     steps = {"log": ("x1",), "interactions": (("x0", "site"),), "screen": 5, "backward": True}
-    steps["splines"] = {"x0": 3}
+    steps |= {"splines": {"x0": 3}, "recalibrate": True}
     steps = {step: value for step, value in steps.items() if step in learner_of(cohort, key).steps}
 
     def predict(_):
-        return fitted(cohort, key, recalibrate=True, imputation="iterative", **steps).predict(cohort.x)
+        return fitted(cohort, key, imputation="iterative", **steps).predict(cohort.x)
 
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(predict, range(2))

@@ -62,7 +62,11 @@ def _judge(results: Results) -> Verdict:
         headline=headline,
         why=_why(results),
         aspects=lines,
-        comparisons=(*_other_models(model, readings), *_existing_scores(results, model, readings)),
+        comparisons=(
+            *_other_models(model, readings),
+            *filter(None, (cost_of_points(results, other) for other in readings)),
+            *_existing_scores(results, model, readings),
+        ),
         cautions=tuple(filter(None, _cautions(results, model, finding, readings))),
         finding=finding,
         tone="warning" if fails_outside or not beats_chance else "neutral" if faulty else "good",
@@ -146,10 +150,31 @@ def _other_models(model: Entry, readings: Readings) -> list[str]:
         ),
         ({Reading.UNCLEAR}, "There are too few patients to tell {model} from {names}."),
     ):
-        if names := [other.label for other, found in readings.items() if found in wanted and not other.score]:
+        if names := [
+            other.label
+            for other, found in readings.items()
+            if found in wanted and not other.score and not _gives_points(other)
+        ]:
             does = "does" if len(names) == 1 else "do"
             sentences.append(words.format(names=listed(names), does=does, model=model.label))
     return sentences
+
+
+def _gives_points(model: Entry) -> bool:
+    return bool(model.learner and model.learner.gives_points)
+
+
+def cost_of_points(results: Results, score: Entry) -> str:
+    """What a bedside score gives up against the model handed over, if it is another."""
+    if not _gives_points(score) or score not in results.lineup[1:] or results.headline == APPARENT.key:
+        return ""
+    model, lead, column = results.lineup[0], results.plan.outcome.lead, results.headline
+    if (found := results.reading(score.key, model.key)) is None:
+        return ""
+    own = lead.number(results.estimate(score.key, column, lead).value or 0)
+    gap = lead.text(results.difference(score.key, model.key, column, lead))
+    words = SCORE_WORDS[found].format(model.label)
+    return f"{score.label} gives {lead.label} {own}, a difference of {gap}: {words}."
 
 
 SCORE_WORDS = {
