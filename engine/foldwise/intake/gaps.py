@@ -11,7 +11,7 @@ from foldwise.errors import InputError
 from foldwise.intake.rows import Step
 from foldwise.intake.settling import Settler
 from foldwise.outcomes import OUTCOMES
-from foldwise.wording import counted, listed, percent
+from foldwise.wording import counted, percent
 
 IMPUTATIONS = range(2, 201)
 WHY = "with a missing predictor"
@@ -62,9 +62,6 @@ def handle_gaps(
 
 
 def _check(choices: DataChoices) -> None:
-    if choices.missing not in WAYS:
-        ways = listed(WAYS, "or")
-        raise InputError(f"“{choices.missing}” is not a way to handle missing values. Choose {ways}.")
     if choices.imputations is None:
         return
     if choices.missing not in ("regression", "multiple"):

@@ -100,13 +100,11 @@ class ChainedEquations:
                 else:
                     drawn = known[_match(design[each.own[0]].take(each.recorded), recorded, missing, rng)]
                 self._put(drawn, each, complete, design)
-        numbers = [each for each in self.incomplete if not len(each.levels)]
-        for _ in range(exchange.ROUNDS if numbers else 0):
-            if hazards := self.family.draw_hazards(
-                design[: 1 + len(self.terms)], self.training, PRIOR_SD, rng
-            ):
-                for each in numbers:
-                    self._exchange(each, hazards, complete, design, rng)
+        numbers, z = [each for each in self.incomplete if not len(each.levels)], design[: 1 + len(self.terms)]
+        for _ in range(exchange.ROUNDS):
+            if not numbers or not (hazards := self.family.draw_hazards(z, self.training, PRIOR_SD, rng)):
+                break
+            numbers = [each for each in numbers if self._exchange(each, hazards, complete, design, rng)]
         imputed = self.raw.copy()
         imputed[self.sources] = complete[self.sources]
         return imputed
@@ -118,11 +116,16 @@ class ChainedEquations:
         complete: Floats,
         design: Floats,
         rng: np.random.Generator,
-    ) -> None:
+    ) -> bool:
+        """Whether the predictor's effect was strong enough to need it."""
         others, values = design[each.helpers[: -len(self.outcome)]], design[each.own[0]]
         _, beta, variance = _regress(values, others, rng)
         patients, drawn = complete.take(each.missing, axis=1), complete[each.source, each.missing]
         slopes = hazards.beta[:, each.own] / self.unit[each.own, 0]
+
+        effect = (hazards.beta[:, each.own] @ design[each.own]).var(axis=1).max() * variance / values.var()
+        if effect < exchange.STRONG_EFFECT**2:
+            return False
 
         def scores(whose: Ints) -> Floats:
             patients[each.source] = drawn[whose]
@@ -131,6 +134,7 @@ class ChainedEquations:
         pull = beta @ others[:, each.missing] / variance
         whose = exchange.exchange(hazards, each.missing, values[each.missing], pull, scores, rng)
         self._put(drawn[whose], each, complete, design)
+        return True
 
     def _predictors(self, each: _Incomplete, design: Floats) -> Floats:
         """Under an interaction, how a predictor goes with the outcome depends on its partner."""

@@ -16,6 +16,9 @@ from foldwise.arrays import Floats, Ints
 ROUNDS = 4  # of fitting the hazards again
 SWEEPS = 10  # in a round, over each predictor's gaps
 EVENTS_A_TERM = 3  # with fewer, a fit is too loose to improve imputations
+# The approximation's error grows with the square of the log hazard ratio for one SD of what the other
+# predictors leave unexplained. Below this it is about 2% of the coefficient, and nothing is exchanged.
+STRONG_EFFECT = 0.3
 LARGEST_POWER = 30
 
 

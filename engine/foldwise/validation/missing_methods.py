@@ -7,7 +7,7 @@ import numpy as np
 from foldwise.choices import Handling
 from foldwise.cohort import Cohort
 from foldwise.models import chained_equations, regression_imputation
-from foldwise.models.exchange import EVENTS_A_TERM
+from foldwise.models.exchange import EVENTS_A_TERM, STRONG_EFFECT
 from foldwise.models.filling import handling_of
 from foldwise.models.model import Weighted
 from foldwise.models.multiple_imputation import FOR_PREDICTION, imputations_for
@@ -138,9 +138,9 @@ def _chained_equations(plan: Plan) -> Iterator[Cited]:
     numbers = [values for each, values in zip(predictors, x) if not each.levels and np.isnan(values).any()]
     if outcome.over_time and any(len(np.unique(values[~np.isnan(values)])) > 2 for values in numbers):
         yield Cited(
-            f"Where there were at least {EVENTS_A_TERM} events for each term, the imputed numbers were then "
-            "exchanged between patients by Metropolis steps under the Cox likelihood, to make them "
-            "compatible with that model.",
+            "Since that approximation weakens strong effects, the imputed values of a number with a log "
+            f"hazard ratio over {STRONG_EFFECT} per residual standard deviation were then exchanged between "
+            f"patients by Metropolis steps under the Cox likelihood, given {EVENTS_A_TERM} events a term.",
             (BARTLETT_2015,),
         )
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from foldwise.exhibits import Figure, Tabulation
 from foldwise.intake import Prepared, characteristics, development_and_external, missingness
+from foldwise_gui.data_tab.gaps import Gaps
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.cards import FigureCard, TableCard
@@ -27,11 +28,12 @@ class FirstLook(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.patients, self.missing = TableCard(), FigureCard()
+        self.gaps = Gaps(session)
         self.status, self._complete = Label(role="muted"), Label(role="small")
         cast(QVBoxLayout, self.missing.layout()).insertWidget(1, self._complete)
         self._cards = framed(column(self.missing, self.patients, gap=10))
         self._cards.hide()
-        self.setLayout(column(scrolling(column(self.status, self._cards, STRETCH))))
+        self.setLayout(column(scrolling(column(self.status, self.gaps, self._cards, STRETCH))))
         self._job = Job(self)
         self._job.produced.connect(self._present)
 

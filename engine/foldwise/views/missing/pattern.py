@@ -1,5 +1,7 @@
 """Which values are missing, and in whom."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from foldwise.cohort import Cohort
@@ -50,6 +52,7 @@ def _patterns(cohort: Cohort) -> Tabulation:
 def draw_pattern(results: Results, settings: Settings) -> Panel:
     cohort = everyone(results)
     figure, complete = missingness(results.data), ~np.isnan(cohort.x).any(axis=1)
+    figure = replace(figure, lines=1.6 * len(figure.y.ticks or ()) + 1)
     limitations = (
         "Imputation assumes that values are missing at random given the recorded data, which is untestable."
         if results.plan.cohort.missing != "complete"
