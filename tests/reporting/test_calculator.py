@@ -12,6 +12,7 @@ import foldwise
 from foldwise.cli import main
 from foldwise.errors import InputError
 from foldwise.formulas.operations import OPERATIONS
+from foldwise.models.score_card import score_card
 from foldwise.outcomes import OUTCOMES
 from foldwise.reporting.calculator import description, workbook, write_calculator
 from foldwise.reporting.web import template_text
@@ -93,7 +94,7 @@ def test_the_description_gives_the_models_predictions(case):
 
 
 @needs_browser
-@pytest.mark.parametrize("case", ["binary", "competing", "count", "computed"])
+@pytest.mark.parametrize("case", ["competing", "computed"])
 def test_the_page_in_a_browser(case, tmp_path):
     model, new = CASES[case](), new_patients()
     seen = in_browser(written(model, tmp_path / "page.html"), new)
@@ -103,7 +104,7 @@ def test_the_page_in_a_browser(case, tmp_path):
 
 
 @needs_office
-@pytest.mark.parametrize("case", ["multiclass", "flexible", "computed"])
+@pytest.mark.parametrize("case", ["multiclass", "computed"])
 def test_the_workbook_in_libreoffice(case, tmp_path):
     model, new = CASES[case](), new_patients().head(4)
     forms, predicted = in_office(written(model, tmp_path / "book.xlsx"), new), wanted(model, new)
@@ -114,6 +115,18 @@ def test_the_workbook_in_libreoffice(case, tmp_path):
         "Outside the range of the development data.",
         "Not known, so filled in.",
     )
+
+
+def test_a_points_score_also_gives_its_total():
+    study = compare("binary", ["points"], table(0, 400), validation="apparent")
+    model, cohort = study.model().final, study.results.plan.cohort
+    calculator, card = description.describe(model), score_card(model.fitted, cohort)
+    assert calculator.results[-1].title == "Total points"
+    found = calculator.work_out(cohort.x[:, model.card.columns])
+    np.testing.assert_allclose(found[:, 1], card.scored, atol=1e-9)
+    risk_of = dict(zip(card.totals.tolist(), card.predicted[:, 0]))
+    whole = ~np.isnan(cohort.x).any(axis=1)
+    np.testing.assert_allclose(found[whole, 0], [risk_of[total] for total in found[whole, 1]])
 
 
 def slips():

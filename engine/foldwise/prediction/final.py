@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.choices import ColumnChoices, DataChoices
-from foldwise.cohort import Predictor
+from foldwise.cohort import Cohort, Predictor
 from foldwise.data.guessing import guess
 from foldwise.data.interview import lasting
 from foldwise.errors import InputError, Notice
@@ -17,6 +17,9 @@ from foldwise.intake import Prepared
 from foldwise.intake.external import side_by_side
 from foldwise.intake.outcome import amounts
 from foldwise.models.fitted import Fitted
+from foldwise.models.imputation import in_original_units
+from foldwise.models.model import Weighted
+from foldwise.models.score_card import score_card
 from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
 from foldwise.prediction import sharing
@@ -44,6 +47,7 @@ class Card:
     history: tuple[str, ...]
     amounts: dict[str, Floats] = field(default_factory=dict)  # percentiles of a numeric outcome or time
     notices: tuple[Notice, ...] = ()  # for whoever predicts with it
+    points: Floats | None = None  # of a points score: a constant, then what each term adds to the total
     learnt: tuple[Learnt, ...] = ()  # the patients that it was developed and recalibrated on
     formulas: Formulas = field(default_factory=Formulas)  # of its predictors, its outcome and its criteria
 
@@ -168,6 +172,7 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         predictors=tuple(cohort.predictors[at] for at in columns),
         percentiles=percentiles(cohort.x[:, columns]),
         disclosures=sharing.disclosures(final, cohort, needed),
+        points=_points(fitted, cohort) if final.learner.gives_points and needed else None,
         learnt=(Learnt.of("developed", cohort.x[:, columns], cohort.y),),
         history=tuple(history),
         amounts={
@@ -176,6 +181,16 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         notices=_on_the_choice(results, entry.label) if key is None and not results.picked else (),
     )
     return FinalModel(card, fitted)
+
+
+def _points(fitted: Fitted, cohort: Cohort) -> Floats:
+    """The total is a straight-line function of the score. Unlike the score, recalibration leaves it alone."""
+    assert isinstance(fitted.model, Weighted)
+    beta, recipe = fitted.model.beta[0, 0], fitted.recipe
+    slope, constant = np.polyfit(beta @ recipe.apply(cohort.x), score_card(fitted, cohort).scored, 1)
+    points: Floats = slope * in_original_units(beta, recipe.centre, recipe.gain)
+    points[0] += constant
+    return points.round()
 
 
 def _performance(results: Results, key: str) -> list[str]:

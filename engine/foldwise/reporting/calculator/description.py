@@ -17,11 +17,20 @@ from foldwise.measures.measure import decimals
 from foldwise.names import folded
 from foldwise.prediction.final import Card, FinalModel
 from foldwise.prediction.predicting import LIMITS
-from foldwise.reporting.calculator.workings import Step, Workings, limits, predictions, total
+from foldwise.reporting.calculator.workings import (
+    Step,
+    Workings,
+    limits,
+    predictions,
+    terms_of,
+    total,
+    weighted,
+)
 from foldwise.version import VERSION
 from foldwise.wording import brief, listed
 
 MOST_FIELDS = 100
+POINTS = "Total points"
 TRIAL_PATIENTS, TRIAL_GAPS, TRIAL_TOLERANCE = 200, 0.2, 1e-8
 TRIAL_DAYS = (0, 20_000)  # dates from 1970 to 2024
 
@@ -109,7 +118,8 @@ def describe(model: FinalModel) -> Calculator:
     known = work.add(
         "Predictors known", total([call("not", call("missing", each)) for each in given.values()])
     )
-    predicted = zip(model.headings, predictions(work, fitted, given), strict=True)
+    terms = terms_of(work, fitted.recipe, given)
+    predicted = zip(model.headings, predictions(work, fitted, terms), strict=True)
     outputs = {title: work.add(title, formula) for title, formula in predicted}
     if fitted.range:
         ends = limits(work, fitted.range, outputs[model.headings[0]])
@@ -117,12 +127,15 @@ def describe(model: FinalModel) -> Calculator:
     trial = _trial_patients(card)
     wanted = model.predict(card.coded(trial))
     digits = None if model.gives_risks else decimals(float(np.median(np.abs(wanted))))
+    results = [Result(step.name, title, digits) for title, step in outputs.items()]
+    if card.points is not None:  # a gap that is filled in can make the total a fraction
+        results.append(Result(work.add(POINTS, weighted(card.points.tolist(), terms)).name, POINTS, 1))
     calculator = Calculator(
         title=f"Calculator: {fitted.target.label}",
         fields=fields,
         steps=tuple(work.steps),
         known=known.name,
-        results=tuple(Result(step.name, title, digits) for title, step in outputs.items()),
+        results=tuple(results),
         spans=_spans(card, columns),
         about=_about(model),
     )

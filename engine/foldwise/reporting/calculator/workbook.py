@@ -12,6 +12,7 @@ from typing import Any
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range_abs
 
+from foldwise.errors import InputError
 from foldwise.formulas.tree import Name, Node, Number
 from foldwise.reporting.calculator.description import Calculator, Field, Result, Span
 from foldwise.reporting.cells import printable
@@ -20,6 +21,7 @@ FORM, WORKINGS, LEVELS = "Calculator", "Workings", "Levels"
 NOT_KNOWN = '"not known"'
 DAY_OF_1970 = 25_569  # in a spreadsheet
 LARGEST = 1e300
+LONGEST_FORMULA = 8192  # characters, in Excel
 FIRST_FIELD = 4  # row, from 0
 HEADINGS = {"Patient": "left", "Value": "right", "Development data": "center", "Check": "left"}
 WIDTHS = (40, 18, 22, 46)  # of the form's columns, in characters
@@ -160,6 +162,8 @@ class _Writer:
 
     @staticmethod
     def formula_in(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+        if len(text) >= LONGEST_FORMULA:
+            raise InputError("This model has too many terms for a workbook. Write its calculator as .html.")
         sheet.write_formula(
             row, column, f"={text}", style, ""
         )  # with no stored value, it is worked out on opening

@@ -53,7 +53,7 @@ def total(parts: Sequence[Node]) -> Node:
     return call("+", total(parts[:half]), total(parts[half:])) if half else parts[0]
 
 
-def _weighted(coefficients: Sequence[float], terms: Sequence[Node]) -> Node:
+def weighted(coefficients: Sequence[float], terms: Sequence[Node]) -> Node:
     intercept, *slopes = coefficients
     return total(
         [Number(intercept), *(call("*", slope, term) for slope, term in zip(slopes, terms) if slope)]
@@ -68,12 +68,12 @@ def _exp(score: Node) -> Node:
     return call("exp", call("min", score, LARGEST_POWER))
 
 
-def predictions(work: Workings, fitted: Fitted, given: dict[str, Node]) -> list[Node]:
-    """The columns of `Fitted.predict`. `given` has each needed predictor as in `Cohort.x`."""
+def predictions(work: Workings, fitted: Fitted, terms: Sequence[Node]) -> list[Node]:
+    """The columns of `Fitted.predict`."""
     recipe, model = fitted.recipe, fitted.model
     assert isinstance(model, Weighted)
     coefficients = in_original_units(model.beta[0], recipe.centre, recipe.gain)
-    terms, scores = _terms(work, recipe, given), []
+    scores = []
     for output, (intercept, *slopes) in enumerate(coefficients.tolist(), 1):
         score = f"Score {output}" if len(coefficients) > 1 else "Score"
         parts = [
@@ -108,7 +108,7 @@ def _filled(work: Workings, recipe: Recipe, given: dict[str, Node]) -> Callable[
             filled[place] = work.add(f"{name}, or its mean", call("first", recorded(*place), mean))
         for number in range(1, ROUNDS + 1):
             for at, (place, name) in enumerate(zip(places, names)):
-                expected = _weighted(regressions.coefficients[at].tolist(), list(filled.values()))
+                expected = weighted(regressions.coefficients[at].tolist(), list(filled.values()))
                 guess = _between(expected, regressions.low[at], regressions.high[at])
                 filled[place] = work.add(
                     f"{name}, filled in (round {number})", call("first", recorded(*place), guess)
@@ -125,8 +125,8 @@ def _filled(work: Workings, recipe: Recipe, given: dict[str, Node]) -> Callable[
     return value
 
 
-def _terms(work: Workings, recipe: Recipe, given: dict[str, Node]) -> list[Node]:
-    """As `Terms.expand`. A predictor that the model dropped gets a 0."""
+def terms_of(work: Workings, recipe: Recipe, given: dict[str, Node]) -> list[Node]:
+    """As `Terms.expand`. `given` has each needed predictor as in `Cohort.x`; any other gets a 0."""
     value, terms = _filled(work, recipe, given), recipe.terms
     curves, main = {curve.source: curve for curve in terms.curves}, list[Node]()
     for at, (source, level) in enumerate(zip(terms.source.tolist(), terms.level.tolist())):
@@ -152,6 +152,8 @@ def _curve(work: Workings, title: str, value: Node, curve: Curve) -> list[Node]:
         return [
             call("-", _between(value, low, high), low) for low, high in zip(curve.breaks, curve.breaks[1:])
         ]
+    if curve.cuts:
+        return [call(">=", value, cut) for cut in curve.cuts]
     if not curve.knots:
         return [value]
     *knots, last_but_one, last = curve.knots
@@ -161,7 +163,7 @@ def _curve(work: Workings, title: str, value: Node, curve: Curve) -> list[Node]:
 
     gap, span = last - last_but_one, last - knots[0]
     bends = (
-        _weighted(
+        weighted(
             [0, 1, (last_but_one - knot) / gap, (knot - last) / gap],
             [cube(knot), cube(last), cube(last_but_one)],
         )
@@ -182,7 +184,7 @@ def _incidence(work: Workings, scores: Sequence[Node], steps: list[list[float]])
     free: Node = Number(1)
     risk: Node = Number(0)
     for number, (step, rival_step) in enumerate(zip(*steps), 1):
-        either = _weighted([0, step, rival_step], [ratio, rival])
+        either = weighted([0, step, rival_step], [ratio, rival])
         if step:
             taken = call("/", call("*", free, call("*", step, ratio)), call("max", either, 1))
             risk = work.add(f"Risk after step {number}", call("+", risk, taken))
@@ -204,7 +206,7 @@ LINKS: dict[str, Callable[[Workings, Sequence[Node]], list[Node]]] = {
 def limits(work: Workings, likely: Range, expected: Node) -> list[Node]:
     """As `Range.limits`."""
     size = work.add(
-        "Usual error", call("max", _weighted([likely.intercept, likely.slope], [expected]), likely.least)
+        "Usual error", call("max", weighted([likely.intercept, likely.slope], [expected]), likely.least)
     )
     low, high = (call("+", expected, call("*", quantile, size)) for quantile in likely.quantiles)
     if np.isfinite(likely.floor):
