@@ -208,6 +208,7 @@ Settings = dict[str, str | float]  # each control's key -> its value
 class Topic(Enum):
     """The questions by which views are grouped."""
 
+    MARKER = "What does the marker add?"
     SEPARATION = "Does it separate patients?"
     CALIBRATION = "Are its predictions right?"
     DECISIONS = "Would it help decisions?"

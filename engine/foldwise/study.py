@@ -1,9 +1,10 @@
 """Everything the user chose, as JSON values. None always means "decide from the data"."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from foldwise.choices import DataChoices
+from foldwise.names import folded
 
 DEFAULT_SEED = 2027
 MethodSet = Literal["foldwise", "standard"]  # the second has only published methods
@@ -45,3 +46,14 @@ class Study:
     seed: int = DEFAULT_SEED
     anticipated_r2: float | None = None  # for the advice on sample size alone: no fit depends on it
     methods: MethodSet = "foldwise"
+    added_value: tuple[str, ...] = ()  # predictors: do they add anything to the others?
+
+    def asking_about(self, markers: tuple[str, ...]) -> "Study":
+        """Where the predictors are named, the markers join them."""
+        data = self.data
+        if data.predictors is not None:
+            named = set(map(folded, data.predictors))
+            data = replace(
+                data, predictors=(*data.predictors, *(m for m in markers if folded(m) not in named))
+            )
+        return replace(self, data=data, added_value=markers)

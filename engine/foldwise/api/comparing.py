@@ -41,6 +41,7 @@ def compare(
     learning_curve: bool = False,
     seed: int = DEFAULT_SEED,
     methods: MethodSet = "foldwise",
+    added_value: str | Sequence[str] = (),
     jobs: int | None = None,
     compute: Definitions = (),
     follow_up: Sequence[str] = (),
@@ -66,9 +67,10 @@ def compare(
         with_corrections(chosen, table, correct), further, correct_external, external=True
     )
     study = Study(data=chosen, models=specs, validation=settings, seed=seed, methods=methods)
+    study = study.asking_about((added_value,) if isinstance(added_value, str) else tuple(added_value))
     prepared = prepare(table, study.data, further)
     if kind := _kind_for(specs or (), prepared):
-        study = replace(study, data=replace(chosen, kind=kind))
+        study = replace(study, data=replace(study.data, kind=kind))
         prepared = prepare(table, study.data, further)
     workers = Workers(jobs)
     return Comparison(

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foldwise.api.added_value import plain_added_value
 from foldwise.api.plain import plain_estimates, plain_results
 from foldwise.api.sources import Source, files_among, renderer, table_of
 from foldwise.errors import InputError, Notice
@@ -213,9 +214,12 @@ class Comparison:
             for measure, found in measures.items()
         )
 
-    def to_dict(self, also: tuple[Measure, ...] = ()) -> dict[str, Any]:
-        """What `--json` prints."""
-        return plain_results(self.results, also)
+    def to_dict(self, also: tuple[Measure, ...] = (), threshold: float | None = None) -> dict[str, Any]:
+        """What `--json` prints. `threshold` is that of a marker's net benefit and reclassification."""
+        plain = plain_results(self.results, also)
+        if self.results.plan.markers:
+            plain["added_value"] = plain_added_value(self.results, threshold)
+        return plain
 
     def _column(self, column: str | None) -> str:
         return column or self.results.headline

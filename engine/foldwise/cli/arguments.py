@@ -180,6 +180,9 @@ def _predictors(command: ArgumentParser) -> None:
         "--scores", type=syntax.names, default=(), metavar="A,B", help="existing scores to rank too"
     )
     group.add_argument(
+        "--added-value", type=syntax.names, default=(), metavar="A,B", help="ask what these add to the others"
+    )
+    group.add_argument(
         "--missing", default="regression", choices=get_args(Handling), help="how gaps are handled"
     )
     group.add_argument("--imputations", type=int, metavar="M", help="else the percentage of incomplete rows")

@@ -42,6 +42,7 @@ from foldwise.validation.recording import ended
 from foldwise.validation.results import Results
 from foldwise.validation.running import run
 from foldwise.views import VIEWS
+from foldwise.views.added_value import ADDED_VALUE
 from foldwise.views.performance import performance_table
 from foldwise.views.runs import side_by_side
 from foldwise.wording import counted, listed
@@ -74,8 +75,8 @@ def compare(arguments: Namespace) -> None:
         validation=settings,
         seed=arguments.seed,
         methods=arguments.methods,
-    )
-    plan = make_plan(prepare(table, choices, external), study)
+    ).asking_about(arguments.added_value)
+    plan = make_plan(prepare(table, study.data, external), study)
     _mention_unused(arguments)
     _check_views(plan, arguments)
     if arguments.final_model:
@@ -253,8 +254,11 @@ def _print_results(
     panels: dict[str, Panel] = {key: comparison.view(key, **settings) for key, settings in arguments.view}
     if arguments.json:
         views = {"views": {key: panel_values(panel) for key, panel in panels.items()}} if panels else {}
-        print_json(reshape(comparison.to_dict(also)) | views)
+        print_json(reshape(comparison.to_dict(also, arguments.threshold)) | views)
         return
+    if plan.markers and ADDED_VALUE.key not in panels:
+        at = {} if arguments.threshold is None else {"threshold": arguments.threshold}
+        panels[ADDED_VALUE.key] = comparison.view(ADDED_VALUE.key, **at)
     assert plan.prepared is not None
     size = counted(plan.cohort.patients, "patient")
     if len(plan.cohort) > plan.cohort.patients:

@@ -18,6 +18,7 @@ from foldwise.stopping import checkpoint
 from foldwise.validation.estimators import EXTERNAL
 from foldwise.validation.results import Results
 from foldwise.views import VIEWS, view_named
+from foldwise.views.added_value import ADDED_VALUE
 from foldwise.views.choosing import chosen_model
 from foldwise.views.final.coefficients import COEFFICIENTS
 from foldwise.views.final.equation import EQUATION
@@ -77,8 +78,13 @@ class Gatherer:
                 self.omissions.append(omission(added.key, reason))
                 continue
             self._view(view, wanted=added.settings, added=True)
+        if not any(added.key == ADDED_VALUE.key for added in choices.views):
+            self._view(
+                ADDED_VALUE, wanted={} if choices.threshold is None else {"threshold": choices.threshold}
+            )
         for view in VIEWS:
-            self._view(view)
+            if view is not ADDED_VALUE:
+                self._view(view)
         if len(runs) > 1:
             self._attempt("runs", "Analyses run", Section.MODELS, lambda: Panel((runs_table(results, runs),)))
 

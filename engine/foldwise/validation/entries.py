@@ -12,9 +12,11 @@ from foldwise.models.ranges import Range
 from foldwise.names import folded
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import MethodSet, ModelSpec
+from foldwise.wording import listed
 
 BEST = "best"
 BASELINE = "baseline"
+WITH_MARKER, WITHOUT_MARKER = MARKER_PAIR = "with-marker", "without-marker"
 SPARE_INKS = 2  # after those of the default models, for existing scores and second copies of a learner
 
 
@@ -32,7 +34,7 @@ class Entry:
     @property
     def is_candidate(self) -> bool:
         """One of the models that "Best of these" chooses from."""
-        return self.learner is not None and self.key != BASELINE
+        return self.learner is not None and self.is_contender
 
     @property
     def shrinks(self) -> bool:
@@ -45,7 +47,7 @@ class Entry:
     @property
     def is_contender(self) -> bool:
         """One of those that are drawn and compared."""
-        return self.key not in (BASELINE, BEST)
+        return self.key not in (BASELINE, BEST, *MARKER_PAIR)
 
 
 def default_models(outcome: Outcome, methods: MethodSet = "foldwise") -> tuple[ModelSpec, ...]:
@@ -74,6 +76,32 @@ def entries_for(
     return tuple(coloured)
 
 
+def marker_pair(markers: tuple[str, ...], cohort: Cohort, outcome: Outcome) -> tuple[Entry, ...]:
+    """The plain regression with and without them. Neither takes part in the comparison of the models."""
+    if not markers:
+        return ()
+    titles, wanted = {each.name: each.title for each in cohort.predictors}, set(map(folded, markers))
+    if absent := [name for name in markers if folded(name) not in set(map(folded, titles))]:
+        raise InputError(
+            f"To ask what “{absent[0]}” adds, it must be in use as a predictor. Switch it on, or stop asking."
+        )
+    others = tuple(name for name in titles if folded(name) not in wanted)
+    if not others:
+        raise InputError("To ask what a marker adds, there must be other predictors for it to add to.")
+    learner = next(learner for key, learner in outcome.learners.items() if key != BASELINE)
+    name = listed(title for own, title in titles.items() if own not in others)
+    return (
+        Entry(WITH_MARKER, f"With {name}", Ink(0), learner=learner, spec=ModelSpec(learner.key)),
+        Entry(
+            WITHOUT_MARKER,
+            f"Without {name}",
+            Ink(1),
+            learner=learner,
+            spec=ModelSpec(learner.key, predictors=others),
+        ),
+    )
+
+
 def _inked(entries: list[Entry], outcome: Outcome) -> list[Entry]:
     """A learner keeps its colour and line style from run to run, whatever it is compared with."""
     offered = sorted(
@@ -82,6 +110,8 @@ def _inked(entries: list[Entry], outcome: Outcome) -> list[Entry]:
     keys = [learner.key for learner in offered if learner.key != BASELINE]
     defaults = len(default_models(outcome))
     own = {key: at if at < defaults else at + SPARE_INKS for at, key in enumerate(keys)}
+    if not any(entry.learner for entry in entries):  # scores alone take the first inks
+        own = {}
     spare = (series for series in count() if series not in own.values())
     inks = [
         Ink() if entry.key == BEST else Ink(own[entry.key] if entry.key in own else next(spare))
@@ -140,7 +170,7 @@ def _existing(column: str, cohort: Cohort, external: Cohort | None, outcome: Out
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:
-    keys, labels = Counter([BEST, BASELINE]), Counter[str]()
+    keys, labels = Counter([BEST, BASELINE, *MARKER_PAIR]), Counter[str]()
     distinct = []
     for entry in entries:
         keys[entry.key] += 1

@@ -16,7 +16,7 @@ from foldwise.models.model import Linear
 from foldwise.models.ranges import Range
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
-from foldwise.validation.entries import BASELINE, BEST, Entry
+from foldwise.validation.entries import BASELINE, Entry
 from foldwise.validation.folds import Fold
 from foldwise.validation.splits import Split, SplitRole
 
@@ -182,7 +182,7 @@ class Evidence:
     @cached_property
     def overfitting(self) -> float:
         """The share of the apparent lead over chance that is lost on held-out patients, from 0 to 1."""
-        if not self.model.is_candidate and self.model.key != BEST:
+        if self.model.score or self.model.key == BASELINE:
             return 0.0
         lead = self.outcome.lead
         assert lead.chance is not None

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from foldwise.errors import Notice
+from foldwise.validation.entries import MARKER_PAIR
 from foldwise.validation.evidence import Evidence
 from foldwise.validation.record import Record
 from foldwise.validation.splits import SplitRole
@@ -16,7 +17,7 @@ def on_fits(evidence: Evidence) -> list[Notice]:
     if failed := [fold for fold in folds if fold.failure]:
         count = f"{len(failed)} of {len(folds)} fits"
         return [Notice("warning", f"{model.label} failed in {count}. {failed[0].failure}")]
-    if not model.is_candidate:
+    if not model.is_candidate and model.key not in MARKER_PAIR:
         return []
     warned = Counter(warning for fold in folds for warning in fold.warnings).most_common(MOST_WARNINGS)
     return [Notice("warning", f"{model.label}, in {n} of {len(folds)} fits: {text}") for text, n in warned]

@@ -6,16 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from foldwise.cohort import Cohort
+from foldwise.cohort import Cohort, Predictor
 from foldwise.errors import InputError, Notice, Unanswered
 from foldwise.intake import Prepared
 from foldwise.models.checks import check_spec
 from foldwise.models.timing import fit_timer
+from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import Study
 from foldwise.validation.designs import check_limits
-from foldwise.validation.entries import BEST, Entry, default_models, entries_for
+from foldwise.validation.entries import BEST, Entry, default_models, entries_for, marker_pair
 from foldwise.validation.estimators import SELECTION_SET, held_out
 from foldwise.validation.evidence import Evidence
 from foldwise.validation.folds import Fold, Task
@@ -54,6 +55,12 @@ class Plan:
     @property
     def contenders(self) -> tuple[Entry, ...]:
         return tuple(model for model in self.models if model.is_contender)
+
+    @property
+    def markers(self) -> tuple[Predictor, ...]:
+        """The predictors whose added value the study asks about."""
+        wanted = set(map(folded, self.study.added_value))
+        return tuple(each for each in self.cohort.predictors if folded(each.name) in wanted)
 
     @property
     def description(self) -> str:
@@ -147,7 +154,9 @@ def plan_for(
     if study.seed < 0:
         raise InputError(f"The seed cannot be {study.seed}. Choose a whole number from 0 up.")
     specs = default_models(outcome, study.methods) if study.models is None else study.models
-    models = entries_for(specs, cohort, outcome, external)
+    if study.added_value and not specs:
+        raise InputError("To ask what a marker adds, choose at least one model.")
+    models = entries_for(specs, cohort, outcome, external) + marker_pair(study.added_value, cohort, outcome)
     fitted = [(model.learner, model.spec) for model in models if model.learner and model.spec]
     for learner, spec in fitted:
         check_spec(learner, spec, cohort)

@@ -72,6 +72,24 @@ class Verdict:
 
 
 @dataclass(frozen=True, kw_only=True)
+class MarkerTest:
+    is_likelihood_ratio: bool  # otherwise Wald's, robust to a patient's repeated rows
+    statistic: float
+    df: int
+    p: float
+
+    @property
+    def name(self) -> str:
+        return "likelihood-ratio test" if self.is_likelihood_ratio else "robust Wald test"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddedValue:
+    answer: str
+    test: MarkerTest | None = None  # None if it could not be made, and the answer then says why
+
+
+@dataclass(frozen=True, kw_only=True)
 class Record:
     software: str
     # Changes with the methods, which is how a later release tells. Format 1 has none.
@@ -83,6 +101,7 @@ class Record:
     notices: tuple[Notice, ...] = ()
     methods: Methods | None = None  # format 1 has none
     if_picked: dict[str, Verdict] = field(default_factory=dict)  # on each model that the user may prefer
+    added_value: AddedValue | None = None
 
     def verdict_for(self, picked: str | None) -> Verdict | None:
         return self.verdict if picked is None else self.if_picked.get(picked)

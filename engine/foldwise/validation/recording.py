@@ -4,7 +4,9 @@ import math
 from dataclasses import replace
 from itertools import permutations
 
+from foldwise.validation.added_value import added_value
 from foldwise.validation.choice import best_by_split, least_inner_loss
+from foldwise.validation.entries import MARKER_PAIR
 from foldwise.validation.estimators import APPARENT
 from foldwise.validation.folds import Fold
 from foldwise.validation.methods import describe
@@ -41,6 +43,7 @@ def _judged(results: Results, record: Record) -> Results:
         estimates=results.cache.estimates | record.estimates,
         differences=results.cache.differences | record.differences,
         verdict=found,
+        added_value=added_value(results),
     )
     return replace(results, record=record)
 
@@ -100,6 +103,7 @@ def _main_differences(results: Results) -> Differences:
             model.key, other.key, column.key, lead
         )
         for model, other in permutations(plan.models, 2)
+        if (model.key in MARKER_PAIR) == (other.key in MARKER_PAIR)
         for column in results.main_columns
         if column is not APPARENT or results.headline == APPARENT.key
     }

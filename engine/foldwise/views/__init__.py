@@ -3,6 +3,7 @@
 from foldwise.errors import InputError
 from foldwise.outcomes import OUTCOMES
 from foldwise.validation.results import Results
+from foldwise.views.added_value import ADDED_VALUE
 from foldwise.views.assumptions import assumption_view
 from foldwise.views.centres import CENTRES
 from foldwise.views.challenge import CHALLENGE_SCORE
@@ -33,6 +34,7 @@ from foldwise.views.threshold import THRESHOLD
 from foldwise.views.view import View
 
 VIEWS: tuple[View, ...] = (
+    ADDED_VALUE,
     *(picture_view(picture) for outcome in OUTCOMES.values() for picture in outcome.pictures),
     THRESHOLD,
     CUTOFF,

@@ -159,7 +159,8 @@ def at_threshold(results: Results, settings: Settings) -> Panel:
     return Panel(exhibits, finding, passage=_passage(results, model, [column], measures, cut))
 
 
-def _controls(results: Results) -> tuple[Control, ...]:
+def threshold_slider(results: Results) -> Slider:
+    """It starts at the overall risk."""
     models, outcome = predicting(results), results.plan.outcome
     assert outcome.decisions is not None
     try:
@@ -169,10 +170,14 @@ def _controls(results: Results) -> tuple[Control, ...]:
         start = min(RISKS, key=lambda risk: abs(risk - found - missed))
     except Undefined:
         start = 0.5
+    return Slider("threshold", "Threshold", RISKS, tuple(f"{100 * risk:g}%" for risk in RISKS), start)
+
+
+def _controls(results: Results) -> tuple[Control, ...]:
     return (
         validated_picker(results),
         *column_picker(results),
-        Slider("threshold", "Threshold", RISKS, tuple(f"{100 * risk:g}%" for risk in RISKS), start),
+        threshold_slider(results),
         Picker("beta", "F-beta", {f"{beta:g}": f"{beta:g}" for beta in BETAS}, "2"),
     )
 

@@ -10,6 +10,7 @@ from foldwise.exhibits import Ink
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
 from foldwise.validation.entries import BASELINE, BEST
+from foldwise.wording import listed
 from foldwise_drawing import inks
 from foldwise_gui import theme
 from foldwise_gui.models_tab import specs
@@ -19,7 +20,10 @@ from foldwise_gui.widgets.inputs import Checklist
 from foldwise_gui.widgets.layout import STRETCH, Card, Disclosure, add, clear, column, row, rule
 from foldwise_gui.widgets.text import Button, Label, explain, literal
 
-BEST_SENTENCE = "Picks one of the ticked models inside each training set: the honest figure for the winner."
+BEST_SENTENCE = (
+    "Chooses Your model from those ticked, inside each training set, so that its figures are honest."
+)
+MARKER_SENTENCE = "One planned comparison, to see what it adds to the other predictors."
 SCORES_SENTENCE = (
     "A column that holds a published model’s risks, a points score or a single marker can be ranked beside "
     "the models, as it is. It is then not used as a predictor."
@@ -67,7 +71,7 @@ class LearnersCard(Card):
         self.add_button = Button("Add a model with other predictors or settings…", self._add, "link")
         explain(
             self.add_button,
-            "To ask whether a marker adds anything, add a model without it and compare the two.",
+            "Such as the same model with fewer predictors, or with a logarithm or a spline.",
         )
         self.scores = Checklist("Existing scores")
         self.scores.list.setFixedHeight(130)
@@ -102,6 +106,12 @@ class LearnersCard(Card):
             model.settings.clicked.connect(partial(self._edit, spec))
             self._added.addWidget(model)
             show(model, spec)
+        if markers := self._session.study.added_value:
+            self.added.append(pair := ModelRow(f"With and without {listed(markers)}", MARKER_SENTENCE))
+            pair.tick.clicked.connect(lambda: self._session.choose(added_value=()))
+            self._added.addWidget(pair)
+            pair.present(True, None)
+            pair.settings.hide()
         fixed = {entry.key: entry.ink for entry in entries}
         self.rows[BEST].present(len(current) > 1, fixed.get(BEST))
         self.rows[BASELINE].present(bool(current), fixed.get(BASELINE))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from foldwise.cohort import Cohort
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
+from foldwise_gui.models_tab import marker
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import Card
 from foldwise_gui.widgets.text import Button, explain
@@ -26,6 +27,11 @@ class Question:
 
 
 QUESTIONS: tuple[Question, ...] = (
+    Question(
+        label=marker.QUESTION,
+        hint="Fits the same regression with and without a new marker, and says what it gains.",
+        ask=marker.ask_about_marker,
+    ),
     Question(
         label="Which cut-off?",
         hint="Finds the risk, or the value of an existing score, at which to call a patient positive.",

@@ -21,6 +21,7 @@ from foldwise_gui.widgets.text import Button, explain
 from foldwise_gui.worker import Job
 
 TOPICS = tuple(Topic)  # the rows of the navigation after Overview
+SELDOM = (Topic.MARKER, Topic.MISSING)  # not shown while a run is under way
 OUT_OF_DATE = "These results are out of date: the data or settings are not those that made them."
 
 
@@ -121,7 +122,7 @@ class ResultsTab(QWidget):
                     self.navigation.setCurrentRow(0)
                 usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
                 item.setFlags(usable if topic in answered else Qt.ItemFlag.NoItemFlags)
-                item.setHidden(bool(views) and topic not in answered)
+                item.setHidden(topic not in answered and (bool(views) or topic in SELDOM))
         self._turn()
 
     def _turn(self, _: int = 0, key: str = "") -> None:

@@ -1,0 +1,92 @@
+"""Does a marker add anything? Against R, in `synthetic/added_value.R`."""
+
+import json
+
+import pandas as pd
+import pytest
+
+import foldwise
+from foldwise.cli import main
+from foldwise.reporting.report import write_report
+from tests.shared import r_values, reference_csv, reference_path
+
+INPUTS, R = r_values("synthetic/added_value")
+USUAL = ["age", "sex", "sbp"]
+QUICK = {"models": "ridge", "folds": 3, "repeats": 1}
+
+
+def asked(outcome, markers, table="data", predictors=USUAL, **choices):
+    patients = reference_csv(INPUTS[table])
+    return foldwise.compare(patients, outcome, predictors=predictors, added_value=markers, **QUICK | choices)
+
+
+@pytest.mark.parametrize(
+    ("case", "outcome", "markers", "choices"),
+    [
+        ("binary", "died", "marker", {}),
+        ("two_markers", "died", ["marker", "Stage"], {}),
+        ("continuous", "walk", "sbp", {"predictors": ["age", "sex", "marker"]}),
+        ("survival", "status", "nodes", {"time": "days", "horizon": 365}),
+        ("multiclass", "discharge", "marker", {}),
+        (
+            "ordinal",
+            "grade",
+            "marker",
+            {"table": "ordered", "predictors": ["age", "stage"], "kind": "ordinal"},
+        ),
+        (
+            "count",
+            "visits",
+            "marker",
+            {"table": "ordered", "predictors": ["age", "stage"], "kind": "count", "time": "years"},
+        ),
+    ],
+)
+def test_the_likelihood_ratio_test_matches_r(case, outcome, markers, choices):
+    comparison = asked(outcome, markers, **choices)
+    found = comparison.to_dict()["added_value"]
+    assert found["df"] == R[case]["df"]
+    assert found["likelihood_ratio_p"] == pytest.approx(R[case]["p"], rel=1e-3)
+    assert comparison.view("added-value").finding == found["answer"]
+
+
+def test_the_ratio_gains_and_reclassification_match_r(capsys):
+    arguments = [str(reference_path(INPUTS["data"])), "--external", str(reference_path(INPUTS["external"]))]
+    options = "--outcome died --predictors age,sex,sbp --added-value marker --models logistic"
+    assert (
+        main(["compare", *arguments, *options.split(), "--validation=apparent", "--threshold=0.3", "--json"])
+        == 0
+    )
+    found = json.loads(capsys.readouterr().out)["added_value"]
+    [ratio] = found["ratios"]
+    assert {key: ratio[key] for key in R["odds_ratio"]} == pytest.approx(R["odds_ratio"], rel=1e-6)
+    assert found["auc"] == pytest.approx(R["auc"], abs=1e-6)
+    assert found["brier"]["estimate"] == pytest.approx(R["brier"])
+    assert found["net_benefit"]["estimate"] == pytest.approx(R["net_benefit"])
+    for group in ("events", "non_events"):
+        assert list(found["reclassification"][group].values()) == R[group]
+
+
+def test_other_models_change_nothing_and_the_answer_is_saved_and_reported(tmp_path):
+    alone, beside = (asked("died", "marker", models=models) for models in ("ridge", ["logistic", "lasso"]))
+    assert alone.to_dict()["added_value"] == beside.to_dict()["added_value"]
+    assert beside.chosen in ("logistic", "lasso")
+    alone.save(path := tmp_path / "study.foldwise")
+    again = foldwise.open_study(path)
+    assert again.to_dict()["added_value"] == alone.to_dict()["added_value"]
+    assert again.results.record.added_value.test.p == pytest.approx(R["binary"]["p"])
+    assert "one planned comparison of logistic regression" in repr(write_report(again.results).blocks)
+
+
+def test_copies_of_each_patient_add_no_evidence():
+    once = reference_csv(INPUTS["data"]).assign(who=lambda table: table.index)
+    thrice = pd.concat([once.assign(sbp=once.sbp + step / 100) for step in range(3)], ignore_index=True)
+    found = foldwise.compare(thrice, "died", patient="who", predictors=USUAL, added_value="marker", **QUICK)
+    found = found.to_dict()["added_value"]
+    assert found["likelihood_ratio_p"] is None
+    assert found["statistic"] == pytest.approx(R["binary"]["statistic"], rel=0.5)
+
+
+def test_a_marker_needs_something_to_add_to():
+    with pytest.raises(foldwise.InputError, match="other predictors"):
+        asked("died", "marker", predictors=["marker"])
