@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from build_scripts.dev import ROOT
 from foldwise_gui import theme
+from foldwise_gui.data_tab.new_column import NewColumn
+from foldwise_gui.data_tab.recipes import Bmi
 from foldwise_gui.help import PAGES
 from foldwise_gui.self_test.driving import Driver, driven
 from foldwise_gui.window import DATA, MODELS
@@ -20,6 +22,7 @@ from foldwise_resources.catalogue import EXAMPLES
 LAPTOP, NARROW = (1366, 768), (1060, 700)  # the help's pages are narrow, so it gets parts of a small window
 SETTLING = 600  # milliseconds
 WITH_A_QUESTION = ROOT / "tests/files/trap_999.csv"
+WITH_HEIGHTS = ROOT / "tests/files/study_chest_pain.xlsx"
 NUMBERS = {"age": 78, "bmi": 26, "creatinine": 140, "ejection_fraction": 30, "nt_probnp": 3200}
 NUMBERS |= {"sodium": 136, "systolic_bp": 115}
 
@@ -48,6 +51,16 @@ def tour(driver: Driver) -> None:
     page = window.data_tab.loaded
     driver.press(page.outcome.confirm)
     take(driver, PAGES / "outcome.png", page.outcome, page.checks)
+    window.session.may_discard = lambda: True
+    window.open_path(WITH_HEIGHTS)
+    driver.wait(driver.is_idle)
+    window.session.choose_data(answers={"value:Height (cm)": "x100"})
+    driver.wait(driver.is_idle)
+    recipe = NewColumn(page.columns, Bmi)
+    recipe.resize(740, 500)
+    recipe.open()
+    take(driver, PAGES / "new-column.png", recipe)
+    recipe.reject()
     window.data_tab.opener.try_example(EXAMPLES[0])
     driver.wait(driver.is_idle)
     window.tabs.setCurrentIndex(MODELS)

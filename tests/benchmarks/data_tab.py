@@ -16,6 +16,7 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from foldwise_gui.data_tab.loaded import CRITERIA, FIRST_LOOK, TABLE
+from foldwise_gui.data_tab.new_column import NewColumn
 from foldwise_gui.startup import set_up
 from foldwise_gui.window import Window
 from foldwise_gui.worker import Job
@@ -57,6 +58,25 @@ def scroll(name, view, bar):
     print(f"  {name:<24} step  {cpu:4.0f} ms ({wall:4.0f})")
 
 
+def prepare(window):
+    page = window.data_tab.loaded
+    first, second = (each.name for each in [c for c in page.rows.table.columns if c.storage == "number"][1:3])
+    watch(window, "new column", page.columns.new.click)
+    dialog = window.findChild(NewColumn)
+    watch(window, "choose Formula", lambda: dialog.list.setCurrentRow(dialog.list.count() - 1))
+    for name, action in {
+        "preview a formula": lambda: dialog.recipe.text.setPlainText(f"{first} / ({second} / 100) ^ 2"),
+        "add it": dialog.add.click,
+        "enlarge the rows": page.rows.enlarge.click,
+        "sort the rows": lambda: page.rows.view.horizontalHeader().sectionClicked.emit(2),
+        "search the rows": lambda: page.rows.search.setText("1"),
+        "show the columns": page.rows.enlarge.click,
+        "correct a cell": lambda: page.rows.cells.typed.emit(first, 0, "1.5"),
+        "undo": window.session.undo,
+    }.items():
+        watch(window, name, action)
+
+
 def measure(window, path):
     watch(window, "open", lambda: window.open_path(path))
     page = window.data_tab.loaded
@@ -74,6 +94,7 @@ def measure(window, path):
         "back to the table": lambda: page.tabs.setCurrentIndex(TABLE),
     }.items():
         watch(window, name, action)
+    prepare(window)
     scroll("rows, down", rows, rows.verticalScrollBar())
     scroll("rows, across", rows, rows.horizontalScrollBar())
     scroll("list of columns", columns.view, columns.view.verticalScrollBar())

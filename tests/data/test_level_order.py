@@ -15,6 +15,7 @@ from foldwise.data import table_from_frame
         (["(-inf, 2.5]", "(2.5, 10]", "(10, inf]"], True),
         (["< 18.5", "18.5 to < 25", "≥ 25"], True),
         (["0-9g/day", "10-19", "20-29", "120+"], True),
+        (["1-2 beds", "3 beds", "4+ beds"], True),
         (["<65", ">=65"], False),
         (["<=20", "20-50", ">50", "Not asked"], False),
         (["arm 2", "Arm 9", "arm 10"], False),

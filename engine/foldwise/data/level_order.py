@@ -20,6 +20,7 @@ BETWEEN = re.compile(rf"[>≥]?=? ?{_NUMBER}(?: ?[^\d\s<>,.-]+)?? ?(?:[-–—]|
 INTERVAL = re.compile(rf"[\[(] ?{_NUMBER} ?[,;-] ?{_NUMBER} ?[\])]")  # as R and pandas write them
 UP_TO = re.compile(rf"{_BELOW} ?{_NUMBER}{_UNIT}|{_NUMBER}\D*{_DOWNWARDS}")
 FROM = re.compile(rf"{_ABOVE} ?{_NUMBER}{_UNIT}|{_NUMBER}\D*{_ONWARDS}\D*")
+EXACTLY = re.compile(rf"{_NUMBER} [^\d]+")
 
 Band = tuple[float, float]
 
@@ -47,6 +48,8 @@ def _band(text: str) -> Band | None:
         low, high = -inf, _number(found[1] or found[2])
     elif found := FROM.fullmatch(text):
         low, high = _number(found[1] or found[2]), inf
+    elif found := EXACTLY.fullmatch(text):
+        low = high = _number(found[1])
     else:
         return None
     return (low, high) if low <= high else None

@@ -19,6 +19,7 @@ from foldwise_gui.widgets.layout import form, row
 
 TALLEST = {"m": 3, "in": 90}  # a typical height is below this in each unit, and otherwise in centimetres
 USUAL_RATIOS = (("neutro", "lympho"), ("waist", "hip"), ("urea|bun", "creat"))
+UNIT_WIDTH = 70  # pixels
 LONGEST_LABEL = "Last contact "
 BIRTH = r"\b(?:birth\w*|born|dob)\b"
 
@@ -107,6 +108,8 @@ class Bmi(Recipe):
         self.height_column = self.picker("Height", "number", like=r"\b(?:height|ht|grösse|taille|altura)\b")
         self.weight_unit = self.choice("Unit of the weight", list(recipes.WEIGHTS))
         self.height_unit = self.choice("Unit of the height", list(recipes.HEIGHTS))
+        for unit in (self.weight_unit, self.height_unit):
+            unit.setFixedWidth(UNIT_WIDTH)
         weight, height = row(self.weight, self.weight_unit), row(self.height_column, self.height_unit)
         self.setLayout(aligned({"Weight": weight, "Height": height}))
         for picker in (self.weight, self.height_column):

@@ -60,9 +60,9 @@ class Runs(QDialog):
 
     def _refresh(self) -> None:
         session = self._session
-        ended = session.runs[:-1] if session.running else session.runs
         if self._shown and session.run and self._shown.number != session.run.number:
             self._rename()
+        ended = session.runs[:-1] if session.running else session.runs
         self._shown = shown = next((run for run in ended if run is session.run), None)
         names = {run.number: run_name(run.number, run.results.name) for run in ended if run.results}
         self.run.offer(names, shown.number if shown else None)

@@ -19,11 +19,12 @@ from foldwise.data.target import (
     event_levels,
     patients_in,
     require_patients,
+    time_unit,
 )
 from foldwise.data.vocabulary import EVENT, NO_EVENT
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.exhibits import Figure, Ink
-from foldwise.names import folded, tokens
+from foldwise.names import folded
 from foldwise.outcomes.survival.censoring import followed_to_horizon
 from foldwise.outcomes.survival.curves import Group, curves_figure
 from foldwise.outcomes.survival.estimators import aalen_johansen
@@ -76,10 +77,10 @@ class SurvivalReader:
         classes = (censored or "censored", event or "event", *([competing] if competing else []))
         # Another file may have the censored patients that this one lacks.
         statuses["censored"] = statuses["censored"] or sorted(NO_EVENT - set(map(folded, category.levels)))
-        unit = re.search(r"(hour|day|week|month|year)s\b", tokens(choices.time))
+        unit = time_unit(choices.time)
         horizon = number_text(choices.horizon)
         when = f"{horizon} {unit[1] if horizon == '1' else unit[0]}" if unit else f"{choices.time} {horizon}"
-        label = f"{event_label(outcome.name, classes[1])} by {when}"
+        label = f"{event_label(outcome.title, classes[1])} by {when}"
         return Target(
             "survival",
             outcome.name,
@@ -112,7 +113,7 @@ class SurvivalReader:
 
     def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
         (time, status), horizon = y.T, target.horizon or 0.0
-        event = event_label(target.column, target.classes[1])
+        event = event_label(target.title, target.classes[1])
         require_patients(
             patients_in(status == 1, patient),
             event,
@@ -147,7 +148,7 @@ class SurvivalReader:
         return int(np.count_nonzero(y[:, 1] == 1))
 
     def signals(self, target: Target, y: Floats) -> dict[str, Floats]:
-        event = event_label(target.column, target.classes[1])
+        event = event_label(target.title, target.classes[1])
         return {event: (y[:, 1] == 1).astype(float), str(target.time_column): y[:, 0]}
 
     def groups(self, target: Target, y: Floats) -> tuple[Ints, tuple[str, ...]]:

@@ -48,7 +48,7 @@ def _residual_plot(model: Regression, check: Proportionality, term: int) -> Figu
     return Figure(
         "schoenfeld",
         f"{check.terms[term].name} over time: {model.label}",
-        Axis(str(target.time_column)),
+        Axis(target.time_title),
         Axis("Log hazard ratio", (reach.min() - room, reach.max() + room)),
         (
             Points(check.times[shown], residuals[shown], Ink(faint=True), small=True),
