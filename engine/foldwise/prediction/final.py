@@ -190,7 +190,7 @@ def _points(fitted: Fitted, cohort: Cohort) -> Floats:
     slope, constant = np.polyfit(beta @ recipe.apply(cohort.x), score_card(fitted, cohort).scored, 1)
     points: Floats = slope * in_original_units(beta, recipe.centre, recipe.gain)
     points[0] += constant
-    return points.round()
+    return points.round(9)
 
 
 def _performance(results: Results, key: str) -> list[str]:
