@@ -75,7 +75,7 @@ def _predictor(source: Settler, predictor: Predictor, rows: Ints, developed: Flo
             f"{name} is {'not in' if absent else 'empty in'} {source.table.name}, "
             "so a model that uses it cannot be tested as it stands."
         )
-        choices = EXCLUDE_CHOICE | {"impute": "Keep it, and give every external patient the typical value"}
+        choices = EXCLUDE_CHOICE | {"impute": "Keep it, and fill it in for every external patient"}
         if (
             source.interview.ask(
                 Question(Subject(Topic.ABSENT, name), f"{text} What should be done?", choices, name), "impute"
@@ -84,7 +84,7 @@ def _predictor(source: Settler, predictor: Predictor, rows: Ints, developed: Flo
         ):
             return None
         source.interview.warn(
-            f"{name} is missing for every patient in {source.table.name}; each gets the typical value.", name
+            f"{name} is missing for every patient in {source.table.name}, and is filled in.", name
         )
         return np.full(len(rows), np.nan)
     values = matched(source, predictor, rows, may_exclude=True)
