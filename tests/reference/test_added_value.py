@@ -90,3 +90,14 @@ def test_copies_of_each_patient_add_no_evidence():
 def test_a_marker_needs_something_to_add_to():
     with pytest.raises(foldwise.InputError, match="other predictors"):
         asked("died", "marker", predictors=["marker"])
+
+
+def test_gaps_leave_both_models_on_the_same_patients():
+    patients = reference_csv(INPUTS["data"])
+    patients.loc[::9, "marker"] = patients.loc[::11, "age"] = None
+    found = foldwise.compare(patients, "died", predictors=USUAL, added_value="marker", **QUICK)
+    with_it, without = (found.results.sample(key, "validated") for key in ("with-marker", "without-marker"))
+    assert sorted(with_it.rows) == sorted(without.rows) == list(range(len(patients)))
+    moves = found.to_dict()["added_value"]["reclassification"]
+    assert sum(moves["events"].values()) == patients.died.sum()
+    assert "filled once" in found.view("added-value").exhibits[1].notes[0]

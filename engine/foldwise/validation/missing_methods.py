@@ -88,7 +88,7 @@ def _filling(plan: Plan, folds: Sequence[Fold]) -> Iterator[Cited]:
     pooled = {
         fitted.pooled.imputations
         for model, fitted in finals.items()
-        if fitted.pooled and ways[model] == "regression"
+        if fitted.pooled and model.spec and handling_of(model.spec, cohort) == "regression"
     }
     if pooled:
         count = f"{min(pooled)} to {max(pooled)}" if len(pooled) > 1 else str(min(pooled))

@@ -21,6 +21,7 @@ from foldwise.views.voice import setting_of
 from foldwise.wording import counted, listed
 
 AT_THRESHOLD = ("net_benefit", "sensitivity", "specificity")
+WITH_GAPS = "Ratios are pooled over imputations of the missing values; the test takes gaps as filled once."
 MOVES = ("Moved up", "Moved down", "Stayed at or above", "Stayed below")
 
 
@@ -78,6 +79,8 @@ def _test_table(results: Results, test: MarkerTest) -> Tabulation:
     rows = [(f"{ratio}: {label}", cell) for label, cell in cells.items()]
     rows.append((f"P, {test.name}", p_cell(test.p)))
     note = f"χ² = {number(test.statistic, 1)} on {counted(test.df, 'degree')} of freedom."
+    if results.final(WITH_MARKER).fitted.pooled:
+        note += f" {WITH_GAPS}"
     header = ("In all patients", "Estimate (95% CI)")
     return Tabulation("added-value-test", "Given the other predictors", header, tuple(rows), (note,))
 
