@@ -98,7 +98,9 @@ def test_coefficients_and_intervals_match_statsmodels(kind):
         ).fit(),
     }[kind]()
     wanted = np.column_stack([fit.params, fit.conf_int(), fit.pvalues])[-2:]
-    forest, table = compare(kind, [REGRESSION[kind]], predictors=["age", "sex"]).view("coefficients").exhibits
+    forest, table, _ = (
+        compare(kind, [REGRESSION[kind]], predictors=["age", "sex"]).view("coefficients").exhibits
+    )
     rows = {row[0]: row for row in table.rows}
     for name, (*ends, p) in zip(("sex = M", "age"), wanted):
         _, coefficient, *ratio, p_cell = rows[name]
@@ -114,7 +116,7 @@ def test_coefficients_and_intervals_match_statsmodels(kind):
 @pytest.mark.parametrize("spec", [ModelSpec("lasso"), ModelSpec("logistic", backward=True)])
 def test_no_intervals_after_a_penalty_or_selection(spec):
     panel = compare("binary", [spec]).view("coefficients")
-    assert [type(exhibit) is Figure for exhibit in panel.exhibits] == [False]
+    assert [type(exhibit) is Figure for exhibit in panel.exhibits] == [False, False]
     assert panel.exhibits[0].header == ("Term", "Coefficient")
     assert "not valid after" in panel.finding
 

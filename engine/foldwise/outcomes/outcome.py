@@ -14,6 +14,7 @@ from foldwise.measures.measure import Measure
 from foldwise.measures.picture import Picture
 from foldwise.measures.sample import Sample
 from foldwise.models.family import Family
+from foldwise.models.fitted import Fitted
 from foldwise.models.learner import Learner
 from foldwise.outcomes.assumption import Assumption
 from foldwise.outcomes.phrasing import column_name, observed
@@ -76,6 +77,8 @@ class Outcome:
     observed: Callable[[Target, Floats], str] = observed  # completes "Among these 150 patients, ..."
     cautions: Callable[[Cohort], tuple[str, ...]] = lambda cohort: ()  # what makes its measures unreliable
     y_names: tuple[str, ...] = ("y",)  # the columns of `Cohort.y`, as its piece of the R script knows them
+    # The times of the events and the cumulative hazard then, from a final model with one score.
+    baseline_hazard: Callable[[Learner, Fitted, Cohort], tuple[Floats, Floats]] | None = None
     main_measures: int = 4  # how many of `measures` the main table shows
 
     @property
@@ -91,6 +94,11 @@ class Outcome:
     def skill(self) -> Measure | None:
         """The measure that is below 0 when predictions do worse than one risk for everyone."""
         return next((measure for measure in self.measures[1:] if measure.chance == 0), None)
+
+    @property
+    def regression(self) -> Learner:
+        """The standard, unpenalised one, which follows the baseline."""
+        return list(self.learners.values())[1]
 
     @property
     def lead(self) -> Measure:

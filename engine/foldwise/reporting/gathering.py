@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from foldwise.errors import InputError
-from foldwise.exhibits import Panel, Picker, Section, Settings, Tabulation, Topic
+from foldwise.exhibits import Panel, Picker, Section, Settings, Topic
 from foldwise.intake import outcome_figure
 from foldwise.report_choices import ReportChoices
 from foldwise.reporting.baseline import baseline_tables
@@ -116,7 +116,7 @@ class Gatherer:
             presented, wanted = final is self.results.handed_over, Settings(model=final.key)
             if final.fitted.equation and (presented or final.fitted.covariance is not None):
                 self._view(
-                    COEFFICIENTS, Rank.EXPECTED if presented else Rank.SUPPLEMENT, wanted, table_first=True
+                    COEFFICIENTS, Rank.EXPECTED if presented else Rank.SUPPLEMENT, wanted, leading="ratios"
                 )
                 self._view(EQUATION, Rank.SUPPLEMENT, wanted)
             if presented and NOMOGRAM.offered(self.results) and NOMOGRAM.defaults(self.results) == wanted:
@@ -150,11 +150,11 @@ class Gatherer:
         wanted: Settings | None = None,
         *,
         added: bool = False,
-        table_first: bool = False,
+        leading: str = "",
     ) -> None:
         """Once for the development data and once for the external, where it can and none is named.
 
-        Without a rank, the view's own place decides.
+        Without a rank, the view's own place decides. `leading` is the exhibit to put first.
         """
         try:
             if not view.offered(self.results):
@@ -171,7 +171,7 @@ class Gatherer:
         for settings in each:
             if (view.key, settings) not in self._shown:
                 self._shown.append((view.key, settings))
-                draw = partial(self._draw, view, settings, table_first)
+                draw = partial(self._draw, view, settings, leading)
                 own = rank if settings is each[-1] else Rank.SUPPLEMENT
                 section = SECTIONS.get(view.topic, Section.PERFORMANCE)
                 self._attempt(view.key, view.title, section, draw, own, str(settings.get("model", "")))
@@ -184,7 +184,7 @@ class Gatherer:
             return [settings]
         return [settings | {"column": column} for column in columns]
 
-    def _draw(self, view: View, settings: Settings, table_first: bool) -> Panel:
+    def _draw(self, view: View, settings: Settings, leading: str) -> Panel:
         panel = deque(view.panels(self.results, settings, Workers()), maxlen=1)[0]
         about = chosen_model(self.results, settings).label if "model" in settings else ""
         exhibits = []
@@ -193,6 +193,5 @@ class Gatherer:
             if settings.get("column") == EXTERNAL.key:
                 key, title = f"{key}-external", f"{title}, external data"
             exhibits.append(replace(exhibit, key=key, title=title))
-        if table_first:
-            exhibits.sort(key=lambda exhibit: not isinstance(exhibit, Tabulation))
+        exhibits.sort(key=lambda exhibit: exhibit.key != leading)
         return replace(panel, exhibits=tuple(exhibits))

@@ -15,6 +15,7 @@ from foldwise.reporting.paper import Paper, section
 from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import APPARENT
 from foldwise.views.final.equation import equation_table
+from foldwise.views.voice import outcome_words
 from foldwise.wording import counted, percent
 
 MOST_TERMS = 15  # of an equation that stands in the text
@@ -37,7 +38,7 @@ def results_section(paper: Paper) -> Iterator[Block]:
     yield from section(Section.FINAL_MODEL.value, [*_final(paper), *_added(paper, Section.FINAL_MODEL)])
     equation = paper.results.final().fitted.equation if paper.model else None
     if paper.model and equation and len(equation.terms) <= MOST_TERMS and len(equation.outputs) == 1:
-        table = equation_table(paper.model, equation, paper.results.plan.cohort.target.label)
+        table = equation_table(paper.model, equation, outcome_words(paper.results.plan.cohort.target))
         yield from (Paragraph(line, "formula") for line in table.notes)
 
 
@@ -175,6 +176,6 @@ def _final(paper: Paper) -> Iterator[str]:
             "It has no equation that can be worked by hand, and is applied by means of a Foldwise model file."
         )
     if places := contents.where("coefficients", model=key):
-        yield f"Its coefficients are given in {places}."
+        yield f"The effects of its predictors are given in {places}."
     if places := contents.where("equation", model=key):
         yield f"The whole model is specified in {places}."

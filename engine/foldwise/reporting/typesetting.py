@@ -12,9 +12,11 @@ from foldwise.reporting.cells import as_cell
 LETTERS_A_LINE = 112
 PADDING = 2.5  # letters
 NARROWEST = 0.6  # of the page
-MOST_ROWS, MOST_BARE_ROWS = 250, 45  # with names, and of numbers alone
+MOST_ROWS = 600  # of a table with names, on paper; one of numbers alone is always whole
+FOLDED_FROM = 45  # rows of numbers alone, from which they stand in blocks side by side
+FOLDED_COLUMNS = 8
 LONGEST_WORD = 24  # letters; a longer one may be broken
-FIRST_ROWS = 15  # of a table too long to print
+FIRST_ROWS = 100  # of a table too long to print
 INTERVAL = re.compile(r" (?=\((?:[−\d][\d.,]* to |n = )[^()]*\)$)")
 
 
@@ -28,9 +30,11 @@ class Setting:
 
 def typeset(table: Tabulation) -> Setting:
     bare = all(as_cell(row[0]).value is not None for row in table.rows)
-    too_long = len(table.rows) > (MOST_BARE_ROWS if bare else MOST_ROWS)
-    shown = table.rows[:FIRST_ROWS] if too_long else table.rows
-    rows = [[as_cell(entry) for entry in row] for row in (table.header, *shown)]
+    too_long = len(table.rows) > MOST_ROWS and not bare
+    lines = (table.header, *(table.rows[:FIRST_ROWS] if too_long else table.rows))
+    if bare and len(table.rows) > FOLDED_FROM:
+        lines = _folded(table)
+    rows = [[as_cell(entry) for entry in row] for row in lines]
     wanted, least = _needs(rows)
     for part in (rows[:1], rows[1:]):  # brackets move to a second line, in the header first
         if wanted.sum() > LETTERS_A_LINE:
@@ -48,9 +52,19 @@ def typeset(table: Tabulation) -> Setting:
     return Setting(tuple(rows[0]), tuple(map(tuple, rows[1:])), tuple(shares.tolist()), notes)
 
 
+def _folded(table: Tabulation) -> tuple[tuple[str | Cell, ...], ...]:
+    """To be read across, so that each page holds one stretch of the table."""
+    blocks, rows = max(FOLDED_COLUMNS // len(table.header), 1), table.rows
+    header = table.header * blocks
+    joined = (sum(rows[start : start + blocks], ()) for start in range(0, len(rows), blocks))
+    return header, *((*row, *[""] * (len(header) - len(row))) for row in joined)
+
+
 def in_parts(table: Tabulation) -> list[Tabulation]:
     """A table with too many columns for a page becomes several, each with the names of the rows."""
     setting = typeset(table)
+    if len(setting.header) > len(table.header):  # folded to fit
+        return [table]
     _, least = _needs([list(row) for row in (setting.header, *setting.rows)])
     numeric = (at for at, own in enumerate(zip(*setting.rows)) if any(cell.value is not None for cell in own))
     names = next(numeric, 1) or 1

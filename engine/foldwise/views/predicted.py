@@ -12,6 +12,7 @@ from foldwise.models.family import Family
 from foldwise.models.recipe import RecipeBuilder
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
+from foldwise.views.voice import outcome_words
 
 
 def family_of(cohort: Cohort) -> Family:
@@ -77,7 +78,7 @@ def chosen_quantity(target: Target, settings: Settings) -> Quantity:
         name = str(settings["class"])
         return Quantity("probability", f"{target.label} = {name}", True, target.classes.index(name))
     is_risk = OUTCOMES[target.kind].predicts_risk
-    return Quantity("risk" if is_risk else "value", target.label, is_risk)
+    return Quantity("risk" if is_risk else "value", f"“{outcome_words(target)}”", is_risk)
 
 
 def strongest(cohort: Cohort, names: tuple[str, ...] | None, count: int) -> Ints:

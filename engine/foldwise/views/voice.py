@@ -1,5 +1,7 @@
 """How a paper's sentences name a model and the patients that it was tried on."""
 
+from foldwise.cohort import Target
+from foldwise.outcomes import OUTCOMES
 from foldwise.validation.entries import BEST, Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.results import Results
@@ -26,3 +28,9 @@ def setting_of(results: Results, column: str) -> str:
 def columns_to_quote(results: Results) -> list[str]:
     """The last is the hardest test."""
     return [key for key in (VALIDATED, EXTERNAL.key) if key in results.columns] or [APPARENT.key]
+
+
+def outcome_words(target: Target) -> str:
+    """To stand within quotation marks: "died within 5 years", and never "died = 1 by year 5"."""
+    outcome = OUTCOMES[target.kind]
+    return outcome.phrase(target).replace("“", "").replace("”", "") if outcome.has_event else target.label

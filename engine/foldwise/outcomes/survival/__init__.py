@@ -7,6 +7,7 @@ from foldwise.cohort import Cohort
 from foldwise.outcomes.binary.pictures.decisions import helpful_thresholds
 from foldwise.outcomes.binary.thresholds import rates
 from foldwise.outcomes.outcome import Decisions, Outcome
+from foldwise.outcomes.survival.baseline import baseline_hazard
 from foldwise.outcomes.survival.censoring import as_yes_or_no, by_horizon, horizon_of
 from foldwise.outcomes.survival.learners import LEARNERS
 from foldwise.outcomes.survival.measures import (
@@ -51,6 +52,7 @@ OUTCOME = Outcome(
     has_event=True,
     over_time=True,
     methods=methods,
+    baseline_hazard=baseline_hazard,
     y_names=("time", "status"),
     phrase=phrase,
     observed=observed,

@@ -1,6 +1,7 @@
 """Coefficients in the predictors' own units, with ratios and Wald intervals where those are valid."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -10,12 +11,14 @@ from foldwise.exhibits import Axis, Cell, Figure, Ink, Panel, Tabulation, Topic
 from foldwise.measures.intervals import ALPHA
 from foldwise.measures.measure import DASH, Estimate, number, p_cell
 from foldwise.models.equation import Equation
+from foldwise.models.fitting import Fitted
 from foldwise.models.links import LINKS
 from foldwise.models.terms import Term
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
+from foldwise.views.final.crude import changes, contrast, crude_and_adjusted
 from foldwise.views.final.equation_view import equation_view
-from foldwise.views.final.ratios import degrees_of_freedom, effects, interval_cell, wald_interval
+from foldwise.views.final.ratios import degrees_of_freedom, interval_cell, wald_interval
 from foldwise.views.forest import forest_plot
 from foldwise.wording import listed
 
@@ -44,7 +47,6 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
     elif shrunken := bool(model.learner and model.learner.shaping):
         header.append(f"Shrunken {(link.ratio or 'change').lower()}")
     rows: list[tuple[str | Cell, ...]] = []
-    lines = [(each.label, each.per_step, model.ink) for each in effects(equation, cohort)]
     for k in range(link.relative, len(equation.outputs)):
         if several:
             rows.append((Cell(equation.outputs[k], tone="strong"), *[""] * (len(header) - 1)))
@@ -68,17 +70,28 @@ def draw_coefficients(results: Results, model: Entry, equation: Equation) -> Pan
             rows.append((*cells, *[""] * (len(header) - len(cells))))
     notes = _notes(equation, cohort, bent, joint) + _pooling_notes(equation, predicting)
     table = Tabulation("coefficients", f"Coefficients: {model.label}", tuple(header), tuple(rows), notes)
+    final = results.final(model.key)
+    tables = (table, crude_and_adjusted(final, cohort)) if equation.terms else (table,)
     if errors is None:
-        return Panel((table,), f"There are no intervals or P values. {equation.withheld}")
-    forest = (_forest(model, equation, lines, bent | joint),) if 0 < len(lines) <= MOST_LINES else ()
+        return Panel(tables, f"There are no intervals or P values. {equation.withheld}")
+    lines = list(_lines(final.fitted, equation, cohort, model.ink))
+    forest = (_forest(model, equation, lines),) if 0 < len(lines) <= MOST_LINES else ()
     return Panel(
-        (*forest, table), "These are associations, given the other predictors. They do not show causes."
+        (*forest, *tables), "These are associations, given the other predictors. They do not show causes."
     )
 
 
-def _forest(
-    model: Entry, equation: Equation, lines: list[tuple[str, Estimate, Ink]], left_out: set[str]
-) -> Figure:
+def _lines(
+    fitted: Fitted, equation: Equation, cohort: Cohort, ink: Ink
+) -> Iterator[tuple[str, Estimate, Ink]]:
+    for output in range(LINKS[equation.link].relative, len(equation.outputs)):
+        for change in changes(fitted, cohort):
+            if found := contrast(fitted, cohort, change, output):
+                which = f" ({equation.outputs[output]})" if len(equation.outputs) > 1 else ""
+                yield change.label + which, found.estimate, ink
+
+
+def _forest(model: Entry, equation: Equation, lines: list[tuple[str, Estimate, Ink]]) -> Figure:
     link = LINKS[equation.link]
     ratio = link.ratio
     name = ratio or "Coefficient"
@@ -90,8 +103,6 @@ def _forest(
         caption += f" They are pooled over {equation.imputations} imputations of the missing values."
     if link.relative:
         caption += f" {link.remark.format(first=equation.outputs[0])}"
-    if left_out:
-        caption += f" Left out for having a spline or an interaction: {listed(sorted(left_out))}."
     ends = [1.0, *(end for _, found, _ in lines for end in (found.lower, found.upper) if end)]
     suited = TICKED_SPAN[0] < max(ends) / min(ends) < TICKED_SPAN[1]
     ticks = tuple((tick, f"{tick:g}") for tick in RATIO_TICKS) if suited else None

@@ -17,10 +17,15 @@ from foldwise.models.terms import Curve, Term
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.equation_view import equation_view
+from foldwise.views.voice import outcome_words
 from foldwise.wording import listed
 
 DIGITS = 7
 MOST_WRITTEN_TERMS = 30
+BASELINE = (
+    "Risk by time t = 1 − exp(−H(t) × exp(score − constant)), with H from the last listed time up to t. Only "
+    "the risk at the horizon was validated."
+)
 ITERATIVE = (
     "The calculator and the model file improve on these values by regression on the other predictors, so for "
     "a patient with gaps their prediction differs from one worked out with these."
@@ -173,7 +178,7 @@ def _amount_lines(fitted: Fitted) -> list[str]:
 
 def draw_equation(results: Results, model: Entry, equation: Equation) -> Panel:
     fitted = results.final(model.key).fitted
-    table = equation_table(model, equation, fitted.target.label)
+    table = equation_table(model, equation, outcome_words(fitted.target))
     tables = [replace(table, notes=(*table.notes, *_amount_lines(fitted)))]
     if equation.thresholds:
         levels = tuple((level, _cell(value)) for level, value in equation.thresholds.items())
@@ -187,6 +192,14 @@ def draw_equation(results: Results, model: Entry, equation: Equation) -> Panel:
         times = ("Time", *(f"Step for {output}" for output in equation.outputs))
         rows = tuple(tuple(map(_cell, row)) for row in zip(equation.times, *equation.hazard_steps))
         tables.append(Tabulation("hazard-steps", f"Hazard steps: {model.label}", times, rows))
+    elif baseline := results.plan.outcome.baseline_hazard:
+        steps = zip(*baseline(results.final(model.key).learner, fitted, results.plan.cohort))
+        header, rows = ("Time", "H(t)"), tuple(tuple(map(_cell, row)) for row in steps)
+        tables.append(
+            Tabulation(
+                "baseline-hazard", f"Baseline cumulative hazard: {model.label}", header, rows, (BASELINE,)
+            )
+        )
     return Panel(tuple(tables))
 
 

@@ -16,6 +16,7 @@ from foldwise.models.terms import Curve
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.equation_view import equation_view
+from foldwise.views.voice import outcome_words
 
 MOST_PREDICTORS = 30
 NEGLIGIBLE = 2  # points
@@ -196,9 +197,10 @@ def draw_nomogram(results: Results, model: Entry, equation: Equation) -> Panel:
         Axis(limits=(-3, 103), hidden=True),
         Axis("", (-0.6, len(rulers) - 0.5), names, reverse=True),
         tuple(mark for row, ruler in enumerate(rulers) for mark in _marks(ruler, row)),
-        f"Predicts {cohort.target.label}. Read each predictor's points off the top ruler, add them up, and "
-        "read the prediction under the total. The rulers span the values seen in development, or as "
-        "far as a number has an effect. An effect that turns has a ruler for each direction.",
+        f"Predicts “{outcome_words(cohort.target)}”. Read each predictor's points off the top ruler, add "
+        "them up, and read the prediction under the total. The rulers span the values seen in "
+        "development, or as far as a number has an effect. An effect that turns has a ruler for each "
+        "direction.",
         lines=LINES_A_RULER * len(rulers),
     )
     return Panel((figure,))

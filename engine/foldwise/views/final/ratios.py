@@ -86,6 +86,11 @@ def _step(term: Term, equation: Equation, cohort: Cohort) -> tuple[float, str]:
         return float(
             np.ptp(distinct)
         ), f"{term.owner}: {number_text(distinct[1])} vs {number_text(distinct[0])}"
-    step = 10.0 ** math.floor(math.log10(2 * np.nanstd(values)))
-    step = max(step, 1.0) if np.all(distinct % 1 == 0) else step
-    return step, f"{term.owner}, per {step:,g}"
+    return round_step(values), f"{term.owner}, per {round_step(values):,g}"
+
+
+def round_step(values: Floats) -> float:
+    """A power of ten near their spread."""
+    known = values[~np.isnan(values)]
+    step = 10.0 ** math.floor(math.log10(2 * known.std()))
+    return max(step, 1.0) if np.all(known % 1 == 0) else step

@@ -11,13 +11,15 @@ from foldwise.measures.picture import Picture, Series, rarity
 from foldwise.measures.sample import Sample
 from foldwise.outcomes.binary.thresholds import net_benefit_curve, treat_all_curve
 
+FEWEST_ABOVE = 0.05  # of the patients: at higher thresholds net benefit rests on a handful
 WORTHWHILE = 0.01  # of the event rate: a smaller gain is not worth a sentence
 FEWEST_TREATED = 10  # patients: above their risk, the curve is too rough to make a claim
 
 
 def _thresholds(sample: Sample) -> tuple[int, Floats]:
     scale = rarity(float(np.average(sample.y, weights=sample.weight)))
-    return scale, np.arange(1, 100) / (100 * scale)
+    tenths = max(1, math.ceil(float(np.quantile(sample.p, 1 - FEWEST_ABOVE)) * 10 * scale))
+    return scale, np.arange(1, min(10 * tenths, 99) + 1) / (100 * scale)
 
 
 def helpful_thresholds(sample: Sample) -> str:
@@ -52,8 +54,8 @@ def draw_decision_curve(models: Sequence[Series], settings: Settings) -> Panel:
         "decision-curve",
         "Decision curve",
         Axis(
-            "Risk at which you would treat",
-            (0, min(1, math.ceil(useful.max(initial=0) * 10 * scale + 1) / 10) / scale),
+            "Threshold risk for treatment",
+            (0, min(thresholds[-1], math.ceil(useful.max(initial=0) * 10 * scale + 1) / 10 / scale)),
         ),
         Axis("Net benefit", (-0.15 * height, 1.05 * height)),
         tuple(marks),

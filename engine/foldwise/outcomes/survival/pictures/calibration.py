@@ -11,6 +11,7 @@ from foldwise.measures.picture import Series, histogram
 from foldwise.outcomes.binary.pictures import calibration as binary
 from foldwise.outcomes.survival.calibration import for_smoothing
 from foldwise.outcomes.survival.measures import ICI, ICI_IF_CALIBRATED, OBSERVED
+from foldwise.outcomes.survival.methods import phrase
 from foldwise.outcomes.survival.pictures.groups import (
     estimator_name,
     group_table,
@@ -39,7 +40,7 @@ def draw_calibration_detail(models: Sequence[Series], settings: Settings) -> Pan
     figure = binary.calibration_figure(
         marks,
         top,
-        f"Observed against predicted risk of {sample.target.label}: a lowess curve weighted for censoring, "
+        f"Observed against predicted risk of {phrase(sample.target)}: a lowess curve weighted for censoring, "
         f"and {estimator_name(sample.target)} estimates by tenth of predicted risk, each with 95% "
         "intervals. Below is the spread of the predicted risks.",
         "calibration-detail",

@@ -15,6 +15,7 @@ from foldwise.outcomes.binary.pictures.calibration import AVERAGED
 from foldwise.outcomes.survival.calibration import risk_group
 from foldwise.outcomes.survival.censoring import by_horizon, competes
 from foldwise.outcomes.survival.measures import OBSERVED
+from foldwise.outcomes.survival.methods import phrase
 
 
 def split_by_risk(sample: Sample, groups: int) -> list[Sample]:
@@ -36,7 +37,7 @@ def group_table(
     """`header` names the groups and their mean prediction."""
     target = groups[0].target
     notes = [
-        f"Events and risks are for {target.label}. Observed risks are {estimator_name(target)} estimates, "
+        f"Events and risks are for {phrase(target)}. Observed risks are {estimator_name(target)} estimates, "
         "with 95% confidence intervals."
     ]
     if min(group.share.min() for group in groups) < 1:

@@ -8,6 +8,7 @@ from foldwise.measures.picture import Picture, Series
 from foldwise.measures.sample import Sample
 from foldwise.outcomes.survival.censoring import as_yes_or_no, competes
 from foldwise.outcomes.survival.measures import MEASURES, SLOPE_AT_HORIZON
+from foldwise.outcomes.survival.methods import phrase
 
 # What stands for each yes/no measure. The main slope is over all follow-up, so it is not these curves' own.
 BY_KEY = {measure.key: measure for measure in MEASURES} | {"calibration_slope": SLOPE_AT_HORIZON}
@@ -15,7 +16,7 @@ BY_KEY = {measure.key: measure for measure in MEASURES} | {"calibration_slope": 
 
 def weighted(picture: Picture, weigh: Callable[[Sample], Sample] = as_yes_or_no) -> Picture:
     def as_binary(model: Series) -> Series:
-        target = replace(model.sample.target, column=model.sample.target.label, classes=("No", "Yes"))
+        target = replace(model.sample.target, column_label=phrase(model.sample.target), classes=("No", "Yes"))
         sample = replace(weigh(model.sample), target=target)
         return replace(model, sample=sample, estimate=lambda measure: model.estimate(BY_KEY[measure.key]))
 
@@ -24,7 +25,7 @@ def weighted(picture: Picture, weigh: Callable[[Sample], Sample] = as_yes_or_no)
         if not models:
             return panel
         target = models[0].sample.target
-        method = f"The outcome is {target.label}, with weights for censoring."
+        method = f"The outcome is {phrase(target)}, with weights for censoring."
         method += " A competing event counts as no event." * competes(target)
         exhibits = (
             replace(each, title=_at_horizon(each.title), caption=f"{each.caption} {method}")
