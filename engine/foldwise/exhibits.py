@@ -146,6 +146,7 @@ class Section(Enum):
     SAMPLE_SIZE = "Sample size"
     MODELS = "Models"
     PERFORMANCE = "Performance"
+    ADDED_VALUE = "Added value of a marker"
     DECISIONS = "Clinical usefulness"
     GROUPS = "Centres and subgroups"
     FINAL_MODEL = "The final model"

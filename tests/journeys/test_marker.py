@@ -18,7 +18,7 @@ def test_a_marker_is_asked_about_in_five_actions_and_can_be_dropped(
     user.click(dialog.start)  # 5
     page = window.results_tab.topic
     qtbot.waitUntil(lambda: page.isVisible() and bool(page.finding.label.text()), timeout=PATIENCE)
-    assert page.finding.label.text().startswith("There is clear evidence that marker adds")
+    assert page.finding.label.text().startswith("There is evidence that marker adds")
     tables = [card.view.table.key for card in page.gallery.tables if card.isVisible()]
     assert tables == ["added-value", "added-value-test", "reclassification"]
 

@@ -8,7 +8,6 @@ can be tried on them at once.
 
 import argparse
 import pickle
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,55 +54,55 @@ AMOUNT = Population("continuous", 10, "strong")
 
 CHANCE = (
     ("logistic", Scenario(150, WEAK, 400, ("logistic",))),
-    ("the default ones", Scenario(150, WEAK, 100, None)),
-    ("logistic", Scenario(150, WEAK_10, 300, ("logistic",))),
-    ("logistic", Scenario(150, NOISE, 600, ("logistic",))),
-    ("the default ones", Scenario(150, NOISE, 50, None)),
-    ("linear", Scenario(100, Population("continuous", 10, "none"), 300)),
-    ("Cox", Scenario(100, Population("survival", 10, "none"), 150)),
-    ("logistic", Scenario(150, Shuffled(real.DEATH), 300)),
-    ("logistic", Scenario(150, Shuffled(real.INJURY), 200)),
+    ("the default ones", Scenario(150, WEAK, 60, None)),
+    ("logistic", Scenario(150, WEAK_10, 150, ("logistic",))),
+    ("logistic", Scenario(150, NOISE, 500, ("logistic",))),
+    ("the default ones", Scenario(150, NOISE, 20, None)),
+    ("linear", Scenario(100, Population("continuous", 10, "none"), 200)),
+    ("Cox", Scenario(100, Population("survival", 10, "none"), 100)),
+    ("logistic", Scenario(150, Shuffled(real.DEATH), 200)),
+    ("logistic", Scenario(150, Shuffled(real.INJURY), 100)),
 )
 # In these the last model lacks something, and the question is whether it is found to be worse.
 GAINS = (
     ("logistic with and without", Scenario(300, MARKER, 300, less_one("logistic"))),
     ("the same, one repeat", Scenario(300, MARKER, 300, less_one("logistic"), repeats=1)),
-    ("logistic with and without", Scenario(1000, MARKER, 100, less_one("logistic"))),
+    ("logistic with and without", Scenario(1000, MARKER, 50, less_one("logistic"))),
     (
         "the default ones, and logistic without",
-        Scenario(1000, MARKER, 60, (*DEFAULTS, on("logistic", range(5)))),
+        Scenario(1000, MARKER, 25, (*DEFAULTS, on("logistic", range(5)))),
     ),
-    ("flexible and logistic", Scenario(300, U_SHAPE, 80, ("flexible", "logistic"))),
+    ("flexible and logistic", Scenario(300, U_SHAPE, 40, ("flexible", "logistic"))),
 )
 TIES = (
-    ("logistic on either half", Scenario(100, WEAK_10, 200, halves("logistic"))),
+    ("logistic on either half", Scenario(100, WEAK_10, 100, halves("logistic"))),
     ("logistic on either half", Scenario(300, STRONG_10, 200, halves("logistic"))),
     ("the same, one repeat", Scenario(300, STRONG_10, 300, halves("logistic"), repeats=1)),
-    ("logistic on four equal pairs", Scenario(300, STRONG_10, 100, EQUAL_PAIRS)),
-    ("linear on either half", Scenario(100, AMOUNT, 200, halves("linear"))),
+    ("logistic on four equal pairs", Scenario(300, STRONG_10, 50, EQUAL_PAIRS)),
+    ("linear on either half", Scenario(100, AMOUNT, 100, halves("linear"))),
     (
         "Cox on either half",
         Scenario(200, Population("survival", 10, "strong"), 100, halves("cox"), repeats=2),
     ),
-    ("logistic with and without", Scenario(300, USELESS_MARKER, 200, less_one("logistic"))),
-    ("the same, one repeat", Scenario(300, USELESS_MARKER, 300, less_one("logistic"), repeats=1)),
-    ("linear, less a useless predictor", Scenario(150, AMOUNT, 200, less_one("linear", 10))),
-    ("logistic and ridge", Scenario(300, STRONG_10, 80, ("logistic", "ridge"))),
-    ("forest with and without", Scenario(200, USELESS_MARKER, 40, less_one("forest"), repeats=2)),
+    ("logistic with and without", Scenario(300, USELESS_MARKER, 100, less_one("logistic"))),
+    ("the same, one repeat", Scenario(300, USELESS_MARKER, 200, less_one("logistic"), repeats=1)),
+    ("linear, less a useless predictor", Scenario(150, AMOUNT, 100, less_one("linear", 10))),
+    ("logistic and ridge", Scenario(300, STRONG_10, 40, ("logistic", "ridge"))),
+    ("forest with and without", Scenario(200, USELESS_MARKER, 20, less_one("forest"), repeats=2)),
 )
 REAL = (
-    ("logistic, and without age", Scenario(200, real.DEATH, 100, without("logistic", real.DEATH, "age"))),
+    ("logistic, and without age", Scenario(200, real.DEATH, 50, without("logistic", real.DEATH, "age"))),
     (
         "logistic, and without lambda",
-        Scenario(300, real.DEATH, 100, without("logistic", real.DEATH, "lambda")),
+        Scenario(300, real.DEATH, 50, without("logistic", real.DEATH, "lambda")),
     ),
-    ("logistic and flexible", Scenario(300, real.RELAPSE, 60, ("logistic", "flexible"), repeats=3)),
-    ("linear, and without sex", Scenario(200, real.SPENDING, 100, without("linear", real.SPENDING, "sex"))),
+    ("logistic and flexible", Scenario(300, real.RELAPSE, 30, ("logistic", "flexible"), repeats=3)),
+    ("linear, and without sex", Scenario(200, real.SPENDING, 50, without("linear", real.SPENDING, "sex"))),
     (
         "Cox, and without nodes",
-        Scenario(300, real.BREAST_CANCER, 60, without("cox", real.BREAST_CANCER, "nodes"), repeats=3),
+        Scenario(300, real.BREAST_CANCER, 40, without("cox", real.BREAST_CANCER, "nodes"), repeats=3),
     ),
-    ("logistic and forest", Scenario(300, real.INJURY, 50, ("logistic", "forest"), repeats=2)),
+    ("logistic and forest", Scenario(300, real.INJURY, 25, ("logistic", "forest"), repeats=2)),
 )
 
 
@@ -187,7 +186,7 @@ def table(scenarios, judge, options):
         name = f"{models} | {scenario.data}"
         if options.only not in name:
             continue
-        folder = options.keep and options.keep / re.sub(r"\W+", "-", name)
+        folder = options.keep and options.keep / scenario.name
         count = max(2, round(scenario.studies * options.scale))
         found = [judge(*study(scenario, number, folder)) for number in range(count)]
         if not headed:

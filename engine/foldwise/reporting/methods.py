@@ -42,7 +42,7 @@ def methods(paper: Paper) -> Iterator[Block]:
     yield from (Paragraph(" ".join(map(cite, model)), "bullet") for model in ran.models)
     yield from section(VALIDATION, [*map(cite, ran.validation)])
     yield from _section(paper, Section.PERFORMANCE, *_measures(paper))
-    for rest in (Section.DECISIONS, Section.GROUPS, Section.FINAL_MODEL):
+    for rest in (Section.ADDED_VALUE, Section.DECISIONS, Section.GROUPS, Section.FINAL_MODEL):
         yield from _section(paper, rest)
     yield from section(SOFTWARE, [*_software(paper)])
 

@@ -33,7 +33,7 @@ def results_section(paper: Paper) -> Iterator[Block]:
         [*_performance(paper)],
         [*_others(paper), *_added(paper, Section.MODELS, Section.PERFORMANCE)],
     )
-    for rest in (Section.DECISIONS, Section.GROUPS):
+    for rest in (Section.ADDED_VALUE, Section.DECISIONS, Section.GROUPS):
         yield from section(rest.value, [*_added(paper, rest)])
     yield from section(Section.FINAL_MODEL.value, [*_final(paper), *_added(paper, Section.FINAL_MODEL)])
     equation = paper.results.final().fitted.equation if paper.model else None

@@ -38,7 +38,7 @@ def added_value(results: Results) -> AddedValue | None:
     evidence = f"({test.name}, {p_phrase(test.p)})"
     answer = f"There is no clear evidence that {name} {adds} to the other predictors {evidence}."
     if test.p < ALPHA:
-        answer = f"There is clear evidence that {name} {adds} to the other predictors {evidence}."
+        answer = f"There is evidence that {name} {adds} to the other predictors {evidence}."
     return AddedValue(answer=f"{answer} {_how_much(results, test.p < ALPHA)}".strip(), test=test)
 
 

@@ -10,6 +10,7 @@ from foldwise.models.links import LINKS
 from foldwise.prose import Cited, joined
 from foldwise.validation.added_value import added_value
 from foldwise.validation.entries import WITH_MARKER, WITHOUT_MARKER
+from foldwise.validation.estimators import APPARENT
 from foldwise.validation.record import MarkerTest
 from foldwise.validation.results import Results
 from foldwise.views.choosing import WHOSE, chosen_column, column_picker, measure_cell, series_of
@@ -144,11 +145,14 @@ def _passage(results: Results, column: str, test: MarkerTest, measures: list[Mea
     sentences = [
         f"{finding}. The adjusted {ratio.lower()} was {joined(ratios)}." if ratios else f"{finding}."
     ]
+    if column != results.headline:  # the external data add only their own changes
+        sentences = []
     if each:
         threshold = f", the last three at {at}" if at else ""
         sentences.append(f"{setting_of(results, column)}, it changed {joined(each)}{threshold}.")
-    lead = f", and changed {each[0]}" if each else ""
-    return Passage(Section.PERFORMANCE, (methods,), tuple(sentences), abstract=f"{finding}{lead}.")
+    lead = f", and changed {each[0]} on validation" if each and column != APPARENT.key else ""
+    abstract = f"{finding}{lead}." if column == results.headline else ""
+    return Passage(Section.ADDED_VALUE, (methods,), tuple(sentences), abstract=abstract)
 
 
 def draw_added_value(results: Results, settings: Settings) -> Panel:

@@ -12,6 +12,7 @@ from foldwise_gui.widgets.text import Label, explain
 
 SPACE = 10  # pixels between cards
 SHORTEST_FIGURE = 270
+UNBOUNDED = 2**24 - 1  # Qt's largest size
 
 
 def marked(table: Tabulation) -> Tabulation:
@@ -77,7 +78,9 @@ class Gallery(QWidget):
         self._grid = QGridLayout()
         self._grid.setSpacing(SPACE)
         self._beside, self._below = column(gap=SPACE), column(gap=SPACE)
-        self._top = row(self._grid, self._beside, gap=SPACE, grow=self._grid)
+        figures = column(self._grid, gap=0, grow=self._grid)
+        figures.addStretch(0)
+        self._top = row(figures, self._beside, gap=SPACE, grow=figures)
         self._all = column(self._top, self._below, STRETCH, gap=SPACE)
         self.setLayout(self._all)
 
@@ -100,6 +103,8 @@ class Gallery(QWidget):
             rows = round((figure.lines or len(figure.y.ticks or ())) * self.fontMetrics().height()) + 90
             card.view.setMinimumHeight(max(rows, SHORTEST_FIGURE))
             room = max(room, rows) if beside else room
+            # Or a long column of tables would stretch it until its axis lay out of sight.
+            card.setMaximumHeight(max(room, card.minimumSizeHint().height()) if beside else UNBOUNDED)
         for table_card in self.tables[: len(tables)]:
             table_card.keep_within(self.width(), room)
 

@@ -1,0 +1,73 @@
+"""Does a marker add anything: is its test of the right size, and do the intervals of its gains hold?
+
+    markers.py [--scale 0.2]
+
+It prints the table on added value in docs/simulation.md.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from foldwise.measures.intervals import ALPHA, measured
+from foldwise.validation.added_value import added_value
+from foldwise.validation.entries import MARKER_PAIR
+from foldwise.validation.evidence import whole_sample
+from foldwise.validation.folds import Patients, fit_fold
+from foldwise.validation.plan import plan_for
+from foldwise.validation.results import Results
+from foldwise.views.added_value import gain_measures
+from tests.simulations.contrasts import MARKER, USELESS_MARKER
+from tests.simulations.populations import Population
+from tests.simulations.studies import Scenario, planned
+
+THRESHOLD = 0.3
+COVERED = ("auc", "brier", "net_benefit")
+# The marker is the last predictor. In a Population it adds nothing, but is correlated with those that do.
+SCENARIOS = (
+    Scenario(300, MARKER, 200),
+    Scenario(300, USELESS_MARKER, 200),
+    Scenario(300, Population("binary", 10, "strong"), 1000, scheme="apparent"),
+    Scenario(100, Population("binary", 10, "weak"), 1000, scheme="apparent"),
+    Scenario(100, Population("continuous", 10, "strong"), 1000, scheme="apparent"),
+    Scenario(200, Population("survival", 10, "strong"), 1000, scheme="apparent"),
+    Scenario(150, Population("binary", 10, "strong", rows_each=3), 1000, scheme="apparent"),
+)
+
+
+def study(scenario, number):
+    plan, rng = planned(scenario, number)
+    plan = plan_for(plan.cohort, replace(plan.study, added_value=(plan.cohort.predictors[-1].name,)))
+    shared = Patients(plan.cohort, None, number)
+    results = Results(plan, tuple(fit_fold(shared, task) for task in plan.tasks if task.model in MARKER_PAIR))
+    test = added_value(results).test
+    found = [test.p < ALPHA if test else np.nan]
+    if not plan.design.splits:
+        return found
+    new = scenario.population.others(plan.cohort, rng)
+    samples = [whole_sample(new, results.final(key).fitted.predict(new.x)) for key in MARKER_PAIR]
+    for measure in (each for each in gain_measures(results, THRESHOLD) if each.key in COVERED):
+        truth = np.subtract(*(measured(measure, sample).value for sample in samples))
+        gain = results.difference(*MARKER_PAIR, results.headline, measure)
+        found.append(gain.lower <= truth <= gain.upper)
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--scale", type=float, default=1, help="times the number of studies")
+    scale = parser.parse_args().scale
+    print("| Data | Studies | P < 0.05, % | AUC covered, % | Brier covered, % | Net benefit covered, % |")
+    print(f"{'|---' * 6}|")
+    with threadpool_limits(1):
+        for scenario in SCENARIOS:
+            count = max(2, round(scenario.studies * scale))
+            shares = np.nanmean([study(scenario, number) for number in range(count)], axis=0)
+            cells = [f"{100 * share:.1f}" for share in shares] + [""] * (1 + len(COVERED) - len(shares))
+            print(f"| {scenario.data} | {count:,} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
