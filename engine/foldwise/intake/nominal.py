@@ -16,6 +16,7 @@ HOLES = 0.3  # share of the numbers within the range that nobody has
 ROUND = 0.6  # share of rows at multiples of 5, from which holes are only a liking for round numbers
 LONG_CODE = 10_000
 NARROW = 0.2  # the range of long numbers that were dealt out in turn, for each unit of the first
+TAPERING = 0.4  # an amount's outermost values are at most this common, beside its average one
 FEW_CODES, FEWEST_HOLES = 5, 3
 ZIGZAG_P = 0.001
 ZIGZAG_SHARE = 0.25  # of what the groups explain, which no steady trend does
@@ -59,7 +60,10 @@ def _has_holes(values: Floats, counts: Ints) -> bool:
     # Doses and times of visits spread out steadily, as 1, 2, 4, 8.
     multiples = np.mean(values[1:] % np.maximum(values[:-1], 1) == 0)
     irregular = (np.diff(steps) < 0).any() or multiples < HOLES
-    holes = np.count_nonzero(common & (steps > 1))
+    holes = np.count_nonzero(common & (steps > 2))  # blood pressures are read to the nearest even number
+    ends = len(counts) // 8 + 1
+    if np.append(counts[:ends], counts[-ends:]).mean() < TAPERING * counts.mean():
+        return False
     serial = values[0] >= LONG_CODE and np.ptp(values) < NARROW * values[0]
     return bool(serial or (irregular and values[0] > 0 and holes >= max(FEWEST_HOLES, HOLES * len(steps))))
 
