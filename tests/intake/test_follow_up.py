@@ -121,3 +121,32 @@ def test_the_parts_of_a_composite_outcome_are_leaks():
 
 def test_an_answer_counts_without_its_question():
     assert names(prepared("clean.csv", answers={"leak:age": "exclude"}).cohort)[0] == "centre"
+
+
+def test_the_outcome_measured_again_later():
+    rng = np.random.default_rng(0)
+    scores = (rng.normal(20, 8, (200, 1)) + rng.normal(0, 5, (200, 4))).round(1)
+    frame = pd.DataFrame(scores, columns=["bdi_pre", "bdi_1m", "bdi_3m", "bdi_12m"])
+    assert asked(prepared(frame, outcome="bdi_3m")) == ["leak:bdi_12m"]
+
+
+def test_a_field_that_is_filled_only_after_a_rare_event():
+    rng = np.random.default_rng(0)
+    failed = np.arange(100) < 12
+    frame = pd.DataFrame(
+        {"age": rng.normal(60, 9, 100), "v1": np.where(failed, rng.normal(40, 5, 100), np.nan)}
+    )
+    assert asked(prepared(frame.assign(died=failed))) == ["leak:v1"]
+
+
+def test_years_of_schooling_are_no_follow_up():
+    rng = np.random.default_rng(0)
+    died = rng.random(800) < 0.3
+    assert (
+        asked(
+            prepared(
+                pd.DataFrame({"school_years": rng.normal(12 - 2 * died, 3).round().clip(1), "died": died})
+            )
+        )
+        == []
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln
 
 from foldwise.arrays import Flags, Floats, Ints
 from foldwise.data.column import Column
@@ -14,7 +15,7 @@ SAMPLE = 4000  # rows that are enough to see a leak
 BLOCK = 1000  # columns ranked at a time
 FEW_VALUES = 10
 SMALLEST_LEVEL = 5
-EXPECTED = 14  # a group that lacks this many expected exceptions does so by chance once in a million
+EXPECTED = 14  # a group that lacks this many expected exceptions does so by chance once in a million (e^-14)
 PURE = 0.02  # share of the expected exceptions that a group may have and still fix the flag
 LARGE_GROUP = 0.15  # share of the rows with that value of the flag
 SMALLEST_SIDE = 10  # rows on each side of a cut-off
@@ -111,12 +112,12 @@ def _strengths(ranks: Floats, signal: Floats, flag: bool) -> tuple[Floats, Float
 def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> tuple[str, float | None]:
     """A large group in which the flag is always or never set, as with an early death for a late one.
 
-    Among many values, the groups are the missing ones and the commonest, such as a cost of 0.
+    Among many values, the groups are the missing, the recorded and the commonest, such as a cost of 0.
     """
     levels, counts = column.tally
     share = signal.mean()
     if column.storage != "category" and column.distinct > FEW_VALUES:
-        if max(column.missing, counts.max()) * max(share, 1 - share) < EXPECTED:
+        if not column.missing and counts.max() * max(share, 1 - share) < EXPECTED:
             return "", None
         levels = levels[[np.argmax(counts)]]
         index = np.where(np.isnan(values), 1, np.where(values == levels[0], 0, 2))
@@ -124,21 +125,34 @@ def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> tu
         index = np.searchsorted(levels, values)
     size = np.bincount(index, minlength=len(levels) + 1)[: len(levels) + 1]
     flagged = np.bincount(index, signal, minlength=len(levels) + 1)[: len(levels) + 1]
+    size, flagged = np.append(size, len(signal) - size[-1]), np.append(flagged, signal.sum() - flagged[-1])
     for exceptions, rate, how in (
         (size - flagged, 1 - share, "almost always"),
         (flagged, share, "almost never"),
     ):
         pure = (
-            (size * rate >= EXPECTED)
+            (_surprise(size - exceptions, len(signal) * (1 - rate), len(signal)) >= EXPECTED)
             & (exceptions <= PURE * size * rate)
             & (size >= LARGE_GROUP * len(signal) * (1 - rate))
         )
         if pure.any():
             at = int(np.argmax(pure))
-            value = f"“{column.show(levels[at])}”" if at < len(levels) else "missing"
+            value = (
+                f"“{column.show(levels[at])}”"
+                if at < len(levels)
+                else ("missing", "recorded")[at - len(levels)]
+            )
             always = float(levels[at]) if at < len(levels) and flagged[at] > size[at] / 2 else None
             return f"Where {column.name} is {value}, it is {how} the case that {name}.", always
     return "", None
+
+
+def _surprise(drawn: Floats | Ints, alike: float, rows: int) -> Floats:
+    """Minus the log of the chance that so many rows, drawn at random, all come from those that are alike."""
+    drawn = np.minimum(drawn, alike)
+    return np.asarray(
+        gammaln(rows + 1) - gammaln(rows - drawn + 1) - gammaln(alike + 1) + gammaln(alike - drawn + 1)
+    )
 
 
 def _during_follow_up(column: Column, values: Floats, time: Floats, name: str) -> str:

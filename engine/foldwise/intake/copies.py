@@ -16,6 +16,7 @@ from foldwise.wording import counted, listed
 
 FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
 MARGIN = 3  # times the pairs that chance gives, and as many standard deviations more
+MOSTLY_EMPTY = 0.5
 COMPARED = 12  # columns
 REPEATS = 10  # rows for each value
 
@@ -27,8 +28,13 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     identified = any(guess(column).identifier for column in table.columns if column not in serials)
     if identified:  # a patient's visits may differ only in their date
         serials = [column for column in serials if guess(column).identifier]
+        identified = not serials
     varied = sorted((c for c in table.columns if c not in serials), key=lambda column: -column.distinct)
     first = first_alike((column.values[rows] for column in varied), len(rows))
+    if not identified and (first != (own := np.arange(len(rows)))).any():
+        # Rows that are mostly empty are alike for that reason alone.
+        gaps = sum(np.isnan(column.values[rows]) for column in varied if column.distinct > 1)
+        first = np.where(gaps > MOSTLY_EMPTY * sum(column.distinct > 1 for column in varied), own, first)
     copy: Flags = first != np.arange(len(rows))
     count = int(copy.sum())
     subject = Subject(Topic.EXTERNAL_DUPLICATES if further else Topic.DUPLICATES)

@@ -13,7 +13,7 @@ from foldwise.arrays import Flags, Floats, Ints
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.intake.association import association
-from foldwise.names import tokens
+from foldwise.names import natural, tokens
 
 Findings = dict[str, str]
 
@@ -32,7 +32,13 @@ MOST_COLUMNS, MOST_PAIRS, FEWEST_ROWS = 150, 200, 30
 LONGEST_STUDY = 15 * 365  # days; a date further back is a birth
 
 TIME_WORD = re.compile(r"time|\b(?:days?|weeks?|months?|years?|yrs|hours|tte|fup?|follow ?up|surv\w*)\b")
+UNTIL = re.compile(
+    r"time|\b(?:tte|fup?|follow ?up|surv\w*)\b|(?:days|weeks|months|years) (?:to|until) |days$|months$"
+)
 OF_THE_PAST = re.compile(r"\b(?:since|prior|prev\w*|before|ago|history|hx|past|family|pack|per|age)\b")
+AT_START = re.compile(r"pre|base|^\D*0+\D*$")
+NUMBERED = ("column", "var", "feature", "gene", "item")
+SHORTEST_STEM = 3
 FILLER = re.compile(
     rf"{TIME_WORD.pattern}|\b(?:to|of|until|in|date)\b|stat(?:us)?\b|event|\bind\b|cens\w*|^[td](?=\w$)|\s"
 )
@@ -43,7 +49,8 @@ def can_be_a_time(column: Column) -> bool:
 
 
 def named_as_a_time(name: str) -> bool:
-    return bool(TIME_WORD.search(tokens(name))) and not OF_THE_PAST.search(tokens(name))
+    """Days to relapse, but not years of schooling or the year of diagnosis."""
+    return bool(UNTIL.search(tokens(name))) and not OF_THE_PAST.search(tokens(name))
 
 
 def stops_at_event(values: Floats, event: Flags, named: bool, strongest: bool = False) -> bool:
@@ -87,7 +94,7 @@ def times_of_other_events(columns: Sequence[Column], rows: Ints) -> Findings:
         time.name: f"{time.name} looks like the time until {event.name}, or until follow-up ended."
         for event, flag in (_flags(columns, rows) if named else ())
         for time in named[:MOST_COLUMNS]
-        if len(_stem(time.name)) > 2
+        if len(_stem(time.name)) >= SHORTEST_STEM
         and _named_alike(time.name, event.name)
         and stops_at_event(time.values[rows], flag, named=True)
     }
@@ -105,7 +112,8 @@ def events_of(times: Sequence[Column], columns: Sequence[Column], rows: Ints, en
             early = values < end, values < np.fmax.reduce(values), ~np.isnan(values)
             alike = _named_alike(time.name, column.name)
             if any(_go_together(flag, each) for each in early) or (
-                alike and (len(_stem(time.name)) > 2 or association(values, flag)[0] >= OWN_EVENT_AUC)
+                alike
+                and (len(_stem(time.name)) >= SHORTEST_STEM or association(values, flag)[0] >= OWN_EVENT_AUC)
             ):
                 found[column.name] = f"{column.name} looks like the event whose time is {time.name}."
                 break
@@ -179,3 +187,28 @@ def exits(columns: Sequence[Column], rows: Ints, event: Flags) -> Findings:
         if not (wait < 0).any() and stops_at_event(wait, event, named=False):
             found[later] = f"{later} less {earlier} is shorter with the event, like a time that stops there."
     return found
+
+
+def measured_again(name: str, outcome: str) -> bool:
+    """Whether a column is the outcome's own measurement at a time that may be later: bdi_4m beside bdi_2m."""
+    (stem, when), (other_stem, other_when) = _measured(outcome), _measured(name)
+    if (
+        len(stem) < SHORTEST_STEM
+        or stem != other_stem
+        or not when
+        or not other_when
+        or AT_START.search(other_when)
+    ):
+        return False
+    if re.sub(r"\d+", "", when) != re.sub(r"\d+", "", other_when):
+        return True  # in other units, which the user can compare
+    return natural(other_when) > natural(when)
+
+
+def _measured(name: str) -> tuple[str, str]:
+    """What was measured, and when."""
+    parts = re.findall(r"[^\W_]+", name.casefold())
+    if len(parts) == 1 and (joined := re.fullmatch(r"(\D+)(\d.*)", parts[0])):
+        parts = [joined[1], joined[2]]
+    timed = [part for part in parts if re.search(r"\d", part) or TIME_WORD.fullmatch(part)]
+    return " ".join(part for part in parts if part not in timed and part not in NUMBERED), " ".join(timed)

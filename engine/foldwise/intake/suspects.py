@@ -65,7 +65,7 @@ def suspects(predictors: Sequence[Column], unused: Sequence[Column], cohort: Coh
     columns = [*predictors, *spare[: follow_up.MOST_COLUMNS]]
     found = dict(zip(columns, associated(columns, cohort)))
     signs = set() if event is None else _signs(found, rows, event, cohort.target.column)
-    strong = _too_strong(found, signs)
+    strong = _too_strong(found, signs, cohort.target.column)
     timed = _times(found, rows, event, cohort.target.time_column)
     timed = follow_up.times_of_other_events(columns, rows) | timed
     if event is not None and timed and not cohort.target.time_column:
@@ -88,12 +88,16 @@ def suspects(predictors: Sequence[Column], unused: Sequence[Column], cohort: Coh
     return {name: finding for name, finding in findings.items() if name in names}
 
 
-def _too_strong(found: dict[Column, dict[str, Association]], signs: set[Column]) -> Findings:
+def _too_strong(found: dict[Column, dict[str, Association]], signs: set[Column], outcome: str) -> Findings:
     beyond_chance = -ndtri(FALSE_ALARMS / max(len(found), 1))
     ranked = []
     for column, by_signal in found.items():
         # A telling name singles a column out, so the other columns do not raise the bar.
-        named = guess(column).follow_up or _named_as_end_point(column.name)
+        named = (
+            guess(column).follow_up
+            or _named_as_end_point(column.name)
+            or follow_up.measured_again(column.name, outcome)
+        )
         bar, z = (NAMED_AUC, NAMED_Z) if named else (TOO_GOOD, beyond_chance)
         strong = [
             (name, each)
@@ -153,7 +157,13 @@ def _longest(time: Column) -> float:
 
 def _within(end: Column, columns: Sequence[Column], rows: Ints) -> Findings:
     """The times that keep within this one, or end with it."""
-    others = [column for column in columns if column is not end and follow_up.can_be_a_time(column)]
+    others = [
+        column
+        for column in columns
+        if column is not end
+        and follow_up.can_be_a_time(column)
+        and not OF_THE_PAST.search(tokens(column.name))
+    ]
     rows = rows[~np.isnan(end.values[rows])]
     found = associations(others[: follow_up.MOST_COLUMNS], rows, end.values[rows], end.name, timed=True)
     return {column.name: each.telling for column, each in zip(others, found) if each.telling}
