@@ -114,7 +114,8 @@ def _principal_components(shapes: Shapes, z: Floats, most: int) -> Shapes:
     from sklearn.utils.extmath import randomized_svd
 
     values = shapes.weights @ z
-    directions = randomized_svd(values, min(most, *values.shape), n_iter=2, random_state=0)[0].T
+    iterations = 0 if min(values.shape) <= most else 2  # with none left out, it is exact at once
+    directions = randomized_svd(values, min(most, *values.shape), n_iter=iterations, random_state=0)[0].T
     nothing = np.zeros(len(directions), dtype=np.int64)
     return Shapes(sparse.csr_array(directions @ shapes.weights), nothing, nothing)
 
@@ -212,7 +213,7 @@ def _solve(problem: Problem, grid: Floats) -> Solution:
 def flexible_seconds(rows: int, terms: int) -> float:
     """A number has about three shapes. Each fit needs Hessians of them, and each update an inverse."""
     shapes = min(3 * terms, MOST_COEFFICIENTS)
-    return 2e-3 + 1e-4 * terms + rows * shapes * (5e-8 + 4e-10 * shapes) + 5e-10 * shapes**3
+    return 3e-3 + 1e-4 * terms + rows * shapes * (1.3e-7 + 5e-10 * shapes) + 5e-10 * shapes**3
 
 
 def flexible(family: Family) -> Learner:

@@ -99,10 +99,6 @@ class Learner:
         return in_sentence(self.label, self.eponym)
 
     @property
-    def segmented(self) -> bool:
-        return self.shaping is not None
-
-    @property
     def tuned(self) -> bool:
         return self.hyperparameter is not None
 

@@ -42,7 +42,7 @@ class Entry:
         learner, spec = self.learner, self.spec
         if learner is None or spec is None:
             return False
-        return learner.tuned or learner.segmented or learner.needs_calibration or spec.recalibrate
+        return learner.tuned or learner.shaping is not None or learner.needs_calibration or spec.recalibrate
 
     @property
     def is_contender(self) -> bool:

@@ -14,6 +14,7 @@ from foldwise.views.drivers.effects import EFFECTS
 from foldwise.views.drivers.importance import IMPORTANCE
 from foldwise.views.drivers.lasso_path import LASSO_PATH
 from foldwise.views.drivers.selection import SELECTION
+from foldwise.views.final.card import SCORE_CARD
 from foldwise.views.final.coefficients import COEFFICIENTS
 from foldwise.views.final.equation import EQUATION
 from foldwise.views.final.nomogram import NOMOGRAM
@@ -61,6 +62,7 @@ VIEWS: tuple[View, ...] = (
     MISSING_PATTERN,
     IMPUTED_VALUES,
     MISSING_HANDLING,
+    SCORE_CARD,
     EQUATION,
     NOMOGRAM,
 )

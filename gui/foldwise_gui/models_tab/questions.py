@@ -10,6 +10,7 @@ from foldwise.cohort import Cohort
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise_gui.models_tab import marker
+from foldwise_gui.models_tab.bedside_score import POINTS, make_score
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import Card
 from foldwise_gui.widgets.text import Button, explain
@@ -37,6 +38,12 @@ QUESTIONS: tuple[Question, ...] = (
         hint="Finds the risk, or the value of an existing score, at which to call a patient positive.",
         ask=lambda parent, session, cohort: session.compare(answer="cut-off"),
         offered=lambda outcome: outcome.decisions is not None,
+    ),
+    Question(
+        label="Make a bedside score",
+        hint="A few items with whole points, on a card, and what that costs against your model.",
+        ask=make_score,
+        offered=lambda outcome: POINTS in outcome.learners,
     ),
 )
 
