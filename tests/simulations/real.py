@@ -52,7 +52,7 @@ class Real:
     columns: str  # the predictors, with spaces between
     outcome: Callable  # from the table to a Target and y
     centre: Callable | None = None  # from the table to each row's centre
-    centres: int = 0  # how many of them a study has; the others are its truth
+    centres: int = 0  # how many of them a study has
 
     def described(self, patients):
         centres = f" in {self.centres} centres" if self.centres else ""
@@ -63,18 +63,18 @@ class Real:
 
     def draw(self, patients, rng):
         everyone = _everyone(self)
-        eligible = np.arange(len(everyone))
-        if self.centres:
-            drawn = rng.choice(np.unique(everyone.centre), self.centres, replace=False)
-            eligible = eligible[np.isin(everyone.centre, drawn)]
-        return _some(everyone, rng.permutation(eligible)[:patients])
+        if not self.centres:
+            return _some(everyone, rng.permutation(np.arange(len(everyone)))[:patients])
+        # With replacement, so that the data set's few centres stand for endless ones.
+        drawn = rng.choice(np.unique(everyone.centre), self.centres)
+        centre, rows = np.nonzero(everyone.centre == drawn[:, None])
+        some = rng.permutation(len(rows))[:patients]
+        return replace(_some(everyone, rows[some]), centre=centre[some])
 
     def others(self, study, rng):
         everyone = _everyone(self)
-        seen = np.isin(everyone.rows, study.rows)
-        if self.centres:
-            seen = np.isin(everyone.centre, study.centre)
-        return _some(everyone, rng.permutation(np.flatnonzero(~seen))[:MOST_NEW_PATIENTS])
+        unseen = np.flatnonzero(~np.isin(everyone.rows, study.rows))
+        return _some(everyone, rng.permutation(unseen)[:MOST_NEW_PATIENTS])
 
 
 def _some(everyone, rows):
