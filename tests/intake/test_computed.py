@@ -43,6 +43,17 @@ def test_computed_columns_are_those_made_beforehand_in_both_files():
         np.testing.assert_array_equal(one.y, other.y)
 
 
+def test_dates_written_as_eight_digits_are_dates():
+    frame = clinic()
+    digits = frame.assign(
+        **{name: frame[name].dt.strftime("%Y%m%d").astype(int) for name in ("born", "admitted")}
+    )
+    for one, other in ((digits, frame), (frame, digits)):
+        prepared = prepare(table_from_frame(one), CHOICES, table_from_frame(other))
+        for cohort in (prepared.cohort, prepared.external):
+            np.testing.assert_array_equal(x_of(cohort, "age"), by_hand(frame)["age"])
+
+
 def test_nothing_that_goes_into_the_outcome_or_comes_of_it_predicts_it():
     choices = with_formulas("fatal = 1 * died", "twice = 2 * fatal", predictors=("died", "twice", "age"))
     prepared = prepare(table_from_frame(clinic()), choices)

@@ -108,7 +108,7 @@ def event_levels(
     counts = dict(zip(levels, outcome.tally[1].tolist()))
     question = Question(
         Subject(Topic.EVENT, outcome.name),
-        f"Which value of {outcome.name} is the event that you want to predict?",
+        f"Which value of {outcome.title} is the event that you want to predict?",
         {level: f"{level} ({count:,} rows)" for level, count in counts.items()},
         outcome.name,
     )

@@ -143,7 +143,7 @@ def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> tu
                 else ("missing", "recorded")[at - len(levels)]
             )
             always = float(levels[at]) if at < len(levels) and flagged[at] > size[at] / 2 else None
-            return f"Where {column.name} is {value}, it is {how} the case that {name}.", always
+            return f"Where {column.title} is {value}, it is {how} the case that {name}.", always
     return "", None
 
 
@@ -161,7 +161,7 @@ def _during_follow_up(column: Column, values: Floats, time: Floats, name: str) -
     if column.storage != "number" or (values[known] > time[known]).any():
         return ""
     by_chance = np.searchsorted(np.sort(time), values[known]).sum() / len(time)
-    text = f"{column.name} never exceeds {name}, like the time of something that happens during follow-up."
+    text = f"{column.title} never exceeds {name}, like the time of something that happens during follow-up."
     return text if by_chance >= EXPECTED else ""
 
 
@@ -172,8 +172,8 @@ def _derived(column: Column, values: Floats, signal: Floats, name: str) -> str:
             key=lambda part: part.sum() / max(len(part), 1),
         )
         if min(len(low), len(high)) >= SMALLEST_SIDE and low.max() <= high.min():
-            return f"{column.name} is exactly a cut-off of {name}."
+            return f"{column.title} is exactly a cut-off of {name}."
     equal = values == signal
     if column.storage == "number" and equal.mean() > OFTEN_EQUAL and len(np.unique(values[equal])) > VARIED:
-        return f"{column.name} equals {name} in {equal.mean():.0%} of rows."
+        return f"{column.title} equals {name} in {equal.mean():.0%} of rows."
     return ""

@@ -62,10 +62,13 @@ def mention_missing(cohort: Cohort, interview: Interview, where: str) -> None:
     heavy = {cohort.predictors[at].name: shares[at] for at in np.flatnonzero((shares > HEAVY) & (shares < 1))}
     consequence = "Filling in so many values weakens a predictor, and can mislead."
     if len(heavy) > MOST:
-        interview.warn(f"{listed(heavy)} are each missing in over {HEAVY:.0%} of rows{where}. {consequence}")
+        names = listed(cohort.titles[name] for name in heavy)
+        interview.warn(f"{names} are each missing in over {HEAVY:.0%} of rows{where}. {consequence}")
         return
     for name, share in heavy.items():
-        interview.warn(f"{name} is missing in {percent(share, 1)} of rows{where}. {consequence}", name)
+        interview.warn(
+            f"{cohort.titles[name]} is missing in {percent(share, 1)} of rows{where}. {consequence}", name
+        )
 
 
 def _mention_levels(
@@ -76,7 +79,7 @@ def _mention_levels(
     counts = np.bincount(index)[1:]
     if (counts < RARE).any():
         interview.tell(
-            f"{name} is rarely {quoted(levels[counts < RARE], 'or')} (under {RARE} rows). "
+            f"{predictor.title} is rarely {quoted(levels[counts < RARE], 'or')} (under {RARE} rows). "
             "Those rows stay in. A model fitted without seeing a level treats it as missing. "
             "Consider merging rare levels.",
             name,
@@ -85,7 +88,7 @@ def _mention_levels(
         flagged = np.bincount(index, flag)[1:]
         if (pure := (counts >= RARE) & ((flagged == 0) | (flagged == counts))).any() and not pure.all():
             interview.tell(
-                f"Where {name} is {quoted(levels[pure], 'or')}, "
+                f"Where {predictor.title} is {quoted(levels[pure], 'or')}, "
                 f"either everybody or nobody has {label}. Unpenalised "
                 "regression has no finite estimate for such a level. Consider merging levels.",
                 name,

@@ -9,18 +9,18 @@ import numpy as np
 from foldwise.arrays import Floats
 from foldwise.choices import ColumnChoices, Computed
 from foldwise.data.column import Column
-from foldwise.data.guessing import MAX_LEVELS, guess
+from foldwise.data.guessing import IDENTIFIER, MAX_LEVELS, guess
 from foldwise.data.interview import Interview
 from foldwise.errors import InputError
 from foldwise.formulas import FormulaError, bind, evaluate, names_in, parse
 from foldwise.formulas.derivations import PERCENTILES, Derivation, Formulas, Input
 from foldwise.formulas.tree import Node, call, switch
-from foldwise.intake.conversion import as_number, rearranged
+from foldwise.intake.conversion import as_number, rearranged, with_dates
 from foldwise.intake.labelling import labelled, within_range
 from foldwise.intake.matching import matched, rescaled
 from foldwise.intake.prepared import Prepared
 from foldwise.intake.settling import Settler
-from foldwise.names import folded
+from foldwise.names import folded, tokens
 from foldwise.stopping import checkpoint
 from foldwise.wording import counted, listed
 
@@ -56,7 +56,7 @@ def compute(source: Settler, computed: Iterable[Computed]) -> tuple[Formulas, li
             continue
         for name in names_in(tree):
             if name not in source.computed and name not in inputs:
-                inputs[name] = _input(source.settled(name))
+                inputs[name] = _input(_read(source, name))
         source.add(column)
         derivations.append(Derivation(column.as_predictor(), each.formula, tree, column.storage == "date"))
     return Formulas(tuple(inputs.values()), tuple(derivations)), mistakes
@@ -74,7 +74,7 @@ def check_name(source: Settler, name: str) -> None:
 def work_out(source: Settler, computed: Computed) -> tuple[Column, Node]:
     """The column with the user's choices about it applied, and the tree that gives it."""
     bound = bind(parse(computed.formula), partial(_readable, source))
-    read = {name: source.settled(name).values for name in names_in(bound.tree)}
+    read = {name: _read(source, name).values for name in names_in(bound.tree)}
     column = bound.column(computed.name, evaluate(bound.tree, read, len(source.table)))
     _mention_undefined(source, column, read.values())
     column, tree = _as_chosen(source, column, bound.tree, source.chosen(computed.name))
@@ -83,16 +83,22 @@ def work_out(source: Settler, computed: Computed) -> tuple[Column, Node]:
 
 def _checked(source: Settler, column: Column, tree: Node) -> Column:
     """The numbers that it reads have been asked about, but a mistyped date shows only in an age or a time."""
-    dated = any(source.settled(name).storage == "date" for name in names_in(tree))
+    dated = any(_read(source, name).storage == "date" for name in names_in(tree))
     if dated and column.storage == "number" and np.isinf(source.chosen(column.name).limits).all():
         return source.without_impossible(column)
     return column
 
 
+def _read(source: Settler, name: str) -> Column:
+    column = source.settled(name)
+    return column if column.name in source.computed else with_dates(column)
+
+
 def _readable(source: Settler, name: str) -> Column:
     """A model file keeps the levels that its formulas read, and so these must not name patients."""
-    column = source.settled(source.table.column(name).name)
-    if column.levels and (len(column.levels) > MAX_LEVELS or guess(column).identifier):
+    column = _read(source, source.table.column(name).name)
+    surely = bool(column.levels or IDENTIFIER.fullmatch(tokens(column.name)))
+    if len(column.levels) > MAX_LEVELS or (surely and guess(column).identifier):
         raise InputError(
             f"{column.name} holds identifiers or free text, which a formula cannot read. "
             "To change one patient's value, correct the cell."
@@ -118,7 +124,10 @@ def _as_chosen(source: Settler, column: Column, tree: Node, chosen: ColumnChoice
         tree = call("within", tree, *np.clip(chosen.limits, -LARGEST, LARGEST))
     # Every value that it can take, to see what the choices make of each.
     old = np.arange(len(column.levels), dtype=float) if column.levels else None
-    if chosen.type in ("category", "ordered") and old is None:
+    as_levels = chosen.type in ("category", "ordered") or (
+        chosen.type is None and (chosen.merge or chosen.level_labels)
+    )
+    if as_levels and old is None:
         old = column.tally[0]
     if old is not None:
         new = _retyped(replace(column, values=old), chosen)
@@ -219,6 +228,8 @@ def _matched(source: Settler, like: Input, may_exclude: bool) -> Floats | None:
     """Coded as in the development file, after the same questions about levels and units as a predictor."""
     name = like.column.name
     column = source.settled(name, like.column)
+    if like.is_date:
+        column = with_dates(column)
     if column.distinct and like.is_date != (column.storage == "date"):
         held = "dates, written as 2024-12-31" if like.is_date else "no dates"
         raise InputError(f"{name}{source.where} must hold {held}, as in the development file.")

@@ -3,13 +3,17 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from foldwise.choices import ColumnChoices
 from foldwise.data.column import Column, recode
 from foldwise.data.level_order import sorted_levels
-from foldwise.data.numbers import decimal_mark, parse_number
+from foldwise.data.numbers import days_since_1970, decimal_mark, parse_number
 from foldwise.data.vocabulary import MISSING, NO, ROMAN, STAGE, YES
 from foldwise.names import folded
+
+EARLIEST, LATEST = 1850_00_00, 2100_00_00
+NOT_DATES = 0.05  # with a larger share of values that no calendar has, they are numbers after all
 
 
 def as_number(column: Column) -> Column:
@@ -32,6 +36,17 @@ def as_number(column: Column) -> Column:
         words.setdefault(column.text(row), []).append(row)
     rows = {word: np.array(found) for word, found in words.items()}
     return Column(column.name, "number", values, label=column.label, words=rows)
+
+
+def with_dates(column: Column) -> Column:
+    """Numbers such as 20230107 as the dates that they are, since a difference of two is no number of days."""
+    values = column.tally[0]
+    if column.storage != "number" or not len(values) or not EARLIEST < values[len(values) // 2] < LATEST:
+        return column
+    days = days_since_1970(pd.to_datetime(pd.Series(column.occurring()), format="%Y%m%d", errors="coerce"))
+    if np.isnan(days).mean() > NOT_DATES:
+        return column
+    return replace(column, storage="date", values=recode(np.searchsorted(values, column.values), days))
 
 
 def _roman(text: str) -> float:

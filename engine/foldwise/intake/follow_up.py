@@ -91,7 +91,7 @@ def times_of_other_events(columns: Sequence[Column], rows: Ints) -> Findings:
     """Such as time_to_relapse beside relapse, whatever the outcome is."""
     named = [column for column in columns if can_be_a_time(column) and named_as_a_time(column.name)]
     return {
-        time.name: f"{time.name} looks like the time until {event.name}, or until follow-up ended."
+        time.name: f"{time.title} looks like the time until {event.title}, or until follow-up ended."
         for event, flag in (_flags(columns, rows) if named else ())
         for time in named[:MOST_COLUMNS]
         if len(_stem(time.name)) >= SHORTEST_STEM
@@ -115,7 +115,7 @@ def events_of(times: Sequence[Column], columns: Sequence[Column], rows: Ints, en
                 alike
                 and (len(_stem(time.name)) >= SHORTEST_STEM or association(values, flag)[0] >= OWN_EVENT_AUC)
             ):
-                found[column.name] = f"{column.name} looks like the event whose time is {time.name}."
+                found[column.name] = f"{column.title} looks like the event whose time is {time.title}."
                 break
     return found
 
@@ -134,7 +134,7 @@ def dated_events(dates: Sequence[Column], columns: Sequence[Column], rows: Ints)
             for column, flag in _flags(columns, rows):
                 if _go_together(flag, ~np.isnan(date.values[rows])):
                     found[column.name] = (
-                        f"{column.name} looks like the event whose date is {date.name}, "
+                        f"{column.title} looks like the event whose date is {date.title}, "
                         f"which always follows {before[0].name}."
                     )
     return found

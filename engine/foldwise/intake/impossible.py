@@ -83,7 +83,7 @@ def without_impossible(
     topic = Topic.EXTERNAL_VALUE if where else Topic.VALUE
     question = Question(
         Subject(topic, column.name),
-        f"{column.name}{where} is {shown} in {place}{usual}. Can that be true?",
+        f"{column.title}{where} is {shown} in {place}{usual}. Can that be true?",
         choices,
         column.name,
         rows=tuple(rows[:SHOWN_ROWS].tolist()),
@@ -100,6 +100,6 @@ def without_impossible(
         "missing" if answer == "missing" else listed(map(number_text, np.unique(changed[odd])), "or", most=4)
     )
     interview.tell(
-        f"In {column.name}{where}, {counted(len(rows), 'cell')} of {shown} counted as {became}.", column.name
+        f"In {column.title}{where}, {counted(len(rows), 'cell')} of {shown} counted as {became}.", column.name
     )
     return replace(column, values=changed)

@@ -34,7 +34,7 @@ def within_range(column: Column, chosen: ColumnChoices, interview: Interview, wh
     if not outside.any():
         return column
     interview.tell(
-        f"In {column.name}{where}, {counted(int(outside.sum()), 'value')} outside the valid range "
+        f"In {column.title}{where}, {counted(int(outside.sum()), 'value')} outside the valid range "
         f"({describe_range(chosen)}) counted as missing.",
         column.name,
     )

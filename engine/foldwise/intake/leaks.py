@@ -37,15 +37,17 @@ def leaking(
     ]
     singly = len(asked) if len(asked) <= ONE_BY_ONE else SINGLED_OUT
     rest = [name for name in asked[singly:] if not _answered(name, interview)]
-    out = set()
+    out, titles = set(), {column.name: column.title for column in columns}
     for name in [*asked[:singly], *(name for name in asked[singly:] if _answered(name, interview))]:
-        text = f"{findings.get(name, '')} Is {name} known at the time when you would predict?".lstrip()
+        text = (
+            f"{findings.get(name, '')} Is {titles[name]} known at the time when you would predict?".lstrip()
+        )
         if interview.ask(Question(Subject(Topic.LEAK, name), text, CHOICES, name), "keep") == "exclude":
             out.add(name)
     if rest:
         text = (
-            f"{listed(rest)} each predict the outcome suspiciously well, or look like part of follow-up. "
-            "Are they known at the time when you would predict?"
+            f"{listed(titles[name] for name in rest)} each predict the outcome suspiciously well, or look "
+            "like part of follow-up. Are they known at the time when you would predict?"
         )
         choices = {"exclude": "No: leave them out", "keep": "Yes: keep them"}
         parts = tuple(Subject(Topic.LEAK, name) for name in rest)
@@ -61,15 +63,15 @@ def _answered(name: str, interview: Interview) -> bool:
 
 def _mention_separation(columns: Sequence[Column], cohort: Cohort, interview: Interview) -> None:
     separating = [
-        (column.name, signal)
+        (column, signal)
         for column, found in zip(columns, associated(columns, cohort))
         for signal in [signal for signal, each in found.items() if each.separates and abs(each.z) > NAMED_Z][
             :1
         ]
     ]
-    for name, signal in separating[:ONE_BY_ONE]:
+    for column, signal in separating[:ONE_BY_ONE]:
         interview.warn(
-            f"{name} separates the patients with {signal} from the others completely. Plain logistic "
+            f"{column.title} separates the patients with {signal} from the others completely. Plain logistic "
             "regression then has no finite estimate, and a perfect result in this sample is no certainty.",
-            name,
+            column.name,
         )

@@ -51,7 +51,7 @@ def matched(source: Settler, predictor: Predictor, rows: Ints, may_exclude: bool
     if not lost.any():
         return values
     unknown = quoted((column.show(value) for value in np.unique(column.values[lost])[:100]), "or")
-    text = f"{name}{source.where} is {unknown} in {counted(int(lost.sum()), 'row')}"
+    text = f"{predictor.title}{source.where} is {unknown} in {counted(int(lost.sum()), 'row')}"
     known = quoted(predictor.levels) if predictor.levels else "numbers"
     share, unused = (
         lost.sum() / (len(column) - column.missing),
@@ -124,14 +124,16 @@ def rescaled(
     choices |= {"same": "The same units: these patients really differ"} | (
         EXCLUDE_CHOICE if may_exclude else {}
     )
-    text = f"{name}{source.where} {finding}. Is it in the same units, and coded the same way?"
+    text = f"{source.title(name)}{source.where} {finding}. Is it in the same units, and coded the same way?"
     text += "" if factor else " If not, convert it in the file."
     answer = source.interview.ask(Question(Subject(Topic.UNITS, name), text, choices, name), "same")
     if factor and answer == multiply:
         source.interview.tell(f"{name}{source.where} was multiplied by {factor:,g}.", name)
         return values * factor
     if answer == "same":
-        source.interview.warn(f"{name}{source.where} {finding}. It was used as it stands.", name)
+        source.interview.warn(
+            f"{source.title(name)}{source.where} {finding}. It was used as it stands.", name
+        )
     return None if answer == "exclude" else values
 
 

@@ -33,7 +33,7 @@ def predictor_column(source: Settler, name: str, cohort: Cohort, redcap: Export 
     if not may_be_codes(column) or source.chosen(name).type is not None or name in source.computed:
         return column
     subject = Subject(Topic.TYPE, name)
-    finding = f"{name} takes the values {listed(column.occurring(), most=MOST_CODES)}"
+    finding = f"{column.title} takes the values {listed(column.occurring(), most=MOST_CODES)}"
     # A data dictionary gives each field a label, and has already made categories of the codes.
     unexplained = redcap is not None and redcap.raw and not source.raw(name).label
     if not (source.interview.given(subject) or looks_nominal(column, unexplained)):

@@ -13,6 +13,7 @@ from foldwise.data.table import Table
 from foldwise.exhibits import Tabulation
 from foldwise.formulas import names_in
 from foldwise.intake.computing import check_name, compute, work_out
+from foldwise.intake.conversion import with_dates
 from foldwise.intake.settling import Settler
 from foldwise.wording import brief, counted, listed, percent
 
@@ -35,7 +36,7 @@ def preview(table: Table, choices: DataChoices, new: Sequence[Computed], editing
     for each in new:
         check_name(source, each.name)
         column, tree = work_out(source, each)
-        read |= {name: source.settled(name) for name in names_in(tree)}
+        read |= {name: with_dates(source.settled(name)) for name in names_in(tree)}
         source.add(column)
         made.append(column)
     shown = [*list(read.values())[:SHOWN_SOURCES], *made]

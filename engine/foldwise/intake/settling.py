@@ -23,7 +23,7 @@ from foldwise.intake.follow_up import MOST_COLUMNS, named_as_a_time
 from foldwise.intake.forms import without_unfilled
 from foldwise.intake.gathering import gather
 from foldwise.intake.impossible import SHOWN_ROWS, impossible, without_impossible
-from foldwise.intake.labelling import labelled, shared_titles, within_range
+from foldwise.intake.labelling import labelled, shared_titles, with_title, within_range
 from foldwise.intake.lineage import parts_of
 from foldwise.intake.working import working_table
 from foldwise.names import folded
@@ -83,6 +83,10 @@ class Settler:
         self.table = replace(self.table, columns=(*(c for c in self.table.columns if c is not same), column))
         self.computed.add(column.name)
 
+    def title(self, name: str) -> str:
+        found = self.find(name)
+        return name if found is None else with_title(replace(found, name=name), self.chosen(name)).title
+
     def labelled(self, column: Column) -> Column:
         column = labelled(column, self.chosen(column.name))
         if column.label and folded(column.title) in self._shared_titles:
@@ -109,7 +113,7 @@ class Settler:
             if like and not like.levels and column.levels and all(map(_numeric, column.levels)):
                 chosen = replace(chosen, type="number")
             known = (like.spellings or like.levels) if like else ()
-            self._settled[name, like] = self.labelled(self._settle(column, chosen, known))
+            self._settled[name, like] = self.labelled(self._settle(with_title(column, chosen), chosen, known))
         return self._settled[name, like]
 
     def _settle(self, column: Column, chosen: ColumnChoices, known: tuple[str, ...]) -> Column:
@@ -139,7 +143,7 @@ class Settler:
 
     def _ask(self, subject: Subject, text: str, choices: dict[str, str]) -> str:
         """The first choice stands in until there is an answer."""
-        question = Question(subject, f"{subject.name}{self.where} {text}", choices, subject.name)
+        question = Question(subject, f"{self.title(subject.name)}{self.where} {text}", choices, subject.name)
         return self.interview.ask(question, next(iter(choices)))
 
     def _without_words(self, column: Column, chosen: ColumnChoices) -> Column:
@@ -174,7 +178,7 @@ class Settler:
             if becomes == "zero":
                 values[np.concatenate([words[word] for word in others])] = 0
                 self.interview.tell(
-                    f"In {column.name}{self.where}, {found(others)} counted as 0.", column.name
+                    f"In {column.title}{self.where}, {found(others)} counted as 0.", column.name
                 )
         return replace(column, values=values, words={})
 
@@ -225,13 +229,13 @@ class Settler:
         return np.flatnonzero(cells) if origin is None else origin[cells]
 
     def _tell_missing(self, column: Column, what: str) -> None:
-        self.interview.tell(f"In {column.name}{self.where}, {what} counted as missing.", column.name)
+        self.interview.tell(f"In {column.title}{self.where}, {what} counted as missing.", column.name)
 
     def _means_missing(self, column: Column, code: float) -> bool:
         rows, shown = self._in_file(column, column.values == code), number_text(code)
         question = Question(
             code_subject(column.name, code),
-            f"{column.name}{self.where} is {shown} in {counted(len(rows), 'row')}, which stands out. "
+            f"{column.title}{self.where} is {shown} in {counted(len(rows), 'row')}, which stands out. "
             "Does it mean missing?",
             MISSING_OR_TRUE,
             column.name,
@@ -268,7 +272,7 @@ class Settler:
             or not UNSETTLED.search(level)
         ):
             return False
-        text = f"{column.name}{self.where} is “{level}” for some patients. Is their outcome known?"
+        text = f"{column.title}{self.where} is “{level}” for some patients. Is their outcome known?"
         choices = {"missing": "No: leave them out", "keep": "Yes: it is an outcome like the others"}
         return (
             self.interview.ask(Question(Subject(Topic.UNKNOWN, level), text, choices, column.name), "missing")

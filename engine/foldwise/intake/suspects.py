@@ -119,8 +119,8 @@ def _finding(column: Column, signal: str, found: Association) -> str:
         return found.telling
     alone = "alone" if found.strength >= TOO_GOOD else "is named like a part of follow-up, and alone"
     if found.flag:
-        return f"{column.name} {alone} gives AUC {found.strength:.2f} for {signal}."
-    return f"{column.name} {alone} has a correlation of {found.strength:.2f} with {signal}."
+        return f"{column.title} {alone} gives AUC {found.strength:.2f} for {signal}."
+    return f"{column.title} {alone} has a correlation of {found.strength:.2f} with {signal}."
 
 
 def _times(
@@ -145,7 +145,7 @@ def _times(
                 values, event, named, strongest=aucs[column] == best
             ):
                 times[column.name] = (
-                    f"{column.name} is shorter where the event happened (AUC {aucs[column]:.2f}), "
+                    f"{column.title} is shorter where the event happened (AUC {aucs[column]:.2f}), "
                     "like a time that stops at the event."
                 )
     return times

@@ -128,7 +128,9 @@ def _moved(new: Table, choices: DataChoices, rows: Ints, external: bool) -> Upda
             lost = "that column is gone" if column is None else "that patient cannot be found for certain"
             dropped.append(Notice("warning", f"{which} was dropped: {lost}."))
     if count := sum(each.external == external for each in kept):
-        dropped.insert(0, Notice("info", f"{counted(count, 'correction')} stayed with the same patients."))
+        dropped.insert(
+            0, Notice("info", f"{counted(count, 'correction')} stayed, each with its own patient.")
+        )
     return Update(replace(choices, corrections=tuple(kept)), tuple(dropped))
 
 

@@ -27,4 +27,4 @@ def barnard_rubin_df(within: Floats, between: Floats, imputations: int, complete
     total = total_covariance(within, between, imputations)
     lost = 1 - np.divide(within, total, out=np.ones_like(total), where=total > 0)
     observed_df = (complete_df + 1) / (complete_df + 3) * complete_df * (1 - lost)
-    return np.asarray(1 / (lost**2 / (imputations - 1) + 1 / observed_df))
+    return np.asarray(observed_df / (observed_df * lost**2 / (imputations - 1) + 1))

@@ -127,7 +127,7 @@ class Definition(OutcomePane):
         self.cutoff.show_text(_text(choices.cutoff.value if choices.cutoff else None))
         times = (each for each in self.roles if each.type == "number" or each.role == "time")
         self.offer(self.time, choices.time, (each for each in times if each is not outcome))
-        self.from_dates.setVisible(any(each.type == "date" for each in self.roles))
+        self.from_dates.setVisible(not choices.time and any(each.type == "date" for each in self.roles))
         self.horizon.show_text(_text(choices.horizon))
         self.prevalence.show_text(_text(choices.prevalence and 100 * choices.prevalence))
         yes_or_no = bool(event or choices.cutoff) and not choices.time

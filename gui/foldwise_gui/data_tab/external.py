@@ -12,7 +12,9 @@ from foldwise.data import Column
 from foldwise.data.interview import Interview
 from foldwise.exhibits import Figure
 from foldwise.intake import distribution
+from foldwise.intake.lineage import columns_behind
 from foldwise.intake.settling import Settler
+from foldwise.names import folded
 from foldwise_gui import theme
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.pane import Pane
@@ -29,6 +31,7 @@ ABOUT = (
     "The hardest test of a model is a set of patients from another hospital or a later year. If you have "
     "one, add it here. The models are fitted without it, then scored on it. Its columns are matched by name."
 )
+COMPUTED = "Computed in the same way"
 
 
 def matcher(pane: Pane) -> Callable[[str], Column | None]:
@@ -116,11 +119,19 @@ class External(Pane):
         self.how.setText(reading_link(external.table))
         find, current, roles = matcher(self), self._current, self.roles
         needed = {each.question.column for each in review.answered} if review else set()
-        needed |= {rule.column for rule in self.choices.filters}
+        used = [each.name for each in roles if each.role != "unused"]
+        used += [rule.column for rule in self.choices.filters]
+        read = {folded(name) for each in used for name in columns_behind(each, self.choices)}
+        sources = {each.name for each in roles if folded(each.name) in read}
+        needed |= sources
+        computed = {each.name: COMPUTED for each in self.choices.computed}
         found = {each.name: find(each.name) for each in roles if each.role != "unused" or each.name in needed}
-        pairs = [(name, None if other is None else other.name) for name, other in found.items()]
+        pairs = [
+            (name, computed.get(name) or (None if other is None else other.name))
+            for name, other in found.items()
+        ]
         unused = {each.name for each in roles if each.role == "unused"}
-        self.matches.replace(pairs, unused - {rule.column for rule in self.choices.filters})
+        self.matches.replace(pairs, unused - sources)
         names = [name for name, _ in self.matches.pairs]
         predictors = {each.name for each in roles if each.role == "predictor"}
         first = next((at for at, name in enumerate(names) if name in predictors), 0)

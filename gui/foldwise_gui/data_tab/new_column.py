@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from foldwise.choices import Computed, DataChoices
 from foldwise.errors import InputError
 from foldwise.formulas import FormulaError
+from foldwise.intake.conversion import with_dates
 from foldwise.intake.previewing import Preview, preview
 from foldwise.names import tidy
 from foldwise.wording import listed
@@ -87,7 +88,7 @@ class NewColumn(Sheet):
 
     def _turn(self) -> None:
         pane, kind = self._pane, RECIPES[self.list.currentRow()]
-        columns = [role.column for role in pane.roles] or list(pane.table.columns)
+        columns = [with_dates(each) for each in [role.column for role in pane.roles] or pane.table.columns]
         likely = pane.choices.outcome or (pane.session.source and pane.session.source.likely_outcome)
         self.recipe = Conditions(columns, likely or None) if kind is Conditions else kind(columns)
         if isinstance(self.recipe, FormulaBox):
@@ -107,7 +108,8 @@ class NewColumn(Sheet):
         if (draft := self.recipe.draft()) is None:
             return []
         if not (self.name.isModified() or self._editing):
-            self.name.setText(draft.name)
+            taken = self._pane.working.find(draft.name) is not None
+            self.name.setText(f"{draft.name} (computed)" if taken else draft.name)
         second = [self.recipe.time()] if isinstance(self.recipe, FollowUp) else []
         return [replace(draft, name=tidy(self.name.text())), *second]
 

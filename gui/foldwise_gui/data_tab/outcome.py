@@ -16,7 +16,7 @@ from foldwise_gui.widgets.layout import STRETCH, Card, Disclosure, add, clear, c
 from foldwise_gui.widgets.text import Button, Label, explain
 from foldwise_gui.worker import Job
 
-CURVE_HEIGHT = 190  # pixels
+CURVE_HEIGHT = 280  # pixels
 
 
 class Outcome(OutcomePane):

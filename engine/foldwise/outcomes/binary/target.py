@@ -39,7 +39,7 @@ class BinaryReader:
             raise InputError(f"Every value of {outcome.name} counts as the event. Leave at least one out.")
         check_prevalence(choices.prevalence)
         if len(rest) > 1:
-            interview.tell(f"In {outcome.name}, {quoted(rest)} all count as no event.", outcome.name)
+            interview.tell(f"In {outcome.title}, {quoted(rest)} all count as no event.", outcome.name)
         classes = (class_name(rest), class_name(event))
         return Target(
             "binary",

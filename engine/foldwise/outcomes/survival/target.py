@@ -65,7 +65,7 @@ class SurvivalReader:
         rest = [level for level in category.levels if level not in statuses["event"]]
         undecided = any(question.topic is Topic.EVENT for question in interview.questions)
         for level in rest:
-            text = f"Besides the event, {outcome.name} has the value “{level}”. What does it mean?"
+            text = f"Besides the event, {outcome.title} has the value “{level}”. What does it mean?"
             question = Question(Subject(Topic.STATUS, level), text, MEANINGS, outcome.name)
             # Where nobody is censored, the only other value can be an event too, such as death.
             eventful = folded(level) in EVENT and not level.isdigit()
