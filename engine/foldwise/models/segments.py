@@ -8,8 +8,8 @@ from foldwise.arrays import Floats
 OUTER_SCORE = 2.05  # the normal score of the outer quantiles, which are the 2nd and 98th percentiles
 REACH = 0.5  # an outer segment goes on for this share of its length, if any patient lies beyond it
 HEAP = 0.1  # a value this common, such as zero pack-years, is no one patient's and is not rounded
-BREAK_ROOM, CUT_ROOM = 0.5, 1.0  # the coarsest rounding, as a share of the way to a neighbour
-ROUND_STEPS = np.array([1.0, 2.0, 5.0])
+BREAK_ROOM, CUT_ROOM = 0.5, 1.3  # the coarsest rounding, as a share of the way to a neighbour
+BREAK_STEPS, CUT_STEPS = np.array([1.0, 2.0, 5.0]), np.array([1.0, 5.0])  # times a power of ten
 CUT_SHARES = np.array([0.05, 0.15, 0.25, 0.37, 0.5, 0.63, 0.75, 0.85, 0.95])  # of patients below a cut
 SMALLEST_BAND = 5  # patients on either side of a cut
 
@@ -34,7 +34,9 @@ def place_breaks(values: Floats, segments: int) -> tuple[float, ...]:
     if at[-1] < len(distinct) - 1:
         breaks[-1] += REACH * widths[-1]
     breaks = np.where(
-        (counts[at] >= HEAP * len(values)) & (breaks == distinct[at]), breaks, _rounded(breaks, BREAK_ROOM)
+        (counts[at] >= HEAP * len(values)) & (breaks == distinct[at]),
+        breaks,
+        _rounded(breaks, BREAK_ROOM, BREAK_STEPS),
     )
     return _tidy(breaks)
 
@@ -47,7 +49,7 @@ def place_cuts(values: Floats) -> tuple[float, ...]:
     rank = np.sqrt(counts).cumsum()
     cuts = distinct[np.unique(np.minimum(rank.searchsorted(rank[-1] * CUT_SHARES) + 1, len(distinct) - 1))]
     if len(cuts) > 1:
-        cuts = _rounded(cuts, CUT_ROOM)
+        cuts = _rounded(cuts, CUT_ROOM, CUT_STEPS)
     below, first = np.unique(np.append(0, counts.cumsum())[distinct.searchsorted(cuts)], return_index=True)
     return _tidy(cuts[first[np.minimum(below, len(values) - below) >= SMALLEST_BAND]])
 
@@ -57,12 +59,12 @@ def _tidy(values: Floats) -> tuple[float, ...]:
     return tuple(sorted({float(f"{value + 0.0:.14g}") for value in values}))
 
 
-def _rounded(breaks: Floats, share: float) -> Floats:
-    """Each to the largest of 1, 2 or 5 times a power of ten within that share of the way to a neighbour."""
+def _rounded(breaks: Floats, share: float, steps: Floats) -> Floats:
+    """Each to the largest step within that share of the way to a neighbour."""
     widths = np.diff(breaks)
     room = np.minimum(np.append(widths[0], widths), np.append(widths, widths[-1])) * share * (1 + 1e-6)
     power = 10 ** np.floor(np.log10(room))
-    step = power * ROUND_STEPS[ROUND_STEPS[1:].searchsorted(room / power)]
+    step = power * steps[steps[1:].searchsorted(room / power)]
     return np.asarray(np.round(breaks / step) * step)
 
 
