@@ -184,7 +184,7 @@ def test_the_text_is_written_from_the_run(kind):
         f"NumPy {np.__version__}",
         lead.text(results.estimate(REGRESSION[kind], "external", lead)),
     ):
-        assert words in text
+        assert words in text.replace("95% CI ", "")
     assert text.count("not a certified medical device") == 1
     assert ("competing event" in text) == (kind == "competing")
     assert "Breiman" not in text

@@ -9,9 +9,12 @@ from foldwise.arrays import Floats, Ints
 from foldwise.wording import number_text
 
 
-def bands(values: Floats, count: int) -> tuple[Ints, tuple[str, ...]]:
-    """Up to `count` bands of about equal size, cut at round numbers. Missing values get -1."""
-    known = values[~np.isnan(values)]
+def bands(values: Floats, count: int, like: Floats | None = None) -> tuple[Ints, tuple[str, ...]]:
+    """Up to `count` bands of about equal size, cut at round numbers. Missing values get -1.
+
+    `like` holds other patients' values, whose cuts are to be used.
+    """
+    known = values[~np.isnan(values)] if like is None else like[~np.isnan(like)]
     quantiles = np.quantile(known, np.arange(1, count) / count, method="lower")
     cuts = np.unique(
         [float(text) for text in rounded(quantiles, np.ptp(np.quantile(known, [0.1, 0.9])) / 3, "")]

@@ -86,11 +86,11 @@ def _table(
         for at in order[:MOST_PREDICTORS]
         for row in _rows(cohort.predictors[at], [part[:, at] for _, part in parts], compared)
     ]
-    notes = ["Categories are given as count (% of those recorded). IQR is the interquartile range."]
+    notes = ["Counts are followed by the percentage of those recorded. IQR is the interquartile range."]
     header = ["Characteristic", *(f"{name} (n = {len(part):,})" for name, part in parts)]
     if compared > 1:
         header.append("SMD")
-        which = "the largest between any two groups" if compared > 2 else "over all the levels of a category"
+        which = "the largest between any two groups" if compared > 2 else "between the two groups"
         notes.append(f"SMD is the absolute standardised mean difference, {which}.")
     if cohort.patients < len(cohort):
         notes.append(f"Rows are counted: {len(cohort):,} rows of {counted(cohort.patients, 'patient')}.")

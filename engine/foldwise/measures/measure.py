@@ -70,6 +70,7 @@ class Measure:
     gloss: str = ""  # for a leading measure: its value in everyday words, with {} for it in hundredths
     digits: int | None = 3  # None for a measure in the outcome's own units
     is_p_value: bool = False
+    term: str = ""  # with any article, where "the" and its label would read badly in a sentence
     eponym: bool = False  # its label starts with a person's name
     methods: Cited | None = None  # completes "Performance was summarised by ...", where its name will not do
 
@@ -79,8 +80,12 @@ class Measure:
         return in_sentence(self.label, self.eponym)
 
     @property
+    def the_name(self) -> str:
+        return self.term or f"the {self.name}"
+
+    @property
     def cited(self) -> Cited:
-        return self.methods or Cited(f"the {self.name}")
+        return self.methods or Cited(self.the_name)
 
     def number(self, value: float) -> str:
         return p_text(value) if self.is_p_value else number(value, self.digits)

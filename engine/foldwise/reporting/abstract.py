@@ -22,7 +22,8 @@ def title(paper: Paper) -> str:
     if not plan.candidates:
         done = "Apparent performance" if paper.results.headline == APPARENT.key else "Evaluation"
         return f"{done} of {'models' if len(plan.contenders) > 1 else 'a model'} to predict {paper.outcome}"
-    validated = f" and {kinds} validation" if (kinds := _validation(paper)) else ""
+    kinds = _validation(paper)
+    validated = " and validation" if len(paper.columns) > 1 else f" and {kinds} validation" if kinds else ""
     return f"Development{validated} of a model to predict {paper.outcome}"
 
 
@@ -77,6 +78,8 @@ def _conclusions(paper: Paper) -> Iterator[str]:
     shown = "predicted the outcome" if lower > lead.chance else "was not shown to predict the outcome"
     yield f"{paper.setting(column)}, {paper.subject} {shown} better than chance."
     if lower > lead.chance and any(shortcomings(paper)):
-        yield "The analysis showed shortcomings in its predictions, which are set out under Limitations."
+        yield "The analysis also showed shortcomings in its predictions, which are set out under Limitations."
+    elif any(passage.limitations for _, passage in paper.passages()):
+        yield "This finding should be read with the limitations of the study."
     if results.plan.candidates and column == VALIDATED:
         yield "It needs external validation before clinical use."

@@ -9,7 +9,6 @@ from foldwise.reporting.document import Block, Heading
 from foldwise.reporting.paper import Paper
 from foldwise.reporting.results import observed
 from foldwise.validation.estimators import APPARENT
-from foldwise.wording import counted
 
 NOT_APPLICABLE = "Does not apply"
 TRIPOD_NOTE = (
@@ -134,26 +133,26 @@ def probast(paper: Paper) -> Tabulation:
 def _gaps(paper: Paper) -> str:
     cited = (*(paper.methods.missing if paper.results.plan.cohort.predictors else ()), *paper.methods.outcome)
     left_out = paper.results.data.flow[0].rows - len(paper.results.plan.cohort)
-    return " ".join([f"{counted(left_out, 'row')} of the file left out.", *(each.text for each in cited)])
+    return " ".join([f"Rows of the file that were left out: {left_out:,}.", *(each.text for each in cited)])
 
 
 def _development(paper: Paper) -> tuple[tuple[str, str, str], ...]:
     plan = paper.results.plan
     size = [text for _, passage in paper.passages(Section.SAMPLE_SIZE) for text in passage.results]
     learner, spec = (paper.model.learner, paper.model.spec) if paper.model else (None, None)
+    final = f"The final model was {paper.subject}: {learner.methods.text}." if learner else ""
     tuned = bool(learner and learner.tuned and spec and spec.fixed is None)
     facts = {
-        "The final model had a penalty.": learner and learner.penalised,
+        final: learner,
         "Its complexity was tuned on held-out patients.": tuned,
-        "The final model had no tuned penalty or shrinkage.": learner and not learner.tuned,
         "Predictors were screened by their univariable association.": spec and spec.screen,
         "Predictors were selected by backward elimination.": spec and spec.backward,
-        "No predictor was screened out by its univariable association.": spec and not spec.screen,
+        "Foldwise screened out no predictor by its univariable association.": spec and not spec.screen,
     }
     numbers = sum(not predictor.levels for predictor in plan.cohort.predictors)
     coding = (
-        f"{counted(numbers, 'predictor')} given as numbers and {len(plan.cohort.predictors) - numbers:,} as "
-        "categories. Any transformation is under Methods: Models."
+        f"Predictors given as numbers: {numbers:,}; as categories: "
+        f"{len(plan.cohort.predictors) - numbers:,}. Any transformation is described under Methods: Models."
     )
     imbalance = "No correction was made." if plan.outcome.predicts_risk else NOT_APPLICABLE
     return (

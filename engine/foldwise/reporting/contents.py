@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from foldwise.exhibits import Figure, Panel, Section, Tabulation
+from foldwise.exhibits import Figure, Panel, Section, Tabulation, Topic
 from foldwise.measures.measure import DASH
 from foldwise.report_choices import ReportChoices
 from foldwise.reporting.cells import as_cell
@@ -34,6 +34,7 @@ class Part:
     section: Section
     panel: Panel
     rank: Rank = Rank.SUPPLEMENT
+    topic: Topic | None = None  # of the view that it came from
     model: str = ""  # the one that it is about, if any
 
 

@@ -130,6 +130,7 @@ class Gatherer:
         draw: Callable[[], Panel | None],
         rank: Rank = Rank.SUPPLEMENT,
         model: str = "",
+        topic: Topic | None = None,
     ) -> None:
         checkpoint()
         try:
@@ -139,7 +140,9 @@ class Gatherer:
             return
         if panel and (panel.exhibits or panel.passage):
             section = panel.passage.section if panel.passage else section
-            self.parts.append(Part(source=source, section=section, panel=panel, rank=rank, model=model))
+            self.parts.append(
+                Part(source=source, section=section, panel=panel, rank=rank, model=model, topic=topic)
+            )
         elif panel and panel.finding:
             self.omissions.append(f"“{title}” is left out of this report. {panel.finding}")
 
@@ -174,7 +177,9 @@ class Gatherer:
                 draw = partial(self._draw, view, settings, leading)
                 own = rank if settings is each[-1] else Rank.SUPPLEMENT
                 section = SECTIONS.get(view.topic, Section.PERFORMANCE)
-                self._attempt(view.key, view.title, section, draw, own, str(settings.get("model", "")))
+                self._attempt(
+                    view.key, view.title, section, draw, own, str(settings.get("model", "")), view.topic
+                )
 
     def _settings(self, view: View, wanted: Settings) -> list[Settings]:
         pickers = {c.key: c.options for c in view.controls(self.results) if isinstance(c, Picker)}

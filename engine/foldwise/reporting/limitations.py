@@ -71,7 +71,7 @@ def shortcomings(paper: Paper) -> Iterator[str]:
             if found.value is None or found.lower is None or found.upper is None:
                 continue
             figure = (
-                f"{paper.setting(column)}, the {measure.name} of {paper.subject} was {measure.text(found)}"
+                f"{paper.setting(column)}, {measure.the_name} of {paper.subject} was {measure.text(found)}"
             )
             if measure is outcome.lead and measure.chance is not None and found.lower <= measure.chance:
                 yield f"{figure}, so that performance better than chance ({measure.chance:g}) was not shown."

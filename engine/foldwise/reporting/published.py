@@ -38,5 +38,8 @@ def both_methods(results: Results) -> Panel | None:
         tuple(rows),
         (f"{INTERVALS} Both rest on the same predictions.", f"Published methods: {how}"),
     )
-    pointer = Cited("The supplement gives their formulas, and the same figures by published methods.")
+    pointer = Cited(
+        "The supplement gives the formulas of Foldwise's own adjustments, and the same figures by "
+        "published methods."
+    )
     return Panel((with_key_to_marks(table, results),), passage=Passage(Section.PERFORMANCE, (pointer,)))

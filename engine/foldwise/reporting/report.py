@@ -16,6 +16,7 @@ from foldwise.reporting.methods import methods
 from foldwise.reporting.paper import Paper, for_author
 from foldwise.reporting.results import results_section
 from foldwise.validation.results import Results
+from foldwise.validation.verdict import verdict
 from foldwise.wording import quoted
 
 
@@ -67,9 +68,10 @@ def _supplement(paper: Paper, manuscript: Sequence[Block]) -> Iterator[Block]:
         yield from map(Paragraph, paper.methods.own)
         yield Heading("Further tables and figures", 2)
     yield from (item.block for item in paper.contents.items if not item.in_manuscript)
-    if notes := [notice.text for notice in paper.results.notices if notice.level == "info"]:
-        yield Heading("Notes from the checks", 2)
-        yield from (Paragraph(text, "bullet") for text in capped(notes))
+    notes = [notice.text for notice in paper.results.notices if notice.level == "info"]
+    yield Heading("Notes from the checks", 2)
+    yield Paragraph(f"Foldwise's verdict on this run: {verdict(paper.results).headline}", "bullet")
+    yield from (Paragraph(text, "bullet") for text in capped(notes))
     yield Heading("Checklists", 2, new_page=True)
     yield NumberedTable("Table C1", tripod(paper, manuscript))
     yield NumberedTable("Table C2", probast(paper))

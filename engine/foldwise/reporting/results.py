@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from foldwise.cohort import Cohort
-from foldwise.exhibits import Section
+from foldwise.exhibits import Section, Topic
 from foldwise.intake import Step
 from foldwise.measures.measure import Measure
 from foldwise.outcomes import OUTCOMES
@@ -20,6 +20,7 @@ from foldwise.wording import counted, percent
 
 MOST_TERMS = 15  # of an equation that stands in the text
 MOST_NAMED = 25
+POINTERS = {Topic.CALIBRATION: "Calibration is shown in", Topic.SEPARATION: "Discrimination is shown in"}
 # The text points to these itself.
 MENTIONED = ("flow", "characteristics", "outcome", "performance", "coefficients", "equation", "runs")
 
@@ -58,8 +59,10 @@ def _added(paper: Paper, *sections: Section) -> Iterator[str]:
         and not part.panel.passage
         and not _mentioned(paper, part.source, part.model)
     ]
-    if places := contents.places(silent):
-        yield f"See also {places}."
+    for topic in dict.fromkeys((*POINTERS, None)):
+        own = [part for part in silent if (part.topic if part.topic in POINTERS else None) is topic]
+        if places := contents.places(own):
+            yield f"{POINTERS[topic] if topic else 'Further results are in'} {places}."
 
 
 def _mentioned(paper: Paper, source: str, model: str) -> bool:
@@ -113,8 +116,8 @@ def main_figures(paper: Paper, column: str) -> str:
     if not known:
         return f"{paper.setting(column)}, the performance of {paper.subject} could not be estimated"
     (lead, first), *rest = known.items()
-    figures = [f"the {lead.name} of {paper.subject} was {first.replace('(', '(95% CI ')}"]
-    figures += [f"the {measure.name} {text}" for measure, text in rest]
+    figures = [f"{lead.the_name} of {paper.subject} was {first.replace('(', '(95% CI ')}"]
+    figures += [f"{measure.the_name} {text}" for measure, text in rest]
     return f"{paper.setting(column)}, {joined(figures)}"
 
 
@@ -138,7 +141,7 @@ def _performance(paper: Paper) -> Iterator[str]:
             yield "These figures allow for the selection, which was repeated within each training set."
     apparent = _figure(paper, paper.quoted, APPARENT.key, lead) if plan.candidates else ""
     if apparent and APPARENT.key not in paper.columns:
-        yield f"In the patients that it was fitted to, its apparent {lead.name} was {apparent}."
+        yield f"In the patients that it was fitted to, {lead.the_name} was {apparent}, which is optimistic."
 
 
 def _nested(paper: Paper) -> bool:
@@ -156,7 +159,7 @@ def _others(paper: Paper) -> Iterator[str]:
             if (text := _figure(paper, model, column, lead))
         ]
         if each:
-            yield f"{paper.setting(column)}, the {lead.name} was {joined(each)}."
+            yield f"{paper.setting(column)}, {lead.the_name} was {joined(each)}."
 
 
 def _final(paper: Paper) -> Iterator[str]:

@@ -5,6 +5,7 @@ Users' names reach only string literals of the script. The tables have plain col
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import InputError
 from foldwise.measures.measure import Measure
+from foldwise.measures.sample import Sample
+from foldwise.measures.score import Undefined
 from foldwise.project.writing import check_target, make_folder, write_file
 from foldwise.reporting.published import by_published_methods
 from foldwise.reporting.r_code import r_list, r_number, r_string, r_strings
@@ -22,11 +25,13 @@ from foldwise.stopping import checkpoint
 from foldwise.validation import bootstrap
 from foldwise.validation.entries import BASELINE, Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED, needs_rebalancing
+from foldwise.validation.evidence import sample_of
 from foldwise.validation.final import Final
 from foldwise.validation.results import Results
 from foldwise.validation.splits import SplitRole
 from foldwise.validation.standard import CORRECTIONS, correction_for, pass_of
 from foldwise.views.performance import every_row
+from foldwise.views.voice import outcome_words
 
 HOLDS_PATIENTS = "It holds patient data: keep and share it as you would the original file."
 MOST_REFITS = 10  # training sets in which the script refits a regression
@@ -130,42 +135,50 @@ def _splits(results: Results) -> pd.DataFrame:
     return pd.concat(parts) if parts else pd.DataFrame(columns=["split", "pass", "part", "row"])
 
 
+def _predicted(
+    number: int, name: str, sample: Sample, splits: Sequence[int] = (0,), passes: Sequence[int] = (0,)
+) -> pd.DataFrame:
+    """`splits` and `passes` are those of the sample's folds."""
+    columns = {
+        "split": np.take(splits, sample.fold),
+        "pass": np.take(passes, sample.fold) + 1,
+        "row": sample.rows + 1,
+    }
+    columns |= {f"predicted{k}": own for k, own in enumerate(sample.p.reshape(len(sample), -1).T, 1)}
+    if sample.limits is not None:
+        columns |= zip(("lower", "upper"), sample.limits.T)
+    return pd.DataFrame({"model": number, "set": name} | columns)
+
+
 def _predictions(results: Results, number: int, model: Entry) -> Iterator[pd.DataFrame]:
-    plan = results.plan
-
-    def table(name: str, rows: Ints, predicted: Floats, split: int = 0, repeat: int = 0) -> pd.DataFrame:
-        columns = {f"predicted{k}": own for k, own in enumerate(predicted.reshape(len(rows), -1).T, 1)}
-        return pd.DataFrame(
-            {"model": number, "set": name, "split": split, "pass": repeat + 1, "row": rows + 1} | columns
+    plan, evidence = results.plan, results.evidence[model.key]
+    with suppress(Undefined):
+        yield _predicted(
+            number, *(("given", evidence.held_out()) if model.score else (APPARENT.key, evidence.apparent))
         )
-
-    if model.score:
-        given = results.evidence[model.key].held_out()
-        yield table("given", given.rows, given.p)
-        if plan.external is not None and model.score in plan.external.scores:
-            yield table(EXTERNAL.key, np.arange(len(plan.external)), plan.external.scores[model.score])
-    for fold in results.evidence[model.key].all_folds:
-        split = plan.splits[fold.split]
-        if fold.failure:
-            continue
-        if split.role is SplitRole.FINAL:
-            yield table(APPARENT.key, split.probe, fold.in_sample)
-            if fold.external is not None:
-                yield table(EXTERNAL.key, np.arange(len(fold.external)), fold.external)
-        elif split.role in SETS:
-            for name, rows, own in (
-                (SETS[split.role], split.test, fold.held_out),
-                ("training", split.probe, fold.in_sample),
-            ):
-                if len(rows):
-                    yield table(name, rows, own, fold.split + 1, pass_of(split))
+    with suppress(Undefined):
+        if plan.external is not None:
+            yield _predicted(number, EXTERNAL.key, evidence.external)
+    for role, name in SETS.items():
+        with suppress(Undefined):
+            folds = evidence.folds(role)
+            splits, passes = (
+                [fold.split + 1 for fold in folds],
+                [pass_of(plan.splits[f.split]) for f in folds],
+            )
+            yield _predicted(number, name, evidence.held_out(role), splits, passes)
+            if len(folds[0].in_sample):
+                within = sample_of(plan.cohort, [(plan.splits[f.split].probe, f.in_sample) for f in folds])
+                yield _predicted(number, "training", within, splits, passes)
 
 
 def _source(results: Results, model: Entry, column: str, measure: Measure) -> dict[str, object]:
     """Which predictions a figure comes from, and how."""
     scheme, evidence = results.plan.scheme, results.evidence[model.key]
-    if column != VALIDATED or model.score:
-        return {"set": column if column != VALIDATED else "given"}
+    if model.score and column != EXTERNAL.key:
+        return {"set": "given"}
+    if column != VALIDATED:
+        return {"set": column}
     if scheme.key not in CORRECTIONS:
         rebalanced = any(split.role is SplitRole.BALANCED for split in results.plan.splits)
         return {
@@ -250,7 +263,7 @@ def _settings(
     independent = all(each.patients == len(each) and each.target.prevalence is None for each in cohorts)
     pairs = list(zip(names, plan.cohort.predictors))
     yield f"made_by <- {r_string(results.software)}"
-    yield f"outcome <- {r_string(plan.cohort.target.label)}"
+    yield f"outcome <- {r_string(outcome_words(plan.cohort.target))}"
     yield f"validation <- {r_string(plan.design.description or 'none')}"
     if plan.cohort.target.horizon is not None:
         yield f"horizon <- {r_number(plan.cohort.target.horizon)}"

@@ -58,7 +58,7 @@ def own_methods(plan: Plan) -> Iterator[str]:
 def _constants(measure: Measure) -> str:
     widening = measure.widening
     text = (
-        f"For the {measure.name}, a = {widening.rate:g} and c = {widening.most:g} "
+        f"For {measure.the_name}, a = {widening.rate:g} and c = {widening.most:g} "
         f"({widening.most_if_averaging:g} for forests and nearest neighbours)"
     )
     if widening.unbounded:

@@ -1,7 +1,6 @@
 """The schemes by published methods alone: nothing is widened, evened or corrected for bias by Foldwise."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -17,7 +16,7 @@ from foldwise.stopping import checkpoint
 from foldwise.validation import bootstrap, estimators
 from foldwise.validation.entries import BASELINE
 from foldwise.validation.estimators import VALIDATED, Estimator
-from foldwise.validation.evidence import Evidence, sample_of
+from foldwise.validation.evidence import Evidence
 from foldwise.validation.schemes import SCHEMES, Scheme
 from foldwise.validation.splits import Split, SplitRole
 
@@ -37,24 +36,26 @@ def pass_of(split: Split) -> int:
     return split.level if split.train is None else split.number
 
 
-def _passes(evidence: Evidence, measure: Measure) -> dict[int, Sample]:
-    parts, key = defaultdict(list), evidence.model.key
-    if evidence.model.score:
-        given = evidence.cohort.scores[evidence.model.score]
-        tests = [(split, given[split.test]) for split in evidence.splits if split.role is SplitRole.TEST]
+def _passes(evidence: Evidence, measure: Measure) -> Iterator[tuple[int, Sample]]:
+    sample = evidence.held_out()
+    if evidence.model.score:  # it stands once for each patient, so every pass looks its own up
+        tests = [split for split in evidence.splits if split.role is SplitRole.TEST]
+        sample = sample.take(sample.rows.searchsorted(np.concatenate([split.test for split in tests])))
     else:
-        tests = [(evidence.splits[fold.split], fold.held_out) for fold in evidence.folds(SplitRole.TEST)]
-    for split, predicted in tests:
+        tests = [evidence.splits[fold.split] for fold in evidence.folds(SplitRole.TEST)]
+    if evidence.model.key == BASELINE and measure.within_folds:
         # All that differs between the baseline's folds is who was left out, which must not rank patients.
-        level = key == BASELINE and measure.within_folds
-        parts[pass_of(split)].append((split.test, evidence.apparent.p[split.test] if level else predicted))
-    return {number: sample_of(evidence.cohort, own).pooled() for number, own in parts.items()}
+        sample = replace(sample, p=evidence.apparent.p[sample.rows])
+    passes = np.repeat([pass_of(split) for split in tests], [len(split.test) for split in tests])
+    for number in np.unique(passes).tolist():
+        own = sample.take(np.flatnonzero(passes == number))
+        yield number, replace(own, share=np.ones(len(own)), fold=np.zeros_like(own.fold), equal_folds=True)
 
 
 def over_passes(evidence: Evidence, measure: Measure) -> Assessment:
     """The mean of the passes' textbook estimates, and the mean of their variances."""
     patients, found, reason = int(evidence.cohort.patient.max()) + 1, {}, Undefined("")
-    for number, sample in _passes(evidence, measure).items():
+    for number, sample in _passes(evidence, measure):
         checkpoint()
         try:
             found[number] = Assessment.of(measure.score(sample), sample, patients)

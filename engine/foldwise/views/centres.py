@@ -132,9 +132,9 @@ def _pooled_table(model: Entry, pooled: dict[Measure, Pooled]) -> Tabulation:
 def _sentences(pooled: dict[Measure, Pooled], data: str) -> Iterator[str]:
     for measure, found in pooled.items():
         yield (
-            f"Over {found.centres} {data}centres, the pooled {measure.name} was "
-            f"{measure.text(found.mean)}, with a prediction interval of {_span(measure, found)} (I² "
-            f"{found.i2:.0%})."
+            f"Pooled over {found.centres} {data}centres, {measure.the_name} was "
+            f"{measure.text(found.mean)}, with a prediction interval of {_span(measure, found)} and an I² "
+            f"of {found.i2:.0%}."
         )
 
 
@@ -144,7 +144,7 @@ def _passage(pooled: dict[Measure, Pooled], column: str) -> Passage:
         return Passage(Section.GROUPS, results=("Performance was estimated in each centre.", too_few))
     sentences = tuple(_sentences(pooled, "external " if column == EXTERNAL.key else ""))
     limitations = tuple(
-        f"The {measure.name} varied between centres (I² {found.i2:.0%}), so that in a new centre it may lie "
+        f"Centres differed in {measure.the_name} (I² {found.i2:.0%}), so that in a new centre it may lie "
         f"anywhere from {_span(measure, found)}."
         for measure, found in pooled.items()
         if found.i2 >= SUBSTANTIAL

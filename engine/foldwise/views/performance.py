@@ -23,6 +23,10 @@ INTERVALS = "In brackets are 95% confidence intervals."
 TOO_OPTIMISTIC = (
     "Apparent figures come from the patients that the model was fitted to, and are too optimistic."
 )
+NESTED = (
+    "“Best of these” repeats the choice of a model within each training set, so its validated figures allow "
+    "for that choice. A model's own row does not."
+)
 SAME_HOSPITAL = (
     "Held-out patients share the training patients' average outcome by design, so calibration-in-the-large "
     "here is no evidence about a new hospital."
@@ -66,9 +70,14 @@ def performance_table(results: Results, measures: Sequence[Measure] | None = Non
             cells = (_cell(results, model.key, column, measure) for measure in measures)
             rows.append((name, Cell(column.label, hint=column.meaning), *cells))
     header: tuple[str | Cell, ...] = ("Model", "Estimate", *map(measure_cell, measures))
-    table = Tabulation(
-        "performance", "Performance of the models", header, tuple(rows), _notes(results, columns)
-    )
+    notes = _notes(results, columns)
+    if (
+        len(results.plan.candidates) > 1
+        and VALIDATED in results.columns
+        and not results.plan.has_selection_set
+    ):
+        notes += (NESTED,)
+    table = Tabulation("performance", "Performance of the models", header, tuple(rows), notes)
     return with_key_to_marks(table, results)
 
 

@@ -36,7 +36,7 @@ def draw(picture: Picture, results: Results, settings: Settings) -> Panel:
     panel = picture.draw(series, settings)
     whose = WHOSE[column]
     if models[0].key == BEST and column not in (APPARENT.key, EXTERNAL.key):
-        whose += " The chosen model's come from making the choice again in each training set."
+        whose += " For the selected model, the selection was repeated in each training set."
     exhibits = tuple(
         replace(exhibit, caption=f"{exhibit.caption} {whose}") if isinstance(exhibit, Figure) else exhibit
         for exhibit in panel.exhibits

@@ -136,7 +136,8 @@ def _draw(results: Results, settings: Settings) -> Panel:
 def _passage(found: Advice) -> Passage:
     basis = (
         f"We took a {found.r2_label} of {found.r2:.3f}, which is {found.r2 / found.max_r2:.0%} of the "
-        f"largest possible, and {counted(found.parameters, 'candidate parameter')}. {found.left_out}"
+        f"largest possible, and {counted(found.parameters, 'candidate parameter')}, as in an ordinary "
+        f"regression; a more flexible model may need more patients. {found.left_out}"
     )
     methods = (
         Cited("The sample size was assessed by the criteria of Riley and colleagues.", found.references),

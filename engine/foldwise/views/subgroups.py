@@ -127,7 +127,7 @@ def _by_group(
     )
     each = [f"{measure.text(found)} for {label}" for label, found, _ in lines if found.value is not None]
     sentence = (
-        f"{setting_of(results, column)}, by {name}, the {measure.name} of {name_of(results, model)} was "
+        f"{setting_of(results, column)}, by {name}, {measure.the_name} of {name_of(results, model)} was "
         f"{joined(each)}."
     )
     methods = Cited(f"Performance was also estimated within groups of patients by {name}.")

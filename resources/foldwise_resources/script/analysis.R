@@ -102,7 +102,13 @@ for (id in seq_along(models)) {
 
 # A row for each measure, with its estimate and its variance.
 measured <- function(own, patients = development) {
-  found <- do.call(rbind, measure(rows_of(outcome_of(patients), own$row), predicted_in(own), patients$weight[own$row]))
+  y <- rows_of(outcome_of(patients), own$row)
+  found <- measure(y, predicted_in(own), patients$weight[own$row])
+  if (!is.null(own$lower)) {  # an amount is predicted with a range
+    amount <- cbind(y)[, 1]
+    found$range_coverage <- c(mean(own$lower <= amount & amount <= own$upper), NA)
+  }
+  found <- do.call(rbind, found)
   cbind(estimate = found[, 1], variance = found[, 2]^2)
 }
 

@@ -11,7 +11,7 @@ measure <- function(y, p, weight) {
   log_odds <- log_odds_of(p)
   curve <- roc(y, p, levels = 0:1, direction = "<")
   list(
-    auc = c(curve$auc, sqrt(var(curve, method = "delong"))),
+    auc = c(curve$auc, suppressWarnings(sqrt(var(curve, method = "delong")))),
     brier = mean_of((y - p)^2, weight),
     calibration_slope = coefficient_of(logistic(y ~ log_odds, weight), "log_odds"),
     calibration_intercept = coefficient_of(logistic(y ~ offset(log_odds), weight), "(Intercept)")

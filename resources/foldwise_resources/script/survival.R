@@ -10,7 +10,7 @@ as_refit <- function(b, x, y, ties) {
   times <- sort(unique(y[y[, "status"] > 0 & y[, "time"] <= horizon, "time"]))
   steps <- sapply(seq_len(nrow(b)), function(cause) {
     score <- c(x %*% b[cause, ])
-    held <- coxph(cause_specific(y, cause) ~ offset(score), ties = ties)
+    held <- coxph(cause_specific(y, cause) ~ score, ties = ties, init = 1, iter.max = 0)
     curve <- survfit(held, newdata = data.frame(score = 0), se.fit = FALSE, ctype = 1 + (ties == "efron"))
     diff(c(0, c(0, curve$cumhaz)[findInterval(times, curve$time) + 1]))
   })
@@ -65,8 +65,9 @@ measure <- function(y, p, weight) {
     log_odds <- log_odds_of(p)
     c(coefficient_of(logistic(event ~ log_odds, weight), "log_odds")[1], NA)
   } else {
-    score <- log(-log1p(-pmax(p, 1e-6)))
-    coefficient_of(coxph(cause_specific(y, 1) ~ score, subset = p < 1 - 1e-15), "score")
+    score <- suppressWarnings(log(-log1p(-pmax(p, 1e-6))))
+    # A marker is no risk, and has no slope.
+    if (any(p > 1)) c(NA, NA) else coefficient_of(coxph(cause_specific(y, 1) ~ score, subset = p < 1 - 1e-15), "score")
   }
   list(
     c_index = c(agreement$concordance, sqrt(agreement$var)),

@@ -112,6 +112,7 @@ OBSERVED_TO_EXPECTED = Measure(
     ideal=1,
     scale="log",
     digits=2,
+    term="the observed-to-expected ratio",
     methods=Cited("the ratio of observed to expected risk"),
 )
 _smooth = partial(Measure, better="lower", ideal=0, bounds=(0, 1), needs_spread=True, correctable=False)

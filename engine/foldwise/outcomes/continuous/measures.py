@@ -154,6 +154,7 @@ RANGE_COVERAGE = Measure(
     scale="proportion",
     bounds=(0, 1),
     correctable=False,
+    term=f"the coverage of the {COVERAGE:.0%} range",
     methods=Cited(f"the coverage of the {COVERAGE:.0%} prediction range"),
 )
 RANGE_WIDTH = Measure(

@@ -44,6 +44,7 @@ MEAN_LEVEL_ERROR = Measure(
     better="ideal",
     ideal=0,
     digits=2,
+    term="the mean of observed minus predicted level",
     methods=Cited("the mean difference between observed and predicted level"),
 )
 SCALED_RPS = Measure(

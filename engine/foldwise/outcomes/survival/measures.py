@@ -25,6 +25,7 @@ C_INDEX = replace(
     meaning="The chance that, of two patients, the one who has the event first has the higher risk: "
     "0.5 is a coin toss, 1 is perfect.",
     score=concordance.harrell_c,
+    term="Harrell's C",
     eponym=True,
     methods=Cited("Harrell's concordance index (C)", (references.HARRELL_1996,)),
 )
@@ -68,6 +69,7 @@ MEASURES = (
         meaning="Like Harrell's C, for events up to the horizon, and weighted so that it does not depend on "
         "how long patients were followed.",
         score=concordance.uno_c,
+        term="Uno's C",
         methods=Cited("Uno's concordance index", (references.UNO_2011,)),
     ),
     replace(
@@ -76,6 +78,7 @@ MEASURES = (
         label="Harrell's C to the horizon",
         meaning="Harrell's C, counting only the events up to the horizon.",
         score=concordance.harrell_c_to_horizon,
+        term="Harrell's C to the horizon",
         methods=None,
     ),
     weighted(next(measure for measure in binary.MEASURES if measure.key == "scaled_brier")),

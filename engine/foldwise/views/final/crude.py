@@ -142,7 +142,7 @@ def crude_and_adjusted(final: Final, cohort: Cohort) -> Tabulation:
         "Adjusted figures come from the final model.": True,
         "Intervals and P values, which are for the adjusted figures, are robust to repeated rows of a "
         "patient.": valid and equation.clustered,
-        f"Adjusted figures are pooled over {equation.imputations} imputations by Rubin's rules.": bool(
+        f"For the adjusted figures, {equation.imputations} imputations are pooled by Rubin's rules.": bool(
             equation.imputations
         ),
         f"Adjusted figures have no intervals or P values. {equation.withheld}": not valid,
