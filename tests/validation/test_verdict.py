@@ -81,6 +81,14 @@ def test_noise_is_too_few_to_tell_when_small_and_useless_when_large():
     assert small.aspects[2].answer == large.aspects[2].answer == "Not shown to help"
 
 
+def test_three_centres_give_no_interval_but_still_show_a_clear_signal():
+    results = ran(cohort(300), scheme="groups")
+    found, auc = verdict(results), results.estimate("logistic", "validated", "auc")
+    assert auc.lower is None
+    assert found.headline == "Logistic regression predicts better than chance in these centres."
+    assert auc.note in found.cautions
+
+
 def test_apparent_figures_get_no_verdict():
     found = verdict(ran(cohort(), scheme="apparent"))
     assert (found.finding, found.aspects) == (Finding.NOT_VALIDATED, ())

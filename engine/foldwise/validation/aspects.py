@@ -76,8 +76,13 @@ def _calibration(results: Results, model: Entry, beats_chance: bool) -> Aspect:
     elif precise and beats_chance:
         answer, sentence, tone = "No clear fault", "Its predictions show no clear fault.", "good"
     else:
-        answer, tone = "Too few patients to tell", "neutral"
-        sentence = "There are too few patients to tell whether its predictions are right."
+        scarce = (
+            "centres"
+            if found.lower is None and results.columns[results.headline].across_centres
+            else "patients"
+        )
+        answer, tone = f"Too few {scarce} to tell", "neutral"
+        sentence = f"There are too few {scarce} to tell whether its predictions are right."
     figure = f"{measure.label} {measure.text(found)}; {measure.ideal:g} is ideal."
     detail = found.note if found.value is None else figure
     return Aspect(

@@ -42,6 +42,7 @@ class Cache:
     estimates: Estimates = field(default_factory=dict)
     differences: Differences = field(default_factory=dict)
     leading: dict[tuple[str, str], Assessment] = field(default_factory=dict)  # by model and column
+    tests: dict[str, float] = field(default_factory=dict)  # P values that take permutations
     refits: dict[Hashable, object] = field(default_factory=dict)  # of the views that take further fits
 
 

@@ -1,5 +1,6 @@
 """The answer in plain words, about the model that is handed over. It claims only what the data support."""
 
+import math
 from dataclasses import replace
 
 from foldwise.measures.intervals import ALPHA, estimate
@@ -7,13 +8,13 @@ from foldwise.measures.measure import Estimate, p_phrase
 from foldwise.validation.aspects import aspects, centres_off, recalibration_needed
 from foldwise.validation.association import association_p
 from foldwise.validation.choice import Why, why_chosen
-from foldwise.validation.differences import Reading
 from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.notices import on_fits
 from foldwise.validation.record import Finding, Verdict
 from foldwise.validation.reliance import carriers
 from foldwise.validation.results import Results
+from foldwise.validation.rivals import better_rivals, comparisons, winner
 from foldwise.wording import listed
 
 ASSOCIATION_LEVEL = 0.04  # under 5%, since the interval alone now and then rejects chance wrongly too
@@ -26,8 +27,6 @@ REASONS = {
     Why.BLACK_BOX_AHEAD: "It has no equation, but did clearly better than the models that have one{where}.",
 }
 AFRESH = "This verdict was worked out afresh, by today's methods, because the saved study holds none."
-
-Readings = dict[Entry, Reading | None]  # how each of the others does against the model
 
 
 def verdict(results: Results) -> Verdict:
@@ -52,25 +51,20 @@ def _judge(results: Results) -> Verdict:
         return Verdict(headline=f"{model.label} could not be validated.", cautions=(found.note,))
     finding, headline = _against_chance(results, model, found)
     beats_chance = finding is Finding.BEATS_CHANCE
-    readings = {other: results.reading(other.key, model.key) for other in results.lineup[1:]}
     lines = aspects(results, model, beats_chance)
     fails_outside = beats_chance and _fails_outside(results, model)
     if fails_outside:
         headline = f"{model.label} beats chance here, but not clearly in the external file."
-    faulty = any(line.tone == "warning" for line in lines) or Reading.BETTER in readings.values()
+    faulty = any(line.tone == "warning" for line in lines) or bool(better_rivals(results))
     return Verdict(
         headline=headline,
         why=_why(results),
         aspects=lines,
-        comparisons=(
-            *_other_models(model, readings),
-            *filter(None, (cost_of_points(results, other) for other in readings)),
-            *_existing_scores(results, model, readings),
-        ),
-        cautions=tuple(filter(None, _cautions(results, model, finding, readings))),
+        comparisons=comparisons(results),
+        cautions=tuple(filter(None, _cautions(results, model, finding, fails_outside))),
         finding=finding,
         tone="warning" if fails_outside or not beats_chance else "neutral" if faulty else "good",
-        winner=_winner(results),
+        winner=winner(results),
         relies_on=_relies_on(results) if beats_chance and not model.score else {},
     )
 
@@ -101,14 +95,12 @@ def _against_chance(results: Results, model: Entry, found: Estimate) -> tuple[Fi
     assert chance is not None
     if found.lower is not None and found.lower > chance and _survives_choice_of_score(results, model):
         return Finding.BEATS_CHANCE, f"{model.label} predicts better than chance."
-    useless = found.upper is not None and found.upper < chance + WORTH_HAVING
     across_centres = results.columns[results.headline].across_centres
+    if found.lower is None and across_centres and _lower_limit(results, model, ALPHA) > chance:
+        return Finding.BEATS_CHANCE, f"{model.label} predicts better than chance in these centres."
+    useless = found.upper is not None and found.upper < chance + WORTH_HAVING
     too_few = f"too few {'centres or patients' if across_centres else 'patients'} to tell"
-    if (
-        not model.score
-        and results.headline == VALIDATED
-        and (p := association_p(results.plan)) < ASSOCIATION_LEVEL
-    ):
+    if not model.score and results.headline == VALIDATED and (p := _association(results)) < ASSOCIATION_LEVEL:
         but = (
             f"{model.label} makes little of them"
             if useless
@@ -124,11 +116,21 @@ def _survives_choice_of_score(results: Results, model: Entry) -> bool:
     """The highest of several scores is chosen outside any validation, so Bonferroni's rule applies."""
     if not model.score or len(results.lineup) == 1:
         return True
+    return _lower_limit(results, model, ALPHA / len(results.lineup)) > (results.plan.outcome.lead.chance or 0)
+
+
+def _lower_limit(results: Results, model: Entry, alpha: float) -> float:
+    """For patients like these, leaving aside how other centres may differ."""
     lead = results.plan.outcome.lead
-    lower = estimate(
-        lead, results.assess(model.key, results.headline, lead), ALPHA / len(results.lineup)
-    ).lower
-    return lower is not None and lower > (lead.chance or 0)
+    assessed = replace(results.assess(model.key, results.headline, lead), without_centre=None)
+    lower = estimate(lead, assessed, alpha).lower
+    return -math.inf if lower is None else lower
+
+
+def _association(results: Results) -> float:
+    if "association" not in results.cache.tests:
+        results.cache.tests["association"] = association_p(results.plan)
+    return results.cache.tests["association"]
 
 
 def _fails_outside(results: Results, model: Entry) -> bool:
@@ -139,85 +141,17 @@ def _fails_outside(results: Results, model: Entry) -> bool:
     return lower is not None and lower <= (lead.chance or 0)
 
 
-def _other_models(model: Entry, readings: Readings) -> list[str]:
-    sentences = []
-    for wanted, words in (
-        ({Reading.BETTER}, "{names} {does} clearly better than {model}."),
-        ({Reading.WORSE}, "{names} {does} clearly worse than {model}."),
-        (
-            {Reading.SAME, Reading.SLIGHTLY_BETTER, Reading.SLIGHTLY_WORSE},
-            "{names} {does} about as well as {model}.",
-        ),
-        ({Reading.UNCLEAR}, "There are too few patients to tell {model} from {names}."),
-    ):
-        if names := [
-            other.label
-            for other, found in readings.items()
-            if found in wanted and not other.score and not _gives_points(other)
-        ]:
-            does = "does" if len(names) == 1 else "do"
-            sentences.append(words.format(names=listed(names), does=does, model=model.label))
-    return sentences
-
-
-def _gives_points(model: Entry) -> bool:
-    return bool(model.learner and model.learner.gives_points)
-
-
-def cost_of_points(results: Results, score: Entry) -> str:
-    """What a bedside score gives up against the model handed over, if it is another."""
-    if not _gives_points(score) or score not in results.lineup[1:] or results.headline == APPARENT.key:
-        return ""
-    model, lead, column = results.lineup[0], results.plan.outcome.lead, results.headline
-    if (found := results.reading(score.key, model.key)) is None:
-        return ""
-    own = lead.number(results.estimate(score.key, column, lead).value or 0)
-    gap = lead.text(results.difference(score.key, model.key, column, lead))
-    words = SCORE_WORDS[found].format(model.label)
-    return f"{score.label} gives {lead.label} {own}, a difference of {gap}: {words}."
-
-
-SCORE_WORDS = {
-    Reading.BETTER: "it does clearly better than {}",
-    Reading.WORSE: "it does clearly worse than {}",
-    Reading.SLIGHTLY_BETTER: "it does slightly better than {}",
-    Reading.SLIGHTLY_WORSE: "it does slightly worse than {}",
-    Reading.SAME: "it does about as well as {}",
-    Reading.UNCLEAR: "too few patients to tell it from {}",
-}
-
-
-def _existing_scores(results: Results, model: Entry, readings: Readings) -> list[str]:
-    lead, column, sentences = results.plan.outcome.lead, results.headline, []
-    for score, found in readings.items():
-        if score.score and found:
-            own = lead.number(results.estimate(score.key, column, lead).value or 0)
-            gap = lead.text(results.difference(score.key, model.key, column, lead))
-            sentences.append(
-                f"The existing score “{score.label}” gives {lead.label} {own}, a difference of {gap}: "
-                f"{SCORE_WORDS[found].format(model.label)}."
-            )
-    return sentences
-
-
-def _winner(results: Results) -> str | None:
-    """It must beat each of the others, which needs no allowance for their number."""
-    for model in results.lineup if len(results.lineup) > 1 else ():
-        others = (other for other in results.lineup if other is not model)
-        if all(results.reading(model.key, other.key) is Reading.BETTER for other in others):
-            return results.handed_over.key if model is results.quoted and results.handed_over else model.key
-    return None
-
-
-def _cautions(results: Results, model: Entry, finding: Finding, readings: Readings) -> list[str]:
+def _cautions(results: Results, model: Entry, finding: Finding, fails_outside: bool) -> list[str]:
     """The gravest first."""
     plan, lead, cautions = results.plan, results.plan.outcome.lead, []
     usable, found = finding is Finding.BEATS_CHANCE, results.estimate(model.key, results.headline, lead)
     if not usable:
         cautions.append("Do not use it for patients on this evidence.")
+    elif fails_outside:
+        cautions.append("Do not use it for patients like those in the external file on this evidence.")
     elif not model.is_marker:
         cautions.append(recalibration_needed(results, model))
-    if better := [other.label for other, reading in readings.items() if reading is Reading.BETTER]:
+    if better := better_rivals(results):
         cautions.append(f"It is outdone by {listed(better)}.")
     if model.score and len(results.lineup) > 1:
         cautions.append("The highest of several scores is flattered, and so is its interval.")
@@ -232,7 +166,9 @@ def _cautions(results: Results, model: Entry, finding: Finding, readings: Readin
     cautions.append(centres_off(results, model))
     if not usable:
         return cautions
-    if found.lower is not None and found.upper is not None and found.upper - found.lower > WIDE:
+    if found.lower is None or found.upper is None:
+        cautions.append(found.note)
+    elif found.upper - found.lower > WIDE:
         cautions.append(f"With so few patients or events, its {lead.label} is only roughly known.")
     if not model.score and plan.external is None and not results.columns[VALIDATED].across_centres:
         cautions.append("It has not been tested on patients from elsewhere, where it may do less well.")

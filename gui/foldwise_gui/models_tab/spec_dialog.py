@@ -20,9 +20,7 @@ from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, form, framed, r
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.text import Button, Label
 
-MARKER_ADVICE = (
-    "To ask whether a marker adds anything, untick it here and compare this model with the full one."
-)
+PREDICTORS_ADVICE = "Untick any predictors that this model should do without."
 
 
 class SpecDialog(QDialog):
@@ -48,7 +46,7 @@ class SpecDialog(QDialog):
         self.pages = QTabWidget()
         self.pages.tabBar().setAccessibleName("Kinds of setting")
         self.pages.addTab(
-            framed(column(Label(MARKER_ADVICE, "muted"), self.predictors, margin=8)), "Predictors"
+            framed(column(Label(PREDICTORS_ADVICE, "muted"), self.predictors, margin=8)), "Predictors"
         )
         self.pages.addTab(self.shapes, "Shapes of effects")
         self.pages.addTab(self.fitting, "Tuning and selection")

@@ -28,7 +28,7 @@ from foldwise.models.segments import SMALLEST_BAND
 from foldwise.outcomes import OUTCOMES
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
-from foldwise.validation.verdict import cost_of_points
+from foldwise.validation.rivals import cost_of_points
 from foldwise.views.choosing import model_picker
 from foldwise.views.view import Place, View, at_once
 from foldwise.wording import counted

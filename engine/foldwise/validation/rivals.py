@@ -1,0 +1,77 @@
+"""How the others do against the model that the verdict is about, in words."""
+
+from foldwise.validation.differences import Reading
+from foldwise.validation.entries import Entry
+from foldwise.validation.estimators import APPARENT
+from foldwise.validation.results import Results
+from foldwise.wording import listed
+
+ALIKE = (Reading.SAME, Reading.SLIGHTLY_BETTER, Reading.SLIGHTLY_WORSE)
+TOGETHER = {
+    (Reading.BETTER,): "{names} {does} clearly better than {model}.",
+    (Reading.WORSE,): "{names} {does} clearly worse than {model}.",
+    ALIKE: "{names} {does} about as well as {model}.",
+    (Reading.UNCLEAR,): "There are too few patients to tell {model} from {names}.",
+}
+ALONE = {
+    Reading.BETTER: "it does clearly better than {}",
+    Reading.WORSE: "it does clearly worse than {}",
+    Reading.SLIGHTLY_BETTER: "it does slightly better than {}",
+    Reading.SLIGHTLY_WORSE: "it does slightly worse than {}",
+    Reading.SAME: "it does about as well as {}",
+    Reading.UNCLEAR: "too few patients to tell it from {}",
+}
+
+
+def _readings(results: Results) -> dict[Entry, Reading | None]:
+    model, *others = results.lineup
+    return {other: results.reading(other.key, model.key) for other in others}
+
+
+def comparisons(results: Results) -> tuple[str, ...]:
+    """The fitted models are grouped by their readings. A score gets a sentence of its own."""
+    readings, sentences = _readings(results), []
+    grouped = [other for other in readings if not other.score and not _gives_points(other)]
+    for wanted, words in TOGETHER.items():
+        if names := [other.label for other in grouped if readings[other] in wanted]:
+            does = "does" if len(names) == 1 else "do"
+            sentences.append(words.format(names=listed(names), does=does, model=results.lineup[0].label))
+    sentences += [_alone(results, other) for other in readings if other not in grouped]
+    return tuple(filter(None, sentences))
+
+
+def better_rivals(results: Results) -> list[str]:
+    return [other.label for other, reading in _readings(results).items() if reading is Reading.BETTER]
+
+
+def winner(results: Results) -> str | None:
+    """It must beat each of the others, which needs no allowance for their number."""
+    for model in results.lineup if len(results.lineup) > 1 else ():
+        others = (other for other in results.lineup if other is not model)
+        if all(results.reading(model.key, other.key) is Reading.BETTER for other in others):
+            return results.handed_over.key if model is results.quoted and results.handed_over else model.key
+    return None
+
+
+def cost_of_points(results: Results, score: Entry) -> str:
+    """What a bedside score gives up against the model handed over, if it is another."""
+    compared = _gives_points(score) and score in results.lineup[1:] and results.headline != APPARENT.key
+    return _alone(results, score) if compared else ""
+
+
+def _gives_points(model: Entry) -> bool:
+    return bool(model.learner and model.learner.gives_points)
+
+
+def _alone(results: Results, score: Entry) -> str:
+    model, lead, column = results.lineup[0], results.plan.outcome.lead, results.headline
+    own, gap = (
+        results.estimate(score.key, column, lead),
+        results.difference(score.key, model.key, column, lead),
+    )
+    if own.value is None or gap.value is None:
+        return ""
+    name = f"The existing score “{score.label}”" if score.score else score.label
+    figures = f"{name} gives {lead.label} {lead.number(own.value)}, a difference of {lead.text(gap)}"
+    reading = results.reading(score.key, model.key)
+    return f"{figures}: {ALONE[reading].format(model.label)}." if reading else f"{figures}."
