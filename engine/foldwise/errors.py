@@ -51,6 +51,7 @@ class Topic(StrEnum):
     VISIT = "visit"
     OUTCOME_VISIT = "outcome-visit"
     UNFILLED = "unfilled"
+    PERCENT = "percent"
 
 
 _ID = re.compile(rf"({'|'.join(Topic)})(-?\d+(?:\.\d+)?)?\s*(?::\s*(.*))?", re.IGNORECASE | re.DOTALL)

@@ -210,6 +210,7 @@ class Topic(Enum):
     """The questions by which views are grouped."""
 
     MARKER = "What does the marker add?"
+    PUBLISHED = "How does it do here?"
     SEPARATION = "Does it separate patients?"
     CALIBRATION = "Are its predictions right?"
     DECISIONS = "Would it help decisions?"

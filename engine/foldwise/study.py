@@ -7,6 +7,7 @@ from foldwise.choices import DataChoices
 from foldwise.names import folded
 
 DEFAULT_SEED = 2027
+UPDATE = "update"  # in place of a learner: the plain regression, on a published model's score
 MethodSet = Literal["foldwise", "standard"]  # the second has only published methods
 
 
@@ -27,6 +28,8 @@ class ModelSpec:
     recalibrate: bool = False
     imputation: Literal["simple", "iterative"] | None = None  # None leaves it to the study
     items: int | None = None  # the most that a points score may have
+    score: str | None = None  # the column of a published model to update
+    how: Literal["intercept", "slope"] | None = None  # its intercept alone, or its slope too
 
 
 @dataclass(frozen=True)

@@ -140,3 +140,10 @@ def test_an_interaction_survives_imputation():
     cohort = replace(synthetic("continuous", 6000, 2), x=x, y=y, imputations=3)
     equation = fitted(cohort, interactions=(("x0", "x1"),)).inference
     assert equation.coefficients[0, -1] == pytest.approx(2, abs=0.08)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_only_what_was_estimated_varies_between_imputations(variant):
+    pooled = fitted(with_gaps(variant, imputations=3)).pooled
+    slopes = np.arange(len(pooled.within)) % pooled.beta.shape[-1] > 0
+    assert np.array_equal(pooled.between.diagonal()[slopes] > 0, pooled.within.diagonal()[slopes] > 0)

@@ -119,7 +119,7 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
             for text in texts
         ]
         column, notices = _numbers(replace(distinct, texts=bare), options.decimal, usual_decimal)
-        return column, [
+        return replace(column, unit="%") if unit.strip() == "%" else column, [
             *notices,
             Notice("info", f"{name} was read as numbers, without “{unit.strip()}”.", name),
         ]

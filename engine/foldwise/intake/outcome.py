@@ -13,6 +13,7 @@ from foldwise.data.target import FEW_CODES, time_unit
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.conversion import as_number
 from foldwise.intake.matching import rescaled
+from foldwise.intake.percentages import as_risks
 from foldwise.intake.repeats import number_patients
 from foldwise.intake.rows import outcome_column
 from foldwise.intake.settling import Settler
@@ -119,7 +120,10 @@ def outcome_cohort(
             f"{len(rows):,} rows, {count:,} patients{source.where}. A patient's rows stay together."
         )
     _check_enough(source, target, y, patients, fitting=not source.further and choices.predictors != ())
-    scores = {name: _score(in_units(source.settled(name).take(rows))) for name in choices.scores}
+    columns = {name: source.settled(name).take(rows) for name in choices.scores}
+    if OUTCOMES[target.kind].has_event:
+        columns = {name: as_risks(column, source.interview) for name, column in columns.items()}
+    scores = {name: _score(in_units(column)) for name, column in columns.items()}
     titles = {name: source.settled(name).title for name in scores}
     cohort = Cohort(
         target,

@@ -23,6 +23,7 @@ from foldwise.models.ranges import Range, floor_of, learn_range
 from foldwise.models.recipe import RecipeBuilder
 from foldwise.models.rubin import Pooled
 from foldwise.models.tuning import FoldLosses, Tuning, batch_means, by_fold, choose, mean_and_se
+from foldwise.models.updating import update_intercept
 from foldwise.stopping import checkpoint
 from foldwise.study import ModelSpec
 
@@ -48,6 +49,8 @@ class _Fit:
         shared: Shared | None = None,
     ) -> None:
         check_spec(learner, spec, training)
+        if spec.how == "intercept":
+            learner = replace(learner, solve=update_intercept)
         self.learner, self.spec, self.training, self.seed = learner, spec, training, seed
         self.family, self.given_folds = learner.family, folds
         self.family.check(training)

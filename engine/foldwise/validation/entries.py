@@ -11,7 +11,7 @@ from foldwise.models.learner import Learner
 from foldwise.models.ranges import Range
 from foldwise.names import folded
 from foldwise.outcomes.outcome import Outcome
-from foldwise.study import MethodSet, ModelSpec
+from foldwise.study import UPDATE, MethodSet, ModelSpec
 from foldwise.wording import listed
 
 BEST = "best"
@@ -127,9 +127,8 @@ def _fitted(spec: ModelSpec, cohort: Cohort, outcome: Outcome) -> Entry:
             f"Choose from {', '.join(key for key in outcome.learners if key != BASELINE)}."
         )
     learner = outcome.learners[spec.learner]
-    return Entry(
-        spec.learner, spec.name or learner.label, Ink(), learner=learner, spec=_as_spelt(spec, cohort)
-    )
+    key = UPDATE if spec.score else spec.learner
+    return Entry(key, spec.name or learner.label, Ink(), learner=learner, spec=_as_spelt(spec, cohort))
 
 
 def _as_spelt(spec: ModelSpec, cohort: Cohort) -> ModelSpec:

@@ -21,6 +21,10 @@ from foldwise.validation.splits import SplitRole
 from foldwise.wording import counted, listed
 
 MOST_NAMES = 25
+STEYERBERG_2004 = (
+    "Steyerberg EW, Borsboom GJ, van Houwelingen HC, Eijkemans MJ, Habbema JD. Validation and updating of "
+    "predictive logistic regression models: a study on sample size and shrinkage. Stat Med 2004;23:2567–2586."
+)
 
 
 def describe(plan: Plan, folds: Sequence[Fold]) -> Methods:
@@ -70,7 +74,18 @@ def _names(names: Sequence[str]) -> str:
 
 
 def _steps(spec: ModelSpec, titles: dict[str, str]) -> Iterator[Cited]:
-    if spec.predictors:
+    if spec.score and spec.predictors:
+        changed = (
+            "intercept and slope were"
+            if spec.how == "slope"
+            else "slope was held at 1, and the intercept was"
+        )
+        yield Cited(
+            f"It updates the published model: its only predictor was the {titles[spec.predictors[0]]}, whose "
+            f"{changed} estimated afresh.",
+            (STEYERBERG_2004,),
+        )
+    elif spec.predictors:
         yield Cited(f"It was given only {_names([titles[name] for name in spec.predictors])}.")
     if spec.log:
         yield Cited(f"Logarithms were taken of {_names([titles[name] for name in spec.log])}.")

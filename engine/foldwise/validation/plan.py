@@ -1,7 +1,7 @@
 """Everything that a run will do, fixed before it starts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ from foldwise.validation.learning import learning_splits
 from foldwise.validation.schemes import SCORES_ONLY, Scheme, scheme_for
 from foldwise.validation.splits import NO_ROWS, Design, Split, SplitRole
 from foldwise.validation.standard import standard_form
+from foldwise.validation.updates import is_update, with_updates
 
 LONG_RUN = 15 * 60  # seconds; beyond this the user is told before it starts
 
@@ -138,7 +139,11 @@ class Plan:
 def make_plan(prepared: Prepared, study: Study) -> Plan:
     if prepared.questions:
         raise Unanswered(prepared.questions)
-    return plan_for(prepared.cohort, study, prepared.external, prepared)
+    if not (study.models and any(map(is_update, study.models))):
+        return plan_for(prepared.cohort, study, prepared.external, prepared)
+    prepared, models = with_updates(prepared, study.models)
+    plan = plan_for(prepared.cohort, replace(study, models=models), prepared.external, prepared)
+    return replace(plan, study=study)
 
 
 def plan_for(
@@ -219,7 +224,8 @@ def _marker_notices(models: tuple[Entry, ...]) -> list[Notice]:
         Notice(
             "info",
             f"{model.label} does not hold risks from 0 to 1, so only its ranking of patients is measured, "
-            "with higher values taken to mean higher risk. If it holds percentages, divide it by 100.",
+            "with higher values taken to mean higher risk. If it holds risks as percentages, say so in "
+            "its label, such as “Risk (%)”.",
             model.score,
         )
         for model in models

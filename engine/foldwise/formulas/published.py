@@ -1,0 +1,159 @@
+"""A model as a paper prints it, turned into the formula of a computed column."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from foldwise.data.column import Column
+from foldwise.errors import InputError
+from foldwise.formulas.parsing import written_name, written_text
+from foldwise.names import tokens
+
+MOST_TERMS = 60
+_NUMBER = r"[-+]?\s?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
+_INTERVAL = re.compile(rf"[(\[][^()\[\]]*?{_NUMBER}\s*(?:-|to|,|;)\s*{_NUMBER}\s*[)\]].*$")
+_LAST_NUMBER = re.compile(rf"(.*?\S)[\s:=,;]+({_NUMBER})\W*")
+_PER = re.compile(r"\bper\s+(\d+(?:\.\d+)?)")
+_LIMIT = re.compile(r"(<=|>=|<|>)\s*(\d+(?:\.\d+)?)")
+_CONSTANTS = ("intercept", "constant")
+
+
+class Form(Enum):
+    """What the paper gives for each term."""
+
+    COEFFICIENTS = "coefficients"
+    RATIOS = "ratios"
+    POINTS = "points"
+
+
+class Start(Enum):
+    """What it gives for a patient whose terms are all 0."""
+
+    INTERCEPT = "intercept"
+    RISK = "risk"
+    SURVIVAL = "survival"
+
+
+@dataclass(frozen=True)
+class Line:
+    words: str  # as printed
+    value: float
+
+    @property
+    def is_intercept(self) -> bool:
+        return tokens(self.words) in _CONSTANTS
+
+
+def read_lines(text: str) -> list[Line]:
+    """One term a line, with its number last, or in the second cell of a table. Intervals are passed over."""
+    lines = []
+    for line in filter(str.strip, text.replace("−", "-").replace("–", "-").splitlines()):
+        if "\t" in line.strip():
+            words, cell, *_ = filter(str.strip, line.split("\t"))
+            found = re.match(rf"()\s*({_NUMBER})(?![\d%])", cell)
+        else:
+            found = _LAST_NUMBER.fullmatch(_INTERVAL.sub("", line).strip())
+            words = found[1] if found else ""
+        if found:
+            lines.append(Line(words.strip(), float(found[2].replace(" ", "").replace(",", "."))))
+        elif lines:  # a first line without a number is a heading
+            raise InputError(f"“{line.strip()[:60]}” has no number. Write a term, and then its number.")
+    if len(lines) > MOST_TERMS:
+        raise InputError(f"A published model can have up to {MOST_TERMS} terms.")
+    return lines
+
+
+def terms_of(columns: Sequence[Column]) -> list[str]:
+    """Each number, and each level of each category, as a formula writes it."""
+    return [term for column in columns for term in _own_terms(column)]
+
+
+def _own_terms(column: Column) -> list[str]:
+    name = written_name(column.name)
+    return [f"{name} == {written_text(level)}" for level in column.levels] or [name]
+
+
+def guess_term(words: str, columns: Sequence[Column]) -> str:
+    """Empty unless the words name one column, and say nothing that might change its meaning."""
+    said = f" {tokens(words)} "
+    named = [
+        (name, each)
+        for each in columns
+        for name in {tokens(each.name), tokens(each.title)}
+        if f" {name} " in said
+    ]
+    if not named:
+        return ""
+    name, column = max(named, key=lambda pair: len(pair[0]))
+    if any(other is not column and own not in name for own, other in named):
+        return ""
+    rest, term = said.replace(f" {name} ", " ", 1), written_name(column.name)
+    if column.levels:
+        rest = re.split(r" vs | versus ", rest)[0].strip()
+        return next(
+            (own for own, level in zip(_own_terms(column), column.levels) if tokens(level) == rest), ""
+        )
+    plain = words.lower().replace("≥", ">=").replace("≤", "<=")
+    numbers = re.findall(r"\d+(?:\.\d+)?", re.sub(re.escape(column.name.lower()), "", plain, count=1))
+    if re.search(
+        r"\b(log|ln|sqrt|squared?|root|cubed|inverse)|[²³^√]", plain.replace(column.name.lower(), "", 1)
+    ):
+        return ""
+    if len(numbers) == 1 and (limit := _LIMIT.search(plain)):
+        return f"{term} {limit[1]} {limit[2]}"
+    if len(numbers) == 1 and (step := _PER.search(plain)):
+        return term if float(step[1]) == 1 else f"{term} / {step[1]}"
+    return "" if numbers else term
+
+
+@dataclass(frozen=True, kw_only=True)
+class Published:
+    link: str  # logit, cloglog or identity
+    form: Form
+    terms: tuple[tuple[str, float], ...]  # each is a formula, and the number that the paper gives for it
+    start: Start = Start.INTERCEPT
+    start_value: float | None = None  # without it, the model only ranks patients
+    centre: float = 0.0  # taken from the sum first, where the start is for an average patient
+    per_point: float = 1.0  # the coefficient of one point
+
+    @property
+    def formula(self) -> str:
+        """Raises InputError."""
+        return self._formula().replace(" + -", " - ")
+
+    def _formula(self) -> str:
+        if not self.terms:
+            raise InputError("The model has no terms yet. Type or paste them, one on each line.")
+        total = " + ".join(f"{self._weight(value)} * ({term})" for term, value in self.terms)
+        if self.start_value is None:
+            return total
+        if self.centre:
+            total += f" - ({_written(self.centre)})"
+        if self.form is Form.POINTS and self.per_point != 1:
+            total = f"{_written(self.per_point)} * ({total})"
+        if self.start is Start.INTERCEPT:
+            score = f"{_written(self.start_value)} + {total}"
+            return {"logit": "logistic({})", "cloglog": "1 - exp(-exp({}))", "identity": "{}"}[
+                self.link
+            ].format(score)
+        if not 0 < self.start_value < 1:
+            raise InputError(f"The baseline {self.start.value} must lie between 0 and 1. Write 12% as 0.12.")
+        given = _written(self.start_value)
+        risk, free = (given, f"(1 - {given})") if self.start is Start.RISK else (f"(1 - {given})", given)
+        if self.link == "cloglog":
+            return f"1 - {free} ^ exp({total})"
+        return f"logistic(log({risk} / {free}) + {total})"
+
+    def _weight(self, value: float) -> str:
+        if self.form is not Form.RATIOS:
+            return _written(value)
+        if value <= 0:
+            raise InputError(f"A ratio cannot be {value:g}. If these are coefficients, say so above.")
+        return f"log({_written(value)})"
+
+
+def _written(value: float) -> str:
+    return np.format_float_positional(value, trim="-")

@@ -1,0 +1,37 @@
+"""An existing score that gives its risks as percentages."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise.data.column import Column
+from foldwise.data.interview import Interview
+from foldwise.errors import Question, Subject, Topic
+from foldwise.names import tokens
+
+PERCENT = "percent"
+CHOICES = {PERCENT: "Risks, as percentages", "marker": "Points or a marker, which only rank patients"}
+SAYS_PERCENT = re.compile(r"\b(pct|perc|percent|percentage)\b")
+SAYS_RISK = re.compile(r"risk|prob|predict|\bpred\b|mortality|chance")
+SAYS_POINTS = re.compile(r"score|points|index")
+
+
+def as_risks(column: Column, interview: Interview) -> Column:
+    """Divided by 100 if the user says so, or if its name leaves little doubt. An ejection fraction is not."""
+    if column.storage != "number" or not (column.values.min() >= 0 and 1 < column.values.max() <= 100):
+        return column
+    words = tokens(f"{column.name} {column.title}")
+    marked = "%" in column.name + column.title or bool(SAYS_PERCENT.search(words))
+    risk, points = bool(SAYS_RISK.search(words)), bool(SAYS_POINTS.search(words))
+    likely = (risk or points) if marked else (risk and not points and bool(np.any(column.values % 1)))
+    text = f"{column.name} lies between 0 and 100. What does it hold?"
+    question = Question(Subject(Topic.PERCENT, column.name), text, CHOICES, column.name)
+    if not (marked or risk or interview.given(question.subject)):
+        return column
+    if interview.assume(question, PERCENT if likely else "marker") != PERCENT:
+        return column
+    interview.tell(
+        f"{column.name} is taken as risks in percentages, so that 25 is a risk of 0.25.", column.name
+    )
+    return replace(column, values=column.values / 100)

@@ -1,0 +1,217 @@
+"""A published model: typed in, validated and updated."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import foldwise
+from foldwise import ModelSpec
+from foldwise.cli import main
+from foldwise.formulas.published import Form, Published, Start, guess_term, read_lines
+from foldwise.outcomes import validation_size
+from tests.shared import assert_matches, r_values, reference_csv, reference_path
+
+DATA = "synthetic/data/external.csv"
+TERMS = (("age - 60", 0.08), ('stage == "III"', 1.1), ('sex == "M"', 0.6))
+CASES = {
+    "binary": (
+        {"outcome": "died"},
+        Published(link="logit", form=Form.COEFFICIENTS, terms=TERMS, start_value=-2),
+    ),
+    "survival": (
+        {"outcome": "status", "time": "days", "horizon": 730},
+        Published(link="cloglog", form=Form.COEFFICIENTS, terms=TERMS, start=Start.SURVIVAL, start_value=0.9),
+    ),
+}
+BOTH = [ModelSpec("update", score="old", how=how) for how in ("intercept", "slope")]
+
+
+def updated(kind="binary", table=None, models=BOTH, formula=None, **choices):
+    outcome, published = CASES[kind]
+    usual = {"predictors": ["age", "sbp"], "folds": 3, "repeats": 1, "jobs": 1} | outcome
+    table = reference_csv(DATA) if table is None else table
+    return foldwise.compare(
+        table, models=models, compute={"old": formula or published.formula}, **usual | choices
+    )
+
+
+def by_hand(table):
+    return 0.08 * (table.age - 60) + 1.1 * (table.stage == "III") + 0.6 * (table.sex == "M")
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_updates_agree_with_r_and_predict_from_the_published_models_inputs(kind, tmp_path):
+    found, wanted = updated(kind), r_values("synthetic/updating")[1][kind]
+    for key, how in (("update", "intercept"), ("update-2", "slope")):
+        found.model(key).save(tmp_path / f"{key}.foldwise-model")
+        model = foldwise.open_model(tmp_path / f"{key}.foldwise-model")
+        assert_matches(
+            model.predict(reference_csv(DATA)[["age", "stage", "sex"]]).iloc[:, 0], wanted[how], 1e-6
+        )
+    before, intercept, slope = found.view("published-model").exhibits[0].rows
+    assert before[2].value > 1.5 and intercept[2].value == pytest.approx(1, abs=0.15)
+    assert found.view("published-model").exhibits[1].rows[0][2].value == pytest.approx(1)
+    assert "too low on the whole" in found.view("published-model").finding
+    found.save(tmp_path / "study.foldwise")
+    assert (
+        foldwise.open_study(tmp_path / "study.foldwise").view("published-model").exhibits[0].rows[2] == slope
+    )
+
+
+def test_with_a_competing_event_a_new_intercept_gives_the_observed_incidence():
+    found = updated(
+        "survival", outcome="first_event", time="first_days", event=["1"], answers={"status:2": "competing"}
+    )
+    assert found.estimate("update", "oe_ratio", "apparent").value == pytest.approx(1)
+    assert len(found.view("published-model").exhibits[0].rows) == 3
+
+
+def test_an_amount_is_shifted_by_its_mean_error():
+    table, found = reference_csv(DATA), updated(outcome="walk", formula="600 - 2 * age")
+    shift = (table.walk - (600 - 2 * table.age)).mean()
+    assert_allclose(found.predict(table, "update").iloc[:, 0], 600 - 2 * table.age + shift)
+    assert found.view("published-model").exhibits[1].rows[0][1].value == pytest.approx(shift)
+
+
+def test_other_models_are_not_given_the_score():
+    alone, beside = updated(models=["logistic"]), updated(models=["logistic", *BOTH])
+    assert alone.estimate("logistic", "auc") == beside.estimate("logistic", "auc")
+
+
+def test_points_are_given_a_slope_but_have_no_intercept_to_move():
+    points = Published(
+        link="logit", form=Form.POINTS, terms=(("age >= 65", 2), ('stage == "III"', 1))
+    ).formula
+    found = updated(models=BOTH[1:], formula=points)
+    assert found.estimate("update", "calibration_slope", "apparent").value == pytest.approx(1)
+    assert "only its ranking" in found.view("published-model").finding
+    with pytest.raises(foldwise.InputError, match="no intercept"):
+        updated(formula=points)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "understood"),
+    [
+        ("risk_pct", "{:.0f}", True),
+        ("Predicted risk", "{:.1f}", True),
+        ("euroscore", "{:.1f}%", True),
+        ("LVEF (%)", "{:.1f}", False),
+        ("risk score", "{:.1f}", False),
+    ],
+)
+def test_percentages(name, written, understood):
+    table = reference_csv(DATA)
+    table[name] = (100 * stats.logistic.cdf(by_hand(table) - 1)).round(0 if "0f" in written else 1)
+    wanted = np.mean((table[name] / 100 - table.died) ** 2)
+    table[name] = table[name].map(written.format)
+    found = foldwise.score(table, "died", [name]).estimate(name, "brier").value
+    assert found == (pytest.approx(wanted) if understood else None)
+    said = foldwise.score(table, "died", [name], answers={f"percent:{name}": "percent"})
+    assert said.estimate(name, "brier").value == pytest.approx(wanted)
+
+
+def test_percentages_are_updated_like_risks():
+    table, risks = reference_csv(DATA), updated()
+    formula = f"100 * {CASES['binary'][1].formula}"
+    percentages = updated(formula=formula, scores=["old"], answers={"percent:old": "percent"})
+    assert_allclose(
+        percentages.predict(table, "update").iloc[:, 0], risks.predict(table, "update").iloc[:, 0]
+    )
+
+
+def test_the_command_line(capsys):
+    options = ["--outcome", "died", "--predictors", "age", "--compute", f"old = {CASES['binary'][1].formula}"]
+    options += ["--models", "update:score=old:how=intercept", "--folds", "3", "--repeats", "1", "--json"]
+    assert not main(["compare", str(reference_path(DATA)), *options])
+    models = json.loads(capsys.readouterr().out)["models"]
+    assert (
+        models["update"]["validated"]["brier"]["estimate"] < models["old"]["validated"]["brier"]["estimate"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        (ModelSpec("update"), "score=COLUMN"),
+        (ModelSpec("update", score="absent"), "no column"),
+        (ModelSpec("lasso", score="old"), "no other setting"),
+    ],
+)
+def test_refusals(spec, message):
+    with pytest.raises(foldwise.InputError, match=message):
+        updated(models=[spec])
+
+
+def test_sample_sizes_are_those_of_pmvalsampsizes_examples():
+    """It searches a grid of standard errors, and simulates the linear predictor."""
+    quantiles = (np.arange(100_000) + 0.5) / 100_000
+    assert validation_size.for_observed_to_expected(0.018, 1) == pytest.approx(905, abs=1)
+    assert validation_size.for_auc(0.8, 0.018, 0.1) == 4252
+    assert validation_size.for_slope(stats.norm.ppf(quantiles, -5, 2.5), 0.2) == pytest.approx(
+        4544, rel=0.005
+    )
+    log_odds = stats.logistic.ppf(stats.beta.ppf(quantiles[50::100], 0.5, 0.5))
+    assert validation_size.for_slope(log_odds, 0.2) == pytest.approx(1644, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("published", "wanted"),
+    [
+        (
+            {"link": "logit", "form": Form.RATIOS, "start": Start.RISK, "start_value": 0.2},
+            lambda x: 1 / (1 + 4 / 1.5**x),
+        ),
+        (
+            {
+                "link": "cloglog",
+                "form": Form.COEFFICIENTS,
+                "start": Start.SURVIVAL,
+                "start_value": 0.9,
+                "centre": 2,
+            },
+            lambda x: 1 - 0.9 ** np.exp(1.5 * x - 2),
+        ),
+        (
+            {"link": "cloglog", "form": Form.RATIOS, "start": Start.RISK, "start_value": 0.1},
+            lambda x: 1 - 0.9 ** (1.5**x),
+        ),
+        (
+            {"link": "logit", "form": Form.POINTS, "start_value": -3, "per_point": 0.5},
+            lambda x: 1 / (1 + math.e ** (3 - 0.75 * x)),
+        ),
+    ],
+)
+def test_each_way_of_printing_a_model(published, wanted):
+    table, formula = reference_csv(DATA), Published(terms=(("log(marker)", 1.5),), **published).formula
+    found = foldwise.score(table, "died", ["old"], compute={"old": formula})
+    assert_allclose(found.results.plan.cohort.scores["old"], wanted(np.log(table.marker)))
+
+
+def test_a_pasted_table_is_read_and_mapped_without_guessing():
+    columns = foldwise.read_table(reference_path(DATA)).columns
+    pasted = """Predictor\tOR (95% CI)
+    (Intercept)  −2.5
+    Age, per 10 years\t1.34 (1.1–1.6)\t<0.001
+    Stage III vs I: 2,5 (95% CI 1.2 to 5.0) 0.01
+    SBP < 100 mmHg = -0.4
+    log marker 0.7
+    Age 60-69 1.2
+    Male 1.9
+    nodes .05"""
+    first, *lines = read_lines(pasted)
+    assert first.is_intercept and first.value == -2.5
+    assert [(guess_term(line.words, columns), line.value) for line in lines] == [
+        ("age / 10", 1.34),
+        ('stage == "III"', 2.5),
+        ("sbp < 100", -0.4),
+        ("", 0.7),
+        ("", 1.2),
+        ("", 1.9),
+        ("nodes", 0.05),
+    ]
+    with pytest.raises(foldwise.InputError, match="has no number"):
+        read_lines("age 1.2\nsex")
