@@ -90,3 +90,4 @@ class DataChoices:
     corrections: tuple[Correction, ...] = ()
     missing: Handling = "regression"
     imputations: int | None = None
+    cut_at_horizon: bool = False  # follow-up beyond it is censored there

@@ -48,6 +48,7 @@ class Target:
     ] = ()  # the outcome's values in each class, if a class can have several
     column_label: str = ""
     time_label: str = ""
+    cut_at_horizon: bool = False  # follow-up beyond it is censored there
 
     @property
     def title(self) -> str:

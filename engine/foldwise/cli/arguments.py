@@ -151,6 +151,7 @@ def _outcome(command: ArgumentParser) -> None:
         metavar="START,EVENT,LAST",
         help="work out the outcome and its time in days from these columns of dates",
     )
+    add("--cut-at-horizon", action="store_true", help="censor all follow-up at the horizon")
     add("--prevalence", type=syntax.number, metavar="P", help="the true one, for a case-control sample")
     add("--patient", metavar="COL", help="rows with the same value are one patient")
     add("--centre", metavar="COL")

@@ -201,6 +201,7 @@ def _choices(arguments: Namespace, table: Table) -> DataChoices:
         cutoff=arguments.cutoff,
         time=arguments.time,
         horizon=arguments.horizon,
+        cut_at_horizon=arguments.cut_at_horizon,
         prevalence=arguments.prevalence,
         patient=arguments.patient,
         centre=arguments.centre,

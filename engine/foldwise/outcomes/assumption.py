@@ -27,3 +27,6 @@ class Assumption:
     learner: Learner  # whose final models are checked
     draw: Callable[[Regression, Settings], Panel]  # may raise Undefined
     controls: Callable[[Sequence[Regression]], tuple[Control, ...]] = lambda models: ()
+    advice: Callable[[Regression], str] = lambda model: (
+        ""
+    )  # a remedy to offer with the results; may raise Undefined

@@ -1,10 +1,15 @@
 """What the user should know about a run's fits."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from foldwise.errors import Notice
+from foldwise.measures.score import Undefined
+from foldwise.outcomes.assumption import Regression
 from foldwise.validation.entries import MARKER_PAIR
 from foldwise.validation.evidence import Evidence
+from foldwise.validation.final import Final
+from foldwise.validation.plan import Plan
 from foldwise.validation.record import Record
 from foldwise.validation.splits import SplitRole
 
@@ -21,6 +26,19 @@ def on_fits(evidence: Evidence) -> list[Notice]:
         return []
     warned = Counter(warning for fold in folds for warning in fold.warnings).most_common(MOST_WARNINGS)
     return [Notice("warning", f"{model.label}, in {n} of {len(folds)} fits: {text}") for text, n in warned]
+
+
+def on_assumption(plan: Plan, finals: Iterable[Final]) -> list[Notice]:
+    """A remedy for the first plain regression, if what it assumes does not hold."""
+    assumption = plan.outcome.assumption
+    final = next((each for each in finals if assumption and each.learner is assumption.learner), None)
+    if assumption is None or final is None:
+        return []
+    try:
+        advice = assumption.advice(Regression(final.label, final.ink, final.fitted, plan.cohort))
+    except Undefined:
+        return []
+    return [Notice("info", advice)] if advice else []
 
 
 def on_revised_methods(record: Record) -> Notice:

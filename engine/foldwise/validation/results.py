@@ -27,7 +27,7 @@ from foldwise.validation.estimators import (
 from foldwise.validation.evidence import Evidence
 from foldwise.validation.final import Final
 from foldwise.validation.folds import Fold
-from foldwise.validation.notices import on_fits, on_revised_methods
+from foldwise.validation.notices import on_assumption, on_fits, on_revised_methods
 from foldwise.validation.plan import Plan
 from foldwise.validation.record import Differences, Estimates, Record, software
 from foldwise.validation.splits import SplitRole
@@ -313,4 +313,6 @@ class Results:
             found += on_fits(evidence)
             if bootstrapped and self.complete:
                 found += bootstrap.notices(evidence)
+        if self.complete:
+            found += on_assumption(self.plan, self.finals.values())
         return tuple(dict.fromkeys(found))

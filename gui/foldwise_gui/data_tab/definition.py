@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from math import isfinite
 
+from PySide6.QtWidgets import QCheckBox
+
 from foldwise.choices import Cutoff
 from foldwise.data.numbers import plain_number
 from foldwise.data.target import MAX_CLASSES
@@ -91,6 +93,13 @@ class Definition(OutcomePane):
             self.from_dates,
             "Works the outcome and its time out from the start, the event and the last contact.",
         )
+        self.cut_follow_up = QCheckBox("Cut follow-up at the horizon")
+        explain(
+            self.cut_follow_up,
+            "Counts everyone as censored there, so that later events do not shape the model. It helps "
+            "when hazards are not proportional.",
+        )
+        self.cut_follow_up.clicked.connect(lambda ticked: self.session.choose_data(cut_at_horizon=ticked))
         self._cut = row(self.test, self.cutoff)
         self._per_cent = row(self.prevalence, Label("%", wrap=False))
         self._form = form(
@@ -100,6 +109,7 @@ class Definition(OutcomePane):
                 "Cut-off": self._cut,
                 "Follow-up time": row(self.time, self.from_dates, gap=2),
                 "Horizon": self.horizon,
+                "": self.cut_follow_up,
                 "True prevalence": self._per_cent,
             }
         )
@@ -135,6 +145,9 @@ class Definition(OutcomePane):
         self._form.setRowVisible(self.ticks, len(self.levels) > 2)
         self._form.setRowVisible(self._cut, many_numbers or choices.cutoff is not None)
         self._form.setRowVisible(self.horizon, bool(choices.time) or choices.horizon is not None)
+        self.cut_follow_up.setChecked(choices.cut_at_horizon)
+        over_time = prepared is not None and OUTCOMES[prepared.cohort.target.kind].over_time
+        self._form.setRowVisible(self.cut_follow_up, over_time)
         self._form.setRowVisible(self._per_cent, yes_or_no or choices.prevalence is not None)
 
     def _read_number(self, entry: TextField, choose: Callable[[float | None], None]) -> None:

@@ -1,68 +1,66 @@
-"""Follow-up that ends at the horizon, or barely reaches it."""
-
 import numpy as np
-import pandas as pd
 import pytest
-from scipy.special import expit
-from sklearn.metrics import brier_score_loss, roc_auc_score
+import statsmodels.api as sm
+from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
 
 import foldwise
-from foldwise.errors import InputError, Unanswered
+from foldwise.outcomes.survival.curves import IncidenceCurve
+from foldwise.outcomes.survival.methods import median_follow_up
+from tests.project.synthetic import compare, patients
+from tests.shared import reference_csv
 
 
-def ninety_days(beyond=0, patients=1000):
-    """Nobody is lost, and follow-up stops at day 90 for all but a few."""
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=patients)
-    day = np.ceil(rng.exponential(250, patients) / np.exp(x))
-    table = pd.DataFrame({"risk": expit(x - 1), "died": (day <= 90) * 1, "days": day.clip(max=90)})
-    table.loc[table.index[table.died == 0][:beyond], "days"] = 100
-    return table
+def test_follow_up_cut_at_the_horizon_is_a_cox_model_censored_there():
+    data = patients()
+    found = compare("survival", ["cox"], predictors=["age"], cut_at_horizon=True)
+    early = (data.relapse == "Yes") & (data.days <= 365)
+    fit = sm.PHReg(data.days.clip(upper=366), data[["age"]], status=early, ties="efron").fit()
+    assert found.results.final().fitted.equation.coefficients[0, 1] == pytest.approx(fit.params[0])
+    assert "Follow-up was censored at that horizon." in [
+        each.text for each in found.results.record.methods.outcome
+    ]
 
 
-def scored(table, horizon=90):
-    return foldwise.score(table, "died", "risk", time="days", horizon=horizon, jobs=1)
-
-
-@pytest.mark.parametrize("beyond", [0, 12])
-def test_complete_follow_up_gives_the_figures_of_a_yes_or_no_outcome(beyond):
-    table = ninety_days(beyond)
-    found = [scored(table).estimate("risk", key).value for key in ("auc", "brier")]
-    assert found == pytest.approx(
-        [roc_auc_score(table.died, table.risk), brier_score_loss(table.died, table.risk)]
+def test_the_cut_is_offered_when_hazards_are_not_proportional():
+    rng = np.random.default_rng(1)
+    treated = rng.integers(2, size=400)
+    days = np.where(treated, 300 * rng.weibull(3, 400), 400 * rng.weibull(0.7, 400)).round() + 1
+    data = patients(count=400).assign(
+        age=treated, days=days, relapse=np.where(rng.random(400) < 0.9, "Yes", "No")
     )
+    for cut in (False, True):
+        found = compare("survival", ["cox"], data, predictors=["age"], horizon=250, cut_at_horizon=cut)
+        assert any("--cut-at-horizon" in notice.text for notice in found.results.notices) != cut
 
 
-def test_a_dozen_patients_may_not_stand_in_for_hundreds():
-    table = ninety_days(beyond=12)
-    with pytest.raises(InputError, match=rf"Only 12 .* about {(table.died == 0).sum()}\. .* followed to 90:"):
-        scored(table, horizon=91)
+def test_bands_and_median_follow_up_match_statsmodels():
+    data = patients()
+    y = np.c_[data.days, data.end.map({"followed": 0, "relapse": 1, "other": 2})].astype(float)
+    wanted = CumIncidenceRight(y[:, 0], y[:, 1].astype(int))
+    for cause in (1, 2):
+        curve = IncidenceCurve.of(y, np.ones(len(y)), cause)
+        at = curve.times.searchsorted(wanted.times[:100])
+        assert curve.risk[at] == pytest.approx(wanted.cinc[cause - 1][:100])
+        assert np.sqrt(curve.variance[at]) == pytest.approx(wanted.cinc_se[cause - 1][:100], abs=1e-7)
+    assert median_follow_up(y) == SurvfuncRight(y[:, 0], y[:, 1] == 0).quantile(0.5)
 
 
-def test_heavy_stand_ins_are_announced():
-    notices = scored(ninety_days(beyond=80), horizon=91).results.notices
-    assert any(each.level == "warning" and "Only 80 patients" in each.text for each in notices)
-    assert not any("stand in" in each.text for each in scored(ninety_days(beyond=80)).results.notices)
-
-
-def uncensored(seed, patients=120):
-    rng = np.random.default_rng(seed)
-    x = rng.normal(size=patients)
-    return pd.DataFrame({"x": x, "died": 1, "days": rng.exponential(100, patients) / np.exp(x)})
-
-
-def test_nobody_need_be_censored():
-    table, others = uncensored(0), uncensored(1)
-    others.loc[:9, "died"] = 0
-    found = foldwise.compare(table, "died", time="days", horizon=60, models="cox", repeats=1, external=others)
-    assert found.estimate("cox", "auc", "apparent").value == pytest.approx(
-        roc_auc_score(table.days <= 60, table.x)
+def test_rotterdam_on_gbsg_reproduces_mclernon_2023():
+    found = foldwise.compare(
+        reference_csv("data/rotterdam.csv"),
+        "status",
+        time="rfstime",
+        horizon=5 * 365.25,
+        cut_at_horizon=True,
+        compute=["node_group = bands(nodes, 1, 4)", "high_grade = grade == 3"],
+        predictors=["size_group", "node_group", "high_grade"],
+        external=reference_csv("data/gbsg.csv"),
+        models="cox",
+        validation="apparent",
     )
-    assert found.results.plan.external.y[:, 1].sum() == 110
-    assert not [notice for notice in found.results.notices if "more predictors" in notice.text]
-
-
-def test_death_is_not_taken_for_censoring_unasked():
-    table = uncensored(0).assign(died=["relapse", "death"] * 60).rename(columns={"died": "first"})
-    with pytest.raises(Unanswered, match="has the value “death”"):
-        foldwise.compare(table, "first", event="relapse", time="days", horizon=60, models="cox")
+    figures = [
+        found.estimate("cox", "c_index"),
+        found.estimate("cox", "oe_ratio"),
+        found.at_threshold("cox", 0.23)["net_benefit"],
+    ]
+    assert [round(each.value, 2) for each in figures] == [0.65, 1.04, 0.36]

@@ -9,7 +9,7 @@ from foldwise.arrays import Floats
 from foldwise.cohort import Target
 from foldwise.measures.measure import number
 from foldwise.outcomes.phrasing import event_name
-from foldwise.outcomes.survival.censoring import by_horizon, competes, horizon_of
+from foldwise.outcomes.survival.censoring import by_horizon, competes, horizon_of, just_past
 from foldwise.outcomes.survival.curves import IncidenceCurve
 from foldwise.outcomes.survival.estimators import censoring_curve
 from foldwise.prose import Cited
@@ -38,9 +38,14 @@ def methods(target: Target) -> tuple[Cited, ...]:
         Cited(
             f"Time was measured by “{target.time_title}”, and risks were predicted for {_horizon(target)}."
         ),
-        Cited("Any regression model, Harrell's C and a Cox calibration slope used all follow-up."),
+        Cited("Follow-up was censored at that horizon.", (references.MCLERNON_2023,))
+        if target.cut_at_horizon
+        else Cited(
+            "Regression models and Harrell's C used all follow-up, including that beyond the horizon."
+        ),
         Cited(
-            "Other models, and the measures at the horizon, used inverse probability of censoring weights.",
+            "The measures at the horizon, and any model other than a regression, used inverse probability "
+            "of censoring weights.",
             (references.GRAF_1999,),
         ),
         Cited(
@@ -77,4 +82,6 @@ def observed(target: Target, y: Floats) -> str:
         text += f", and {np.count_nonzero(y[:, 1] == 2):,} had the competing event"
     if (median := median_follow_up(y)) is None:
         return f"{text}; too few were censored to estimate the median follow-up"
+    if median == just_past(horizon_of(target)):
+        return f"{text}; median follow-up was at least {_horizon(target)}, where follow-up ended"
     return f"{text}; median follow-up was {duration(target, number(median, 0 if median % 1 == 0 else None))}"

@@ -25,7 +25,7 @@ from foldwise.data.vocabulary import EVENT, NO_EVENT
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.exhibits import Figure, Ink
 from foldwise.names import folded
-from foldwise.outcomes.survival.censoring import followed_to_horizon
+from foldwise.outcomes.survival.censoring import followed_to_horizon, horizon_of, just_past
 from foldwise.outcomes.survival.curves import Group, curves_figure
 from foldwise.outcomes.survival.estimators import aalen_johansen
 from foldwise.outcomes.survival.stand_ins import check_stand_ins
@@ -88,6 +88,7 @@ class SurvivalReader:
             classes,
             time_column=choices.time,
             horizon=choices.horizon,
+            cut_at_horizon=choices.cut_at_horizon,
             members=tuple(map(tuple, statuses.values()))[: len(classes)],
         )
 
@@ -109,7 +110,10 @@ class SurvivalReader:
                 "or leave those rows "
                 f"out with the filter “{time.name} >= 0”."
             )
-        return followed_to_horizon(target, np.column_stack([time.values, class_index(target, outcome)]))
+        y = np.column_stack([time.values, class_index(target, outcome)])
+        if target.cut_at_horizon:
+            y[y[:, 0] > horizon_of(target)] = just_past(horizon_of(target)), 0
+        return followed_to_horizon(target, y)
 
     def check(self, target: Target, y: Floats, patient: Ints, fitting: bool) -> None:
         (time, status), horizon = y.T, target.horizon or 0.0

@@ -27,7 +27,7 @@ from foldwise.measures.measure import DASH, number, p_cell, p_phrase
 from foldwise.measures.sample import Sample
 from foldwise.measures.smoothing import smooth_curve
 from foldwise.outcomes.assumption import Assumption, Regression
-from foldwise.outcomes.survival.censoring import competes
+from foldwise.outcomes.survival.censoring import competes, horizon_of
 from foldwise.outcomes.survival.learners import LEARNERS
 from foldwise.outcomes.survival.proportionality import Drift, Proportionality, check_proportionality
 from foldwise.prose import Cited
@@ -90,6 +90,22 @@ def _finding(changing: str, overall: Drift) -> str:
     return "No hazard ratio clearly changes with time, allowing for the number of tests."
 
 
+def _offer(model: Regression, changing: str, overall: Drift) -> str:
+    target, (time, status) = model.cohort.target, model.cohort.y.T
+    if not (changing or overall.p < ALPHA) or not np.any((status > 0) & (time > horizon_of(target))):
+        return ""
+    return (
+        "To keep later events from shaping the risks at the horizon, tick “Cut follow-up at the horizon” on "
+        "the Data tab, or give --cut-at-horizon."
+    )
+
+
+def _advice(model: Regression) -> str:
+    check = check_proportionality(model.fitted, model.cohort, 0)
+    offer = _offer(model, _changing(check.by_predictor()), check.overall)
+    return offer and f"The hazards of {model.label} are not proportional. {offer}"
+
+
 def _passage(model: Regression, changing: str, overall: Drift) -> Passage:
     methods = Cited(
         "Proportional hazards were tested on the scaled Schoenfeld residuals of an unpenalised Cox model.",
@@ -131,6 +147,7 @@ def draw(model: Regression, settings: Settings) -> Panel:
     )
     changing = _changing(tests)
     finding, passage = _finding(changing, check.overall), _passage(model, changing, check.overall)
+    finding = f"{finding} {_offer(model, changing, check.overall)}".strip()
     return Panel((_residual_plot(model, check, term), table), finding, passage=passage)
 
 
@@ -150,4 +167,5 @@ PROPORTIONAL_HAZARDS = Assumption(
     learner=LEARNERS["cox"],
     draw=draw,
     controls=_controls,
+    advice=_advice,
 )
