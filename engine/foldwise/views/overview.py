@@ -78,7 +78,7 @@ def summary_table(results: Results, column: Estimator) -> Tabulation:
         return Cell(f"{measure.label}, {of.label.lower()}", hint=f"{measure.meaning} {of.meaning}")
 
     def against_first(model: Entry) -> tuple[Cell, Cell]:
-        if model is first or model.key == BASELINE or not results.complete:
+        if model is first or not results.complete:
             return Cell(""), Cell("Your model" if model is results.quoted and results.complete else "")
         gap = results.difference(model.key, first.key, column.key, lead)
         found = results.reading(model.key, first.key, column.key)
@@ -98,7 +98,8 @@ def summary_table(results: Results, column: Estimator) -> Tabulation:
     if compared:
         header += [Cell("Difference", hint=f"In {lead.label}: each model minus {first.label}."), ""]
     header += [*map(measure_cell, further), *(heading(lead, each) for each in elsewhere)]
-    models += [model for model in results.plan.models if model.key == BASELINE and model is not first]
+    if not compared:  # a model alone has the baseline to be read against
+        models += [model for model in results.plan.models if model.key == BASELINE and model is not first]
     notes = (INTERVALS, TOO_OPTIMISTIC) if APPARENT.key in results.columns else (INTERVALS,)
     return Tabulation("summary", "Performance", tuple(header), tuple(map(line, models)), notes)
 

@@ -14,6 +14,7 @@ from foldwise_gui.widgets.text import Label
 from foldwise_gui.widgets.typed import Typing
 
 Value = str | float
+WIDEST_PICKER = 215  # pixels; its list is as wide as it needs
 SPACE = 20  # pixels between controls
 
 
@@ -22,7 +23,8 @@ class PickerBox(Choice):
         super().__init__(
             control.label, control.options, wanted if wanted in control.options else control.default
         )
-        self.setMaximumWidth(280)
+        self.setMaximumWidth(WIDEST_PICKER)
+        self.view().setMinimumWidth(self.sizeHint().width())
 
 
 class SliderBox(QWidget):

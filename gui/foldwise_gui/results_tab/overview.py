@@ -19,6 +19,7 @@ from foldwise_gui.widgets.text import Button, Label, explain
 from foldwise_gui.worker import Job
 
 LIVE_FIGURES = 3
+SHORTEST_CURVE = 125  # pixels: rather small than below the edge of a laptop's screen
 STAGGER = 25  # milliseconds between the redraws of live figures, so that the window answers in between
 
 
@@ -40,7 +41,9 @@ class OverviewPage(QWidget):
         self.patients.setMaximumWidth(self.fontMetrics().averageCharWidth() * 15)
         self.patients.view().setMinimumWidth(self.fontMetrics().averageCharWidth() * 28)
         self.patients.chosen.connect(self._redraw_for)
-        self.more = Button("More measures", self.more_measures.emit, "link")
+        self.more = Button("More", self.more_measures.emit, "link")
+        self.more.setAccessibleName("More measures")
+        explain(self.more, "Every measure of your model.")
         heading = row(
             self.comparison, self.more, self.patients, self.table.menu.button(), gap=4, grow=self.comparison
         )
@@ -50,6 +53,7 @@ class OverviewPage(QWidget):
         curves = row(*self.cards, gap=SPACE)
         for card in self.cards:
             card.view.stretched = True
+            card.view.least_height = SHORTEST_CURVE
             curves.setStretchFactor(card, 1)
         self._curves = framed(curves)
         self._curves.hide()

@@ -52,7 +52,7 @@ class AspectTile(QFrame):
             STRETCH,
             gap=1,
         )
-        layout.setContentsMargins(10, 4, 4, 6)
+        layout.setContentsMargins(10, 2, 4, 5)
         self.setLayout(layout)
 
     def present(self, aspect: Aspect, topic: Topic) -> None:
@@ -97,9 +97,9 @@ class VerdictCard(QFrame):
             self.reliance,
             self.cautions,
             notes,
-            gap=6,
+            gap=4,
         )
-        layout.setContentsMargins(14, 8, 12, 10)
+        layout.setContentsMargins(14, 6, 12, 8)
         self.setLayout(layout)
 
     def present(self, run: Run, running: bool) -> None:

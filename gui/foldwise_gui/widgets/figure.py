@@ -28,6 +28,7 @@ class FigureView(Chart):
 
     def __init__(self, figure: Figure | None = None) -> None:
         self.figure: Figure | None = None  # pyqtgraph resizes the view while it builds it
+        self.least_height = 165  # pixels
         super().__init__()
         self.omitted: Collection[str] = ()
         self.stretched = False  # even a square figure fills the view
@@ -93,7 +94,7 @@ class FigureView(Chart):
         self._dot.setVisible(bool(found))
 
     def sizeHint(self) -> QSize:
-        return QSize(320, 165)
+        return QSize(320, self.least_height)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
