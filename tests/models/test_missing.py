@@ -144,6 +144,9 @@ def test_an_interaction_survives_imputation():
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_only_what_was_estimated_varies_between_imputations(variant):
-    pooled = fitted(with_gaps(variant, imputations=3)).pooled
+    cohort = synthetic(variant, 160, 3)
+    cohort.x[::9, 1] = np.nan
+    pooled = fitted(cohort).pooled
+    assert pooled.between.trace() < 0.2 * pooled.within.trace()
     slopes = np.arange(len(pooled.within)) % pooled.beta.shape[-1] > 0
     assert np.array_equal(pooled.between.diagonal()[slopes] > 0, pooled.within.diagonal()[slopes] > 0)

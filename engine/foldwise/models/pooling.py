@@ -7,6 +7,7 @@ import numpy as np
 
 from foldwise.arrays import Flags, Floats
 from foldwise.models.learner import Learner, Problem, Solution
+from foldwise.models.links import LINKS
 from foldwise.models.model import Model, Weighted
 from foldwise.models.multiple_imputation import FOR_PREDICTION, MOST_TERMS, Imputations, imputations_for
 from foldwise.models.rubin import Pooled
@@ -94,6 +95,8 @@ class Pooling:
                 return solution.withheld
             covariances.append(solution.covariance)
         betas = np.array([_weighted(solution).beta for solution in solutions])
+        if LINKS[family.link].relative:  # fits may differ by what is added to every class alike
+            betas -= betas[:, :, :1].copy()
         beta, within = betas.mean(axis=0), np.mean(covariances, axis=0)
         beta[..., 0] += family.offset(training)
         df = family.information_count(training)[0] - int(np.count_nonzero(within.diagonal()))
