@@ -47,10 +47,27 @@ class Line:
         return tokens(self.words) in _CONSTANTS
 
 
+def _value(text: str) -> float:
+    return float("".join(text.split()).replace(",", "."))
+
+
+def _with_hyphens(text: str) -> str:
+    return text.replace("−", "-").replace("–", "-")
+
+
+def read_number(text: str) -> float | None:
+    """None if nothing is written. 12% is 0.12."""
+    if not (written := _with_hyphens(text).strip()):
+        return None
+    if not (found := re.fullmatch(rf"({_NUMBER})\s*(%?)", written)):
+        raise InputError(f"“{text.strip()}” is not a number.")
+    return _value(found[1]) / 100 if found[2] else _value(found[1])
+
+
 def read_lines(text: str) -> list[Line]:
     """One term a line, with its number last, or in the second cell of a table. Intervals are passed over."""
     lines = []
-    for line in filter(str.strip, text.replace("−", "-").replace("–", "-").splitlines()):
+    for line in filter(str.strip, _with_hyphens(text).splitlines()):
         if "\t" in line.strip():
             words, cell, *_ = filter(str.strip, line.split("\t"))
             found = re.match(rf"()\s*({_NUMBER})(?![\d%])", cell)
@@ -58,7 +75,7 @@ def read_lines(text: str) -> list[Line]:
             found = _LAST_NUMBER.fullmatch(_INTERVAL.sub("", line).strip())
             words = found[1] if found else ""
         if found:
-            lines.append(Line(words.strip(), float(found[2].replace(" ", "").replace(",", "."))))
+            lines.append(Line(words.strip(), _value(found[2])))
         elif lines:  # a first line without a number is a heading
             raise InputError(f"“{line.strip()[:60]}” has no number. Write a term, and then its number.")
     if len(lines) > MOST_TERMS:
@@ -135,6 +152,11 @@ class Published:
         if self.form is Form.POINTS and self.per_point != 1:
             total = f"{_written(self.per_point)} * ({total})"
         if self.start is Start.INTERCEPT:
+            if self.form is Form.RATIOS and self.start_value > 0:
+                raise InputError(
+                    "Beside ratios, a positive constant could be the odds or their logarithm. Give the "
+                    "baseline risk instead: odds / (1 + odds), or 1 / (1 + exp(−intercept))."
+                )
             score = f"{_written(self.start_value)} + {total}"
             return {"logit": "logistic({})", "cloglog": "1 - exp(-exp({}))", "identity": "{}"}[
                 self.link

@@ -1,14 +1,17 @@
 """An existing score that gives its risks as percentages."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from foldwise.cohort import Cohort
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.errors import Question, Subject, Topic
 from foldwise.names import tokens
+from foldwise.outcomes import OUTCOMES
 
 PERCENT = "percent"
 CHOICES = {PERCENT: "Risks, as percentages", "marker": "Points or a marker, which only rank patients"}
@@ -35,3 +38,14 @@ def as_risks(column: Column, interview: Interview) -> Column:
         f"{column.name} is taken as risks in percentages, so that 25 is a risk of 0.25.", column.name
     )
     return replace(column, values=column.values / 100)
+
+
+def predicts(column: Column, cohort: Cohort, answers: Mapping[str, str]) -> bool:
+    """Whether the column, as an existing score, would be taken for predictions and not only for a ranking."""
+    outcome, known = OUTCOMES[cohort.target.kind], np.flatnonzero(~np.isnan(column.values[cohort.rows]))
+    if outcome.is_prediction is None or not len(known):
+        return False
+    column = column.take(cohort.rows[known])
+    if outcome.has_event:
+        column = as_risks(column, Interview(answers, lenient=True))
+    return outcome.is_prediction(column.values, cohort.take(known))

@@ -94,7 +94,9 @@ def _text(name: str) -> str:
 def _refittable(results: Results, model: Entry) -> Final | None:
     """A regression that is one plain fit to one table."""
     final = results.finals.get(model.key)
-    if final is None or not final.learner.in_r or final.spec.recalibrate or final.fitted.equation is None:
+    if final is None or not final.learner.in_r or final.fitted.equation is None:
+        return None
+    if final.spec.recalibrate or final.spec.how == "intercept":
         return None
     averaged = results.plan.cohort.missing == "multiple" and np.isnan(results.plan.cohort.x).any()
     return None if averaged or not final.fitted.equation.terms else final

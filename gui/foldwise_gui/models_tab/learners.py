@@ -106,6 +106,7 @@ class LearnersCard(Card):
             model.settings.clicked.connect(partial(self._edit, spec))
             self._added.addWidget(model)
             show(model, spec)
+            model.settings.setVisible(spec.score is None)  # an update has none
         if markers := self._session.study.added_value:
             self.added.append(pair := ModelRow(f"With and without {listed(markers)}", MARKER_SENTENCE))
             pair.tick.clicked.connect(lambda: self._session.choose(added_value=()))

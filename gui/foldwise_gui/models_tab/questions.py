@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from foldwise.cohort import Cohort
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
-from foldwise_gui.models_tab import marker
+from foldwise.validation.updates import can_update
+from foldwise_gui.models_tab import marker, published
 from foldwise_gui.models_tab.bedside_score import POINTS, make_score
 from foldwise_gui.session import Session
 from foldwise_gui.widgets.layout import Card
@@ -32,6 +33,12 @@ QUESTIONS: tuple[Question, ...] = (
         label=marker.QUESTION,
         hint="Fits the same regression with and without a new marker, and says what it gains.",
         ask=marker.ask_about_marker,
+    ),
+    Question(
+        label=published.QUESTION,
+        hint="Tests a model from a paper on your patients, and updates it to suit them.",
+        ask=published.ask_about_published,
+        offered=can_update,
     ),
     Question(
         label="Which cut-off?",

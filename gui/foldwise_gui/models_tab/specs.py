@@ -47,6 +47,7 @@ def describe(spec: ModelSpec, learner: Learner, titles: dict[str, str]) -> str:
         (spec.interactions, listed([" × ".join(titled(pair)) for pair in spec.interactions], most=3)),
         (spec.screen, f"screened to {counted(spec.screen or 0, 'predictor')}"),
         (spec.items, f"at most {counted(spec.items or 0, 'item')}"),
+        (spec.score, f"updates {spec.score}"),
         (spec.backward, "backward selection"),
         (spec.recalibrate, "recalibrated"),
         (spec.imputation == "simple", "gaps filled by the median"),
