@@ -10,6 +10,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column
 from foldwise.data.interview import subjects
 from foldwise.errors import Subject, Topic
+from foldwise.intake.outliers import MEASUREMENT
 from foldwise.names import folded, tokens
 
 HIGH = (
@@ -41,18 +42,16 @@ APART, APART_BY_SPREAD = (
     0.3,
     0.6,
 )  # the lowest value for each unit of the median, and of the quartiles' distance
-PILE = (0.03, 0.6)  # the share of zeros in a skewed column that may be gaps
+HEAPED = 0.08  # share of the other rows at one value, from which they were counted or guessed, not measured
+PILE = (0.03, 0.55)  # the share of zeros in a skewed column that may be gaps
 TAPERING, CLEAR = 0.22, 0.04  # its 5th percentile and its lowest value, for each unit of the median
 FINE = 3  # steps of the scale below the lowest value, so that it is no count
 TOWERING = 4  # times as many zeros as rows at any of the next values
 NEW_ZEROS = 0.2  # share of a further file, where the development file has none
 
-NEVER_ZERO = re.compile(
-    r"insulin|skin|tricep|glucose|chol|triglyc|creat|urea|albumin|bmi|weight|height|pressure|bp\b|ha?emoglobin"
-)
 MAY_BE_NONE = re.compile(
     r"\b(?:days?|weeks?|months?|years?|yrs|hours?|min\w*|time|duration|n|number|count|units?|doses?|rate|loss"
-    r"|gain|change|volume|intake|use|score|percent|pct|cost|income|wage|earnings)\b|dose|pack|cig|alcohol"
+    r"|gain|change|volume|intake|use|score|percent|pct|cost|income|wage|earnings)\b|dose|pack|cig|alcohol|^ln|^log"
 )
 
 _found: WeakKeyDictionary[Column, dict[float, int]] = WeakKeyDictionary()
@@ -110,12 +109,13 @@ def _zero_is_a_gap(name: str, values: Floats, counts: Ints, others: Floats) -> b
     low = others[0]
     if low < FINE * np.diff(others).min():
         return False
-    if low > APART * median and low > APART_BY_SPREAD * (upper - quartile):
-        return True
-    if NEVER_ZERO.search(name):
-        return bool(low > CLEAR / 2 * median)
-    piled = PILE[0] <= zeros / counts.sum() <= PILE[1] and zeros >= TOWERING * weights[:NEIGHBOURS].max()
-    return bool(piled and low > CLEAR * median and fifth > TAPERING * median)
+    island = low > APART * median and low > APART_BY_SPREAD * (upper - quartile)
+    if MEASUREMENT.search(name):
+        return bool(island or low > CLEAR / 2 * median)
+    share = zeros / counts.sum()
+    piled = share >= PILE[0] and zeros >= TOWERING * weights[:NEIGHBOURS].max()
+    tapers = low > CLEAR * median and fifth > TAPERING * median and weights.max() < HEAPED * weights.sum()
+    return bool(share <= PILE[1] and (island or (piled and tapers)))
 
 
 def pooled(column: Column, developed: Floats | None) -> Column:

@@ -41,7 +41,10 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     few = count <= FEW_COPIES * len(rows)
     unlikely = few and count > CORRELATED * _independent(varied, rows)
     if not count or not (
-        identified or unlikely or interview.given(subject) or _beyond_chance(varied, rows, _pairs(first))
+        identified
+        or unlikely
+        or interview.given(subject)
+        or (_evenly_spread(varied, rows, copy) and _beyond_chance(varied, rows, _pairs(first)))
     ):
         return np.zeros(len(rows), dtype=bool)
     apart = f" but {listed(column.name for column in serials)}" if serials else ""
@@ -68,6 +71,15 @@ def _is_serial(column: Column) -> bool:
 def _pairs(groups: Ints) -> float:
     sizes = np.bincount(groups).astype(float)
     return float(sizes @ (sizes - 1) / 2)
+
+
+def _evenly_spread(columns: Sequence[Column], rows: Ints, copy: Flags) -> bool:
+    """Chance makes twins of patients with common values, whereas anybody may be copied."""
+    commonness = np.zeros(len(rows))
+    for column in columns[:COMPARED]:
+        index = pd.factorize(column.values[rows])[0] + 1
+        commonness += np.log(np.bincount(index[~copy])[index])
+    return bool(copy[commonness <= np.median(commonness)].mean() >= copy.mean() / 2)
 
 
 def _beyond_chance(columns: Sequence[Column], rows: Ints, identical: float) -> bool:

@@ -22,6 +22,7 @@ NAMED_AUC, UNNAMED_AUC, LONG_TAILED_AUC = 0.6, 0.68, 0.78  # at which a time of 
 NAMED_Z, UNNAMED_Z = 2.6, 3.3
 EARLY = 0.3  # a tenth of events come before this share of the others' median follow-up
 NAMED_EARLY = 0.8  # which a calendar year does not
+NONE_AT_ALL = 0.1  # share of zeros, from which it is an amount that some have none of
 STUDY_END = 3.2  # times the median, which follow-up seldom exceeds and a laboratory value often does
 SAME_PATIENTS = 0.75  # the correlation of an event with a time that ends early
 OWN_EVENT_AUC = 0.65  # of a time for a column that shares only an initial or a number with it
@@ -62,6 +63,8 @@ def stops_at_event(values: Floats, event: Flags, named: bool, strongest: bool = 
     shorter, longer = (part[~np.isnan(part)] for part in (values[event], values[~event]))
     if z > -(NAMED_Z if named else UNNAMED_Z) or auc < NAMED_AUC:
         return False
+    if np.mean(shorter == 0) > NONE_AT_ALL and not named:
+        return False
     median = np.median(longer)
     if np.quantile(shorter, 0.1) > (NAMED_EARLY if named else EARLY) * median or not median:
         return False
@@ -76,7 +79,7 @@ def _stem(name: str) -> str:
 
 def _named_alike(time: str, event: str) -> bool:
     first, second = sorted((_stem(time), _stem(event)), key=len)
-    return bool(first) and second.startswith(first)
+    return second.startswith(first) if first else not second
 
 
 def _flags(columns: Sequence[Column], rows: Ints) -> Iterator[tuple[Column, Flags]]:
@@ -184,8 +187,12 @@ def exits(columns: Sequence[Column], rows: Ints, event: Flags) -> Findings:
     for first, second in np.argwhere(frame.corr(min_periods=FEWEST_ROWS).to_numpy() > CLOSE)[:MOST_PAIRS]:
         later, earlier = frame.columns[[first, second]]
         wait = (frame[later] - frame[earlier]).to_numpy()
-        if not (wait < 0).any() and stops_at_event(wait, event, named=False):
-            found[later] = f"{later} less {earlier} is shorter with the event, like a time that stops there."
+        if (wait < 0).any():
+            continue
+        auc, z = association(wait, event)
+        longer = auc >= LONG_TAILED_AUC and z > UNNAMED_Z and _named_alike(later, earlier)
+        if longer or stops_at_event(wait, event, named=False):
+            found[later] = f"{later} less {earlier} gives AUC {auc:.2f}, like a length of follow-up."
     return found
 
 

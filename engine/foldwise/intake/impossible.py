@@ -10,14 +10,14 @@ from foldwise.data.column import Column
 from foldwise.data.interview import Cause, Interview
 from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.codes import pooled, suspect_codes
-from foldwise.intake.outliers import ABSURD, FEWEST_ROWS, FEWEST_VALUES, slipped_unit, usual_range
+from foldwise.intake.outliers import ABSURD, FEWEST_ROWS, FEWEST_VALUES, is_known, slipped_unit, usual_range
 from foldwise.wording import counted, listed, number_text
 
 FEWEST_FOR_UNITS = 5  # values, from which a whole column that is out of scale is asked about as such
 SHOWN_ROWS = 20
 MASKED = 3  # rows with one and the same high value
 MANY_COLUMNS = 9
-WIDE_MARGIN = 10  # times further out, where thousands of columns give chance as many tries
+WIDE_MARGIN = 100  # times further out, where thousands of columns give chance as many tries
 CHOICES = {"missing": "No: it is missing", "keep": "Yes: keep it"}
 
 _usual: WeakKeyDictionary[Column, tuple[float, float]] = WeakKeyDictionary()
@@ -42,7 +42,7 @@ def impossible(column: Column, developed: Floats | None, wide: bool) -> Flags:
     both = pooled(column, developed)
     low, high = _range(both)
     known = np.empty(0) if developed is None else np.unique(developed[~np.isnan(developed)])
-    if wide:
+    if wide and not is_known(column.name):
         low, high = -WIDE_MARGIN * max(abs(low), abs(high)), WIDE_MARGIN * max(abs(low), abs(high))
     if len(known):
         low, high = min(low, known[0]), max(high, known[-1])

@@ -18,6 +18,7 @@ LONG_CODE = 10_000
 NARROW = 0.2  # the range of long numbers that were dealt out in turn, for each unit of the first
 TAPERING = 0.4  # an amount's outermost values are at most this common, beside its average one
 FEW_CODES, FEWEST_HOLES = 5, 3
+SMALLEST_GROUP = 15  # rows, for the test to hold
 ZIGZAG_P = 0.001
 ZIGZAG_SHARE = 0.25  # of what the groups explain, which no steady trend does
 
@@ -57,15 +58,17 @@ def _has_holes(values: Floats, counts: Ints) -> bool:
         return False
     steps = np.diff(values) / np.gcd.reduce(np.diff(values).astype(np.int64))
     common = np.minimum(counts[:-1], counts[1:]) >= 2 * ROWS_A_CODE
-    # Doses and times of visits spread out steadily, as 1, 2, 4, 8.
-    multiples = np.mean(values[1:] % np.maximum(values[:-1], 1) == 0)
-    irregular = (np.diff(steps) < 0).any() or multiples < HOLES
     holes = np.count_nonzero(common & (steps > 2))  # blood pressures are read to the nearest even number
     ends = len(counts) // 8 + 1
     if np.append(counts[:ends], counts[-ends:]).mean() < TAPERING * counts.mean():
         return False
-    serial = values[0] >= LONG_CODE and np.ptp(values) < NARROW * values[0]
-    return bool(serial or (irregular and values[0] > 0 and holes >= max(FEWEST_HOLES, HOLES * len(steps))))
+    narrow = np.ptp(values) < NARROW * values[0]
+    if narrow and values[0] >= LONG_CODE:
+        return True
+    # Doses and times of visits spread out steadily, as 1, 2, 4, 8.
+    multiples = np.mean(values[1:] % np.maximum(values[:-1], 1) == 0)
+    numbered = (values[0] == 1 and multiples < HOLES) or (narrow and (np.diff(steps) < 0).any())
+    return bool(numbered and holes >= max(FEWEST_HOLES, HOLES * len(steps)))
 
 
 def zigzags(column: Column, values: Floats, signal: Floats) -> bool:
@@ -73,7 +76,7 @@ def zigzags(column: Column, values: Floats, signal: Floats) -> bool:
 
     The test sets the groups' means against the best steadily rising or falling ones.
     """
-    known = ~np.isnan(values)
+    known = np.isin(values, column.tally[0][column.tally[1] >= SMALLEST_GROUP])
     if column.distinct > MOST_CODES or COUNT.search(tokens(column.name)) or not known.any():
         return False
     _, group, sizes = np.unique(values[known], return_inverse=True, return_counts=True)

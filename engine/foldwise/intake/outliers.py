@@ -27,9 +27,17 @@ FIRM_END = 0.05  # share of rows at the last step of a short scale
 ADULT, USUAL_OLDEST, OLDEST = 18, 110, 122
 ABSURD = 1e30  # beyond any measurement, and soon beyond arithmetic
 FITS = 1.1  # a converted value may lie this factor outside the rest
-MANY = 0.05  # share of rows
+MANY = 8  # rows
 OTHER_UNIT = 4  # the least ratio across the gap that sets so many apart
 SMALL_GAP = 0.15  # of the range; most columns have no wider one, and need no closer look
+DECIMAL_SLIP = 7  # times below the median, for a low value of something that is not known by name
+
+# What every living patient has some of, and in a narrow range.
+MEASUREMENT = re.compile(
+    r"insulin|skin|tricep|glucose|chol|triglyc|creat|urea|albumin|ferritin|bilirubin|platelet|sodium"
+    r"|potassium|ha?emoglobin|\b(?:hb|hgb|ldl|hdl|ldh|wbc|e?gfr|fev1?)\b"
+    r"|bmi|weight|height|pressure|bp\b|pulse|heart rate"
+)
 
 
 def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
@@ -53,6 +61,9 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
         high = _last(values[positive], counts[positive], _above)
         kept = positive & (values <= high)
         low = values[kept][0] if has_zero else -_last(-values[kept][::-1], counts[kept][::-1], _below)
+        slipped = _medians(values[kept], counts[kept])[-1] / DECIMAL_SLIP
+        if not is_known(name) and values[positive][0] > slipped:
+            low = values[positive][0]
         near_zero = has_zero or low < CLEAR_OF_ZERO * _medians(values[kept], counts[kept])[-1]
         if near_zero and -high < lowest < 0:
             low = lowest
@@ -72,7 +83,7 @@ def _last(values: Floats, counts: Ints, apart: Apart) -> float:
     judged = (total >= (1 - MOST_ODD) * counts.sum()) & (np.arange(len(total)) >= FEWEST_VALUES - 1)
     gaps = judged & apart(values[0], _medians(values, counts)[:-1], values[:-1], values[1:])
     # Many patients at once are in another unit or under a mask, and not merely in a group of their own.
-    many = total < (1 - MANY) * counts.sum()
+    many = counts.sum() - total > MANY
     with np.errstate(all="ignore"):
         far = np.abs(np.log(np.abs(values[1:] / values[:-1]))) > np.log(OTHER_UNIT)
     gaps &= ~many | far | (np.arange(len(total)) == len(total) - 1)
@@ -108,6 +119,10 @@ def _end_of_scale(values: Floats, counts: Ints) -> float:
         and values[steps + 1] > 2 * last + 2
     )
     return float(last if slip else values[-1])
+
+
+def is_known(name: str) -> bool:
+    return bool(MEASUREMENT.search(tokens(name))) or _is_age(name)
 
 
 def _is_age(name: str) -> bool:

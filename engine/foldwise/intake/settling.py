@@ -25,6 +25,7 @@ from foldwise.intake.gathering import gather
 from foldwise.intake.impossible import SHOWN_ROWS, impossible, without_impossible
 from foldwise.intake.labelling import labelled, shared_titles, with_title, within_range
 from foldwise.intake.lineage import parts_of
+from foldwise.intake.outliers import is_known
 from foldwise.intake.working import working_table
 from foldwise.names import folded
 from foldwise.wording import counted, number_text, quoted
@@ -192,6 +193,10 @@ class Settler:
             else set()
         )
         suspects -= {*codes, *map(typed_number, known)}
+        if len(self.table.columns) > MOST_COLUMNS and not is_known(column.name):
+            suspects -= {0.0, 9.0} - set(
+                self._codes.get(name, ())
+            )  # among so many, these stand out by chance
         if name in self._scores:
             suspects.discard(0.0)
         if name == self._time:  # a negative time gets a refusal of its own

@@ -70,7 +70,7 @@ def suspects(predictors: Sequence[Column], unused: Sequence[Column], cohort: Coh
     timed = follow_up.times_of_other_events(columns, rows) | timed
     if event is not None and timed and not cohort.target.time_column:
         timed = _within(max((c for c in columns if c.name in timed), key=_longest), columns, rows) | timed
-    times = [column for column in columns if column.name in timed]
+    times = [c for c in columns if c.name in timed or (c.name in strong and guess(c).follow_up)]
     end = signals.get(cohort.target.time_column or "")
     later = follow_up.events_of(times, predictors, rows, end)
     later |= follow_up.dated_events([c for c in unused if c.storage == "date"], predictors, rows)
