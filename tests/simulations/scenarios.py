@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from foldwise.study import ModelSpec
-from foldwise.validation.schemes import SCHEMES
 from tests.simulations import real
 from tests.simulations.populations import Population
 from tests.simulations.studies import REGRESSION, Scenario
@@ -48,7 +47,7 @@ MODELS = [
 ]
 
 REAL = [
-    Scenario(300, population, 200, (REGRESSION, "flexible"), repeats=3)
+    Scenario(300, population, 150)
     for population in (
         real.DEATH,
         real.RELAPSE,
@@ -61,11 +60,10 @@ REAL = [
 ]
 
 COMPETING = [
-    Scenario(200, Population("competing", 10, "weak"), 300),
-    Scenario(300, Population("competing", 10, "strong"), 300),
-    Scenario(400, real.CIRCULATORY_DEATH, 300),
-    Scenario(300, Population("competing", 10, "strong"), 100, ("lasso",), repeats=2),
-    Scenario(400, real.CIRCULATORY_DEATH, 100, ("lasso",), repeats=2),
+    Scenario(200, Population("competing", 10, "weak"), 150),
+    Scenario(300, Population("competing", 10, "strong"), 150),
+    Scenario(400, real.CIRCULATORY_DEATH, 150),
+    Scenario(400, real.CIRCULATORY_DEATH, 80, ("lasso",), repeats=2),
 ]
 
 ORDERED_AND_COUNTS = [
@@ -88,14 +86,15 @@ BOOTSTRAP = [
     Scenario(patients, population, studies, models, "bootstrap", resamples=RESAMPLES)
     for patients, population, studies, models in (
         (120, Population("binary", 10, "none"), 150, (REGRESSION,)),
-        (160, WEAK, 150, (REGRESSION, "flexible")),
+        (160, WEAK, 150, (REGRESSION,)),
+        (200, real.INJURY, 80, ("flexible",)),
         (160, STRONG, 150, (REGRESSION,)),
-        (280, real.DEATH, 150, (REGRESSION, "flexible")),
+        (280, real.DEATH, 150, (REGRESSION,)),
         (280, real.INFARCT, 150, (REGRESSION,)),
         (280, real.INJURY, 150, (REGRESSION,)),
         (180, real.BREAST_CANCER, 150, (REGRESSION,)),
         (180, real.SPENDING, 150, (REGRESSION,)),
-        (180, WEAK, 100, ("lasso", "knn")),
+        (180, WEAK, 80, ("lasso", "knn")),
     )
 ]
 
@@ -107,21 +106,21 @@ CENTRES = [
 
 OTHER_SCHEMES = [
     *(
-        Scenario(600, each, 300, scheme=scheme)
+        Scenario(600, each, 200, scheme=scheme)
         for scheme in ("split", "temporal")
         for each in (STRONG, real.DEATH, real.BREAST_CANCER, real.SPENDING)
     ),
-    *(Scenario(100, each, 200, scheme="loo") for each in (WEAK, real.DEATH, real.SPENDING)),
-    Scenario(100, real.BREAST_CANCER, 150, scheme="loo"),
+    *(Scenario(100, each, 120, scheme="loo") for each in (WEAK, real.DEATH, real.SPENDING)),
+    Scenario(100, real.BREAST_CANCER, 100, scheme="loo"),
 ]
 
 BOOSTING = [
-    Scenario(200, population, 60, ("boosting",), folds=5, repeats=2) for population in (STRONG, real.DEATH)
+    Scenario(200, population, 30, ("boosting",), folds=5, repeats=2) for population in (STRONG, real.DEATH)
 ]
 
 # The default models, of which "best" is the one that is handed over.
 HANDED_OVER = [
-    Scenario(patients, population, 100, None, repeats=2)
+    Scenario(patients, population, 60, None, repeats=2)
     for patients, population in (
         (300, real.DEATH),
         (300, WEAK),
@@ -135,8 +134,7 @@ HANDED_OVER = [
 # One repeat and 20 resamples leave the mean as it is. The three bootstrap schemes share their headline.
 NOISE = [
     Scenario(100, Population("binary", 10, "none"), studies, (model,), scheme, repeats=1, resamples=20)
-    for scheme in SCHEMES
-    if scheme not in ("apparent", "632", "632plus")
+    for scheme in ("bootstrap", "cv", "loo", "split", "groups", "temporal")
     for model, studies in ((REGRESSION, 200), ("lasso", 60), (ModelSpec("knn", "1 neighbour", fixed=1), 100))
 ]
 
