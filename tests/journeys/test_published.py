@@ -41,7 +41,7 @@ def test_a_pasted_model_is_checked_validated_and_updated(user, window, qtbot, mo
     user.click(dialog.go)  # 5
     finding, rows = answer(window, qtbot)
     assert "too low on the whole" in finding
-    assert rows == ["As published", "New intercept", "New intercept and slope", "Refitted"]
+    assert rows == ["As published", "Updated intercept", "Updated intercept and slope", "Refitted"]
     refitted = window.session.run.results.final("logistic").fitted
     assert set(refitted.kept) == {"age", "sex", "stage", "sbp < 120"}
 
@@ -54,4 +54,4 @@ def test_a_column_of_percentages_is_validated_and_updated(user, window, qtbot, m
     dialog = asked(user, window, qtbot, tmp_path / "patients.csv")
     pick(qtbot, dialog.source, "The column Risk (%)")
     user.click(dialog.go)
-    assert answer(window, qtbot)[1] == ["As published", "New intercept", "New intercept and slope"]
+    assert answer(window, qtbot)[1] == ["As published", "Updated intercept", "Updated intercept and slope"]

@@ -16,7 +16,7 @@ from foldwise.outcomes.outcome import Outcome
 from foldwise.study import UPDATE, ModelSpec
 from foldwise.validation.entries import BASELINE
 
-NAMES = {"intercept": "New intercept", "slope": "New intercept and slope"}
+NAMES = {"intercept": "Updated intercept", "slope": "Updated intercept and slope"}
 EDGE = "0.000001"  # a risk of 0 or 1 has no score, and is taken as this near
 
 

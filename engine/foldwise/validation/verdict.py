@@ -71,7 +71,9 @@ def _judge(results: Results) -> Verdict:
 
 def _relies_on(results: Results) -> dict[str, str]:
     final = results.handed_over
-    return {each.name: each.title for each in carriers(final.fitted, results.plan.cohort)} if final else {}
+    if final is None or final.spec.score:  # an update has only the published model to rely on
+        return {}
+    return {each.name: each.title for each in carriers(final.fitted, results.plan.cohort)}
 
 
 def _why(results: Results) -> str:

@@ -77,6 +77,8 @@ class Advice:
 
 def parameters(cohort: Cohort, spec: ModelSpec) -> int:
     """The candidates, before any screening, selection or penalty: choosing among them uses data too."""
+    if spec.score:
+        return 1
     straight = {
         folded(predictor.name): len(np.unique(column[~np.isnan(column)])[1:]) if predictor.levels else 1
         for predictor, column in zip(cohort.predictors, cohort.x.T)

@@ -9,7 +9,7 @@ from foldwise.cohort import Cohort
 from foldwise.exhibits import Ink
 from foldwise.outcomes import OUTCOMES
 from foldwise.study import ModelSpec
-from foldwise.validation.entries import BASELINE, BEST
+from foldwise.validation.entries import BASELINE, BEST, Entry
 from foldwise.wording import listed
 from foldwise_drawing import inks
 from foldwise_gui import theme
@@ -32,6 +32,11 @@ SCORES_SENTENCE = (
 
 def _with_ticks(title: str, ticked: int) -> str:
     return f"{title} ({ticked} ticked)" if ticked else title
+
+
+def _is_for(entry: Entry, spec: ModelSpec) -> bool:
+    """An update is given its predictor only when the run is planned."""
+    return entry.label == spec.name if spec.score else entry.spec == spec
 
 
 class ModelRow(QWidget):
@@ -90,7 +95,7 @@ class LearnersCard(Card):
         current = specs.chosen(self._session.study, outcome)
 
         def show(model: ModelRow, spec: ModelSpec | None) -> None:
-            ink = next((entry.ink for entry in entries if spec and entry.spec == spec), None)
+            ink = next((entry.ink for entry in entries if spec and _is_for(entry, spec)), None)
             steps = specs.describe(spec, outcome.learners[spec.learner], cohort.titles) if spec else ""
             model.present(spec is not None, ink, steps)
 

@@ -37,7 +37,7 @@ EXAMPLE = (
     "Type or paste the paper's table, one term on each line:\n\n"
     "Age, per 10 years    0.45\nSex M    0.30\nIntercept    −5.2"
 )
-TERMS = 'Choose each term, or write it as a formula: log(crp), age / 10, age >= 65, sex == "M".'
+TERMS = "Choose each term, or write a formula such as log(crp) or age >= 65."
 PATIENT_WIDTH, TEXT_HEIGHT = 290, 118  # pixels
 
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from foldwise.data import Column
@@ -36,12 +35,13 @@ class WorkedPatient(QWidget):
         self._work_out()
 
     def _field(self, source: Column) -> QLineEdit | Choice:
-        first = float(next(iter(source.values[~np.isnan(source.values)]), 0))
+        values, counts = source.tally
+        usual = float(values[counts.cumsum().searchsorted(counts.sum() / 2)]) if len(values) else 0.0
         if source.levels:
-            choice = Choice(source.title, dict(enumerate(source.levels)), int(first))
+            choice = Choice(source.title, dict(enumerate(source.levels)), int(usual))
             choice.chosen.connect(self._work_out)
             return choice
-        box = QLineEdit(number_text(first))
+        box = QLineEdit(number_text(float(f"{usual:.3g}")))
         box.setAccessibleName(source.title)
         box.textChanged.connect(self._work_out)
         return box
