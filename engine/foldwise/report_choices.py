@@ -1,6 +1,6 @@
 """What the author chose for the report, as JSON values. No fit or figure depends on it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 Range = tuple[float, float]
 
@@ -26,3 +26,7 @@ class ReportChoices:
     beta: float = 2.0  # of F-beta at that threshold
     greyscale: bool = False
     figures: dict[str, FigureChoices] = field(default_factory=dict)  # by the figure's key
+
+    def with_view(self, view: AddedView, wanted: bool) -> "ReportChoices":
+        others = tuple(each for each in self.views if each != view)
+        return replace(self, views=(*others, view) if wanted else others)

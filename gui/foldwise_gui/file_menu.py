@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,10 +62,17 @@ class Files(QObject):
         from foldwise_gui.files.exporting import Exporter
 
         run, source = self._session.run, self._session.source
-        self.exporter = self.exporter or Exporter(self._window, self.status)
+        if self.exporter is None:
+            self.exporter = Exporter(self._window, self.status)
+            self.exporter.chosen.connect(
+                lambda own: self._session.remember(replace(self._session.pages, report=own))
+            )
         if run and run.results and source and not self.exporter.job.running:
             self.exporter.ask(
-                run.results, Snapshot.of(self._session).results, (self.study.path or source.path).stem
+                run.results,
+                Snapshot.of(self._session).results,
+                (self.study.path or source.path).stem,
+                self._session.pages.report,
             )
 
     def show_calculator(self) -> None:

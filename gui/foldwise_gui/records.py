@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from foldwise.choices import DataChoices
 from foldwise.errors import InputError, Unanswered
+from foldwise.report_choices import ReportChoices
 from foldwise.study import ModelSpec, Study
 from foldwise_gui.loading import load_engine
 
@@ -91,6 +92,7 @@ class Pages:
 
     settings: dict[str, Settings] = field(default_factory=dict)  # by view
     finished: tuple[FinishedView, ...] = ()
+    report: ReportChoices = field(default_factory=ReportChoices)
 
     def setting(self, view: str, key: str, value: str | float) -> Pages:
         return replace(self, settings=self.settings | {view: self.settings.get(view, {}) | {key: value}})

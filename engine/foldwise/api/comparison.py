@@ -167,6 +167,7 @@ class Comparison:
         study holds.
         """
         from foldwise.reporting.export import Wishes, export  # slow to import
+        from foldwise.reporting.report import check_figures
 
         added = tuple(AddedView(view) if isinstance(view, str) else AddedView(*view) for view in views)
         for view in added:
@@ -181,6 +182,8 @@ class Comparison:
             greyscale=greyscale or saved.greyscale,
             figures={**saved.figures, **(figures or {})},
         )
+        if figures:
+            check_figures(self.results, choices, figures)
         wishes = Wishes(model=model, dpi=dpi, patient_predictions=patient_predictions, choices=choices)
         runs = self.project.runs if self.project else ()
         return [file for file, _ in export(Path(path), self.results, runs, renderer, wishes, self.inputs)]

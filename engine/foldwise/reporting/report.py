@@ -1,6 +1,6 @@
 """Puts the report together: a manuscript, and then its supplement."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from foldwise.errors import InputError
 from foldwise.exhibits import Figure
@@ -20,6 +20,20 @@ from foldwise.validation.verdict import verdict
 from foldwise.wording import quoted
 
 
+def contents_of(results: Results, runs: Sequence[Results], choices: ReportChoices) -> Contents:
+    """The tables and figures that a report would hold, for the author to look over."""
+    gatherer = Gatherer(results)
+    gatherer.gather(choices, runs)
+    return Contents(gatherer.parts, ReportChoices())
+
+
+def check_figures(results: Results, choices: ReportChoices, keys: Iterable[str]) -> None:
+    items = contents_of(results, (), choices).items
+    known = dict.fromkeys(item.exhibit.key for item in items if isinstance(item.exhibit, Figure))
+    if unknown := [key for key in keys if key not in known]:
+        raise InputError(f"The report has no figure {quoted(unknown, 'or')}. Choose from {', '.join(known)}.")
+
+
 def write_report(
     results: Results,
     runs: Sequence[Results] = (),
@@ -33,12 +47,6 @@ def write_report(
     gatherer, choices = Gatherer(results), choices or ReportChoices()
     gatherer.gather(choices, runs)
     paper = Paper(results=results, runs=runs, contents=Contents(gatherer.parts, choices))
-    figures = [item.exhibit.key for item in paper.contents.items if isinstance(item.exhibit, Figure)]
-    if unknown := [key for key in choices.figures if key not in figures]:
-        gatherer.omissions.append(
-            f"This report has no figure {quoted(unknown, 'or')} to adjust. It has "
-            f"{', '.join(dict.fromkeys(figures))}."
-        )
     manuscript = tuple(_manuscript(paper))
     blocks = (*manuscript, *_supplement(paper, manuscript))
     return Document(title(paper), blocks).admitting(gatherer.omissions)

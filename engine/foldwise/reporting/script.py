@@ -147,6 +147,8 @@ def _predicted(
         "row": sample.rows + 1,
     }
     columns |= {f"predicted{k}": own for k, own in enumerate(sample.p.reshape(len(sample), -1).T, 1)}
+    if sample.scores is not None:
+        columns["score"] = sample.scores
     if sample.limits is not None:
         columns |= zip(("lower", "upper"), sample.limits.T)
     return pd.DataFrame({"model": number, "set": name} | columns)

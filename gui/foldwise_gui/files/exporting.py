@@ -1,12 +1,16 @@
 """Export for paper: one question, then everything goes into a new folder."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QWidget
 
+from foldwise.report_choices import ReportChoices
 from foldwise.validation.results import Results
+from foldwise_gui.files.report_contents import ReportContents
 from foldwise_gui.files.status import Status
 from foldwise_gui.widgets.dialogs import last_folder
 from foldwise_gui.widgets.inputs import Choice
@@ -15,15 +19,15 @@ from foldwise_gui.widgets.text import Button, Label
 from foldwise_gui.worker import Job
 
 CONTENTS = (
-    "A new folder gets the report as Word, PDF and a web page, with its Methods, Results and TRIPOD+AI "
-    "checklist; every figure as SVG, PDF, PNG and TIFF; and an Excel workbook of all tables and curves.\n\n"
-    "Views that you work out on request, your threshold and your ratings are not in it. Save each with the "
-    "••• button on its card."
+    "A new folder gets the manuscript and its supplement as Word, PDF and a web page; every figure as SVG, "
+    "PDF, PNG and TIFF; and an Excel workbook of all tables and curves."
 )
 
 
 class Exporter(QDialog):
     """Stays with its parent once closed, to carry the export on."""
+
+    chosen = Signal(object)  # the ReportChoices, as the author changes them
 
     def __init__(self, parent: QWidget, status: Status) -> None:
         super().__init__(parent)
@@ -31,6 +35,14 @@ class Exporter(QDialog):
         self._status = status
         self.dpi = Choice("Resolution", {300: "300 dots an inch", 600: "600 dots an inch"}, 300)
         self.patients = QCheckBox("Also each patient's predictions (patient data)")
+        self.script = QCheckBox("Also an R script that checks the figures (patient data)")
+        self.greyscale = QCheckBox("Greyscale")
+        self.greyscale.clicked.connect(lambda grey: self._choose(replace(self._choices, greyscale=grey)))
+        self.contents = ReportContents()
+        self.contents.changed.connect(lambda own: self._choose(replace(self._choices, figures=own.figures)))
+        self._gatherer = Job(self)
+        self._gatherer.produced.connect(lambda found: self.contents.present(found, self._choices))
+        self.finished.connect(self._gatherer.stop)
         self._place = Label()
         self.change, self.start = (
             Button("Change…", self._choose_folder),
@@ -39,23 +51,44 @@ class Exporter(QDialog):
         self.start.setDefault(True)
         self._form = QFormLayout()
         self._form.setHorizontalSpacing(MARGIN)
-        self._form.addRow("PNG and TIFF", self.dpi)
+        self._form.addRow("Figures", row(self.dpi, self.greyscale, STRETCH, gap=MARGIN))
         self._form.addRow("Folder", row(self._place, self.change, grow=self._place))
-        self._form.addRow("", self.patients)
+        self._form.addRow("", row(self.patients, self.script, STRETCH, gap=MARGIN))
         buttons = row(STRETCH, Button("Cancel", self.reject), self.start)
-        self.setLayout(column(Label(CONTENTS), self._form, buttons, gap=MARGIN, margin=20))
-        self.setMinimumWidth(560)
+        self.setLayout(
+            column(
+                Label(CONTENTS), self.contents, self._form, buttons, gap=MARGIN, margin=20, grow=self.contents
+            )
+        )
+        self.resize(980, 680)
         self.job = Job(self)
         self.job.produced.connect(self._progress)
         self.job.refused.connect(status.failed)
         self.job.ended.connect(status.settle)
         self.accepted.connect(self._export)
 
-    def ask(self, results: Results, runs: Sequence[Results], name: str) -> None:
+    def ask(
+        self, results: Results, runs: Sequence[Results], name: str, choices: ReportChoices | None = None
+    ) -> None:
         self._results, self._runs, self._name = results, runs, name
+        self._choices = wanted = choices or ReportChoices()
         self.patients.setChecked(False)
+        self.script.setChecked(False)
+        self.greyscale.setChecked(wanted.greyscale)
+        self.contents.present(None, wanted)
+
+        def gather() -> object:
+            from foldwise.reporting.report import contents_of  # slow to import
+
+            return contents_of(results, runs, wanted)
+
+        self._gatherer.call(gather)
         self._aim_at(last_folder())
         self.open()
+
+    def _choose(self, choices: ReportChoices) -> None:
+        self._choices = choices
+        self.chosen.emit(choices)
 
     def _aim_at(self, parent: Path) -> None:
         """Never an earlier export, whose report the user may have edited since."""
@@ -69,14 +102,23 @@ class Exporter(QDialog):
 
     def _export(self) -> None:
         folder, results, runs = self.folder, self._results, self._runs
-        dpi, patients = self.dpi.value, self.patients.isChecked()
+        dpi, patients, script, choices = (
+            self.dpi.value,
+            self.patients.isChecked(),
+            self.script.isChecked(),
+            self._choices,
+        )
 
         def work() -> Iterator[tuple[Path, float]]:
             from foldwise.reporting.export import Wishes, export
             from foldwise_drawing.printing import renderer
 
             for _, share in export(
-                folder, results, runs, renderer, Wishes(dpi=dpi, patient_predictions=patients)
+                folder,
+                results,
+                runs,
+                renderer,
+                Wishes(dpi=dpi, patient_predictions=patients, script=script, choices=choices),
             ):
                 yield folder, share
 

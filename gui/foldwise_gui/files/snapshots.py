@@ -57,6 +57,7 @@ def save(path: Path, snapshot: Snapshot, origin: Path | None = None) -> Snapshot
         runs=snapshot.results,
         view_settings=snapshot.pages.settings,
         finished=snapshot.pages.finished,
+        report=snapshot.pages.report,
     )
     save_project(path, project, (*snapshot.files, origin) if origin else snapshot.files)
     return snapshot
@@ -81,5 +82,5 @@ def load(path: Path) -> Snapshot:
     return Snapshot(
         Inputs(source(project.table), source(project.external), project.study),
         runs,
-        Pages(project.view_settings, project.finished),
+        Pages(project.view_settings, project.finished, project.report),
     )

@@ -50,10 +50,19 @@ class SchemeCard(Card):
         self.learning_curve.clicked.connect(
             lambda: self._choose("learning_curve", self.learning_curve.isChecked())
         )
+        self.published = QCheckBox("Use published methods only")
+        explain(
+            self.published,
+            "Textbook intervals and slopes, and no model of Foldwise's own. A reviewer can look them all "
+            "up, but the intervals are too narrow in small studies.",
+        )
+        self.published.clicked.connect(self._choose_methods)
         self._fields = form(
             {**{name.capitalize(): count for name, count in self.counts.items()}, "Seed": self.seed}
         )
-        self.settings = Disclosure("Folds, repeats and seed", self._fields, self.learning_curve)
+        self.settings = Disclosure(
+            "Folds, repeats, seed and methods", self._fields, self.learning_curve, self.published
+        )
         add(self.body, self.scheme, self._when, self.unavailable, self._diagram, self._notices, self.settings)
 
     def present(self, cohort: Cohort) -> None:
@@ -76,10 +85,14 @@ class SchemeCard(Card):
         for name, count in self.counts.items():
             self._fields.setRowVisible(count, name in scheme.settings)
             count.select(getattr(study.validation, name))
-        *first, last = (*scheme.settings, "seed")
+        *first, last = (*scheme.settings, "seed", "methods")
         self.settings.button.setText((f"{', '.join(first)} and {last}" if first else last).capitalize())
         self.seed.select(study.seed)
         self.learning_curve.setChecked(study.validation.learning_curve)
+        self.published.setChecked(study.methods == "standard")
+
+    def _choose_methods(self, published: bool) -> None:
+        self._session.choose(methods="standard" if published else "foldwise")
 
     def _choose(self, field: str, value: Any) -> None:
         self._session.choose(validation=replace(self._session.study.validation, **{field: value}))

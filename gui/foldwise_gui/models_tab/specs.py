@@ -13,7 +13,7 @@ Specs = tuple[ModelSpec, ...]
 
 
 def chosen(study: Study, outcome: Outcome) -> Specs:
-    specs = default_models(outcome) if study.models is None else study.models
+    specs = default_models(outcome, study.methods) if study.models is None else study.models
     return tuple(spec for spec in specs if spec.learner in outcome.learners)
 
 

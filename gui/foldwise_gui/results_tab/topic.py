@@ -1,11 +1,14 @@
 """The page of any topic: its views, their controls, and what they find. It knows no view by name."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QTabBar, QWidget
 
 from foldwise.exhibits import Control, Panel, Settings
 from foldwise.project.studies import FinishedView
+from foldwise.report_choices import AddedView
 from foldwise.validation.results import Results
 from foldwise.views.view import Place, View
 from foldwise.workers import Workers
@@ -20,8 +23,8 @@ from foldwise_gui.worker import Job
 
 REDRAW_INTERVAL = 120  # milliseconds between the panels of a view that is refitting
 CARRIED_OVER = ("column",)  # settings that follow the user from view to view
+STATED = ("threshold", "by")  # an author who adds a view chose these, even where they are the default
 EVERY_VIEW = ""  # what those are remembered under
-UNREPORTED = "The report leaves this view out. To keep it, copy or save it with the ••• button on its card."
 NOTHING = Panel((), progress=0.0)
 
 
@@ -35,6 +38,7 @@ class TopicPage(QWidget):
         self._views: list[View] = []
         self._run = 0  # the number of the run that `_results` are of
         self._superseded = self._heard = False
+        self._defaults: Settings = {}
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Views")
         self.how_to_read = Label(role="muted")
@@ -51,11 +55,14 @@ class TopicPage(QWidget):
         )
         self._working = Label("Working it out…", "muted", wrap=False)
         self._working.setContentsMargins(0, 0, 12, 0)
-        head = framed(column(row(self.tabs, self._working, grow=self.tabs), rule(), lower, gap=0), "card")
+        self.in_report = QCheckBox("Add to the report")
+        self.in_report.clicked.connect(self._add_to_report)
+        top = row(self.tabs, self._working, self.in_report, grow=self.tabs)
+        top.setContentsMargins(0, 0, 12, 0)
+        head = framed(column(top, rule(), lower, gap=0), "card")
         self._area = scrolling(column(self.gallery))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.unreported = Label(role="small")
-        self._layout = column(head, self.finding, self._area, self.unreported, gap=SPACE, grow=self._area)
+        self._layout = column(head, self.finding, self._area, gap=SPACE, grow=self._area)
         self.setLayout(self._layout)
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_INTERVAL)
         self._redraw.timeout.connect(self._draw)
@@ -104,6 +111,7 @@ class TopicPage(QWidget):
 
     def _offer_controls(self, controls: tuple[Control, ...]) -> None:
         assert self.view
+        self._defaults = {control.key: control.default for control in controls}
         pages = self._session.pages
         finished = pages.find(self._run, self.view.key)
         wanted = pages.settings.get(self.view.key, {}) | pages.settings.get(EVERY_VIEW, {})
@@ -169,6 +177,34 @@ class TopicPage(QWidget):
             return ""
         return f"This page shows {picker.currentText()}. Your model is {results.handed_over.label}."
 
+    def _as_added(self) -> AddedView:
+        """With only the settings that were changed, so that it follows the model handed over."""
+        assert self.view
+        return AddedView(
+            self.view.key,
+            {
+                key: value
+                for key, value in self.controls.settings.items()
+                if value != self._defaults.get(key) or key in STATED
+            },
+        )
+
+    def _add_to_report(self, wanted: bool) -> None:
+        pages = self._session.pages
+        self._session.remember(replace(pages, report=pages.report.with_view(self._as_added(), wanted)))
+
+    def _show_whether_reported(self) -> None:
+        if not (self.view and self._results):
+            return
+        added = self._as_added()
+        always = (
+            self.controls.settings == self._defaults
+            and self.view.place(self._results) is not Place.ON_REQUEST
+        )
+        self.in_report.setText("In the report" if always else "Add to the report")
+        self.in_report.setChecked(always or added in self._session.pages.report.views)
+        self.in_report.setEnabled(not always and bool(self.panel.exhibits))
+
     def _draw(self, ready: bool = False) -> None:
         panel, working = self.panel, self.job.running
         unfinished = panel.progress < 1
@@ -184,8 +220,7 @@ class TopicPage(QWidget):
             if panel.progress
             else "Stopped before the first fit ended."
         )
-        left_out = self.view and self._results and self.view.place(self._results) is Place.ON_REQUEST
-        self.unreported.say(UNREPORTED if left_out and panel.exhibits else "")
+        self._show_whether_reported()
         self._layout.activate()  # the gallery gets the room that is left
         self.gallery.present(panel.exhibits, unfinished, self._area.height())
 

@@ -103,7 +103,7 @@ for (id in seq_along(models)) {
 # A row for each measure, with its estimate and its variance.
 measured <- function(own, patients = development) {
   y <- rows_of(outcome_of(patients), own$row)
-  found <- measure(y, predicted_in(own), patients$weight[own$row])
+  found <- measure(y, structure(predicted_in(own), score = c(own$score, NA)[seq_len(nrow(own))]), patients$weight[own$row])
   if (!is.null(own$lower)) {  # an amount is predicted with a range
     amount <- cbind(y)[, 1]
     found$range_coverage <- c(mean(own$lower <= amount & amount <= own$upper), NA)

@@ -30,7 +30,10 @@ as_refit <- function(b, x, y, ties) {
 }
 
 regress <- function(x, y) {
-  b <- lapply(causes_of(y), function(cause) coef(cph(cause_specific(y, cause) ~ x, eps = 1e-10, iter.max = 100)))
+  b <- lapply(causes_of(y), function(cause) {
+    survival <- cause_specific(y, cause)
+    coef(cph(survival ~ x, eps = 1e-9, tol = 1e-14, iter.max = 100))
+  })
   as_refit(do.call(rbind, b), x, y, "efron")
 }
 
@@ -54,6 +57,7 @@ censoring_weights <- function(y) {
 }
 
 measure <- function(y, p, weight) {
+  score <- attr(p, "score")  # the linear predictor, where risks near 1 have lost it
   p <- p[, 1]
   event <- y[, "status"] == 1 & y[, "time"] <= horizon
   weight <- censoring_weights(y)
@@ -65,9 +69,10 @@ measure <- function(y, p, weight) {
     log_odds <- log_odds_of(p)
     c(coefficient_of(logistic(event ~ log_odds, weight), "log_odds")[1], NA)
   } else {
-    score <- suppressWarnings(log(-log1p(-pmax(p, 1e-6))))
+    known <- p < 1 - 1e-15 | !anyNA(score)
+    if (anyNA(score)) score <- suppressWarnings(log(-log1p(-pmax(p, 1e-6))))
     # A marker is no risk, and has no slope.
-    if (any(p > 1)) c(NA, NA) else coefficient_of(coxph(cause_specific(y, 1) ~ score, subset = p < 1 - 1e-15), "score")
+    if (any(p > 1)) c(NA, NA) else coefficient_of(coxph(cause_specific(y, 1) ~ score, subset = known), "score")
   }
   list(
     c_index = c(agreement$concordance, sqrt(agreement$var)),

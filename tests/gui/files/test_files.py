@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 
 import foldwise
 from foldwise_gui.data_tab.opening import recent_files
-from foldwise_gui.files import recovery
+from foldwise_gui.files import recovery, snapshots
 from foldwise_gui.window import Window
 from tests.gui.fixtures import PATIENCE, click, click_tab, open_patients, pick, settle
 
@@ -141,6 +141,28 @@ def test_export_for_paper_never_replaces_an_earlier_export(qtbot, compared, monk
         ".pdf",
         ".xlsx",
     }
+
+
+def test_a_page_is_added_to_the_report_and_a_figure_retitled(qtbot, compared, tmp_path):
+    page = compared.results_tab.topic
+    wait(qtbot, lambda: compared.results_tab.views)
+    compared.results_tab.show_view("threshold")
+    wait(qtbot, lambda: page.panel.exhibits and page.in_report.isEnabled())
+    click(qtbot, page.in_report)
+    click(qtbot, compared.results_tab.export)
+    contents = compared.files.exporter.contents
+    wait(qtbot, lambda: contents.items.count() > 1)
+    lines = [contents.items.item(at).text() for at in range(contents.items.count())]
+    assert any("Confusion table" in line for line in lines)
+    contents.items.setCurrentRow(next(at for at, line in enumerate(lines) if "Decision curve" in line))
+    qtbot.keyClicks(contents.title, "Net benefit")
+    contents.title.editingFinished.emit()
+    compared.files.exporter.reject()
+    snapshots.save(path := tmp_path / "study.foldwise", snapshots.Snapshot.of(compared.session))
+    foldwise.open_study(path).report(tmp_path / "tables.xlsx")
+    titles = pd.read_excel(tmp_path / "tables.xlsx", header=None, engine="openpyxl")[1].dropna().tolist()
+    assert "Net benefit" in titles
+    assert any(title.startswith("Confusion table") for title in titles)
 
 
 @pytest.fixture
