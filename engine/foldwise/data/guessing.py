@@ -28,7 +28,7 @@ _NUMBERED = (
     r"(?:patient|patienten|pat|pt|subject|subj|participant|person|record|case|study|sample|nhs|chart|fall)"
 )
 IDENTIFIER = re.compile(
-    rf"(?:.* )?(?:id|uid|uuid|mrn|identifier|pseudonym)|id .*|[pe]id|usubjid|seqn|ssn|nhc|{_PERSON}"
+    rf"(?:.* )?(?:id|uid|uuid|mrn|identifier|pseudonym)|id .*|idn[or]|[pe]id|usubjid|seqn|ssn|nhc|{_PERSON}"
     rf"|{_NUMBERED} ?(?:id|key|no|nr|num|number|nummer|code|name)|(?:first |last |sur|full )?name"
 )
 # PT is also the prothrombin time, so these names count only if no value repeats.

@@ -3,6 +3,7 @@
 Each function gives, by column, the finding that the user is shown.
 """
 
+from foldwise.intake.outliers import MEASUREMENT
 import re
 from collections.abc import Iterator, Sequence
 
@@ -23,6 +24,7 @@ NAMED_Z, UNNAMED_Z = 2.6, 3.3
 EARLY = 0.3  # a tenth of events come before this share of the others' median follow-up
 NAMED_EARLY = 0.8  # which a calendar year does not
 NONE_AT_ALL = 0.1  # share of zeros, from which it is an amount that some have none of
+AT_ONCE, FIRST_EVENTS = 0.05, 3  # the first comes before that share, or before a third event would be due
 STUDY_END = 3.2  # times the median, which follow-up seldom exceeds and a laboratory value often does
 SAME_PATIENTS = 0.75  # the correlation of an event with a time that ends early
 OWN_EVENT_AUC = 0.65  # of a time for a column that shares only an initial or a number with it
@@ -37,6 +39,7 @@ UNTIL = re.compile(
     r"time|\b(?:tte|fup?|follow ?up|surv\w*)\b|(?:days|weeks|months|years) (?:to|until) |days$|months$"
 )
 OF_THE_PAST = re.compile(r"\b(?:since|prior|prev\w*|before|ago|history|hx|past|family|pack|per|age)\b")
+SCALE = re.compile(r"score|scale|index|count|gcs|barthel|mmse|moca|apgar|karno|cd4|lympho|\b(?:lv)?ef\b")
 AT_START = re.compile(r"pre|base|^\D*0+\D*$")
 NUMBERED = ("column", "var", "feature", "gene", "item")
 SHORTEST_STEM = 3
@@ -46,7 +49,10 @@ FILLER = re.compile(
 
 
 def can_be_a_time(column: Column) -> bool:
-    return column.storage == "number" and column.distinct > FEW_TIMES and column.tally[0][0] >= 0
+    if column.storage != "number" or column.distinct <= FEW_TIMES or column.tally[0][0] < 0:
+        return False
+    name = tokens(column.name)
+    return named_as_a_time(name) or not (MEASUREMENT.search(name) or SCALE.search(name))
 
 
 def named_as_a_time(name: str) -> bool:
@@ -67,6 +73,10 @@ def stops_at_event(values: Floats, event: Flags, named: bool, strongest: bool = 
         return False
     median = np.median(longer)
     if np.quantile(shorter, 0.1) > (NAMED_EARLY if named else EARLY) * median or not median:
+        return False
+    # A coma scale or an ejection fraction is lower with the event too, but some event always comes at once.
+    step = np.diff(np.unique(values[~np.isnan(values)])).min()
+    if not named and shorter.min() > max(step, median * max(AT_ONCE, FIRST_EVENTS / len(shorter))):
         return False
     ends = np.quantile(longer, 0.99) < STUDY_END * median
     return named or bool(ends and auc >= UNNAMED_AUC) or (strongest and auc >= LONG_TAILED_AUC)
