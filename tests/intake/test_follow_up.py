@@ -156,6 +156,11 @@ def test_years_of_schooling_are_no_follow_up():
 def test_scales_that_are_lower_with_the_event_are_no_follow_up(seed):
     rng = np.random.default_rng(seed)
     died = rng.random(800) < 0.3
-    coma, pump = rng.normal(14 - 6 * died, 3.5).round().clip(3, 15), rng.normal(52 - 18 * died, 14).round().clip(10)
-    frame = pd.DataFrame({"v1": coma, "v2": pump, "egfr": rng.normal(70 - 30 * died, 25).round().clip(2), "died": died})
+    coma, pump = (
+        rng.normal(14 - 6 * died, 3.5).round().clip(3, 15),
+        rng.normal(52 - 18 * died, 14).round().clip(10),
+    )
+    frame = pd.DataFrame(
+        {"v1": coma, "v2": pump, "egfr": rng.normal(70 - 30 * died, 25).round().clip(2), "died": died}
+    )
     assert asked(prepared(frame)) == []

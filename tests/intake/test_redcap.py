@@ -157,3 +157,11 @@ def test_a_data_dictionary_beside_the_export(tmp_path):
     assert table.column("aetiology").text(0) == "Dilated"
     result = prepared(table, event=("1",))
     assert (asked(result), result.cohort.target.label) == ([], "Died = Yes")
+
+
+def test_an_export_whose_columns_were_renamed_or_moved():
+    expected = prepared(EVENTS, answers=BASELINE).cohort
+    for frame in (EVENTS.rename(columns=lambda name: name.replace("_", " ").title()), EVENTS.iloc[:, ::-1]):
+        assert_same_patients(prepared(frame, answers=BASELINE).cohort, expected)
+    without_events = prepared(EVENTS.drop(columns="redcap_event_name"))
+    assert "age is recorded only on rows without an outcome" in said(without_events, "warning")

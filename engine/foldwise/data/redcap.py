@@ -6,13 +6,13 @@ from weakref import WeakKeyDictionary
 
 from foldwise.data.column import Column
 from foldwise.data.table import Table
-from foldwise.names import folded
+from foldwise.names import folded, tokens
 
 STATUSES = {"0": False, "1": True, "2": True, "incomplete": False, "unverified": True, "complete": True}
-STATUS = re.compile(r"\w+_complete|complete\?(?: \(\d+\))?")
+STATUS = re.compile(r".+ complete|complete(?: \d+)?")
 ADDED = re.compile(
-    r"redcap_\w+|\w+_timestamp|event name|repeat instrument|repeat instance|data access group"
-    r"|survey identifier|survey timestamp(?: \(\d+\))?"
+    r"redcap .+|.+ timestamp(?: \d+)?|event name|repeat instrument|repeat instance|data access group"
+    r"|survey identifier"
 )
 CHECKBOX = re.compile(r"(.+?)(?:___\w+| \(choice=.*\))")
 
@@ -45,17 +45,15 @@ def checkbox_group(name: str) -> str:
 
 
 def _is_status(column: Column) -> bool:
-    named = STATUS.fullmatch(folded(column.name))
+    named = STATUS.fullmatch(tokens(column.name))
     return bool(named) and all(folded(value) in STATUSES for value in column.occurring())
 
 
 def _recognise(table: Table) -> Export | None:
-    def named(*names: str) -> str | None:
-        return next((column.name for column in map(table.find, names) if column is not None), None)
-
+    words = {tokens(name).removeprefix("redcap "): name for name in table.names}
     statuses = [column for column in table.columns if _is_status(column)]
-    event = named("redcap_event_name", "Event Name")
-    instance = named("redcap_repeat_instance", "Repeat Instance")
+    event = words.get("event name")
+    instance = words.get("repeat instance")
     checkboxes = any(map(checkbox_group, table.names))
     # A column such as treatment_complete, of 0 and 1, is not enough by itself.
     telling = any(set(column.occurring()) - {"0", "1"} for column in statuses)
@@ -65,12 +63,12 @@ def _recognise(table: Table) -> Export | None:
         checkboxes,
         bool(event),
         bool(instance),
-        bool(named("record_id", "Record ID")),
+        "record id" in words,
     )
-    if sum(marks) < 2 and not any(folded(name).startswith("redcap_") for name in table.names):
+    if sum(marks) < 2 and not any(tokens(name).startswith("redcap ") for name in table.names):
         return None
-    first = table.columns[0]
-    added = {name for name in table.names if ADDED.fullmatch(folded(name))}
+    first = table.column(words.get("record id", table.names[0]))
+    added = {name for name in table.names if ADDED.fullmatch(tokens(name))}
     numbers_records = (
         first.whole and not first.missing and (first.distinct == len(first) or event or instance)
     )
@@ -84,7 +82,7 @@ def _recognise(table: Table) -> Export | None:
     return Export(
         record=record,
         event=event,
-        instrument=named("redcap_repeat_instrument", "Repeat Instrument"),
+        instrument=words.get("repeat instrument"),
         instance=instance,
         forms=forms,
         bookkeeping=frozenset(added | forms.keys()),

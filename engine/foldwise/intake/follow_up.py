@@ -3,7 +3,6 @@
 Each function gives, by column, the finding that the user is shown.
 """
 
-from foldwise.intake.outliers import MEASUREMENT
 import re
 from collections.abc import Iterator, Sequence
 
@@ -14,6 +13,7 @@ from foldwise.arrays import Flags, Floats, Ints
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
 from foldwise.intake.association import association
+from foldwise.intake.outliers import MEASUREMENT
 from foldwise.names import natural, tokens
 
 Findings = dict[str, str]

@@ -237,6 +237,15 @@ class _Preparation:
                 codings[name] = coding
             else:
                 self._switch_off([name], "It never varies in the rows analysed.")
+                if (
+                    not self.choices.filters
+                    and np.isnan(column.values[cohort.rows]).all()
+                    and column.distinct
+                ):
+                    self.interview.warn(
+                        f"{name} is recorded only on rows without an outcome, and cannot be used. "
+                        "Put each patient's predictors and outcome on one row."
+                    )
         unused = [role.column for role in self.roles.values() if role.role in ("unused", "date")]
         leaks = (
             set()
