@@ -82,9 +82,7 @@ def with_use(
     if used:
         include |= aside
         # A column that an answer left out comes back with its question.
-        ruled_out = {
-            each.name for each in columns if each.role == "unused" and each.name not in choices.exclude
-        }
+        ruled_out = {each.name for each in columns if each.role == "unused"} - set(choices.exclude)
         ids = {each.question.id for each in answered if each.question.column in ruled_out - aside}
         answers = {id: choice for id, choice in answers.items() if id not in ids}
         if predictors is not None:

@@ -101,8 +101,7 @@ def test_what_is_typed_counts_without_return(qtbot, window, outcome):
 
 
 def test_a_count_keeps_its_kind_when_it_gets_an_exposure(qtbot, window, pick_file):
-    page = open_file(qtbot, window, pick_file, "../reference/synthetic/data/ordered_development.csv", False)
-    choose(qtbot, window, page.outcome.column, "visits")
+    page = open_file(qtbot, window, pick_file, "../reference/synthetic/data/ordered_development.csv")
     click(qtbot, page.outcome.more.button)
     choose(qtbot, window, page.outcome.definition.time, "years")
     assert window.session.check.prepared.cohort.target.label == "visits per year"
