@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-SIZES = (30, 45, 70, 120, 200)
+SIZES = (30, 45, 70, 100, 130, 200)
 
 
 def gaps(table, rng):

@@ -21,11 +21,11 @@ import numpy as np
 import foldwise
 from foldwise.choices import DataChoices
 from foldwise.errors import InputError, Unanswered
-from foldwise.exhibits import Picker, Slider
 from foldwise.outcomes import OUTCOMES
 from foldwise.project.codec import alternatives, saved_fields
 from foldwise.reporting.calculator import WRITERS
 from foldwise.reporting.export import FILES
+from foldwise.study import Study
 from foldwise.validation.schemes import SCHEMES
 from foldwise.views import VIEWS, offered
 from foldwise.views.overview import overview
@@ -33,9 +33,10 @@ from tests.project.saving import assert_same, reopened
 from tests.sweeps.awkward import awkward_study
 from tests.sweeps.soundness import Faults, check_estimate, check_shown, check_text
 
-VIEWS_A_CASE = 7
+REFITTING_VIEWS = 3  # a case, beside all the others
+TYPED = ("15%", "0.2", "4 to 7", "0", "100%", "-3", "1e999", "abc", "50% to 10%")
 WORTH_A_LOOK = 4  # seconds of CPU for one step
-SECONDS_A_VIEW = 1.5  # of CPU; one that refits is then stopped, as a user might
+SECONDS_A_VIEW = 0.5  # of CPU; one that refits is then stopped, as a user might
 MOST_FOR_LEAVE_ONE_OUT = 45
 MOST_ROUNDS_OF_QUESTIONS = 6
 STEPS = {
@@ -46,6 +47,7 @@ STEPS = {
     "interactions": (("age", "sex"), ("sex", "stage")),
     "screen": 2,
     "backward": True,
+    "items": 2,
     "recalibrate": True,
 }
 
@@ -96,14 +98,14 @@ class Case:
             self.met[f"scheme {settings['validation']}"] += 1
             self.met.update(f"learner {spec.learner}" for spec in settings["models"])
             self.look(comparison)
-            self.export(comparison, there)
+            self.export(comparison, here if self.rng.random() < 0.15 else there)
 
     def settings(self, outcome, here, there):
         schemes = [key for key in SCHEMES if key != "loo" or len(here) <= MOST_FOR_LEAVE_ONE_OUT]
         learners = [each for each in outcome.learners.values() if each.key != "baseline"]
         settings = {
             "models": [self.spec(self.pick(learners)) for _ in range(self.rng.integers(1, 4))],
-            "validation": self.pick([*schemes, "cv"]),
+            "validation": self.pick([*schemes, "cv", "cv"]),
             "folds": self.pick([2, 3, 5]),
             "repeats": self.pick([1, 2]),
             "resamples": 20,
@@ -116,7 +118,11 @@ class Case:
             settings["external"] = there
         if self.rng.random() < 0.3 and outcome.has_event:
             settings["scores"] = "old risk"
-        for name, annotation in saved_fields(DataChoices).items():
+        if self.rng.random() < 0.15:
+            settings["added_value"] = self.pick(["marker", "stage"])
+        if self.rng.random() < 0.15:
+            settings["compute"] = ["ratio = marker / (age - 62)", 'frail = age > 70 or stage == "III"']
+        for name, annotation in (saved_fields(DataChoices) | saved_fields(Study)).items():
             if get_origin(choice := alternatives(annotation)[0]) is Literal and self.rng.random() < 0.4:
                 settings[name] = self.pick(get_args(choice))
         return settings
@@ -146,17 +152,17 @@ class Case:
         views = []
         with self.trying("list of views"):
             views = list(offered(results).values())
-        for at in self.rng.permutation(len(views))[:VIEWS_A_CASE]:
-            with self.trying(f"view {views[at].key}"):
-                self.show(views[at], comparison)
+        slow = self.rng.permutation([view for view in views if view.refits])[:REFITTING_VIEWS]
+        for view in [*(view for view in views if not view.refits), *slow]:
+            with self.trying(f"view {view.key}"):
+                self.show(view, comparison)
 
     def show(self, view, comparison):
         settings, end = view.defaults(comparison.results), time.process_time() + SECONDS_A_VIEW
         for control in view.controls(comparison.results):
-            if isinstance(control, Picker | Slider) and self.rng.random() < 0.5:
-                settings[control.key] = self.pick(
-                    control.options if isinstance(control, Picker) else control.values
-                )
+            if self.rng.random() < 0.5:
+                options = getattr(control, "options", None) or getattr(control, "values", TYPED)
+                settings[control.key] = self.pick(options)
         with closing(view.panels(comparison.results, settings, comparison.workers)) as panels:
             for panel in panels:
                 check_shown(panel)
