@@ -12,9 +12,11 @@ import time
 import warnings
 from collections import Counter
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 from typing import Literal, get_args, get_origin
+from unittest.mock import patch
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from foldwise.choices import DataChoices
 from foldwise.errors import InputError, Unanswered
 from foldwise.outcomes import OUTCOMES
 from foldwise.project.codec import alternatives, saved_fields
+from foldwise.reporting import export, gathering
 from foldwise.reporting.calculator import WRITERS
 from foldwise.reporting.export import FILES
 from foldwise.study import Study
@@ -38,6 +41,7 @@ TYPED = ("15%", "0.2", "4 to 7", "0", "100%", "-3", "1e999", "abc", "50% to 10%"
 WORTH_A_LOOK = 4  # seconds of CPU for one step
 SECONDS_A_VIEW = 0.5  # of CPU; one that refits is then stopped, as a user might
 MOST_FOR_LEAVE_ONE_OUT = 45
+MOST_FOR_BACKWARD_SELECTION = 20  # columns; with more it can take minutes
 MOST_ROUNDS_OF_QUESTIONS = 6
 STEPS = {
     "predictors": ("age", "sex"),
@@ -114,6 +118,8 @@ class Case:
             "date": "seen",
             "jobs": 1,
         }
+        if len(here.columns) > MOST_FOR_BACKWARD_SELECTION:
+            settings["models"] = [replace(spec, backward=False) for spec in settings["models"]]
         if self.rng.random() < 0.3:
             settings["external"] = there
         if self.rng.random() < 0.3 and outcome.has_event:
@@ -171,12 +177,32 @@ class Case:
         if view.refits:  # which a study saves
             assert_same(reopened(panel), panel)
 
+    @contextmanager
+    def watching_the_report(self):
+        """A report leaves out an exhibit that fails, which must not hide the fault from the sweep."""
+        omission, write_report = gathering.omission, export.write_report
+
+        def omit(title, error):
+            if not isinstance(error, InputError):
+                self.faults.add(error, f"seed {self.seed}, {title} in the report: {self.about}")
+            return omission(title, error)
+
+        def write(*arguments):
+            check_shown(document := write_report(*arguments))
+            return document
+
+        with (
+            patch.object(gathering, "omission", omit),
+            patch.multiple(export, omission=omit, write_report=write),
+        ):
+            yield
+
     def export(self, comparison, there):
         with self.trying("study file"):
             comparison.save(path := self.folder / "study.foldwise")
             assert foldwise.open_study(path).to_dict() == comparison.to_dict(), "It reopens differently."
         suffix = self.pick([*FILES, *[".xlsx"] * 2 * len(FILES)])  # the others spend their time on drawing
-        with self.trying(f"report {suffix}"):
+        with self.trying(f"report {suffix}"), self.watching_the_report():
             comparison.report(self.folder / f"report{suffix}")
         with self.trying("calculator"):
             model = comparison.model(self.pick([None, *comparison.results.finals]))
@@ -219,6 +245,7 @@ def sweep(seeds):
     faults, met = Faults(), Counter()
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("error", RuntimeWarning)
+        warnings.simplefilter("ignore", export.OmissionWarning)
         for seed in seeds:
             Case(seed, Path(folder), faults, met).run()
     return faults, met
