@@ -74,8 +74,8 @@ def test_each_way_compared_is_what_choosing_it_gives():
     for row, way in zip(performance.rows, WAYS, strict=True):
         assert row[2].value == compare(missing=way).estimate("logistic", "auc").value
     peer = smf.logit("died ~ " + " + ".join(PREDICTORS), reference_csv(DATA)).fit(disp=False)
-    assert ratios.rows[0][0] == "age" and ratios.rows[0][-1].value == pytest.approx(
-        np.exp(peer.params["age"])
+    assert ratios.rows[0][0].text == "age, per 10" and ratios.rows[0][-1].value == pytest.approx(
+        np.exp(10 * peer.params["age"])
     )
 
 

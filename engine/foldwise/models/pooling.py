@@ -35,6 +35,11 @@ class Averaged(Model, tag="averaged"):
         return self
 
 
+def is_stacked(learner: Learner) -> bool:
+    """Averaging would keep every predictor that any imputation kept, and make points fractions."""
+    return learner.penalised or learner.gives_points
+
+
 @dataclass(frozen=True, eq=False)
 class Pooling:
     """`value` is a grid of the one complexity that was chosen."""
@@ -46,7 +51,7 @@ class Pooling:
 
     def apply(self, single: Solution, *, multiple: bool) -> tuple[Solution, Pooled | None]:
         """From the fit to gaps filled by regression. Unless `multiple`, only its standard errors change."""
-        if multiple and (self.learner.penalised or self.learner.gives_points):
+        if multiple and is_stacked(self.learner):
             return replace(single, model=self.stacked()), None
         if multiple and not isinstance(single.model, Weighted):
             return replace(single, model=self.averaged()), None

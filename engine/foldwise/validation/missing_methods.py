@@ -11,6 +11,7 @@ from foldwise.models.exchange import EVENTS_A_TERM, STRONG_EFFECT
 from foldwise.models.filling import handling_of
 from foldwise.models.model import Weighted
 from foldwise.models.multiple_imputation import FOR_PREDICTION, imputations_for
+from foldwise.models.pooling import is_stacked
 from foldwise.prose import Cited, joined
 from foldwise.validation.entries import Entry
 from foldwise.validation.folds import Fold
@@ -162,7 +163,7 @@ def _multiple(plan: Plan, models: list[Entry], with_equation: set[Entry]) -> Ite
         )
     ways: dict[str, list[str]] = {}
     for model in models:
-        if model.learner and model.learner.penalised:
+        if model.learner and is_stacked(model.learner):
             way = "one fit was made to them all, stacked"
         else:
             way = f"{'coefficients' if model in with_equation else 'predictions'} were averaged"

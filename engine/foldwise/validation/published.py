@@ -16,7 +16,6 @@ from foldwise.intake import ColumnRole
 from foldwise.names import folded
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import ModelSpec, Study
-from foldwise.validation.entries import BASELINE
 from foldwise.validation.updates import NAMES
 
 NAME, REFITTED = "Published model", "Refitted"
@@ -62,7 +61,7 @@ def worked(formula: str, columns: Sequence[Column], patient: Mapping[str, float]
 
 def asking_about(study: Study, outcome: Outcome, score: str, predicts: bool) -> Study:
     """The column as it is, and its updates, in place of any other models."""
-    regression = next(key for key in outcome.learners if key != BASELINE)
+    regression = outcome.regression.key
     models = [ModelSpec(regression, NAMES["slope"], score=score, how="slope")]
     if predicts:
         models.insert(0, ModelSpec(regression, NAMES["intercept"], score=score, how="intercept"))

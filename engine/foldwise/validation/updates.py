@@ -14,7 +14,6 @@ from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import UPDATE, ModelSpec
-from foldwise.validation.entries import BASELINE
 
 NAMES = {"intercept": "Updated intercept", "slope": "Updated intercept and slope"}
 EDGE = "0.000001"  # a risk of 0 or 1 has no score, and is taken as this near
@@ -49,7 +48,7 @@ def with_updates(prepared: Prepared, specs: tuple[ModelSpec, ...]) -> tuple[Prep
     outcome = OUTCOMES[prepared.cohort.target.kind]
     if not can_update(outcome):
         raise InputError(f"A published model cannot be updated for this outcome ({outcome.label.lower()}).")
-    regression = next(key for key in outcome.learners if key != BASELINE)
+    regression = outcome.regression.key
     named = {spec.score: _score_named(prepared, spec, regression) for spec in specs if is_update(spec)}
     if new := [name for name in dict.fromkeys(named.values()) if name not in prepared.cohort.scores]:
         prepared = _again(prepared, replace(prepared.choices, scores=(*prepared.choices.scores, *new)))

@@ -196,7 +196,8 @@ def draw_published(results: Results, settings: Settings) -> Panel:
     else:
         finding.append("Its calibration shows no clear fault.")
     methods = [Cited(f"The published model, {published.label}, was first applied without any change.")]
-    sentences = [f"As published, {published.label} gave: {_figures_of(results, published, column)}."]
+    opening = "As published and in the external data" if column == EXTERNAL.key else "As published"
+    sentences = [f"{opening}, {name_of(results, published)} gave: {_figures_of(results, published, column)}."]
     sentences += [
         f"{setting_of(results, column)}, {name_of(results, model)} gave: "
         f"{_figures_of(results, model, column)}."

@@ -149,7 +149,7 @@ def crude_and_adjusted(final: Final, cohort: Cohort) -> Tabulation:
         "A number whose effect is not a straight line is compared at its quartiles, or its ends if those "
         "tie.": bent,
         "Its crude figure is from a straight line.": bent and not final.spec.splines,
-        "In an interaction, the other predictor is at its median or commonest level.": bool(
+        "In an interaction, the other predictor is at its average or commonest level.": bool(
             final.spec.interactions
         ),
         "The hazard ratios are cause-specific.": link.baseline_hazard and len(equation.outputs) > 1,

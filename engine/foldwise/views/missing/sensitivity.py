@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from foldwise.choices import Handling
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError, InputError
@@ -18,13 +20,11 @@ from foldwise.validation.folds import Patients, fit_fold
 from foldwise.validation.plan import plan_for
 from foldwise.validation.results import Results
 from foldwise.views.choosing import measure_cell, model_picker
-from foldwise.views.final.coefficients import draw_coefficients
+from foldwise.views.final.crude import Change, changes, contrast
 from foldwise.views.missing.pattern import everyone, has_gaps
 from foldwise.views.refitting import Refits, as_they_end
 from foldwise.views.view import View
 from foldwise.views.voice import name_of, setting_of
-
-Term = tuple[str, str]  # the class or cause, if there are several, and the term's name
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +35,14 @@ class _Analysis:
     column: str
     spec: ModelSpec
     with_ratios: ModelSpec | None
+    changes: tuple[Change, ...]  # for which its ratios are given, the same under every way
 
 
 @dataclass(frozen=True, eq=False)
 class _Found:
     patients: int
     estimates: list[Estimate]  # of the main measures
-    ratios: dict[Term, str | Cell]
+    ratios: dict[str, Cell]
 
 
 def _run(analysis: _Analysis, spec: ModelSpec, way: Handling, scheme: str) -> Results:
@@ -53,18 +54,19 @@ def _run(analysis: _Analysis, spec: ModelSpec, way: Handling, scheme: str) -> Re
     return Results(plan, tuple(fit_fold(patients, task) for task in plan.tasks))
 
 
-def _ratios(results: Results) -> dict[Term, str | Cell]:
-    final, ratios, output = results.handed_over, dict[Term, str | Cell](), ""
-    if final is None or not _has_intervals(final) or final.fitted.equation is None:
+def _ratios(results: Results, wanted: tuple[Change, ...]) -> dict[str, Cell]:
+    final, cohort, ratios = results.handed_over, results.plan.cohort, dict[str, Cell]()
+    if final is None or not _has_intervals(final) or (equation := final.fitted.inference) is None:
         return ratios
-    table = draw_coefficients(results, final.entry, final.fitted.equation).exhibits[-1]
-    assert isinstance(table, Tabulation)
-    terms = {term.name for term in final.fitted.equation.terms}
-    for name, *cells in table.rows:
-        if isinstance(name, Cell):
-            output = name.text
-        elif name in terms:
-            ratios[output, name] = cells[-2]  # before the P value
+    link = LINKS[equation.link]
+    for output in range(link.relative, len(equation.outputs)):
+        which = f" ({equation.outputs[output]})" if len(equation.outputs) > 1 else ""
+        for change in wanted:
+            values = cohort.x[:, cohort.predictors.index(change.predictor)]
+            if change.predictor.levels and not np.isin([change.start, change.end], values).all():
+                continue  # the complete cases lack a level
+            if found := contrast(final.fitted, cohort, change, output):
+                ratios[change.label + which] = found.cell(bool(link.ratio))
     return ratios
 
 
@@ -79,7 +81,7 @@ def analyse(analysis: _Analysis, way: Handling) -> _Found | str:
             results = _run(analysis, analysis.with_ratios, way, "apparent")
     except (InputError, FitError) as reason:
         return str(reason)
-    return _Found(plan.cohort.patients, estimates, _ratios(results))
+    return _Found(plan.cohort.patients, estimates, _ratios(results, analysis.changes))
 
 
 def _has_intervals(final: Final) -> bool:
@@ -89,22 +91,16 @@ def _has_intervals(final: Final) -> bool:
 def _ratio_table(model: Final, found: dict[Handling, _Found]) -> Tabulation:
     terms = dict.fromkeys(term for each in found.values() for term in each.ratios)
     absent = Cell(DASH, hint="It could not be estimated this way.")
-    rows = tuple(
-        (
-            f"{name} ({output})" if output else name,
-            *(each.ratios.get((output, name), absent) for each in found.values()),
-        )
-        for output, name in terms
-    )
+    rows = tuple((Cell(term), *(each.ratios.get(term, absent) for each in found.values())) for term in terms)
     assert model.fitted.equation is not None
     what = LINKS[model.fitted.equation.link].ratio or "Coefficient"
     notes = (
-        "In brackets are 95% confidence intervals. A number's figures are for a rise of one unit.",
+        "In brackets are 95% confidence intervals.",
         "Regression and multiple imputation both report pooled figures. Those for the median ignore the "
         "uncertainty of filling in, so their intervals are too narrow.",
     )
     title = f"{what}s under each way of handling gaps: {model.label}"
-    return Tabulation("missing-ratios", title, ("Term", *(WAYS[way] for way in found)), rows, notes)
+    return Tabulation("missing-ratios", title, ("Predictor", *(WAYS[way] for way in found)), rows, notes)
 
 
 def _draw(
@@ -160,6 +156,7 @@ def _prepare(results: Results, settings: Settings) -> Refits[Handling, _Found | 
         column=results.headline,
         spec=model.spec,
         with_ratios=with_ratios.spec if with_ratios else None,
+        changes=tuple(changes(with_ratios.fitted, plan.cohort)) if with_ratios else (),
     )
     key = model.key, with_ratios and with_ratios.key
     return Refits(key, analyse, analysis, tuple(WAYS), partial(_draw, results, model, with_ratios))
