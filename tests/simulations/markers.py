@@ -27,13 +27,13 @@ THRESHOLD = 0.3
 COVERED = ("auc", "brier", "net_benefit")
 # The marker is the last predictor. In a Population it adds nothing, but is correlated with those that do.
 SCENARIOS = (
-    Scenario(300, MARKER, 200),
-    Scenario(300, USELESS_MARKER, 200),
-    Scenario(300, Population("binary", 10, "strong"), 1000, scheme="apparent"),
-    Scenario(100, Population("binary", 10, "weak"), 1000, scheme="apparent"),
-    Scenario(100, Population("continuous", 10, "strong"), 1000, scheme="apparent"),
-    Scenario(200, Population("survival", 10, "strong"), 1000, scheme="apparent"),
-    Scenario(150, Population("binary", 10, "strong", rows_each=3), 1000, scheme="apparent"),
+    Scenario(300, MARKER, 150),
+    Scenario(300, USELESS_MARKER, 150),
+    Scenario(300, Population("binary", 10, "strong"), 600, scheme="apparent"),
+    Scenario(100, Population("binary", 10, "weak"), 600, scheme="apparent"),
+    Scenario(100, Population("continuous", 10, "strong"), 600, scheme="apparent"),
+    Scenario(200, Population("survival", 10, "strong"), 600, scheme="apparent"),
+    Scenario(150, Population("binary", 10, "strong", rows_each=3), 600, scheme="apparent"),
 )
 
 

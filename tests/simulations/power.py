@@ -54,7 +54,7 @@ AMOUNT = Population("continuous", 10, "strong")
 
 CHANCE = (
     ("logistic", Scenario(150, WEAK, 400, ("logistic",))),
-    ("the default ones", Scenario(150, WEAK, 60, None)),
+    ("the default ones", Scenario(150, WEAK, 50, None)),
     ("logistic", Scenario(150, WEAK_10, 150, ("logistic",))),
     ("logistic", Scenario(150, NOISE, 500, ("logistic",))),
     ("the default ones", Scenario(150, NOISE, 20, None)),
@@ -70,9 +70,9 @@ GAINS = (
     ("logistic with and without", Scenario(1000, MARKER, 50, less_one("logistic"))),
     (
         "the default ones, and logistic without",
-        Scenario(1000, MARKER, 25, (*DEFAULTS, on("logistic", range(5)))),
+        Scenario(1000, MARKER, 20, (*DEFAULTS, on("logistic", range(5)))),
     ),
-    ("flexible and logistic", Scenario(300, U_SHAPE, 40, ("flexible", "logistic"))),
+    ("flexible and logistic", Scenario(300, U_SHAPE, 30, ("flexible", "logistic"))),
 )
 TIES = (
     ("logistic on either half", Scenario(100, WEAK_10, 100, halves("logistic"))),

@@ -17,7 +17,7 @@ from foldwise.validation.results import Results
 from foldwise.validation.rivals import better_rivals, comparisons, winner
 from foldwise.wording import listed
 
-ASSOCIATION_LEVEL = 0.04  # under 5%, since the interval alone now and then rejects chance wrongly too
+ASSOCIATION_LEVEL = 0.03  # under 5%, since the interval alone now and then rejects chance wrongly too
 WORTH_HAVING = 0.05  # above chance: an interval that ends below it rules out a useful model
 WIDE = 0.2  # of the leading measure's interval
 REASONS = {
