@@ -157,7 +157,7 @@ class Comparison:
         patient_predictions: bool = False,
         threshold: float | None = None,
         beta: float = 2,
-        views: Iterable[str | tuple[str, Settings]] = (),
+        views: Iterable[str | tuple[str, Settings]] | Mapping[str, Settings] = (),
         figures: Mapping[str, FigureChoices] | None = None,
         greyscale: bool = False,
     ) -> list[Path]:
@@ -169,7 +169,8 @@ class Comparison:
         from foldwise.reporting.export import Wishes, export  # slow to import
         from foldwise.reporting.report import check_figures
 
-        added = tuple(AddedView(view) if isinstance(view, str) else AddedView(*view) for view in views)
+        named = views.items() if isinstance(views, Mapping) else views
+        added = tuple(AddedView(view) if isinstance(view, str) else AddedView(*view) for view in named)
         for view in added:
             checked_settings(view_named(self.results, view.key), self.results, view.settings)
         if threshold is not None:

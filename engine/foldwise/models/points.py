@@ -158,5 +158,6 @@ def points(family: Family) -> Learner:
         steps=frozenset({"predictors", "screen", "imputation", "items"}),
         shaping=stepped_curves,
         gives_points=True,
+        published=False,
         effort=family.effort,
     )

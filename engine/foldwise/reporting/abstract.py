@@ -81,5 +81,5 @@ def _conclusions(paper: Paper) -> Iterator[str]:
         yield "The analysis also showed shortcomings in its predictions, which are set out under Limitations."
     elif any(passage.limitations for _, passage in paper.passages()):
         yield "This finding should be read with the limitations of the study."
-    if results.plan.candidates and column == VALIDATED:
+    if results.plan.candidates and column == VALIDATED and lower > lead.chance:
         yield "It needs external validation before clinical use."

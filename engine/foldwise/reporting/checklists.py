@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from foldwise.exhibits import Cell, Section, Tabulation
+from foldwise.outcomes.validation_size import RILEY_2021
 from foldwise.prose import joined
+from foldwise.references import VICKERS_2006
 from foldwise.reporting import limitations, methods
 from foldwise.reporting.document import Block, Heading
 from foldwise.reporting.paper import Paper
 from foldwise.reporting.results import observed
 from foldwise.validation.estimators import APPARENT
+from foldwise.views.published import PUBLISHED_MODEL
 
 NOT_APPLICABLE = "Does not apply"
 TRIPOD_NOTE = (
@@ -47,7 +50,7 @@ def tripod(paper: Paper, manuscript: Sequence[Block]) -> Tabulation:
     fitted, external, centres = plan.candidates, plan.external is not None, plan.cohort.centre is not None
     groups = paper.contents.places([part for part in paper.contents.parts if part.section is Section.GROUPS])
     equation = where("equation", model=paper.model.key) if paper.model else ""
-    updated = any(model.spec and model.spec.recalibrate for model in fitted)
+    updated = any(model.spec and (model.spec.recalibrate or model.spec.score) for model in fitted)
     outcome, models = under("Methods", Section.PREDICTORS), under("Methods", Section.MODELS)
     validation = under("Methods", methods.VALIDATION)
     # The item, its topic, where the report covers it, and what is left to the author.
@@ -111,7 +114,7 @@ def tripod(paper: Paper, manuscript: Sequence[Block]) -> Tabulation:
             "" if groups else "Key subgroups",
         ),
         ("23b", "Performance across centres", *only_if(centres, where("centres"))),
-        ("24", "Results of any updating", *only_if(updated, where("performance"))),
+        ("24", "Results of any updating", *only_if(updated, where("performance", PUBLISHED_MODEL.key))),
         ("25", "Interpretation", "", "All"),
         ("26", "Limitations", under("Discussion", limitations.TITLE), "Those beyond the data"),
         ("27a–c", "Use in practice: missing inputs, skills, next steps", equation, "All but missing inputs"),
@@ -180,9 +183,9 @@ def _evaluation(paper: Paper) -> tuple[tuple[str, str, str], ...]:
             "patients."
         ]
     measures = [measure.text for measure in paper.methods.measures]
-    benefit = plan.outcome.decisions and any(
-        part.section is Section.DECISIONS for part in paper.contents.parts
-    )
+    cited = {each for _, passage in paper.passages() for text in passage.methods for each in text.references}
+    benefit = VICKERS_2006 in cited
+    criteria = f"applied{paper.contents.see(PUBLISHED_MODEL.key)}" if RILEY_2021 in cited else "not applied"
     apart = "Each patient's rows lay on one side of every split, and nothing was learnt from test patients."
     repeated = (
         "Imputation, scaling, selection and tuning were repeated within each training set. The author's own "
@@ -195,7 +198,7 @@ def _evaluation(paper: Paper) -> tuple[tuple[str, str, str], ...]:
             "Evaluation 4.2",
             "Sample size",
             f"Among {observed(plan.external or plan.cohort)}. Riley's criteria for a validation study were "
-            "not applied.",
+            f"{criteria}.",
         ),
         (
             "Evaluation 4.3",

@@ -44,6 +44,7 @@ class Item:
     in_manuscript: bool
     number: int
     exhibit: Figure | Tabulation
+    piece: int  # from 1, of a table that is too wide for one page
 
     @property
     def numeral(self) -> str:
@@ -53,7 +54,8 @@ class Item:
     def block(self) -> NumberedTable | NumberedFigure:
         if isinstance(self.exhibit, Figure):
             return NumberedFigure(f"Figure {self.numeral}", self.exhibit)
-        return NumberedTable(f"Table {self.numeral}", self.exhibit)
+        continued = f" (part {self.piece})" if self.piece > 1 else ""
+        return NumberedTable(f"Table {self.numeral}{continued}", self.exhibit)
 
 
 class Contents:
@@ -63,21 +65,18 @@ class Contents:
         pieces = {
             part: [_on_paper(exhibit, choices) for exhibit in part.panel.exhibits] for part in self.parts
         }
-        room, leading = MOST_IN_MANUSCRIPT, set()
-        for part in sorted(parts, key=lambda part: part.rank):
-            if part.rank < Rank.SUPPLEMENT and pieces[part] and len(pieces[part][0]) <= room:
-                leading.add(part)
-                room -= len(pieces[part][0])
+        claimants = [part for part in parts if part.rank < Rank.SUPPLEMENT and any(pieces[part][:1])]
+        leading = sorted(claimants, key=lambda part: part.rank)[:MOST_IN_MANUSCRIPT]
         for part, exhibits in pieces.items():
             for place, exhibit in enumerate(exhibits):
-                for piece in exhibit:
-                    self._add(part, part in leading and place == 0, piece)
+                if exhibit:
+                    self._add(part, part in leading and place == 0, exhibit)
 
-    def _add(self, part: Part, in_manuscript: bool, exhibit: Figure | Tabulation) -> None:
-        kin = [each for each in self.items if type(each.exhibit) is type(exhibit)]
-        if all(each.exhibit != exhibit for each in kin):  # two views may share a table
+    def _add(self, part: Part, in_manuscript: bool, pieces: Sequence[Figure | Tabulation]) -> None:
+        kin = [each for each in self.items if type(each.exhibit) is type(pieces[0]) and each.piece == 1]
+        if all(each.exhibit != pieces[0] for each in kin):  # two views may share a table
             number = 1 + sum(each.in_manuscript == in_manuscript for each in kin)
-            self.items.append(Item(part, in_manuscript, number, exhibit))
+            self.items += [Item(part, in_manuscript, number, each, at) for at, each in enumerate(pieces, 1)]
 
     def of(self, *sources: str, model: str | None = None) -> list[Part]:
         return [part for part in self.parts if part.source in sources and model in (None, part.model)]
@@ -90,13 +89,14 @@ class Contents:
         return f" ({places})" if (places := self.where(*sources, model=model)) else ""
 
     def places(self, parts: Sequence[Part]) -> str:
-        items = sorted((item for item in self.items if item.part in parts), key=lambda i: not i.in_manuscript)
+        items = [item for item in self.items if item.part in parts and item.piece == 1]
+        items.sort(key=lambda item: not item.in_manuscript)
         places = []
         for kind in dict.fromkeys(type(item.exhibit) for item in items):
             own = [item for item in items if type(item.exhibit) is kind]
             noun = ("Figure" if kind is Figure else "Table") + ("s" if len(own) > 1 else "")
             places.append(f"{noun} {listed(_ranges(own), most=len(own))}")
-        return ("; " if len(items) > len(places) else " and ").join(places)
+        return (", and " if len(items) > len(places) else " and ").join(places)
 
 
 def _ranges(items: Iterable[Item]) -> list[str]:

@@ -32,7 +32,6 @@ from foldwise.views.voice import columns_to_quote
 from foldwise.workers import Workers
 
 SECTIONS = {
-    Topic.DECISIONS: Section.DECISIONS,
     Topic.FAIRNESS: Section.GROUPS,
     Topic.MISSING: Section.MISSING,
     Topic.DRIVERS: Section.FINAL_MODEL,
@@ -47,6 +46,14 @@ def omission(title: str, error: Exception) -> str:
         str(error) if isinstance(error, InputError) else f"Foldwise met a fault ({type(error).__name__})."
     )
     return f"“{title}” is left out of this report. {reason}"
+
+
+def _all_measures(results: Results) -> Panel:
+    """On screen, pointing at a further column says what it is. On paper a note must."""
+    table = all_measures_table(results, results.lineup[0], challenge=False)
+    further = [column for column in results.columns.values() if column not in results.main_columns]
+    notes = (f"{column.label}: {column.meaning}" for column in further)
+    return Panel((replace(table, notes=(*table.notes, *notes)),))
 
 
 class Gatherer:
@@ -65,8 +72,7 @@ class Gatherer:
             self._attempt(passage.__name__, passage.__name__, Section.PATIENTS, partial(passage, results))
         self._view(PERFORMANCE, Rank.ESSENTIAL)
         self._pictures()
-        measures = partial(all_measures_table, results, results.lineup[0], challenge=False)
-        self._attempt("all-measures", "All measures", Section.PERFORMANCE, lambda: Panel((measures(),)))
+        self._attempt("all-measures", "All measures", Section.PERFORMANCE, partial(_all_measures, results))
         if choices.threshold is not None:
             draw = partial(threshold_for_paper, results, choices.threshold, choices.beta)
             self._attempt("threshold", "Threshold", Section.DECISIONS, draw, Rank.ASKED_FOR)
@@ -90,9 +96,8 @@ class Gatherer:
 
     def _patients(self) -> None:
         data, patients = self.results.data, Section.PATIENTS
-        self._attempt(
-            "flow", "Flow of patients", patients, lambda: Panel((flow_diagram(data),)), Rank.IF_ROOM
-        )
+        rank = Rank.IF_ROOM if data.flow[0].rows > data.flow[-1].rows else Rank.SUPPLEMENT
+        self._attempt("flow", "Flow of patients", patients, lambda: Panel((flow_diagram(data),)), rank)
         if data.cohort.predictors:
             draw = partial(baseline_tables, data)
             self._attempt("characteristics", "Patient characteristics", patients, draw, Rank.ESSENTIAL)
@@ -171,12 +176,13 @@ class Gatherer:
             return
         if rank is None:
             rank = Rank.ASKED_FOR if place is Place.MANUSCRIPT else Rank.SUPPLEMENT
+        decides = view.topic is Topic.DECISIONS and self.results.plan.outcome.decisions
+        section = Section.DECISIONS if decides else SECTIONS.get(view.topic, Section.PERFORMANCE)
         for settings in each:
             if (view.key, settings) not in self._shown:
                 self._shown.append((view.key, settings))
                 draw = partial(self._draw, view, settings, leading)
                 own = rank if settings is each[-1] else Rank.SUPPLEMENT
-                section = SECTIONS.get(view.topic, Section.PERFORMANCE)
                 self._attempt(
                     view.key, view.title, section, draw, own, str(settings.get("model", "")), view.topic
                 )

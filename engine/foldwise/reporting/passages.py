@@ -9,7 +9,8 @@ from foldwise.prose import Cited
 from foldwise.reporting.published import both_methods
 from foldwise.validation.results import Results
 from foldwise.views.runs import run_name
-from foldwise.wording import listed
+from foldwise.views.sample_size import parameters
+from foldwise.wording import counted, listed
 
 
 def decisions(results: Results) -> Panel | None:
@@ -34,10 +35,23 @@ def preparation(results: Results) -> Panel | None:
     return Panel(tables, passage=Passage(Section.PREDICTORS, methods=methods))
 
 
+def sample_size_left_out(results: Results) -> Panel | None:
+    plan = results.plan
+    if plan.outcome.sample_size or not (specs := [model.spec for model in plan.candidates if model.spec]):
+        return None
+    count = counted(max(parameters(plan.cohort, spec) for spec in specs), "candidate parameter")
+    left_out = Cited(
+        "Riley's criteria for sample size are all left out, since Foldwise has none for this kind of "
+        f"outcome. An ordinary regression on these predictors has {count}."
+    )
+    return Panel((), passage=Passage(Section.SAMPLE_SIZE, methods=(left_out,)))
+
+
 # Their tables and figures go in the supplement. None means that there is nothing to say about this run.
 PASSAGES: tuple[Callable[[Results], Panel | None], ...] = (
     preparation,
     decisions,
+    sample_size_left_out,
     both_methods,
 )
 

@@ -16,6 +16,7 @@ MOST_ROWS = 600  # of a table with names, on paper; one of numbers alone is alwa
 FOLDED_FROM = 45  # rows of numbers alone, from which they stand in blocks side by side
 FOLDED_COLUMNS = 8
 LONGEST_WORD = 24  # letters; a longer one may be broken
+WIDE_WORD = 1.15  # a word of wide letters, against the average
 FIRST_ROWS = 100  # of a table too long to print
 INTERVAL = re.compile(r" (?=\((?:[−\d][\d.,]* to |n = )[^()]*\)$)")
 
@@ -85,12 +86,10 @@ def _needs(rows: list[list[Cell]]) -> tuple[np.ndarray, np.ndarray]:
     def whole(cell: Cell) -> int:
         return max(map(len, cell.text.split("\n")))
 
-    def unbroken(cell: Cell) -> int:
-        return (
-            whole(cell)
-            if cell.value is not None
-            else min(max(map(len, cell.text.split()), default=0), LONGEST_WORD)
-        )
+    def unbroken(cell: Cell) -> float:
+        if cell.value is not None:
+            return whole(cell)
+        return min(WIDE_WORD * max(map(len, cell.text.split()), default=0), LONGEST_WORD)
 
     columns = list(zip(*rows))
     least = np.array([max(1.15 * unbroken(head), *map(unbroken, body), 0) for head, *body in columns])

@@ -167,7 +167,7 @@ def _choice(plan: Plan) -> Iterator[Cited]:
 def _intervals(plan: Plan) -> Iterator[Cited]:
     yield Cited(
         "The 95% confidence intervals come from each patient's influence on the measure (the delta method), "
-        "which for an AUC is DeLong's method.",
+        "as in DeLong's method for an AUC.",
         (references.DELONG_1988,),
     )
     if adjustments := plan.scheme.adjustments:

@@ -94,7 +94,7 @@ _BOOTSTRAP = Scheme(
     references=(references.HARRELL_1996,),
     methods=(
         Cited("Validated discrimination is the .632+ estimate.", (references.EFRON_1997,)),
-        Cited("Validated error is the .632 estimate.", (references.EFRON_1983,)),
+        Cited("Validated error, and any R² or scaled score, is the .632 estimate.", (references.EFRON_1983,)),
         Cited("Calibration-in-the-large was corrected for optimism by Harrell's method."),
         Cited(
             "For kinds of model that can memorise their training patients these corrections fail, and the "

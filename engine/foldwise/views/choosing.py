@@ -15,7 +15,7 @@ from foldwise.validation.final import Final
 from foldwise.validation.results import Results
 
 WHOSE = {
-    OUT_OF_BAG.key: "Predictions and figures are out of bag, so slightly below the corrected ones.",
+    OUT_OF_BAG.key: "Predictions and figures are out of bag, and tend to be worse than the corrected ones.",
     VALIDATED: "Predictions are for held-out patients.",
     EXTERNAL.key: "Predictions are for the external patients, without refitting.",
     APPARENT.key: "Predictions are for the patients that the models were fitted to, and so are optimistic.",

@@ -46,9 +46,14 @@ def draw(picture: Picture, results: Results, settings: Settings) -> Panel:
     return replace(panel, exhibits=exhibits)
 
 
-def _net_benefit(results: Results, model: Series, column: str) -> Passage | None:
-    if results.plan.outcome.decisions is None:
-        return None
+def _net_benefit(results: Results, model: Series, column: str) -> Passage:
+    methods = Cited(
+        "Clinical usefulness was judged by net benefit over a range of risk thresholds.",
+        (references.VICKERS_2006,),
+    )
+    if results.plan.outcome.decisions is None:  # there is no one event
+        shown = f"{setting_of(results, column)}, a decision curve gives the net benefit for each event."
+        return Passage(Section.DECISIONS, (methods,), (shown,))
     thresholds = results.plan.outcome.decisions.helpful(model.sample)
     subject = name_of(results, next(each for each in results.lineup if each.label == model.label))
     opening = (
@@ -59,10 +64,6 @@ def _net_benefit(results: Results, model: Series, column: str) -> Passage | None
         f"{opening} at risk thresholds {thresholds}, by the point estimates."
         if thresholds
         else f"{opening} at no threshold."
-    )
-    methods = Cited(
-        "Clinical usefulness was judged by net benefit over a range of risk thresholds.",
-        (references.VICKERS_2006,),
     )
     return Passage(Section.DECISIONS, (methods,), (found,), limitations=() if thresholds else (found,))
 

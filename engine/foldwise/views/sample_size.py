@@ -137,7 +137,7 @@ def _draw(results: Results, settings: Settings) -> Panel:
 
 def _passage(found: Advice) -> Passage:
     basis = (
-        f"We took a {found.r2_label} of {found.r2:.3f}, which is {found.r2 / found.max_r2:.0%} of the "
+        f"We took the {found.r2_label} to be {found.r2:.3f}, which is {found.r2 / found.max_r2:.0%} of the "
         f"largest possible, and {counted(found.parameters, 'candidate parameter')}, as in an ordinary "
         f"regression; a more flexible model may need more patients. {found.left_out}"
     )

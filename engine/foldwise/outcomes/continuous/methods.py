@@ -6,7 +6,7 @@ from foldwise.prose import Cited
 
 LEI_2018 = (
     "Lei J, G'Sell M, Rinaldo A, Tibshirani RJ, Wasserman L. Distribution-free predictive inference for "
-    "regression. J Am Stat Assoc 2018;113:1094-111."
+    "regression. J Am Stat Assoc 2018;113:1094–1111."
 )
 RANGES = Cited(
     f"Each prediction came with a {COVERAGE:.0%} range, from the quantiles of the errors held out inside the "

@@ -11,7 +11,7 @@ from foldwise.outcomes.count import negative_binomial
 from foldwise.outcomes.count.negative_binomial import expected_counts, log_rate, with_dispersion
 from foldwise.prose import Cited
 
-LAWLESS_1987 = "Lawless JF. Negative binomial and mixed Poisson regression. Can J Stat 1987;15:209-25."
+LAWLESS_1987 = "Lawless JF. Negative binomial and mixed Poisson regression. Can J Stat 1987;15:209–225."
 
 
 def response_of(y: Floats, weight: Floats) -> Floats:

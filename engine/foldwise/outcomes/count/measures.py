@@ -21,7 +21,7 @@ from foldwise.prose import Cited
 
 CAMERON_1996 = (
     "Cameron AC, Windmeijer FAG. R-squared measures for count data regression models with applications to "
-    "health-care utilization. J Bus Econ Stat 1996;14:209-20."
+    "health-care utilization. J Bus Econ Stat 1996;14:209–220."
 )
 
 

@@ -6,9 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.arrays import Floats
-from foldwise.exhibits import Cell, Ink, Line, Panel, Settings, Tabulation, Topic
+from foldwise.exhibits import Cell, Ink, Line, Mark, Panel, Settings, Tabulation, Topic
 from foldwise.measures.measure import DASH, Measure, count_cell
-from foldwise.measures.picture import Picture, Series, leader, slope_caption, slope_finding, whole_counts
+from foldwise.measures.picture import (
+    Picture,
+    Series,
+    histogram,
+    leader,
+    slope_caption,
+    slope_finding,
+    whole_counts,
+)
 from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.outcomes.binary import measures as binary
@@ -19,6 +27,7 @@ from foldwise.outcomes.multiclass.measures import AUC, SLOPE, of_class
 from foldwise.outcomes.multiclass.scores import ONE_CLASS
 
 FALSE_POSITIVE_RATES = (np.arange(500) + 0.5) / 500
+STRIPS = 0.25  # of the axis, for the histograms under a calibration plot
 BY_CLASS = (binary.AUC, binary.SLOPE, binary.OBSERVED_TO_EXPECTED)
 
 
@@ -103,19 +112,21 @@ def draw_roc_by_class(models: Sequence[Series], settings: Settings) -> Panel:
 def draw_calibration_by_class(models: Sequence[Series], settings: Settings) -> Panel:
     (model,) = models
     classes = _each_class(model)
+    top = calibration.risk_ceiling([one.sample for one in classes])
+    edges, strip = np.linspace(0, top, calibration.HISTOGRAM_BINS + 1), STRIPS * top / len(classes)
+    marks: list[Mark] = []
+    for place, one in enumerate(classes, 1):
+        marks += calibration.smooth_marks(one.sample, one.ink, one.slope_legend(binary.SLOPE), band=True)
+        marks.append(histogram(one.sample.p, one.sample.weight, edges, -place * strip, 0.8 * strip, one.ink))
     figure = calibration.calibration_figure(
-        [
-            mark
-            for one in classes
-            for mark in calibration.smooth_marks(
-                one.sample, one.ink, one.slope_legend(binary.SLOPE), band=True
-            )
-        ],
-        calibration.risk_ceiling([one.sample for one in classes]),
+        marks,
+        top,
         "Smoothed (lowess) observed against predicted risk of each class, with 95% bands. The diagonal is "
-        "perfect calibration." + slope_caption(classes),
+        "perfect calibration. Below is the spread of each class's predicted risks, in the legend's order."
+        + slope_caption(classes),
         "calibration-detail",
         f"Calibration by class: {model.label}",
+        bottom=-STRIPS * top,
     )
     return Panel((figure, _class_table(model, classes)), slope_finding(classes, binary.SLOPE))
 

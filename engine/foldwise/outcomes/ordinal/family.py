@@ -18,7 +18,7 @@ from foldwise.models.model import Linear, weighted_sums
 from foldwise.models.solver import solve_path
 from foldwise.prose import Cited
 
-MCCULLAGH_1980 = "McCullagh P. Regression models for ordinal data. J R Stat Soc Series B 1980;42:109-42."
+MCCULLAGH_1980 = "McCullagh P. Regression models for ordinal data. J R Stat Soc B 1980;42:109–142."
 OUT_OF_REACH = 12  # in log odds: how far beyond the others lies an end level that no training patient has
 
 

@@ -11,7 +11,7 @@ from foldwise.prose import Cited
 
 EPSTEIN_1969 = (
     "Epstein ES. A scoring system for probability forecasts of ranked categories. J Appl Meteorol "
-    "1969;8:985-7."
+    "1969;8:985–987."
 )
 
 C_INDEX = replace(

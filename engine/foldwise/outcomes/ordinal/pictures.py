@@ -14,7 +14,7 @@ from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.names import tokens
 from foldwise.outcomes.binary import measures as binary
-from foldwise.outcomes.binary.pictures.calibration import CALIBRATION
+from foldwise.outcomes.binary.pictures.calibration import CALIBRATION, CALIBRATION_DETAIL
 from foldwise.outcomes.binary.pictures.decisions import DECISION_CURVE
 from foldwise.outcomes.binary.pictures.separation import ROC
 
@@ -132,7 +132,7 @@ def draw_calibration_by_level(models: Sequence[Series], settings: Settings) -> P
             f"{FEWEST_DRAWN} patients with it and {FEWEST_DRAWN} without.",
         ),
     )
-    curves = draw_at_each(CALIBRATION, "calibration-detail", models, settings)
+    curves = draw_at_each(CALIBRATION_DETAIL, "calibration-detail", models, settings)
     return replace(curves, exhibits=(*curves.exhibits, table))
 
 

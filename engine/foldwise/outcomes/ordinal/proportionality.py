@@ -32,7 +32,7 @@ from foldwise.wording import listed
 
 BRANT_1990 = (
     "Brant R. Assessing proportionality in the proportional odds model for ordinal logistic regression. "
-    "Biometrics 1990;46:1171-8."
+    "Biometrics 1990;46:1171–1178."
 )
 
 

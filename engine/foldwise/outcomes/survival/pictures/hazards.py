@@ -117,7 +117,7 @@ def _passage(model: Regression, changing: str, overall: Drift) -> Passage:
         )
     found = [f"The global test of proportional hazards in “{model.label}” gave {p_phrase(overall.p)}."]
     if changing:
-        found.append(f"After Bonferroni's correction, the effect of {changing} changed with time.")
+        found.append(f"After Bonferroni's correction, the hazard ratio changed with time for {changing}.")
     rejected = (
         f"Hazards were not proportional{f' for {changing}' if changing else ''} (global "
         f"{p_phrase(overall.p)}), so hazard ratios are averages over follow-up, and risks at a given time "
