@@ -7,7 +7,7 @@ from foldwise.cohort import Cohort
 from foldwise.models.family import Family
 from foldwise.models.model import with_ones
 from foldwise.models.terms import Pairs, standardise
-from foldwise.models.unpenalised import estimable, maximise
+from foldwise.models.unpenalised import estimable, maximise, maximise_or_steady, steady
 from foldwise.stopping import checkpoint
 
 
@@ -38,19 +38,26 @@ def eliminate(
     """Backward selection by AIC. A predictor's terms leave together, and after its interactions."""
     rows = {owner: np.array([False, *(each == owner for each in owners)]) for owner in dict.fromkeys(owners)}
 
-    def aic(included: Flags) -> float:
+    def aic(included: Flags, separated: bool) -> float:
         checkpoint()
         part = z[included]
         usable = estimable(family, part, training)
-        beta = maximise(family, part, training, usable)[0]
+        beta = (steady if separated else maximise)(family, part, training, usable)[0]
         parameters = np.count_nonzero(beta)
         return family.deviance(beta @ part, training) + 2 * int(parameters)
 
     included = np.ones(len(z), dtype=bool)
-    best = aic(included)
+    separated = True
     while rows:
+        # Proving separation is slow, so it is done once a step. Without it, no smaller model has it.
+        if separated:
+            usable = estimable(family, z[included], training)
+            separated = maximise_or_steady(family, z[included], training, usable)[1]
+            best = aic(included, separated)
         needed = {(j,) for owner in rows if len(owner) == 2 for j in owner}
-        trials = {owner: aic(included & ~its) for owner, its in rows.items() if owner not in needed}
+        trials = {
+            owner: aic(included & ~its, separated) for owner, its in rows.items() if owner not in needed
+        }
         weakest = min(trials, key=trials.__getitem__)
         if trials[weakest] > best + 1e-7:
             break

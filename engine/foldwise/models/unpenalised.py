@@ -38,6 +38,12 @@ def maximise(family: Family, z: Floats, training: Cohort, usable: Flags) -> Floa
     return maximise_or_steady(family, z, training, usable)[0]
 
 
+def steady(family: Family, z: Floats, training: Cohort, usable: Flags) -> Floats:
+    """Under the wide prior, without first asking whether it is needed."""
+    ridge = 1 / (len(training) * PRIOR_SDS[PRIOR_SDS <= PRIOR_SD] ** 2)
+    return family.solve(z, training, usable, 0 * ridge, ridge, ROUNDING / len(training))[-1:]
+
+
 def maximise_or_steady(family: Family, z: Floats, training: Cohort, usable: Flags) -> tuple[Floats, bool]:
     """The coefficients, and whether no maximum exists (separation), so that they come from a wide prior."""
     beta = family.solve(z, training, usable, NO_PENALTY, NO_PENALTY, TIGHT)

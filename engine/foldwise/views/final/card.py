@@ -124,6 +124,7 @@ def _figure(card: ScoreCard, totals: Tabulation, model: Entry, performance: str)
             ]
             marks.append(_rule(TOTALS_AT, 100, at, FAINT_RULE))
         line, notes = max(line, top + 1 + len(totals.rows)), [*totals.notes, *notes]
+    where = "" if single else " in the table of risks"
     for note in notes:
         written = _lines(note, CARD_LETTERS, 0, line + 1)
         marks, line = [*marks, *written], line + len(written)
@@ -133,7 +134,7 @@ def _figure(card: ScoreCard, totals: Tabulation, model: Entry, performance: str)
         Axis(limits=(-1, 101), hidden=True),
         Axis(limits=(-0.8, line + 0.8), hidden=True, reverse=True),
         tuple(marks),
-        "Add up the points that apply to the patient, and read the prediction beside the total.",
+        f"Add up the points that apply to the patient, and look up the total{where}.",
         lines=LINE_HEIGHT * (line + 2),
     )
 
