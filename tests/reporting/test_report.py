@@ -213,7 +213,7 @@ def test_each_scheme_is_described(scheme, words):
         f"Of 90 rows in the data, {len(data.query('age >= 50').dropna(subset='died'))} were analysed" in text
     )
     assert "no external validation" in text
-    assert ("not a published method" in text) == (scheme in ("bootstrap", "loo"))
+    assert ("not a published method" in text) == (scheme != "apparent")
 
 
 def test_it_says_how_many_runs_were_tried_and_refuses_a_stopped_one():

@@ -45,6 +45,18 @@ def for_refitting(
     )
 
 
+def for_final_fit(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
+    """After a single split the final model also learns from the test set, which moves its calibration.
+
+    It follows the test set's chance error, so its true calibration errs the other way.
+    """
+    if evidence.model.score or measure.better != "ideal":
+        return assessment
+    tested = len(evidence.held_out()) / len(evidence.cohort)
+    moved = (1 + tested) ** 2 + tested**3 / (1 - tested)
+    return replace(assessment, inflation=moved * measure.widening.factor(0, evidence.tails, averages=False))
+
+
 def for_centres(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
     """The interval also covers the differences between centres."""
     sample = _by_centre(evidence, measure)
@@ -67,6 +79,7 @@ class Estimator:
     widen: Adjustment = as_it_is
     finish: Adjustment = as_it_is  # for the whole sample only, such as the bootstrap's corrections
     whole: Callable[[Evidence, Measure], Assessment] | None = None  # where that is not scored as one set
+    same_mix: bool = True  # the test patients were dealt at random from among the training ones
     across_centres: bool = False  # each centre is predicted from the others
 
     def assess(self, evidence: Evidence, measure: Measure, part: Sample | None = None) -> Assessment:
@@ -143,6 +156,7 @@ TEST_SET = Estimator(
     "Test set",
     "On the test set, after the chosen model was refitted to the training and validation sets.",
     sample=_test_set,
+    widen=for_final_fit,
 )
 SELECTION_SET = Estimator(
     "selection",
@@ -157,16 +171,23 @@ ACROSS_CENTRES = Estimator(
     sample=_by_centre,
     widen=for_refitting,
     finish=for_centres,
+    same_mix=False,
     across_centres=True,
 )
 LATER_PATIENTS = Estimator(
-    VALIDATED, "Later patients", "Fitted to earlier patients, scored on later ones.", sample=held_out
+    VALIDATED,
+    "Later patients",
+    "Fitted to earlier patients, scored on later ones.",
+    sample=held_out,
+    widen=for_final_fit,
+    same_mix=False,
 )
 AS_GIVEN = Estimator(
     VALIDATED,
     "These patients",
     "The score as given. It is a fair test if it was not made from them.",
     sample=held_out,
+    same_mix=False,
 )
 SEEN_BEFORE = replace(
     APPARENT,

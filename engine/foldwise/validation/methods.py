@@ -17,6 +17,7 @@ from foldwise.validation.folds import Fold
 from foldwise.validation.missing_methods import describe_missing
 from foldwise.validation.own_methods import own_methods
 from foldwise.validation.plan import Plan
+from foldwise.validation.schemes import WIDENED
 from foldwise.validation.splits import SplitRole
 from foldwise.wording import counted, listed
 
@@ -174,7 +175,8 @@ def _intervals(plan: Plan) -> Iterator[Cited]:
         yield from adjustments
         yield Cited("These adjustments are Foldwise's own, set by simulation, and not a published method.")
     if len(plan.contenders) > 1:
-        widened = ", and widened by how much it varied between training sets" if adjustments else ""
+        resampled = WIDENED in adjustments
+        widened = ", and widened by how much it varied between training sets" if resampled else ""
         yield Cited(
             f"Each difference between two models was paired by patient{widened}. It was called clear only if "
             "its 95% interval excluded zero, without adjustment for the number of models."

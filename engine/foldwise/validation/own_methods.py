@@ -8,6 +8,7 @@ from foldwise.validation import differences
 from foldwise.validation.bootstrap import INSTABILITY_TIMES
 from foldwise.validation.evidence import INSTABILITY_PER_OVERFITTING
 from foldwise.validation.plan import Plan
+from foldwise.validation.schemes import FOR_FINAL_FIT
 
 EVIDENCE = (
     "Evidence. The constants were set by simulation, and have not been peer reviewed. In small cohorts drawn "
@@ -20,6 +21,16 @@ EVIDENCE = (
 def own_methods(plan: Plan) -> Iterator[str]:
     """A paragraph each."""
     if not plan.scheme.adjustments:
+        return
+    if FOR_FINAL_FIT in plan.scheme.adjustments:
+        yield (
+            "Calibration after a single split. The final model is also fitted to the test patients, a share "
+            "f of all, and follows their chance error. The variance of a measure of calibration is therefore "
+            "multiplied by (1 + f)² + f³ / (1 − f). That of a linear or Cox slope is also multiplied by "
+            f"1 + min(κ / {DOUBLING_TAILS}, 1), where κ is the excess kurtosis of the linear predictor or of "
+            "a numeric outcome, if positive. This has not been peer reviewed; the simulations behind it are "
+            "published with the software, in docs/simulation.md."
+        )
         return
     yield (
         "Variance. Each measure has an influence value for every prediction. These are averaged over repeats "

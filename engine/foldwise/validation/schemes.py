@@ -29,6 +29,9 @@ WIDENED = Cited(
     "with the instability of the model's predictions. Intervals of slopes and squared errors were widened "
     "further where a few extreme patients weighed heavily."
 )
+FOR_FINAL_FIT = Cited(
+    "The intervals of calibration were widened, because the final model was also fitted to the test patients."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -164,6 +167,7 @@ SCHEMES = {
                     "validation sets, and it alone was scored on the test set."
                 ),
             ),
+            adjustments=(FOR_FINAL_FIT,),
         ),
         _BOOTSTRAP,
         replace(
@@ -213,6 +217,7 @@ SCHEMES = {
             design=designs.temporal,
             estimators=(estimators.LATER_PATIENTS,),
             unavailable=_no_dates,
+            adjustments=(FOR_FINAL_FIT,),
         ),
         Scheme(
             key="apparent",

@@ -159,6 +159,17 @@ STANDARD_SCHEMES = {
                 "The predictions for all centres were scored as one set, with intervals for these centres."
             ),
         ),
+        _published(
+            "split",
+            replace(estimators.TEST_SET, widen=estimators.as_it_is),
+            *SCHEMES["split"].methods,
+            further=(estimators.SELECTION_SET,),
+        ),
+        _published(
+            "temporal",
+            replace(estimators.LATER_PATIENTS, widen=estimators.as_it_is),
+            Cited("The later patients were scored as one set."),
+        ),
         _bootstrap(
             "bootstrap", Cited("Apparent performance was corrected for optimism by Harrell's method.")
         ),

@@ -9,8 +9,6 @@ from foldwise.measures.measure import Measure
 from foldwise.validation.entries import Entry
 from foldwise.validation.estimators import (
     APPARENT,
-    AS_GIVEN,
-    LATER_PATIENTS,
     VALIDATED,
     Estimator,
 )
@@ -39,10 +37,7 @@ def _cell(results: Results, model: str, column: Estimator, measure: Measure) -> 
 
 
 def _notes(results: Results, columns: Sequence[Estimator]) -> tuple[str, ...]:
-    same_mix = any(
-        column.key == VALIDATED and column not in (LATER_PATIENTS, AS_GIVEN) and not column.across_centres
-        for column in columns
-    )
+    same_mix = any(column.key == VALIDATED and column.same_mix for column in columns)
     notes = {INTERVALS: True, TOO_OPTIMISTIC: APPARENT in columns, SAME_HOSPITAL: same_mix}
     return tuple(note for note, applies in notes.items() if applies)
 
