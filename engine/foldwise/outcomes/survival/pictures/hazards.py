@@ -106,9 +106,12 @@ def _advice(model: Regression) -> str:
     return offer and f"The hazards of {model.label} are not proportional. {offer}"
 
 
-def _passage(model: Regression, changing: str, overall: Drift) -> Passage:
+def _passage(model: Regression, cause: int, changing: str, overall: Drift) -> Passage:
+    target = model.cohort.target
+    whose = f" for the cause “{target.classes[cause + 1]}”" if competes(target) else ""
     methods = Cited(
-        "Proportional hazards were tested on the scaled Schoenfeld residuals of an unpenalised Cox model.",
+        f"Proportional hazards{whose} were tested on the scaled Schoenfeld residuals of an unpenalised Cox "
+        "model.",
         (references.GRAMBSCH_1994,),
     )
     if not overall.df:
@@ -146,7 +149,7 @@ def draw(model: Regression, settings: Settings) -> Panel:
         tuple(notes),
     )
     changing = _changing(tests)
-    finding, passage = _finding(changing, check.overall), _passage(model, changing, check.overall)
+    finding, passage = _finding(changing, check.overall), _passage(model, cause, changing, check.overall)
     finding = f"{finding} {_offer(model, changing, check.overall)}".strip()
     return Panel((_residual_plot(model, check, term), table), finding, passage=passage)
 
