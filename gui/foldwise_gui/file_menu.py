@@ -73,12 +73,13 @@ class Files(QObject):
                 Snapshot.of(self._session).results,
                 (self.study.path or source.path).stem,
                 self._session.pages.report,
+                inputs=self.study.inputs,
             )
 
     def show_calculator(self) -> None:
         from foldwise.prediction.final import final_models
 
-        run, files = self._session.run, Snapshot.of(self._session).files
+        run, files = self._session.run, self.study.inputs
         if run and (results := run.results):
             self._used = results
             self._models.call(lambda: (final_models(results), files))

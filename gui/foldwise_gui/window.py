@@ -145,7 +145,7 @@ class Window(QMainWindow):
         )
         title = self.files.study.path.name if self.files.study.path else name
         self.setWindowTitle(f"{title}[*] – Foldwise" if title else "Foldwise[*]")
-        files = [str(source.path) for source in (session.source, session.external) if source]
+        files = [str(path) for path in self.files.study.inputs]
         self.setProperty("input_files", files)  # which saving a table must never replace
         self.menus.refresh(can_compare=self.compare_bar.button.isEnabled())
 

@@ -149,7 +149,7 @@ class ValidationPage(TablePage):
 
         if path := ask_for_table(self, "Choose the file of patients with their outcomes"):
             self._accept(None)
-            self._name = path.stem
+            self._path = path
             self.begin(path, work, {})
 
     def _accept(self, outcome: tuple[Results, Overview] | None) -> None:
@@ -163,7 +163,7 @@ class ValidationPage(TablePage):
 
     def _export(self) -> None:
         assert self.results
-        self.exporter.ask(self.results, (), f"{self._name} validation")
+        self.exporter.ask(self.results, (), f"{self._path.stem} validation", inputs=(*self.files, self._path))
 
     def _recalibrate(self) -> None:
         model, results = self.model, self.results

@@ -68,9 +68,15 @@ class Exporter(QDialog):
         self.accepted.connect(self._export)
 
     def ask(
-        self, results: Results, runs: Sequence[Results], name: str, choices: ReportChoices | None = None
+        self,
+        results: Results,
+        runs: Sequence[Results],
+        name: str,
+        choices: ReportChoices | None = None,
+        *,
+        inputs: Sequence[Path],
     ) -> None:
-        self._results, self._runs, self._name = results, runs, name
+        self._results, self._runs, self._name, self._inputs = results, runs, name, inputs
         self._choices = wanted = choices or ReportChoices()
         self.patients.setChecked(False)
         self.script.setChecked(False)
@@ -101,7 +107,7 @@ class Exporter(QDialog):
             self._aim_at(Path(chosen))
 
     def _export(self) -> None:
-        folder, results, runs = self.folder, self._results, self._runs
+        folder, results, runs, inputs = self.folder, self._results, self._runs, self._inputs
         dpi, patients, script, choices = (
             self.dpi.value,
             self.patients.isChecked(),
@@ -119,6 +125,7 @@ class Exporter(QDialog):
                 runs,
                 renderer,
                 Wishes(dpi=dpi, patient_predictions=patients, script=script, choices=choices),
+                inputs,
             ):
                 yield folder, share
 

@@ -50,6 +50,12 @@ class StudyFile(QObject):
         return self._session.running or (now.holds_work if self._saved is None else now != self._saved)
 
     @property
+    def inputs(self) -> tuple[Path, ...]:
+        """What nothing may overwrite, and what a new file takes its permissions from."""
+        files = Snapshot.of(self._session).files
+        return (*files, self.origin) if self.origin else files
+
+    @property
     def _lost(self) -> bool:
         """The file has been deleted or saved over, so this window may hold the only copy."""
         return self.path is not None and stamp(self.path) != self._stamp

@@ -127,6 +127,8 @@ def test_work_is_offered_back_only_after_a_crash(qtbot, compared, copies, second
 
 def test_export_for_paper_never_replaces_an_earlier_export(qtbot, compared, monkeypatch, tmp_path):
     (tmp_path / "patients report").mkdir()
+    (private := tmp_path / "private.foldwise").touch(0o600)
+    compared.files.study.origin = private
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     click(qtbot, compared.results_tab.export)
     exporter = compared.files.exporter
@@ -134,6 +136,7 @@ def test_export_for_paper_never_replaces_an_earlier_export(qtbot, compared, monk
     click(qtbot, exporter.start)
     wait(qtbot, lambda: not exporter.job.running)
     assert "patients report 2" in compared.files.status.label.text()
+    assert sys.platform == "win32" or (tmp_path / "patients report 2/tables.xlsx").stat().st_mode & 0o077 == 0
     assert {path.suffix for path in (tmp_path / "patients report 2").iterdir()} == {
         "",
         ".docx",
