@@ -28,6 +28,7 @@ def natural(name: str) -> tuple[str | int, ...]:
     return tuple(int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name.casefold())))
 
 
+@lru_cache(maxsize=100_000)
 def tokens(name: str) -> str:
     """A name as lower-case words: "PatientID" and "patient_id" both give "patient id"."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()

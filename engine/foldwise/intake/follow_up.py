@@ -3,6 +3,7 @@
 Each function gives, by column, the finding that the user is shown.
 """
 
+from functools import lru_cache
 import re
 from collections.abc import Iterator, Sequence
 
@@ -194,7 +195,8 @@ def exits(columns: Sequence[Column], rows: Ints, event: Flags) -> Findings:
     """Where no column holds the follow-up time, but one is always later than another by that much."""
     frame = _numbers(columns, rows)
     found: Findings = {}
-    for first, second in np.argwhere(frame.corr(min_periods=FEWEST_ROWS).to_numpy() > CLOSE)[:MOST_PAIRS]:
+    close = (frame.corr(min_periods=FEWEST_ROWS).to_numpy() > CLOSE) & ~np.eye(frame.shape[1], dtype=bool)
+    for first, second in np.argwhere(close)[:MOST_PAIRS]:
         later, earlier = frame.columns[[first, second]]
         wait = (frame[later] - frame[earlier]).to_numpy()
         if (wait < 0).any():
@@ -222,6 +224,7 @@ def measured_again(name: str, outcome: str) -> bool:
     return natural(other_when) > natural(when)
 
 
+@lru_cache(maxsize=100_000)
 def _measured(name: str) -> tuple[str, str]:
     """What was measured, and when."""
     parts = re.findall(r"[^\W_]+", name.casefold())

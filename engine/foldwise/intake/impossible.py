@@ -40,9 +40,13 @@ def impossible(column: Column, developed: Floats | None, wide: bool) -> Flags:
     if not column.distinct:
         return none
     both = pooled(column, developed)
+    values = both.tally[0]
+    wide = wide and not is_known(column.name)
+    if wide and max(-values[0], values[-1]) <= WIDE_MARGIN * abs(values[len(values) // 2]):
+        return none
     low, high = _range(both)
     known = np.empty(0) if developed is None else np.unique(developed[~np.isnan(developed)])
-    if wide and not is_known(column.name):
+    if wide:
         low, high = -WIDE_MARGIN * max(abs(low), abs(high)), WIDE_MARGIN * max(abs(low), abs(high))
     if len(known):
         low, high = min(low, known[0]), max(high, known[-1])

@@ -4,6 +4,7 @@ A value is queried when the empty stretch before it is long beside the spread of
 as ratios, so the long tail of a laboratory value makes room for itself.
 """
 
+from functools import lru_cache
 import re
 from collections.abc import Callable
 
@@ -121,6 +122,7 @@ def _end_of_scale(values: Floats, counts: Ints) -> float:
     return float(last if slip else values[-1])
 
 
+@lru_cache(maxsize=100_000)
 def is_known(name: str) -> bool:
     return bool(MEASUREMENT.search(tokens(name))) or _is_age(name)
 

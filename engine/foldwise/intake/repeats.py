@@ -138,6 +138,8 @@ def _fixing(
     if not candidates or not 2 < len(columns) <= SEARCHED_COLUMNS:
         return
     telling = _telling(columns)
+    # A birthplace fixes its region's taxes and climate, but only a patient fixes the sex.
+    sexes = [at for at, each in enumerate(telling) if tokens(each.name) in ("sex", "gender")]
     head = np.array([column.values[:SEARCHED_ROWS] for column in telling])
     for column in sorted(candidates, key=lambda column: (-column.distinct, natural(column.name))):
         values = column.values[:SEARCHED_ROWS]
@@ -151,8 +153,6 @@ def _fixing(
         again, before = head[:, later], head[:, first[later]]
         by_chance = np.mean(again == np.roll(before, 1, axis=1), axis=1)
         fixed = np.flatnonzero((np.mean(again == before, axis=1) > FIXED) & (by_chance < FIXED_BY_CHANCE))
-        # A birthplace fixes its region's taxes and climate, but only a patient fixes the sex.
-        sexes = [at for at, each in enumerate(telling) if tokens(each.name) in ("sex", "gender")]
         if len(fixed) > 1 and np.isin(sexes, fixed).all():
             # Age fixes the age group and the year of birth without identifying anybody.
             kinship = pd.DataFrame(np.vstack([values, head[fixed]]).T).corr("spearman").iloc[0, 1:].abs()
