@@ -3,9 +3,9 @@
 Each function gives, by column, the finding that the user is shown.
 """
 
-from functools import lru_cache
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd

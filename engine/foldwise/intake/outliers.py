@@ -4,9 +4,9 @@ A value is queried when the empty stretch before it is long beside the spread of
 as ratios, so the long tail of a laboratory value makes room for itself.
 """
 
-from functools import lru_cache
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 

@@ -20,6 +20,7 @@ from foldwise.outcomes import OUTCOMES
 
 TOO_GOOD = 0.95
 FALSE_ALARMS = 0.005  # the chance that any column of noise is queried, in each direction
+FOLLOW_UP_Z = 2  # for a column that is called nothing but follow-up time
 CASE_SERIES = 0.35  # share with the event, from which the others may be healthy controls
 INDEPENDENT, NESTED = 0.75, 0.95  # overlap of two signs: of what chance gives, and of the rarer one
 WHOLE, MOST_PARTS = (
@@ -99,6 +100,7 @@ def _too_strong(found: dict[Column, dict[str, Association]], signs: set[Column],
             or follow_up.measured_again(column.name, outcome)
         )
         bar, z = (NAMED_AUC, NAMED_Z) if named else (TOO_GOOD, beyond_chance)
+        z = FOLLOW_UP_Z if guess(column).follow_up else z
         strong = [
             (name, each)
             for name, each in by_signal.items()
