@@ -1,7 +1,6 @@
 """From a table and a few keywords, or from a saved study, to a Comparison."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,16 +10,13 @@ import pandas as pd
 from foldwise.api.comparison import Comparison
 from foldwise.api.sources import Source, files_among, table_of
 from foldwise.choices import DataChoices
-from foldwise.errors import InputError, Topic
-from foldwise.intake import Prepared, prepare
+from foldwise.errors import InputError
 from foldwise.intake.written import Definitions, Texts, with_corrections, with_follow_up, with_formulas
 from foldwise.names import folded
-from foldwise.outcomes import OUTCOMES
 from foldwise.project.studies import beside, open_project
 from foldwise.project.writing import stamp
 from foldwise.study import DEFAULT_SEED, MethodSet, ModelSpec, Study, Validation
-from foldwise.validation.entries import BEST
-from foldwise.validation.plan import make_plan
+from foldwise.validation.plan import plan_from
 from foldwise.validation.results import Results
 from foldwise.validation.running import finish
 from foldwise.workers import Workers
@@ -68,27 +64,10 @@ def compare(
     )
     study = Study(data=chosen, models=specs, validation=settings, seed=seed, methods=methods)
     study = study.asking_about((added_value,) if isinstance(added_value, str) else tuple(added_value))
-    prepared = prepare(table, study.data, further)
-    if kind := _kind_for(specs or (), prepared):
-        study = replace(study, data=replace(study.data, kind=kind))
-        prepared = prepare(table, study.data, further)
     workers = Workers(jobs)
     return Comparison(
-        finish(make_plan(prepared, study), workers).named(name), workers, files_among(data, external)
+        finish(plan_from(table, study, further), workers).named(name), workers, files_among(data, external)
     )
-
-
-def _kind_for(specs: Sequence[ModelSpec], prepared: Prepared) -> str | None:
-    """Naming the linear model says that the outcome is an amount, where that was open to doubt."""
-    assumed = (each.question for each in prepared.answered if each.assumed)
-    kinds = [
-        kind
-        for question in (*prepared.questions, *assumed)
-        if question.topic is Topic.KIND
-        for kind in question.choices
-        if all(spec.learner in (*OUTCOMES[kind].learners, BEST) for spec in specs)
-    ]
-    return kinds[0] if len(kinds) == 1 else None
 
 
 def score(data: Source, outcome: str, predictions: str | Sequence[str], **choices: Any) -> Comparison:

@@ -37,7 +37,7 @@ from foldwise.prediction.final import NOT_A_DEVICE
 from foldwise.project.archive import kind_of
 from foldwise.study import Study, Validation
 from foldwise.validation.estimators import EXTERNAL, VALIDATED
-from foldwise.validation.plan import LONG_RUN, Plan, make_plan
+from foldwise.validation.plan import LONG_RUN, Plan, make_plan, plan_from
 from foldwise.validation.recording import ended
 from foldwise.validation.results import Results
 from foldwise.validation.running import run
@@ -76,7 +76,7 @@ def compare(arguments: Namespace) -> None:
         seed=arguments.seed,
         methods=arguments.methods,
     ).asking_about(arguments.added_value)
-    plan = make_plan(prepare(table, study.data, external), study)
+    plan = plan_from(table, study, external)
     _mention_unused(arguments)
     _check_views(plan, arguments)
     if arguments.final_model:

@@ -21,8 +21,13 @@ TYPES = {"category": "Codes for categories", "number": "An amount, in equal step
 NO_PREDICTOR = {"exclude": "An identifier: leave it out"}
 
 
-def predictor_column(source: Settler, name: str, cohort: Cohort, redcap: Export | None) -> Column | None:
-    """Settled, and a category if the user says that its numbers are codes. None if they are identifiers."""
+def predictor_column(
+    source: Settler, name: str, cohort: Cohort, redcap: Export | None, *, named: bool
+) -> Column | None:
+    """Settled, and a category if the user says that its numbers are codes. None if they are identifiers.
+
+    A column that the user has `named` as a predictor is no identifier.
+    """
     column = source.settled(name)
     if len(column.levels) > MOST_LEVELS:
         raise InputError(
@@ -33,6 +38,8 @@ def predictor_column(source: Settler, name: str, cohort: Cohort, redcap: Export 
     if not may_be_codes(column) or source.chosen(name).type is not None or name in source.computed:
         return column
     subject = Subject(Topic.TYPE, name)
+    if named and column.distinct > MAX_LEVELS and not source.interview.given(subject):
+        return column
     finding = f"{column.title} takes the values {listed(column.occurring(), most=MOST_CODES)}"
     # A data dictionary gives each field a label, and has already made categories of the codes.
     unexplained = redcap is not None and redcap.raw and not source.raw(name).label

@@ -228,7 +228,8 @@ class _Preparation:
         redcap, columns, codings = from_redcap(self.table), [], {}
         for name in names:
             checkpoint()
-            if (column := predictor_column(self.source, name, cohort, redcap)) is None:
+            named = self.choices.predictors is not None
+            if (column := predictor_column(self.source, name, cohort, redcap, named=named)) is None:
                 self._switch_off([name], "It is an identifier.")
                 continue
             self._show(column)

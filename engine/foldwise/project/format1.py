@@ -147,7 +147,7 @@ def _study(saved: Json) -> Json:
 
 def _spec(saved: Json) -> Json:
     """The median was the default of each model, and is now the choice of the study."""
-    return saved | {"imputation": None} if saved["imputation"] == "simple" else saved
+    return saved | {"imputation": None} if saved.get("imputation") == "simple" else saved
 
 
 def _question(saved: Json) -> Json:

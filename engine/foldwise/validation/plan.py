@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from foldwise.cohort import Cohort, Predictor
-from foldwise.errors import InputError, Notice, Unanswered
-from foldwise.intake import Prepared
+from foldwise.data import Table
+from foldwise.errors import InputError, Notice, Topic, Unanswered
+from foldwise.intake import Prepared, prepare
 from foldwise.models.checks import check_spec
 from foldwise.models.timing import fit_timer
 from foldwise.names import folded
 from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
-from foldwise.study import Study
+from foldwise.study import ModelSpec, Study
 from foldwise.validation.designs import check_limits
 from foldwise.validation.entries import BEST, Entry, default_models, entries_for, marker_pair
 from foldwise.validation.estimators import SELECTION_SET, held_out
@@ -134,6 +135,28 @@ class Plan:
 
     def seconds(self, jobs: int) -> float:
         return sum(self.costs.values()) / jobs
+
+
+def plan_from(table: Table, study: Study, external: Table | None = None) -> Plan:
+    """For a program, which says everything at once."""
+    prepared = prepare(table, study.data, external)
+    if kind := _kind_for(study.models or (), prepared):
+        study = replace(study, data=replace(study.data, kind=kind))
+        prepared = prepare(table, study.data, external)
+    return make_plan(prepared, study)
+
+
+def _kind_for(specs: Sequence[ModelSpec], prepared: Prepared) -> str | None:
+    """Naming the linear model says that the outcome is an amount, where that was open to doubt."""
+    assumed = (each.question for each in prepared.answered if each.assumed)
+    kinds = [
+        kind
+        for question in (*prepared.questions, *assumed)
+        if question.topic is Topic.KIND
+        for kind in question.choices
+        if all(spec.learner in (*OUTCOMES[kind].learners, BEST) for spec in specs)
+    ]
+    return kinds[0] if len(kinds) == 1 else None
 
 
 def make_plan(prepared: Prepared, study: Study) -> Plan:
