@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from foldwise.cohort import Cohort
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.follow_up import NAMED_Z
+from foldwise.intake.repeats import first_alike
 from foldwise.intake.suspects import associated, suspects
 from foldwise.wording import listed
 
@@ -26,6 +29,7 @@ def leaking(
 
     The `unused` columns can still betray a predictor, as a time does its event.
     """
+    cohort = _one_row_each(cohort)
     chosen = all(column.name in settled for column in columns)
     findings = {} if chosen else suspects(columns, unused, cohort)
     asked = [name for name in findings if name not in settled]
@@ -55,6 +59,14 @@ def leaking(
             out.update(rest)
     _mention_separation([column for column in columns if column.name not in out], cohort, interview)
     return out
+
+
+def _one_row_each(cohort: Cohort) -> Cohort:
+    """For each patient and outcome, since further visits would make a chance finding look certain."""
+    if cohort.patients == len(cohort):
+        return cohort
+    first = first_alike(np.column_stack([cohort.patient, cohort.y]).T, len(cohort))
+    return cohort.take(np.unique(first))
 
 
 def _answered(name: str, interview: Interview) -> bool:

@@ -85,13 +85,13 @@ def test_a_leak_that_is_switched_back_on_is_asked_about_again(qtbot, window, pic
 def test_many_questions_of_one_kind_take_one_answer(qtbot, window, pick_file, tmp_path):
     rng, table = np.random.default_rng(1), CLEAN.copy()
     for at in range(6):
-        table[f"lab{at}"] = np.where(rng.random(150) < 0.06, 999, rng.normal(50, 5, 150).round(1))
+        table[f"lab{at}"] = np.where(rng.random(150) < 0.06, "<30", rng.normal(50, 5, 150).round(1))
     table.to_csv(tmp_path / "labs.csv", index=False)
     checks = open_file(qtbot, window, pick_file, tmp_path / "labs.csv").checks
     assert "3 more" in checks.waiting.text()
-    click(qtbot, checks.questions["code999:lab0"].for_all)
-    answer(qtbot, window, "code999:lab0", "missing")
-    assert window.session.study.data.answers == {f"code999:lab{at}": "missing" for at in range(6)}
+    click(qtbot, checks.questions["limit:lab0"].for_all)
+    answer(qtbot, window, "limit:lab0", "missing")
+    assert window.session.study.data.answers == {f"limit:lab{at}": "missing" for at in range(6)}
 
 
 def test_criteria_are_counted_and_removed(qtbot, window, pick_file):
