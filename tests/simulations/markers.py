@@ -29,11 +29,12 @@ COVERED = ("auc", "brier", "net_benefit")
 SCENARIOS = (
     Scenario(300, MARKER, 150),
     Scenario(300, USELESS_MARKER, 150),
-    Scenario(300, Population("binary", 10, "strong"), 600, scheme="apparent"),
-    Scenario(100, Population("binary", 10, "weak"), 600, scheme="apparent"),
-    Scenario(100, Population("continuous", 10, "strong"), 600, scheme="apparent"),
-    Scenario(200, Population("survival", 10, "strong"), 600, scheme="apparent"),
-    Scenario(150, Population("binary", 10, "strong", rows_each=3), 600, scheme="apparent"),
+    Scenario(300, USELESS_MARKER, 1500, scheme="apparent"),
+    Scenario(300, Population("binary", 10, "strong"), 1500, scheme="apparent"),
+    Scenario(100, Population("binary", 10, "weak"), 1500, scheme="apparent"),
+    Scenario(100, Population("continuous", 10, "strong"), 1500, scheme="apparent"),
+    Scenario(200, Population("survival", 10, "strong"), 1500, scheme="apparent"),
+    Scenario(150, Population("binary", 10, "strong", rows_each=3), 1500, scheme="apparent"),
 )
 
 

@@ -97,5 +97,7 @@ def _wald(equation: Equation | None, names: set[str], patients: int) -> MarkerTe
         raise FitError("It follows exactly from the other predictors.")
     beta = equation.coefficients.ravel()[tested]
     statistic = float(beta @ np.linalg.pinv(equation.covariance[np.ix_(tested, tested)]) @ beta)
-    p = float(fdtrc(df, patients - 1, statistic / df))
+    # The robust covariance runs low when patients are few for the coefficients.
+    spare = max(patients - int(np.count_nonzero(equation.covariance.diagonal())), 1)
+    p = float(fdtrc(df, spare, statistic / df * spare / patients))
     return MarkerTest(is_likelihood_ratio=False, statistic=statistic, df=df, p=p)
