@@ -32,6 +32,7 @@ def test_the_manuscript_is_short_and_in_a_journals_voice(kind):
     numbered = [each.label for each in main.blocks if isinstance(each, NumberedTable | NumberedFigure)]
     assert 4 <= len([label for label in numbered if "part" not in label]) <= 6
     assert not document.omissions
+    assert "forest" in keys(document)  # the plain regression's ratios, though there are gaps
     assert not any(key.startswith("subgroup") for key in keys(document))
     assert not any(words in prose(main) for words in ("guessing", " you ", "Challenge"))
     assert ("net benefit" in text) == (kind in ("binary", "ordinal", "survival", "competing"))

@@ -7,6 +7,7 @@ import docx
 import numpy as np
 import openpyxl
 import pytest
+from openpyxl.utils.escape import unescape
 from PIL import Image
 
 import foldwise
@@ -81,7 +82,9 @@ def test_word_html_and_excel_have_the_numbers_on_screen(study, folder, view):
         Page(folder / "report.html").rows,
         openpyxl.load_workbook(folder / "tables.xlsx", read_only=True),
     )
-    [sheet] = [book[name] for name, title, *_ in list(book["Contents"].values)[3:] if title == table.title]
+    [sheet] = [
+        book[name] for name, title, *_ in list(book["Contents"].values)[3:] if unescape(title) == table.title
+    ]
     for row, in_excel in zip(table.rows, list(sheet.values)[3:]):
         cells = [as_cell(entry) for entry in row]
         assert [cell.text.replace("\x0b", " ") for cell in cells] in word

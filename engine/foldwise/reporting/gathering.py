@@ -119,7 +119,8 @@ class Gatherer:
         """The final model in full, and the ratios of any other regression that has intervals."""
         for final in self.results.finals.values():
             presented, wanted = final is self.results.handed_over, Settings(model=final.key)
-            if final.fitted.equation and (presented or final.fitted.covariance is not None):
+            inference = final.fitted.inference
+            if inference and (presented or inference.covariance is not None):
                 self._view(
                     COEFFICIENTS, Rank.EXPECTED if presented else Rank.SUPPLEMENT, wanted, leading="ratios"
                 )

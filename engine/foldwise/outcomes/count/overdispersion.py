@@ -58,7 +58,7 @@ def draw(model: Regression, settings: Settings) -> Panel:
             Line(values, fitted, model.ink, "Negative binomial"),
             Line(values, plain, Ink(line="dashed"), "Poisson"),
         ),
-        "How many patients have each count, against the numbers expected by the final model and by a Poisson "
+        "How many patients have each count, against the numbers expected by the regression and by a Poisson "
         "model with the same predictors. The highest counts lie outside the plot.",
     )
     theta = Cell(number(1 / dispersion), 1 / dispersion) if dispersion else Cell(DASH, hint="It is infinite.")

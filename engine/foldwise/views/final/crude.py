@@ -139,7 +139,7 @@ def crude_and_adjusted(final: Final, cohort: Cohort) -> Tabulation:
     bent = any(curve.width > 1 for curve in equation.curves.values())
     notes = {
         "Crude figures come from an unpenalised regression on that predictor alone, where it was recorded. "
-        "Adjusted figures come from the final model.": True,
+        "Adjusted figures come from the model in the title, fitted to all patients.": True,
         "Intervals and P values, which are for the adjusted figures, are robust to repeated rows of a "
         "patient.": valid and equation.clustered,
         f"For the adjusted figures, {equation.imputations} imputations are pooled by Rubin's rules.": bool(

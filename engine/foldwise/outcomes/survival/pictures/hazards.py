@@ -57,7 +57,7 @@ def _residual_plot(model: Regression, check: Proportionality, term: int) -> Figu
             Line(curve.x[[0, -1]], check.coefficients[[term, term]], Ink(line="dashed"), "In the model"),
             Rule(y=0, ink=Ink(faint=True, line="solid")),
         ),
-        "Scaled Schoenfeld residuals of the final model against the time of the event, with a lowess curve "
+        "Scaled Schoenfeld residuals of the Cox model against the time of the event, with a lowess curve "
         "and its 95% band. The most extreme residuals lie outside the plot.",
     )
 
