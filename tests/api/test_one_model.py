@@ -36,7 +36,7 @@ def test_everything_opens_on_the_model_handed_over(comparison, other, picked):
     assert figure in comparison.verdict
     assert figure in comparison.view("roc").finding
     assert figure in " ".join(comparison.model().final.card.history)
-    assert figure in repr(write_report(results).blocks[:12])
+    assert figure in repr(write_report(results).blocks[:12]).replace("95% CI ", "")
     assert comparison.predict(patients()).equals(comparison.predict(patients(), key))
     pickers = [
         control

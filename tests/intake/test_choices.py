@@ -119,7 +119,7 @@ def test_use_switches():
         (FRAME, {"predictors": ("died", "age")}, "died is the outcome"),
         (FRAME, {"predictors": ()}, "No column is left"),
         (FRAME, {"kind": "continuous"}, "not numbers"),
-        (FRAME, {"kind": "ordinal"}, "not a kind of outcome"),
+        (FRAME, {"kind": "ranked"}, "not a kind of outcome"),
         (FRAME, {"horizon": 30}, "has no horizon"),
         (FRAME, {"prevalence": 5}, "between 0 and 1"),
         (FRAME, {"scores": ("centre",)}, "must hold numbers"),

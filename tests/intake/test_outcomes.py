@@ -3,6 +3,7 @@ import pytest
 from statsmodels.duration.survfunc import CumIncidenceRight, SurvfuncRight
 
 from foldwise.errors import InputError, Unanswered
+from foldwise.exhibits import Line
 from foldwise.intake import outcome_figure, prepare
 from tests.data.tables import asked, clean_frame, prepared
 
@@ -92,9 +93,13 @@ def test_times_that_cannot_be_analysed(days, horizon, message):
         prepared(TIMED.assign(days=days), time="days", horizon=horizon)
 
 
+def first_line(result):
+    return next(mark for mark in outcome_figure(result).marks if isinstance(mark, Line))
+
+
 def test_the_kaplan_meier_curve_agrees_with_statsmodels():
     result, wanted = prepared(TIMED, **SURVIVAL), SurvfuncRight(TIMED.days, DIED)
-    curve = outcome_figure(result).marks[0]
+    curve = first_line(result)
     np.testing.assert_allclose(
         curve.y[np.searchsorted(curve.x, wanted.surv_times, "right") - 1], wanted.surv_prob
     )
@@ -105,5 +110,5 @@ def test_the_kaplan_meier_curve_agrees_with_statsmodels():
 def test_with_competing_events_the_curve_is_the_cumulative_incidence():
     status = np.arange(150) % 3
     result = prepared(TIMED.assign(died=status), event=("1",), answers={"status:2": "competing"}, **SURVIVAL)
-    wanted, curve = CumIncidenceRight(TIMED.days, status), outcome_figure(result).marks[0]
+    wanted, curve = CumIncidenceRight(TIMED.days, status), first_line(result)
     np.testing.assert_allclose(curve.y[np.searchsorted(curve.x, wanted.times, "right") - 1], wanted.cinc[0])

@@ -51,7 +51,7 @@ def assert_sensible(cohort, predicted):
 
 @every_learner
 def test_learns_from_awkward_data(variant, key):
-    cohort, new = awkward(variant), awkward(variant, 1001, seed=1)
+    cohort, new = awkward(variant, 250), awkward(variant, 1001, seed=1)
     before = cohort.x.copy()
     model = fitted(cohort, key, inner_loss=True)
     predicted = model.predict(new.x)
