@@ -25,8 +25,8 @@ def test_ticked_models_keep_their_order_and_none_is_refused(tab, window, qtbot):
     rows = tab.learners.rows
     for key in ("logistic", "forest", "logistic"):
         click(qtbot, rows[key].tick)
-    assert planned(qtbot, window) == ["Logistic regression", "Flexible regression", "Lasso"]
-    for key in ("logistic", "flexible", "lasso"):
+    assert planned(qtbot, window) == ["Logistic regression", "Lasso", "Random forest"]
+    for key in ("logistic", "forest", "lasso"):
         click(qtbot, rows[key].tick)
     settle(qtbot, window.session)
     assert not window.compare_bar.button.isEnabled()
@@ -56,7 +56,10 @@ def test_every_setting_survives_the_dialog(tab, window, qtbot, tuning):
         "recalibrate": True,
         "imputation": "iterative",
     }
-    assert {"learner", "name", "rule", "fixed", *steps} == {field.name for field in fields(ModelSpec)}
+    asked_elsewhere = {"items", "score", "how"}  # with the bedside score and the published model
+    assert {"learner", "name", "rule", "fixed", *steps, *asked_elsewhere} == {
+        field.name for field in fields(ModelSpec)
+    }
     spec = ModelSpec("lasso", "Mine", **steps, **tuning)
     dialog = SpecDialog(tab, window.session.check.prepared.cohort, spec)
     with qtbot.waitSignal(dialog.settled) as settled:

@@ -111,4 +111,7 @@ def test_with_competing_events_the_curve_is_the_cumulative_incidence():
     status = np.arange(150) % 3
     result = prepared(TIMED.assign(died=status), event=("1",), answers={"status:2": "competing"}, **SURVIVAL)
     wanted, curve = CumIncidenceRight(TIMED.days, status), first_line(result)
-    np.testing.assert_allclose(curve.y[np.searchsorted(curve.x, wanted.times, "right") - 1], wanted.cinc[0])
+    drawn = wanted.times <= curve.x[-1]  # the axis ends where hardly anyone is left
+    assert drawn.mean() > 0.9
+    found = curve.y[np.searchsorted(curve.x, wanted.times[drawn], "right") - 1]
+    np.testing.assert_allclose(found, wanted.cinc[0][drawn])

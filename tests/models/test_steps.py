@@ -168,7 +168,10 @@ def by_hand(equation, patient):
     if equation.link == "incidence":
         taken = equation.hazard_steps * np.exp(scores)[:, None]
         return taken[0] @ np.r_[1, np.cumprod(1 - taken.sum(axis=0))[:-1]]
+    if equation.thresholds:
+        return -np.diff([1, *expit(scores + np.array([*equation.thresholds.values()])), 0])
     links = {
+        "log": np.exp,
         "identity": lambda s: s,
         "logit": expit,
         "softmax": softmax,

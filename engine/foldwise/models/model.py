@@ -54,6 +54,10 @@ class Weighted(Model, ABC):
     link: str
     beta: Floats  # by grid value, output and row of z
 
+    def __post_init__(self) -> None:
+        # Another memory layout would have the kernels compiled again.
+        object.__setattr__(self, "beta", np.ascontiguousarray(self.beta))
+
     def uses(self, terms: int) -> Flags:
         return np.asarray(self.beta[:, :, 1:].any(axis=(0, 1)))
 

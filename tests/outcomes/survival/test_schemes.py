@@ -48,7 +48,11 @@ def test_every_scheme_finds_the_signal_and_draws_every_view(kind, scheme):
         assert found.estimate("baseline", lead.key, column.key).value == pytest.approx(0.5)
         for measure in results.plan.outcome.main:
             estimate = found.estimate(model, measure.key, column.key)
-            assert estimate.lower < estimate.value < estimate.upper
+            if (scheme, column.key) == ("groups", "validated"):  # three centres are too few for an interval
+                assert estimate.value is not None
+                assert estimate.lower is None
+            else:
+                assert estimate.lower < estimate.value < estimate.upper
     assert all(len(figure.marks) > 1 for figure in overview(results).figures)
     for key, view in offered(results).items():
         if not view.refits:

@@ -16,7 +16,7 @@ LAWLESS_1987 = "Lawless JF. Negative binomial and mixed Poisson regression. Can 
 
 def response_of(y: Floats, weight: Floats) -> Floats:
     """From the columns of `Cohort.y`, with the dispersion still to be found."""
-    return np.vstack([y.T, weight, np.zeros(len(y))])
+    return np.array([*y.T, weight, np.zeros(len(y))])
 
 
 def _information_and_scores(beta: Floats, z: Floats, training: Cohort) -> tuple[Floats, Floats]:
