@@ -28,7 +28,7 @@ from foldwise.project.codec import alternatives, saved_fields
 from foldwise.reporting import export, gathering
 from foldwise.reporting.calculator import WRITERS
 from foldwise.reporting.export import FILES
-from foldwise.study import Study
+from foldwise.study import UPDATE, Study
 from foldwise.validation.schemes import SCHEMES
 from foldwise.views import VIEWS, offered
 from foldwise.views.overview import overview
@@ -124,6 +124,8 @@ class Case:
             settings["external"] = there
         if self.rng.random() < 0.3 and outcome.has_event:
             settings["scores"] = "old risk"
+            how = self.pick(["intercept", "slope"])
+            settings["models"].append(foldwise.ModelSpec(UPDATE, score="old risk", how=how))
         if self.rng.random() < 0.15:
             settings["added_value"] = self.pick(["marker", "stage"])
         if self.rng.random() < 0.15:
