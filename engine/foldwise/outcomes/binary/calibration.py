@@ -125,7 +125,12 @@ def gaps_if_calibrated(sample: Sample, level: float | None = None) -> Floats:
     """In each of many studies like this one with perfect risks: the mean gap, or its quantile at `level`."""
     if np.ptp(sample.p) == 0:
         raise Undefined(NO_SPREAD)
-    gaps, weight = chance_gaps(sample, sample.p * (1 - sample.p))
+    variance = sample.p * (1 - sample.p)
+    if sample.target.prevalence is not None:
+        # Most of the noise at a low risk comes from the cases, and so carries their small weight.
+        case, control = (sample.sampling[sample.y == k].max(initial=0) for k in (1, 0))
+        variance = variance * ((1 - sample.p) * case + sample.p * control) / sample.sampling
+    gaps, weight = chance_gaps(sample, variance)
     if level is None:
         return np.asarray(gaps @ weight / weight.sum())
     return np.asarray(np.quantile(gaps, level, axis=1))
@@ -209,5 +214,5 @@ def hosmer_lemeshow_p(sample: Sample) -> Score:
     if df < 1:
         raise Undefined("There are too few distinct risks to form groups.")
     size = f"{test.statistic:.1f}" if math.isfinite(test.statistic) else "infinite"
-    which = f", in the median of {len(tests)} repeats" * (len(tests) > 1)
+    which = f", in the median of {len(tests)} repeats" if len(tests) > 1 else ""
     return Score(float(chdtrc(df, test.statistic)), note=f"Chi-square {size} on {df} df{which}.")
