@@ -138,6 +138,13 @@ def test_text_among_numbers_ambiguous_dates_answers_and_merged_classes_survive()
     assert validated.to_dict()["events"] == (pd.read_csv(FOLDER / "untidy.csv").discharge != "home").sum()
 
 
+@pytest.mark.parametrize(("name", "kind"), [("temporal", "continuous"), ("classes", "multiclass")])
+def test_the_kind_of_outcome_is_not_recognised_afresh(name, kind):
+    project = open_project(FOLDER / f"{name}.foldwise")
+    assert project.study.data.kind == kind
+    assert project.study.data == project.runs[0].plan.study.data == project.runs[0].data.choices
+
+
 def test_several_runs_with_every_step_of_fitting():
     folder = FOLDER / "several_runs"
     expected = json.loads((folder / "expected.json").read_text())

@@ -8,10 +8,10 @@ from foldwise.api.comparing import open_study
 from foldwise.api.comparison import Comparison
 from foldwise.api.sources import Source, files_among, table_of
 from foldwise.errors import Notice
-from foldwise.intake import prepare, review, updating
+from foldwise.intake import review, updating
 from foldwise.project.studies import Project, beside, open_project
 from foldwise.project.writing import Stamp, stamp
-from foldwise.validation.plan import Plan, make_plan
+from foldwise.validation.plan import Plan, plan_from
 from foldwise.validation.results import Results
 from foldwise.validation.running import finish
 from foldwise.workers import Workers
@@ -31,7 +31,7 @@ class Revision:
         table, external, study = self.project.table, self.project.external, self.project.study
         kept = review(table, replace(study.data, answers={**study.data.answers, **answers}), external).choices
         choices = replace(kept, answers={**kept.answers, **answers})
-        return make_plan(prepare(table, choices, external), replace(study, data=choices))
+        return plan_from(table, replace(study, data=choices), external)
 
     def joined_by(self, results: Results, workers: Workers) -> Comparison:
         project = replace(self.project, study=results.plan.study, runs=(*self.project.runs, results))

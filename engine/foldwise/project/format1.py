@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.errors import Subject
+from foldwise.data.interview import subjects
+from foldwise.errors import Subject, Topic
 from foldwise.project.codec import Json
 
 # Format 1 named each part of a model by its class at the time.
@@ -46,6 +47,7 @@ class _Upgrade:
         return len(self.shared) - 1
 
     def study(self, saved: Json) -> Json:
+        _keep_kinds(saved)
         tables = [self.share(table["values"] | {"columns": self.columns(table)}) for table in saved["tables"]]
         data = [self.prepared(each, tables) for each in saved["data"]]
         return {
@@ -136,6 +138,19 @@ def _rows(place: Json) -> list[Json]:
     """Where each row of a matrix lies."""
     count, *row = place["shape"]
     return [place | {"start": place["start"] + at * row[0], "shape": row} for at in range(count)]
+
+
+def _keep_kinds(saved: Json) -> None:
+    """A count was an amount and ordered levels were classes. Run again, the study must stay what it was."""
+    studies = (saved["study"], *(run["study"] for run in saved["runs"]))
+    everywhere = [*(study["data"] for study in studies), *(each["choices"] for each in saved["data"])]
+    for each in saved["data"]:
+        analysed, kind = dict(each["choices"]), each["cohort"]["target"]["kind"]
+        asked = any(subject.topic is Topic.KIND for _, subject in subjects(analysed["answers"]))
+        if kind in ("continuous", "multiclass") and not asked:
+            for choices in everywhere:
+                if choices == analysed:
+                    choices["kind"] = kind
 
 
 def _study(saved: Json) -> Json:
