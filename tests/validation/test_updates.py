@@ -191,6 +191,15 @@ def test_each_way_of_printing_a_model(published, wanted):
     assert_allclose(found.results.plan.cohort.scores["old"], wanted(np.log(table.marker)))
 
 
+def test_words_that_turn_a_term_round_or_rescale_it_are_left_to_the_user(tmp_path):
+    (path := tmp_path / "a.csv").write_text("age,sex,diabetes,smoker\n50,0,0,1\n61,1,1,2\n72,1,0,2\n")
+    columns = foldwise.read_table(path).columns
+    doubtful = ("No diabetes", "Female sex", "Smoker", "Age, per decade", "Age per 5 years decrease")
+    assert [guess_term(words, columns) for words in doubtful] == [""] * len(doubtful)
+    plain = ("History of diabetes", "Age (years)", "Age, per 5 years increase")
+    assert [guess_term(words, columns) for words in plain] == ["diabetes", "age", "age / 5"]
+
+
 def test_a_pasted_table_is_read_and_mapped_without_guessing():
     columns = foldwise.read_table(reference_path(DATA)).columns
     pasted = """Predictor\tOR (95% CI)

@@ -18,6 +18,12 @@ _INTERVAL = re.compile(rf"[(\[][^()\[\]]*?{_NUMBER}\s*(?:-|to|,|;)\s*{_NUMBER}\s
 _LAST_NUMBER = re.compile(rf"(.*?\S)[\s:=,;]+({_NUMBER})\W*")
 _PER = re.compile(r"\bper\s+(\d+(?:\.\d+)?)")
 _LIMIT = re.compile(r"(<=|>=|<|>)\s*(\d+(?:\.\d+)?)")
+# Words by which a paper turns a term round, rescales it or makes a category of it.
+_CHANGES_MEANING = re.compile(
+    r"\b(no|non|not|never|without|absent|absence|negative|normal|low\w*|less|decrease|reduction|drop|fall|"
+    r"decades?|sd|deviation|iqr|interquartile|doubling|fold|five|ten|cent(e?red)|\w+[tc]ile|"
+    r"high|raised|elevated|abnormal|over|under|above|below|older|younger|male|female|men|women)\b"
+)
 _CONSTANTS = ("intercept", "constant")
 
 
@@ -113,6 +119,8 @@ def guess_term(words: str, columns: Sequence[Column]) -> str:
         return next(
             (own for own, level in zip(_own_terms(column), column.levels) if tokens(level) == rest), ""
         )
+    if _CHANGES_MEANING.search(rest) or (column.distinct == 2 and column.tally[0].tolist() != [0, 1]):
+        return ""
     plain = words.lower().replace("≥", ">=").replace("≤", "<=")
     numbers = re.findall(r"\d+(?:\.\d+)?", re.sub(re.escape(column.name.lower()), "", plain, count=1))
     if re.search(
