@@ -64,7 +64,8 @@ def test_no_name_is_in_the_file(tmp_path):
         ("stage", "is not", ("late",)),
     ]
     spec, filters = foldwise.ModelSpec("logistic", screen=1), [foldwise.Filter(*rule) for rule in rules]
-    study = compare("binary", [spec], table, filters=filters, predictors=["age", "nurse"])
+    columns = {"nurse": {"level_labels": {"Okafor": "Day shift"}}}
+    study = compare("binary", [spec], table, filters=filters, predictors=["age", "nurse"], columns=columns)
     study.model().save(path := tmp_path / "m.foldwise-model")
     assert not re.search("Dupont|QZ|Okafor", contents(path)[0])
     assert foldwise.open_model(path).final.card.choices.filters == (filters[2],)

@@ -131,6 +131,7 @@ def recalibrate(model: FinalModel, validation: Results) -> FinalModel:
         model=inner,
         adjustments=steps,
         covariance=None,
+        pooled=None,
         withheld="They are not valid after recalibration.",
     )
     if fitted.range:  # two fitted numbers hardly shrink the errors

@@ -113,9 +113,10 @@ def without_unused(fitted: Fitted, needed: Collection[str]) -> Fitted:
     recipe = fitted.recipe
     unused = np.array([each.name not in needed for each in recipe.predictors], dtype=bool)
     predictors = tuple(
-        replace(each, levels=tuple(map(str, range(len(each.levels))))) if drop else each
+        replace(each, levels=tuple(map(str, range(len(each.levels)))), spellings=()) if drop else each
         for each, drop in zip(recipe.predictors, unused)
     )
     unused[recipe.imputer.categories] = False  # their fill is the commonest level
     imputer = replace(recipe.imputer, fill=np.where(unused, 0.0, recipe.imputer.fill))
-    return replace(fitted, recipe=replace(recipe, predictors=predictors, imputer=imputer))
+    recipe = replace(recipe, predictors=predictors, imputer=imputer)
+    return replace(fitted, recipe=recipe, warnings=())  # a warning can name a level
