@@ -99,6 +99,11 @@ class Fitted:
     def has_equation(self) -> bool:
         return isinstance(self.model, Weighted) and not self.adjustments
 
+    @property
+    def has_intervals(self) -> bool:
+        """Around its coefficients, whether from one fit or pooled."""
+        return self.inference is not None and self.inference.covariance is not None
+
     @cached_property
     def equation(self) -> Equation | None:
         """For a model that has one. It gives the predictions."""

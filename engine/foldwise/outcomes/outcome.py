@@ -63,6 +63,7 @@ class Outcome:
     over_time: bool = False  # patients are followed for a time, and a prediction is for a horizon
     has_exposure: bool = False  # a time column may say how long each patient was counted
     scarcest: Callable[[Cohort], int] = rarest_class  # the patients that every fold needs one of
+    scarcest_phrase: str = "had the least common outcome"  # completes "Only 40 patients ..."
     sampling: Callable[[Target, Floats], Floats] = equal_sampling
     # Whether an existing score predicts, or only ranks; None if no single column can be a score.
     is_prediction: Callable[[Floats, Cohort], bool] | None = lambda values, cohort: holds_risks(values)

@@ -52,7 +52,7 @@ def _methods(paper: Paper) -> Iterator[str]:
         return
     yield (
         f"We fitted {joined([*map(paper.name, plan.candidates)])} to {patients}, with "
-        f"{counted(len(plan.cohort.predictors), 'candidate predictor')}."
+        f"{counted(len(plan.predictors), 'candidate predictor')}."
     )
     if plan.design.splits:
         yield f"Internal validation was by {plan.description}."
@@ -65,7 +65,8 @@ def _results(paper: Paper) -> Iterator[str]:
     yield f"Among the {observed(plan.cohort)}."
     yield selection(paper)
     yield from (f"{main_figures(paper, column)}." for column in paper.columns)
-    yield from {part.source: passage.abstract for part, passage in paper.passages()}.values()
+    latest = {part.source: passage.abstract for part, passage in paper.passages() if passage.abstract}
+    yield from latest.values()
 
 
 def _conclusions(paper: Paper) -> Iterator[str]:

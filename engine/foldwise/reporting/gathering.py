@@ -119,8 +119,7 @@ class Gatherer:
         """The final model in full, and the ratios of any other regression that has intervals."""
         for final in self.results.finals.values():
             presented, wanted = final is self.results.handed_over, Settings(model=final.key)
-            inference = final.fitted.inference
-            if inference and (presented or inference.covariance is not None):
+            if final.fitted.has_intervals or (presented and final.fitted.has_equation):
                 self._view(
                     COEFFICIENTS, Rank.EXPECTED if presented else Rank.SUPPLEMENT, wanted, leading="ratios"
                 )

@@ -42,9 +42,8 @@ def _of_design(paper: Paper) -> Iterator[str]:
         and (few := plan.outcome.scarcest(evaluated)) < ENOUGH_TO_EVALUATE
     ):
         yield (
-            f"Only {few} {'external ' if plan.candidates else ''}patients had the "
-            f"{'event' if plan.outcome.over_time else 'least common outcome'}, fewer than the "
-            f"{ENOUGH_TO_EVALUATE} usually advised for a validation."
+            f"Only {few} {'external ' if plan.candidates else ''}patients {plan.outcome.scarcest_phrase}, "
+            f"fewer than the {ENOUGH_TO_EVALUATE} usually advised for a validation."
         )
     if len(paper.runs) > 1:
         yield (

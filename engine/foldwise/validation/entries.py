@@ -76,11 +76,15 @@ def entries_for(
     return tuple(coloured)
 
 
-def marker_pair(markers: tuple[str, ...], cohort: Cohort, outcome: Outcome) -> tuple[Entry, ...]:
+def marker_pair(
+    markers: tuple[str, ...], specs: tuple[ModelSpec, ...], cohort: Cohort, outcome: Outcome
+) -> tuple[Entry, ...]:
     """The plain regression with and without them. Neither takes part in the comparison of the models."""
     if not markers:
         return ()
-    titles, wanted = {each.name: each.title for each in cohort.predictors}, set(map(folded, markers))
+    for_updates = {name for spec in specs if spec.score for name in spec.predictors or ()}
+    titles = {name: title for name, title in cohort.titles.items() if name not in for_updates}
+    wanted = set(map(folded, markers))
     if absent := [name for name in markers if folded(name) not in set(map(folded, titles))]:
         raise InputError(
             f"To ask what “{absent[0]}” adds, it must be in use as a predictor. Switch it on, or stop asking."
@@ -88,10 +92,11 @@ def marker_pair(markers: tuple[str, ...], cohort: Cohort, outcome: Outcome) -> t
     others = tuple(name for name in titles if folded(name) not in wanted)
     if not others:
         raise InputError("To ask what a marker adds, there must be other predictors for it to add to.")
-    learner = next(learner for key, learner in outcome.learners.items() if key != BASELINE)
+    learner = outcome.regression
+    with_markers = ModelSpec(learner.key, predictors=tuple(titles) if for_updates else None)
     name = listed(title for own, title in titles.items() if own not in others)
     return (
-        Entry(WITH_MARKER, f"With {name}", Ink(0), learner=learner, spec=ModelSpec(learner.key)),
+        Entry(WITH_MARKER, f"With {name}", Ink(0), learner=learner, spec=with_markers),
         Entry(
             WITHOUT_MARKER,
             f"Without {name}",

@@ -1,11 +1,11 @@
 """What the Methods say about missing predictors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
 from foldwise.choices import Handling
-from foldwise.cohort import Cohort
+from foldwise.cohort import Cohort, Predictor
 from foldwise.models import chained_equations, regression_imputation
 from foldwise.models.exchange import EVENTS_A_TERM, STRONG_EFFECT
 from foldwise.models.filling import handling_of
@@ -49,15 +49,24 @@ OWN_WAY: dict[Handling, str] = {
 }
 
 
-def has_gaps(cohort: Cohort | None) -> bool:
-    return cohort is not None and bool(np.isnan(cohort.x).any())
+def has_gaps(cohort: Cohort | None, among: Collection[Predictor]) -> bool:
+    if cohort is None:
+        return False
+    incomplete = np.flatnonzero(np.isnan(cohort.x).any(axis=0))
+    return not set(among).isdisjoint(cohort.predictors[at] for at in incomplete)
 
 
 def describe_missing(plan: Plan, folds: Sequence[Fold]) -> Iterator[Cited]:
+    if scores := [model.label for model in plan.models if model.score]:
+        yield Cited(f"Only patients with a value of {joined(scores)} could be analysed.")
     if plan.cohort.missing == "complete":
         yield Cited("Only patients with every predictor recorded were analysed (complete cases).")
-    elif not (has_gaps(plan.cohort) or has_gaps(plan.external)):
-        yield Cited("No predictor had missing values.")
+    elif not (has_gaps(plan.cohort, plan.predictors) or has_gaps(plan.external, plan.predictors)):
+        yield Cited(
+            "Among them, no predictor of a fitted model had missing values."
+            if scores
+            else "No predictor had missing values."
+        )
     elif plan.candidates:
         yield from _filling(plan, folds)
 
@@ -71,13 +80,13 @@ def _filling(plan: Plan, folds: Sequence[Fold]) -> Iterator[Cited]:
         for fold in folds
         if fold.fitted and plan.splits[fold.split].role is SplitRole.FINAL
     }
-    yield Cited("No patient was left out for a missing predictor.")
+    yield Cited(f"No {'other ' if cohort.scores else ''}patient was left out for a missing predictor.")
     if main == "median":
         yield Cited(
             "A missing predictor was replaced by the median, or the commonest level, of the patients that "
             "the model was being fitted to. The outcome played no part in this."
         )
-    elif main == "multiple" and has_gaps(cohort):
+    elif main == "multiple" and has_gaps(cohort, plan.predictors):
         with_equation = {model for model, fitted in finals.items() if isinstance(fitted.model, Weighted)}
         yield from _multiple(plan, [model for model, way in ways.items() if way == main], with_equation)
         yield from _regression(cohort, "In held-out and new patients, a missing predictor")

@@ -17,7 +17,7 @@ from foldwise.outcomes import OUTCOMES
 from foldwise.outcomes.outcome import Outcome
 from foldwise.study import ModelSpec, Study
 from foldwise.validation.designs import check_limits
-from foldwise.validation.entries import BEST, Entry, default_models, entries_for, marker_pair
+from foldwise.validation.entries import BASELINE, BEST, Entry, default_models, entries_for, marker_pair
 from foldwise.validation.estimators import SELECTION_SET, held_out
 from foldwise.validation.evidence import Evidence
 from foldwise.validation.folds import Fold, Task
@@ -57,6 +57,13 @@ class Plan:
     @property
     def contenders(self) -> tuple[Entry, ...]:
         return tuple(model for model in self.models if model.is_contender)
+
+    @cached_property
+    def predictors(self) -> tuple[Predictor, ...]:
+        """Those that some model is given. The others only describe the patients."""
+        given = [model.spec.predictors for model in self.models if model.spec and model.key != BASELINE]
+        names = {name for own in given for name in own or ()}
+        return tuple(each for each in self.cohort.predictors if None in given or each.name in names)
 
     @property
     def markers(self) -> tuple[Predictor, ...]:
@@ -184,7 +191,8 @@ def plan_for(
     specs = default_models(outcome, study.methods) if study.models is None else study.models
     if study.added_value and not specs:
         raise InputError("To ask what a marker adds, choose at least one model.")
-    models = entries_for(specs, cohort, outcome, external) + marker_pair(study.added_value, cohort, outcome)
+    models = entries_for(specs, cohort, outcome, external)
+    models += marker_pair(study.added_value, specs, cohort, outcome)
     fitted = [(model.learner, model.spec) for model in models if model.learner and model.spec]
     for learner, spec in fitted:
         check_spec(learner, spec, cohort)

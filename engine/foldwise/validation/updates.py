@@ -64,6 +64,9 @@ def with_updates(prepared: Prepared, specs: tuple[ModelSpec, ...]) -> tuple[Prep
             answers=choices.answers | {Subject(Topic.LEAK, name).id: "keep" for name in added},
         ),
     )
+    # Nobody was asked about these columns, so a report must not list an answer.
+    answered = tuple(each for each in updated.answered if each.question.subject.name not in added)
+    updated = replace(updated, answered=answered)
 
     def settled(spec: ModelSpec) -> ModelSpec:
         if not is_update(spec):

@@ -82,7 +82,8 @@ def _test_table(results: Results, test: MarkerTest) -> Tabulation:
     note = f"χ² = {number(test.statistic, 1)} on {counted(test.df, 'degree')} of freedom."
     if results.final(WITH_MARKER).fitted.pooled:
         note += f" {WITH_GAPS}"
-    header = ("In all patients", "Estimate (95% CI)")
+    whose = "all" if results.plan.external is None else "the development"
+    header = (f"In {whose} patients", "Estimate (95% CI)")
     return Tabulation("added-value-test", "Given the other predictors", header, tuple(rows), (note,))
 
 
@@ -163,7 +164,9 @@ def draw_added_value(results: Results, settings: Settings) -> Panel:
     threshold = float(settings["threshold"]) if "threshold" in settings else None
     at = "" if threshold is None else f"a risk of {100 * threshold:g}%"
     measures = gain_measures(results, threshold)
-    tables = [_gains_table(results, column, measures, at), _test_table(results, found.test)]
+    tables = [_gains_table(results, column, measures, at)]
+    if column == results.headline:  # the test is not made again in the external file
+        tables.append(_test_table(results, found.test))
     if threshold is not None:
         tables.append(_reclassification_table(reclassified(results, column, threshold), at))
     figure = _figure(results, column, listed(marker.title for marker in results.plan.markers))

@@ -212,11 +212,12 @@ def draw_published(results: Results, settings: Settings) -> Panel:
         )
         verdict = "enough" if patients >= most else "too few"
         finding.append(f"{patients:,} patients are {verdict} to judge it precisely, which takes {most:,}.")
-        sentences.append(f"A precise validation needed {most:,} patients, and there were {patients:,}.")
+        validation = "external validation" if column == EXTERNAL.key else "validation"
+        sentences.append(f"A precise {validation} needed {most:,} patients, and there were {patients:,}.")
         limitations = () if patients >= most else (sentences[-1],)
     tables = [
         _before_and_after(results, models, column),
-        _equations(results, updates),
+        _equations(results, updates) if column == results.headline else None,
         _size_table(results, needed, patients) if needed else None,
     ]
     passage = Passage(

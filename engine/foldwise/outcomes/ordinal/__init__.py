@@ -19,6 +19,7 @@ OUTCOME = Outcome(
     per_class=True,
     strata=FAMILY.strata,
     scarcest=lambda cohort: smaller_half(cohort.y, cohort.patient),
+    scarcest_phrase="were on the emptier side of the scale's most even cut",
     is_prediction=lambda values, cohort: False,
     level=MEAN_LEVEL_ERROR,
     assumption=PROPORTIONAL_ODDS,

@@ -58,6 +58,7 @@ OUTCOME = Outcome(
     observed=observed,
     strata=strata,
     scarcest=events_by_horizon,
+    scarcest_phrase="had the event by the horizon",
     decisions=Decisions(
         measures=threshold_measures,
         confusion=confusion,

@@ -141,7 +141,7 @@ def _figure(card: ScoreCard, totals: Tabulation, model: Entry, performance: str)
 
 def _performance(results: Results, model: Entry) -> str:
     lead, column = results.plan.outcome.lead, results.headline
-    found = results.estimate(model.key, column, lead)
+    found = results.estimate(results.picking(model.key).lineup[0].key, column, lead)
     made = f"Made from {results.plan.cohort.patients:,} patients."
     return (
         made

@@ -47,7 +47,8 @@ class _Found:
 
 def _run(analysis: _Analysis, spec: ModelSpec, way: Handling, scheme: str) -> Results:
     validation = replace(analysis.study.validation, scheme=scheme, learning_curve=False)
-    study = replace(analysis.study, models=(replace(spec, imputation=None),), validation=validation)
+    models = (replace(spec, imputation=None),)
+    study = replace(analysis.study, models=models, validation=validation, added_value=())
     cohort, external = replace(handled(analysis.cohort, way), scores={}), analysis.external
     plan = plan_for(cohort, study, external and handled(external, way))
     patients = Patients(plan.cohort, plan.external, study.seed)
@@ -56,7 +57,7 @@ def _run(analysis: _Analysis, spec: ModelSpec, way: Handling, scheme: str) -> Re
 
 def _ratios(results: Results, wanted: tuple[Change, ...]) -> dict[str, Cell]:
     final, cohort, ratios = results.handed_over, results.plan.cohort, dict[str, Cell]()
-    if final is None or not _has_intervals(final) or (equation := final.fitted.inference) is None:
+    if final is None or not final.fitted.has_intervals or (equation := final.fitted.inference) is None:
         return ratios
     link = LINKS[equation.link]
     for output in range(link.relative, len(equation.outputs)):
@@ -82,10 +83,6 @@ def analyse(analysis: _Analysis, way: Handling) -> _Found | str:
     except (InputError, FitError) as reason:
         return str(reason)
     return _Found(plan.cohort.patients, estimates, _ratios(results, analysis.changes))
-
-
-def _has_intervals(final: Final) -> bool:
-    return final.fitted.inference is not None and final.fitted.inference.covariance is not None
 
 
 def _ratio_table(model: Final, found: dict[Handling, _Found]) -> Tabulation:
@@ -147,7 +144,9 @@ def _draw(
 
 def _prepare(results: Results, settings: Settings) -> Refits[Handling, _Found | str]:
     plan, model = results.plan, results.final(str(settings["model"]))
-    with_ratios = next(filter(_has_intervals, (model, *results.finals.values())), None)
+    with_ratios = next(
+        (each for each in (model, *results.finals.values()) if each.fitted.has_intervals), None
+    )
     external = plan.external if results.headline == EXTERNAL.key else None
     analysis = _Analysis(
         cohort=everyone(results),

@@ -1,0 +1,58 @@
+"""The report stays true where features meet."""
+
+import foldwise
+from foldwise.exhibits import Text
+from foldwise.reporting.document import Heading
+from foldwise.reporting.report import write_report
+from tests.project.synthetic import compare, patients
+from tests.reporting.test_report import prose
+
+PUBLISHED = {"compute": {"old": "logistic(-5 + 0.07 * age + 0.02 * crp)"}}
+UPDATE = foldwise.ModelSpec("update", score="old", how="slope")
+
+
+def test_updating_a_published_model_leaves_a_markers_answer_alone():
+    alone, beside = (
+        compare("binary", models, added_value="age", scores="old", **PUBLISHED).to_dict()["added_value"]
+        for models in (["logistic"], ["logistic", UPDATE])
+    )
+    assert beside == alone
+
+
+def test_an_update_counts_only_its_own_predictor_and_admits_the_rows_that_it_lost():
+    table = patients()
+    table.loc[1::9, "stage"] = None
+    document = write_report(compare("binary", [UPDATE], table, **PUBLISHED).results)
+    text = prose(document)
+    assert "to 168 patients, with 1 candidate predictor." in text
+    assert "Only patients with a value of old could be analysed." in text
+    assert "No patient was left out" not in text and "A missing predictor was replaced" not in text
+    assert "decisions" not in [block.table.key for block in document.tables]
+
+
+def test_pooled_ratios_are_reported_beside_a_model_that_has_no_intervals():
+    results = compare("binary", ["logistic", "flexible"]).use("flexible").results
+    titles = [block.table.title for block in write_report(results).tables]
+    assert "Crude and adjusted odds ratios: Logistic regression" in titles
+
+
+def test_an_external_file_hides_no_answer_and_miscounts_no_level():
+    study = compare("ordinal", ["ordinal"], added_value="age", external=patients(1, 150))
+    document = write_report(study.results)
+    abstract = document.blocks[: document.blocks.index(Heading("Introduction"))]
+    assert any("Adding age to the other predictors gave P" in block.text for block in abstract)
+    grades = patients(1, 150).grade
+    fewer = max(min((grades <= cut).sum(), (grades > cut).sum()) for cut in range(4))
+    assert f"Only {fewer} external patients were on the emptier side" in prose(document)
+    tests = [block.table for block in document.tables if block.table.key.startswith("added-value-test")]
+    assert [table.title for table in tests] == ["Given the other predictors"]
+
+
+def test_the_card_of_a_chosen_score_quotes_the_figure_that_allows_for_the_choice():
+    specs = [foldwise.ModelSpec("points", items=items) for items in (1, 2, 3)]
+    study = compare("binary", specs, folds=5)
+    lead = study.results.plan.outcome.lead
+    quoted, own = (lead.text(study.estimate(key, "auc")) for key in ("best", study.chosen))
+    card = study.view("score-card").exhibits[0]
+    assert quoted != own
+    assert quoted in " ".join(mark.text for mark in card.marks if isinstance(mark, Text))
