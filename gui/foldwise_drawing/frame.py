@@ -49,10 +49,13 @@ def arrange(
     tallest = max((text.count("\n") for _, text in y_ticks), default=0)
     names_height = (tallest + 1.3) * line * len(y_ticks) if tallest else 0.0
     top, y_label_width = line / 2 + 1, 0.0
+    # A number at the very end of the axis overhangs it by half.
+    numbers = (text for _, text in x_scale.ticks(ROUND_TICKS + 2) if _is_number(text))
+    right = max([line, *(metrics.horizontalAdvance(text) / 2 + 1 for text in numbers)])
     # The room for each label depends on how the other wraps; the second pass settles it.
     for _ in range(2):
         left = EDGE + y_label_width + tick_width + 2
-        across = max(width - left - line, 20.0)
+        across = max(width - left - right, 20.0)
         x_ticks = _fitted(x_scale, look, across)
         x_tick_height = max((metrics.size(0, text).height() + TICK_GAP for _, text in x_ticks), default=0.0)
         x_label_height = _wrapped_height(look, "" if figure.x.hidden else figure.x.label, across + line)
@@ -64,7 +67,7 @@ def arrange(
         )
         y_label_width = _wrapped_height(look, "" if figure.y.hidden else figure.y.label, down + 2 * top)
     left = EDGE + y_label_width + tick_width + 2
-    room = max(width - left - line, 20.0)
+    room = max(width - left - right, 20.0)
     across, down = (min(room, down),) * 2 if figure.square else (room, down)
     area = QRectF(round(left + (room - across) / 2), round(top), round(across), round(down))
     x_label = QRectF(

@@ -11,10 +11,10 @@ from foldwise.validation.plan import Plan
 from foldwise.validation.schemes import FOR_FINAL_FIT
 
 EVIDENCE = (
-    "Evidence. The constants were set by simulation, and have not been peer reviewed. In small cohorts drawn "
-    "from large real data sets, with the remaining patients as the truth, these 95% intervals covered in 94% "
-    "to 98% of draws under cross-validation, and DeLong's in 90% to 92%. The simulations and their results "
-    "are published with the software, in docs/simulation.md."
+    "Evidence. The constants were set by simulation, and have not been peer reviewed. In synthetic cohorts "
+    "with a known truth, these 95% intervals covered it in about 97% of data sets under cross-validation. "
+    "The slope of a tuned model tended to be underestimated. The simulations, their results and what they "
+    "leave unchecked are published with the software, in docs/simulation.md."
 )
 
 

@@ -35,7 +35,7 @@ def draw_precision_recall(models: Sequence[Series], settings: Settings) -> Panel
         Line(*precision_recall_curve(model.sample), model.ink, model.legend(AVERAGE_PRECISION))
         for model in models
     ]
-    marks += [Rule(y=prevalence(model.sample).value, label="Guessing") for model in models[:1]]
+    marks += [Rule(y=prevalence(model.sample).value, label="Chance") for model in models[:1]]
     figure = Figure(
         "precision-recall",
         "Precision-recall curve",
