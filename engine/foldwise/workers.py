@@ -26,6 +26,11 @@ GRACE = 0.5  # seconds that abandoned fits get to notice, when the program ends
 THREAD = "foldwise-fit"
 
 
+def cores() -> int:
+    """Those that this process may use, which on a shared server can be few of the computer's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class _Daemons(Executor):
     """Threads that the program can end without.
 
@@ -71,7 +76,7 @@ class Workers:
     def __init__(self, jobs: int | None = None) -> None:
         if jobs is not None and not 1 <= jobs <= MOST_JOBS:
             raise InputError(f"The number of cores cannot be {jobs:,}. Choose from 1 to {MOST_JOBS}.")
-        self.jobs = jobs or os.cpu_count() or 1
+        self.jobs = jobs or cores()
 
     def each(
         self, work: Callable[[Shared, Task], Done], shared: Shared, tasks: Iterable[Task]

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from threading import Event, current_thread
@@ -52,3 +53,14 @@ def test_waiting_tasks_never_start_after_closing():
 
 def test_the_program_can_end_during_a_call_that_never_returns():
     subprocess.run([sys.executable, "-c", STUCK], check=True, timeout=60)
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system has no affinity to set")
+def test_only_the_cores_allowed_to_the_process_are_used(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        assert (Workers().jobs, Workers(3).jobs) == (1, 3)
+    finally:
+        os.sched_setaffinity(0, allowed)
