@@ -39,6 +39,9 @@ def test_the_self_test_covers_everything_and_opens_no_network_connection(tmp_pat
     assert set(found["every_format"]) == set(chain(*FORMATS.values()))
     for kind, outcome in OUTCOMES.items():
         assert set(found["every_model"][kind]["estimates"]) == {*outcome.learners, "best"}
+        assert {outcome.regression.key, "flexible"} <= set(found["every_model"][kind]["calculators"])
+    imputed = found["every_model"]["imputed"]
+    assert set(imputed["calculators"]) == {"logistic", "points"}
     assert 0.7 < found["through_the_window"]["estimates"]["best"]["validated"]["auc"]["estimate"] < 0.8
     assert all(math.isfinite(number) for _, number in numbers(found))
 

@@ -11,6 +11,7 @@ from foldwise_gui.self_test.checks import expect
 
 SAMPLES = Path(str(files("foldwise_resources") / "samples"))
 OTHER_NAMES = {".tab": ".tsv", ".dat": ".txt", ".xlsm": ".xlsx"}
+WESTERN = "âge;créatinine (µmol/L)\n61;88,5\n74;102,0\n58;71,5\n"
 
 
 def every_format(folder: Path) -> dict[str, int]:
@@ -23,4 +24,7 @@ def every_format(folder: Path) -> dict[str, int]:
         cells = [[column.text(row) for column in table.columns] for row in range(len(table))]
         expect(cells == expected, f"the {suffix} sample holds the same values as the others")
         rows[suffix] = len(table)
+    (folder / "western.csv").write_bytes(WESTERN.encode("cp1252"))
+    names = list(read_table(folder / "western.csv").names)
+    expect(names == ["âge", "créatinine (µmol/L)"], "a file from a French Excel keeps its accents")
     return rows

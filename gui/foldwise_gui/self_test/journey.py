@@ -1,6 +1,5 @@
 """The first example as a clinician would go through it: compare, export, save, reopen, predict."""
 
-import os
 import threading
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import docx
 from PySide6.QtGui import QImage
 
 from foldwise.api import Comparison
+from foldwise.workers import cores
 from foldwise_gui.self_test.checks import expect
 from foldwise_gui.self_test.driving import Driver, driven
 from foldwise_resources.catalogue import EXAMPLES
@@ -21,13 +21,14 @@ SIGNATURES = {
     ".png": b"PNG",
     ".tiff": b"II*",
 }
+SECTIONS = {"Abstract", "Introduction", "Methods", "Results", "Discussion", "References", "Supplement"}
 
 
 def through_the_window(folder: Path) -> dict[str, object]:
     with driven(folder) as driver:
         window = driver.window
         driver.press(window.data_tab.welcome.examples[EXAMPLES[0].key])
-        cores = _compare(driver)
+        at_once = _compare(driver)
         estimates, verdict = _shown(driver)
         report = _export(driver)
 
@@ -44,7 +45,7 @@ def through_the_window(folder: Path) -> dict[str, object]:
         driver.press(window.results_tab.calculator, until=lambda: window.files.calculator)
         window.menus.show_help()
         expect(window.menus.viewer and window.menus.viewer.page.toPlainText(), "the help opens")
-    return {"cores": str(cores), "verdict": verdict, "estimates": estimates, "report": report}
+    return {"cores": str(at_once), "verdict": verdict, "estimates": estimates, "report": report}
 
 
 def _compare(driver: Driver) -> int:
@@ -57,7 +58,7 @@ def _compare(driver: Driver) -> int:
         return driver.is_idle()
 
     driver.press(driver.window.compare_bar.button, until=watch)
-    expect(most >= min(2, os.cpu_count() or 1), "the comparison uses several cores")
+    expect(most >= min(2, cores()), "the comparison uses several cores")
     return most
 
 
@@ -87,4 +88,5 @@ def _export(driver: Driver) -> dict[str, int]:
         expect(not picture.allGray(), f"a {suffix} figure has something drawn on it")
     word = docx.Document(str(exporter.folder / "report.docx"))
     expect(word.tables and word.inline_shapes, "the Word report has tables and figures")
+    expect({each.text for each in word.paragraphs} >= SECTIONS, "the Word report is a whole manuscript")
     return found | {"tables": len(word.tables), "figures": len(word.inline_shapes)}
