@@ -2,6 +2,7 @@ import errno
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -57,9 +58,25 @@ def test_a_full_disk_or_a_file_in_use_loses_nothing(earlier, monkeypatch, owner,
         raise error
 
     monkeypatch.setattr(owner, step, fail)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
     with pytest.raises(InputError, match=f"report.docx could not be saved: .*{words}"):
         write_file(earlier, b"later")
     assert earlier.read_bytes() == b"earlier"
+    assert list(earlier.parent.iterdir()) == [earlier]
+
+
+def test_a_save_outlasts_a_lock_of_two_seconds(earlier, monkeypatch):
+    waited, replace = [], Path.replace
+
+    def locked_at_first(draft, target):
+        if sum(waited) < 2:
+            raise PermissionError(errno.EACCES, "in use")
+        return replace(draft, target)
+
+    monkeypatch.setattr(time, "sleep", waited.append)
+    monkeypatch.setattr(Path, "replace", locked_at_first)
+    write_file(earlier, b"later")
+    assert earlier.read_bytes() == b"later"
     assert list(earlier.parent.iterdir()) == [earlier]
 
 

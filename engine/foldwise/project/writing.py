@@ -16,6 +16,7 @@ from foldwise.project import permissions
 
 DRAFT = ".foldwise-draft"
 ABANDONED = 3600  # seconds without a write, after which another file's draft has surely lost its writer
+PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)  # seconds between tries at a file that is locked
 REMEDIES = {
     errno.ENOSPC: "the disk is full. Free some space, or choose another drive",
     errno.ENOENT: "its folder does not exist. Choose another folder",
@@ -60,11 +61,22 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            _replace_patiently(draft, target)
         _clear_drafts(target.parent, stem)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace_patiently(draft: Path, target: Path) -> None:
+    """On Windows, an antivirus or sync client locks a file for the moment that it takes to read it."""
+    for pause in PAUSES:
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    draft.replace(target)
 
 
 def _clear_drafts(folder: Path, stem: str) -> None:
