@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from foldwise.errors import Notice
@@ -34,8 +35,12 @@ class Banner(QFrame):
         if level and level != self.property("role"):
             self._set_level(level)
             self.style().polish(self)
+        is_news = text not in ("", self.label.text())
         self.label.setText(text)
         self.setVisible(bool(text))
+        if is_news and self.property("role") == "error":
+            # A screen reader follows the focus, which a banner never takes.
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
     def _set_level(self, level: Level) -> None:
         self.setProperty("role", level)
