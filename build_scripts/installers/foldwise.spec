@@ -1,6 +1,7 @@
 # One folder holding the window and the command line. Built by: python3 build_scripts/dev.py build
 import hashlib
 import os
+import plistlib
 import re
 import sys
 from importlib.util import find_spec
@@ -95,9 +96,5 @@ if sys.platform == "darwin":
         icon=str(ICONS / "foldwise.icns"),
         bundle_identifier="org.foldwise.Foldwise",
         version=VERSION,
-        info_plist={
-            "CFBundleExecutable": "Foldwise",
-            "LSBackgroundOnly": False,
-            "NSHighResolutionCapable": True,
-        },
+        info_plist=plistlib.loads((HERE / "Info.plist").read_bytes()),
     )

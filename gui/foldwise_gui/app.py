@@ -22,14 +22,13 @@ def main() -> int:
         return 2
     gc.disable()  # a collection on a worker thread can finalise a Qt object, which crashes
 
-    from PySide6.QtWidgets import QApplication
+    from foldwise_gui.startup import Application, open_window, set_up
 
-    from foldwise_gui.startup import open_window, set_up
-
-    app = QApplication(sys.argv)
+    app = Application(sys.argv)
     files = app.arguments()[1:]
     if files[:1] == ["--self-test"]:
         return self_test(Path(files[1] if files[1:] else "foldwise-self-test.json"))
     set_up(app)
-    _window = open_window(Path(files[0]) if files else None)
+    window = open_window(Path(files[0]) if files else None)
+    app.file_opened.connect(window.open_path)
     return app.exec()

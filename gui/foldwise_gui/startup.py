@@ -5,7 +5,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout
 
 from foldwise.version import VERSION
@@ -15,6 +16,17 @@ from foldwise_gui.window import Window
 
 # Python's default is 5 ms, and a redraw that competes with the fits waits that long many times over.
 SWITCH_INTERVAL = 0.0001
+
+
+class Application(QApplication):
+    file_opened = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        """macOS sends a double-clicked file as an event, where other systems give it as an argument."""
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(Path(event.file()))
+            return True
+        return super().event(event)
 
 
 def set_up(app: QApplication) -> None:
