@@ -1,13 +1,15 @@
-"""Sets up what is missing, then runs, tests, checks or packages Foldwise. Needs only Python 3.11."""
+"""Sets up what is missing, then runs, tests, checks or packages Foldwise. Needs only Python."""
 
 import argparse
 import ctypes
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -20,6 +22,11 @@ LINUX = sys.platform == "linux"
 SHIPPED = Path("requirements.txt")
 DEVELOPMENT = Path("build_scripts/requirements/dev.txt")
 FREEZING = Path("build_scripts/requirements/freeze.txt")
+
+# Where every pinned version has a wheel. Check again after `lock --upgrade`.
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
+OLDEST_MACOS = "14.0"
+OLDEST_GLIBC = {"x86_64": "2.34", "aarch64": "2.39"}
 
 # What Qt's wheel leaves to the system: each Debian package, with the library that shows it is there.
 OFFSCREEN_LIBRARIES = {
@@ -37,6 +44,39 @@ WINDOW_LIBRARIES = OFFSCREEN_LIBRARIES | {
     "libxcb-shape0": "libxcb-shape.so.0",
     "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
 }
+
+
+def release(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")[:2] if part]
+
+
+def unmet_need() -> str:
+    """Said before anything is installed, since pip would fail only after a long attempt to compile."""
+    if not OLDEST_PYTHON <= sys.version_info[:2] <= NEWEST_PYTHON:
+        wanted = "Python {}.{} to {}.{}".format(*OLDEST_PYTHON, *NEWEST_PYTHON)
+        return f"{wanted}, and this is {platform.python_version()}"
+    system, processor = platform.system(), platform.machine()
+    if system == "Windows":
+        built_for = sysconfig.get_platform()  # the Python's own kind, which may be emulated
+        return "" if built_for == "win-amd64" else f"Python for 64-bit x86 Windows, and this is {built_for}"
+    if system == "Darwin":
+        if processor != "arm64":
+            return "a Mac with Apple silicon and a Python made for it, and this Python is for Intel"
+        macos = platform.mac_ver()[0]
+        return (
+            ""
+            if release(macos) >= release(OLDEST_MACOS)
+            else f"macOS {OLDEST_MACOS} or later, and this is {macos}"
+        )
+    if system != "Linux" or processor not in OLDEST_GLIBC:
+        return (
+            f"Windows, macOS or Linux on a 64-bit x86 or ARM processor, and this is {system} on {processor}"
+        )
+    library, version = platform.libc_ver()
+    if library != "glibc" or release(version) < release(OLDEST_GLIBC[processor]):
+        found = f"{library} {version}" if library else "another C library"
+        return f"glibc {OLDEST_GLIBC[processor]} or later on {processor} Linux, and this has {found}"
+    return ""
 
 
 def call(*command: str | Path, folder: Path = ROOT) -> None:
@@ -181,8 +221,8 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
 
 
 def main() -> None:
-    if sys.hexversion < 0x030B0000:
-        raise SystemExit(f"Foldwise needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if need := unmet_need():
+        raise SystemExit(f"Foldwise needs {need}. Some of its libraries are not made for anything else.")
     usage = "\n".join(f"  {name} {doing.__doc__}".replace(" :", ":") for name, doing in COMMANDS.items())
     parser = argparse.ArgumentParser(
         description=__doc__, epilog=usage, formatter_class=argparse.RawDescriptionHelpFormatter
