@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import foldwise
-from foldwise.exhibits import Figure, Picker
+from foldwise.exhibits import Figure, Picker, TextBox
 from foldwise.study import ModelSpec
 from foldwise.views import VIEWS, offered
 from foldwise.views.overfitting import bias_variance, known_truth, single_splits
@@ -56,6 +56,8 @@ def other_settings(view, results):
     """The defaults, then each control at its far end."""
     yield {}
     for control in view.controls(results):
+        if isinstance(control, TextBox):  # what is typed has tests of its own
+            continue
         assert control.default in (control.options if isinstance(control, Picker) else control.values)
         if control.key != "refits":
             yield {
