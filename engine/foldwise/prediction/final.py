@@ -95,7 +95,7 @@ class FinalModel:
     def privacy(self) -> str:
         if self.card.disclosures:
             return (
-                f"{self.card.label} holds patient values, because {listed(self.card.disclosures)}. "
+                f"{self.card.label} holds patient values, because {', and '.join(self.card.disclosures)}. "
                 "Keep its file as safe as the table itself."
             )
         return "The model file holds no patient rows, only the model and each column's rounded percentiles."
@@ -105,8 +105,8 @@ class FinalModel:
         if self.card.disclosures and not given:
             raise InputError(
                 f"{self.card.label} was not written: it holds patient values, because "
-                f"{listed(self.card.disclosures)}. Choose a regression or merge rare levels. To write it "
-                "all the same, add --allow-patient-values (in Python, allow_patient_values=True)."
+                f"{', and '.join(self.card.disclosures)}. Choose a regression or merge rare levels. "
+                "To write it all the same, add --allow-patient-values (in Python, allow_patient_values=True)."
             )
 
     def for_sharing(self) -> "FinalModel":
