@@ -41,6 +41,13 @@ def test_codes_and_numbered_names_are_asked_about(levels):
         kind_of(patients(levels), models="lasso")
 
 
+def test_labels_for_its_levels_leave_a_scale_ordered():
+    columns = {"mRS": {"level_labels": {"0": "No symptoms", "3": "Dead"}}}
+    found = foldwise.compare(patients(range(4), "mRS"), "mRS", models="lasso", columns=columns, **QUICK)
+    target = found.results.plan.cohort.target
+    assert (target.kind, target.classes) == ("ordinal", ("No symptoms", "1", "2", "Dead"))
+
+
 def test_naming_a_model_that_only_one_kind_has_settles_the_kind():
     assert kind_of(patients(range(5)), models="ordinal") == "ordinal"
     assert kind_of(patients(range(5)), models="linear") == "continuous"

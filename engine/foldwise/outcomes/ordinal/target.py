@@ -35,8 +35,8 @@ class OrdinalReader(MulticlassReader):
     def claim(self, outcome: Column, choices: DataChoices) -> Claim:
         if choices.time or choices.event or not 2 < outcome.distinct <= MAX_CLASSES:
             return "no"
-        numbered = all(NUMBERED.match(level) for level in outcome.occurring())
-        if outcome.ordered or (numbered and SCALES.search(tokens(outcome.name))):
+        numbered = all(NUMBERED.match(outcome.spelling(level)) for level in outcome.occurring())
+        if outcome.ordered or ((numbered or outcome.codes) and SCALES.search(tokens(outcome.name))):
             return "sure"
         return "maybe" if looks_like_codes(outcome) or (numbered and outcome.storage == "category") else "no"
 
