@@ -1,7 +1,11 @@
 """The report stays true where features meet."""
 
+import numpy as np
+import pytest
+
 import foldwise
 from foldwise.exhibits import Text
+from foldwise.models.score_card import score_card
 from foldwise.reporting.document import Heading
 from foldwise.reporting.report import write_report
 from tests.project.synthetic import compare, patients
@@ -56,3 +60,17 @@ def test_the_card_of_a_chosen_score_quotes_the_figure_that_allows_for_the_choice
     card = study.view("score-card").exhibits[0]
     assert quoted != own
     assert quoted in " ".join(mark.text for mark in card.marks if isinstance(mark, Text))
+
+
+@pytest.mark.parametrize("kind", ["binary", "ordinal", "survival"])
+def test_patients_with_the_same_total_of_points_tie(kind):
+    study = compare(kind, ["points"], patients(count=400).dropna(), validation="apparent")
+    results = study.results
+    totals = score_card(results.final().fitted, results.plan.cohort).scored.round()
+    predicted = results.sample("points", "apparent").p
+    assert len(np.unique(predicted, axis=0)) == len(np.unique(totals))
+
+
+def test_a_shared_model_says_for_which_prevalence_its_risks_are():
+    study = compare("binary", ["logistic"], prevalence=0.05)
+    assert "prevalence of 5%" in " ".join(study.model().final.card.history)

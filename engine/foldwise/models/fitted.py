@@ -17,6 +17,7 @@ from foldwise.models.rubin import Pooled, barnard_rubin_df, total_covariance
 from foldwise.models.terms import Term
 from foldwise.models.tuning import Tuning
 
+TIED_BITS = 36  # about 11 digits
 Adjustments = tuple[Weighted, ...]  # recalibration and the prevalence offset, each acting on scores
 
 
@@ -79,12 +80,16 @@ class Fitted:
     inner_batches: tuple[float, ...] = ()  # the inner loss in batches of patients, to compare with another's
     floor: float = -math.inf  # 0 for an amount that no training patient had below 0
     range: Range | None = None  # for an amount
+    from_points: bool = False  # equal totals must tie, although their sums differ in the last bit
 
     def predict(self, x: Floats) -> Floats:
         """`x` has all the cohort's predictors, as in `Cohort.x`. Equal rows get equal predictions."""
         predicted: Floats = _by_patient(
             _adjusted(self.model, self.adjustments, self.link, self.recipe.apply(x))
         )[0]
+        if self.from_points:
+            mantissa, exponent = np.frexp(predicted)
+            predicted = np.ldexp(np.trunc(np.ldexp(mantissa, TIED_BITS)), exponent - TIED_BITS)
         return np.maximum(predicted, self.floor)
 
     @cached_property

@@ -277,6 +277,7 @@ def fit(
         floor=floor_of(learner.family, training) if LINKS[learner.family.link].signed else -math.inf,
         range=work.range(index) if with_range else None,
         clustered=training.patients < len(training),
+        from_points=learner.gives_points,
     )
 
 

@@ -79,6 +79,8 @@ def names_nobody(rule: Filter, data: Prepared) -> bool:
 def outcome_in_brief(data: Prepared) -> str:
     """The usual sentence on an amount gives its extremes, which are two patients' outcomes."""
     target = data.cohort.target
+    if target.prevalence is not None:
+        return f"{data.sentence}, with risks adjusted to a true prevalence of {100 * target.prevalence:g}%"
     return data.sentence if OUTCOMES[target.kind].predicts_risk else target.label
 
 
