@@ -172,7 +172,7 @@ def test_naming_a_predictor_settles_a_leak_or_an_identifier_and_nothing_else(run
         (f"{CLEAN} --validation groups", None, "needs a centre column", "with --centre"),
         (f"{CLEAN} --folds 1", None, "folds cannot be 1", "Choose from 2"),
         (f"{CLEAN} --time age", None, "horizon", "in the units of age"),
-        (f"{CLEAN} --answer code999:age=keep", None, "no question code999:age", "Leave that answer out"),
+        (f"{CLEAN} --answer limit:age=half", None, "no question limit:age", "Leave that answer out"),
         (f"{CLEAN} --answer keep", None, "--answer", "ID=CHOICE"),
         (f"{CLEAN} --models lasso:strong", None, "no setting 'strong'", "choose from"),
         (f"{CLEAN} --predictors age --exclude sex", None, "--exclude", "not allowed with"),

@@ -164,3 +164,9 @@ def test_scales_that_are_lower_with_the_event_are_no_follow_up(seed):
         {"v1": coma, "v2": pump, "egfr": rng.normal(70 - 30 * died, 25).round().clip(2), "died": died}
     )
     assert asked(prepared(frame)) == []
+
+
+def test_the_number_of_a_visit_is_no_leak():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": np.repeat(range(400), 10), "visit": np.tile(range(10), 400)})
+    assert asked(prepared(frame.assign(died=rng.random(4000) < 0.1), patient="id")) == []

@@ -65,8 +65,10 @@ def _one_row_each(cohort: Cohort) -> Cohort:
     """For each patient and outcome, since further visits would make a chance finding look certain."""
     if cohort.patients == len(cohort):
         return cohort
-    first = first_alike(np.column_stack([cohort.patient, cohort.y]).T, len(cohort))
-    return cohort.take(np.unique(first))
+    # At random, or the first visit would seem to predict the commoner outcome.
+    order = np.random.default_rng(0).permutation(len(cohort))
+    first = first_alike(np.column_stack([cohort.patient, cohort.y])[order].T, len(cohort))
+    return cohort.take(np.unique(order[first]))
 
 
 def _answered(name: str, interview: Interview) -> bool:
