@@ -98,6 +98,19 @@ def test_a_model_that_describes_a_few_patients_needs_consent(study, reason, tmp_
     assert reason in foldwise.open_model(path).final.privacy
 
 
+def test_a_formula_carries_no_rare_name_into_the_file(tmp_path):
+    table = patients().assign(nurse=["Okafor"] * 2 + ["Lindqvist", "Moreau"] * 89)
+    settings = {"compute": {"usual": 'nurse == "Moreau"', "kept": 'nurse != "Okafor"'}}
+    study = compare("binary", ["logistic"], table, predictors=["age", "usual"], **settings)
+    with pytest.raises(InputError, match="stand behind nurse = Okafor"):
+        study.calculator(tmp_path / "c.html")
+    study = compare(
+        "binary", ["logistic"], table, filters=[foldwise.Filter("kept", "is", ("1",))], **settings
+    )
+    study.model().save(path := tmp_path / "m.foldwise-model")
+    assert "Okafor" not in contents(path)[0]
+
+
 def test_the_command_line_asks_for_consent_and_loses_nothing(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     patients().to_csv("here.csv", index=False)

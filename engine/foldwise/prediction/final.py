@@ -161,17 +161,18 @@ def final_model(results: Results, key: str | None = None) -> FinalModel:
         history.append(
             f"Its patients were also selected by {listed(dict.fromkeys(local))}, in a way that is not kept."
         )
+    formulas = data.formulas.behind(each.name for each in choices.computed)
     card = Card(
         key=entry.key,
         label=entry.label,
         choices=choices,
-        formulas=data.formulas.behind(each.name for each in choices.computed),
+        formulas=formulas,
         width=len(cohort.predictors),
         outputs=fitted.predict(cohort.x[:1]).size,
         columns=columns,
         predictors=tuple(cohort.predictors[at] for at in columns),
         percentiles=percentiles(cohort.x[:, columns]),
-        disclosures=sharing.disclosures(final, cohort, needed),
+        disclosures=sharing.disclosures(final, data, needed, formulas),
         points=_points(fitted, cohort) if final.learner.gives_points and needed else None,
         learnt=(Learnt.of("developed", cohort.x[:, columns], cohort.y),),
         history=tuple(history),

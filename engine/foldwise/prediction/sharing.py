@@ -8,7 +8,9 @@ import numpy as np
 from foldwise.arrays import Flags, Floats
 from foldwise.choices import Filter
 from foldwise.cohort import Cohort
+from foldwise.data.column import Column
 from foldwise.data.guessing import guess
+from foldwise.formulas.derivations import Formulas
 from foldwise.intake import Prepared
 from foldwise.intake.computing import settled_again
 from foldwise.models.fitted import Fitted
@@ -23,13 +25,15 @@ STORED_PATIENTS = "it predicts from the values of single patients or very small 
 HAZARD_STEPS = "its baseline hazard has a step for each patient's event"
 
 
-def disclosures(final: Final, cohort: Cohort, needed: Collection[str]) -> tuple[str, ...]:
+def disclosures(final: Final, data: Prepared, needed: Collection[str], formulas: Formulas) -> tuple[str, ...]:
     """Why the model cannot be shared without consent. Each reason completes "because ..."."""
-    found = list(hazard_steps(final.fitted))
+    found, cohort = list(hazard_steps(final.fitted)), data.cohort
     # A leaf of five rows can be one patient's five visits.
     if final.learner.holds_patient_values or (final.learner.memorises and cohort.patients < len(cohort)):
         found.append(STORED_PATIENTS)
-    if rare := list(dict.fromkeys(_rare_groups(final.fitted, cohort, needed))):
+    if rare := list(
+        dict.fromkeys([*_rare_groups(final.fitted, cohort, needed), *_rare_inputs(formulas, data)])
+    ):
         found.append(f"fewer than {FEWEST_PATIENTS} patients stand behind {listed(rare)}")
     return tuple(found)
 
@@ -63,17 +67,31 @@ def _rare_groups(fitted: Fitted, cohort: Cohort, needed: Collection[str]) -> Ite
 
 def names_nobody(rule: Filter, data: Prepared) -> bool:
     """Whether an inclusion criterion can travel. One that picks out a few patients may hold their names."""
+    if any(_rare_inputs(data.formulas.behind([rule.column]), data)):
+        return False
     if rule.test not in ("is", "is not"):
         return True
     column = settled_again(data, [rule.column], external=False).settled(rule.column)
-    category, patient = column.as_category(), data.table.find(data.choices.patient or "")
-    people = np.arange(len(column)) if patient is None else patient.values
+    category = column.as_category()
     levels = [category.level_for(value) for value in rule.values]
     return not guess(column).reason and all(
-        level is not None
-        and len(np.unique(people[category.values == category.levels.index(level)])) >= FEWEST_PATIENTS
-        for level in levels
+        level is not None and _patients_with(level, category, data) >= FEWEST_PATIENTS for level in levels
     )
+
+
+def _rare_inputs(formulas: Formulas, data: Prepared) -> Iterator[str]:
+    """A formula travels with every level of the columns that it reads."""
+    for name in (each.column.name for each in formulas.inputs if each.column.levels):
+        column = settled_again(data, [name], external=False).settled(name)
+        for level in column.levels:
+            if 0 < _patients_with(level, column, data) < FEWEST_PATIENTS:
+                yield f"{column.title} = {level}"
+
+
+def _patients_with(level: str, category: Column, data: Prepared) -> int:
+    patient = data.table.find(data.choices.patient or "")
+    people = np.arange(len(category)) if patient is None else patient.values
+    return len(np.unique(people[category.values == category.levels.index(level)]))
 
 
 def outcome_in_brief(data: Prepared) -> str:
