@@ -92,12 +92,12 @@ class Cohort:
     def take(self, index: Ints) -> "Cohort":
         """These rows, repeats included, with only what a fit may use."""
         return Cohort(
-            self.target,
-            self.predictors,
-            self.x[index],
-            self.y[index],
-            self.patient[index],
-            self.rows[index],
+            target=self.target,
+            predictors=self.predictors,
+            x=self.x[index],
+            y=self.y[index],
+            patient=self.patient[index],
+            rows=self.rows[index],
             missing=self.missing,
             imputations=self.imputations,
         )

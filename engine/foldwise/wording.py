@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 WHOLE_FROM = 1000  # larger numbers are shown without decimals
+LONGEST_ITEM = 60  # characters
 
 
 def number_text(value: float) -> str:
@@ -18,8 +19,9 @@ def percent(part: float, whole: float) -> str:
     return f"{share:.1f}%" if 0 < share < 1 or 99 < share < 100 else f"{share:.0f}%"
 
 
-def listed(items: Iterable[str], joiner: str = "and", most: int = 6) -> str:
-    shown = [item if len(item) <= 60 else item[:59] + "…" for item in items]
+def listed(items: Iterable[str], joiner: str = "and", most: int = 6, *, whole: bool = False) -> str:
+    """Long items are shortened, unless each must stay `whole` to make sense, as "Smoking = never" must."""
+    shown = [item if whole or len(item) <= LONGEST_ITEM else item[: LONGEST_ITEM - 1] + "…" for item in items]
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
     return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}" if len(shown) > 1 else "".join(shown)

@@ -60,7 +60,16 @@ def test_a_dragged_slider_is_answered_for_where_it_ends_but_not_for_every_step(c
         yield Panel((), f"Size {settings['size']:g}")
 
     asked = []
-    tab = compare(View("slow", Topic.DRIVERS, "Slow", "", panels, lambda results: (SIZE,)))
+    tab = compare(
+        View(
+            key="slow",
+            topic=Topic.DRIVERS,
+            title="Slow",
+            how_to_read="",
+            panels=panels,
+            controls=lambda results: (SIZE,),
+        )
+    )
     click_row(qtbot, tab.navigation, Topic.DRIVERS.value)
     rest(qtbot, tab.topic)
     for _ in range(60):
@@ -79,7 +88,9 @@ def test_a_view_that_refits_starts_when_opened_can_be_stopped_and_is_kept(compar
         yield Panel((), "Done")
 
     starts = []
-    tab = compare(View("refit", Topic.DRIVERS, "Refit", "", panels, refits=True))
+    tab = compare(
+        View(key="refit", topic=Topic.DRIVERS, title="Refit", how_to_read="", panels=panels, refits=True)
+    )
     page = tab.topic
     click_row(qtbot, tab.navigation, Topic.DRIVERS.value)
     qtbot.waitUntil(lambda: page.progress.bar.value() == 500)
@@ -96,7 +107,7 @@ def test_a_view_that_refuses_says_why(compare, qtbot):
     def panels(results, settings, workers):
         raise InputError("Choose two different predictors.")
 
-    tab = compare(View("picky", Topic.DRIVERS, "Picky", "", panels))
+    tab = compare(View(key="picky", topic=Topic.DRIVERS, title="Picky", how_to_read="", panels=panels))
     click_row(qtbot, tab.navigation, Topic.DRIVERS.value)
     rest(qtbot, tab.topic)
     assert tab.topic.finding.label.text() == "Choose two different predictors."

@@ -10,6 +10,7 @@ import numpy as np
 from foldwise.data.column import Column
 from foldwise.errors import InputError
 from foldwise.formulas.parsing import written_name, written_text
+from foldwise.models.links import LINKS
 from foldwise.names import tokens
 
 MOST_TERMS = 60
@@ -136,7 +137,7 @@ def guess_term(words: str, columns: Sequence[Column]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Published:
-    link: str  # logit, cloglog or identity
+    link: str  # a key of LINKS
     form: Form
     terms: tuple[tuple[str, float], ...]  # each is a formula, and the number that the paper gives for it
     start: Start = Start.INTERCEPT
@@ -152,6 +153,7 @@ class Published:
     def _formula(self) -> str:
         if not self.terms:
             raise InputError("The model has no terms yet. Type or paste them, one on each line.")
+        link = LINKS[self.link]
         total = " + ".join(f"{self._weight(value)} * ({term})" for term, value in self.terms)
         if self.start_value is None:
             return total
@@ -166,14 +168,14 @@ class Published:
                     "baseline risk instead: odds / (1 + odds), or 1 / (1 + exp(−intercept))."
                 )
             score = f"{_written(self.start_value)} + {total}"
-            return {"logit": "logistic({})", "cloglog": "1 - exp(-exp({}))", "identity": "{}"}[
-                self.link
-            ].format(score)
+            if link.baseline_hazard:
+                return f"1 - exp(-exp({score}))"
+            return f"logistic({score})" if link.is_risk else score
         if not 0 < self.start_value < 1:
             raise InputError(f"The baseline {self.start.value} must lie between 0 and 1. Write 12% as 0.12.")
         given = _written(self.start_value)
         risk, free = (given, f"(1 - {given})") if self.start is Start.RISK else (f"(1 - {given})", given)
-        if self.link == "cloglog":
+        if link.baseline_hazard:
             return f"1 - {free} ^ exp({total})"
         return f"logistic(log({risk} / {free}) + {total})"
 

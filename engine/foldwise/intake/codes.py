@@ -38,10 +38,8 @@ LOW = (-1, -7, -8, -9, -77, -88, -98, -99, -99.9, -888, -999, -999.9, -9999, -99
 CODES = np.array(sorted((*LOW, 0, *HIGH)), dtype=float)
 NEIGHBOURS = 5
 FEW_VALUES = 15
-APART, APART_BY_SPREAD = (
-    0.3,
-    0.6,
-)  # the lowest value for each unit of the median, and of the quartiles' distance
+APART = 0.3  # the lowest value, for each unit of the median
+APART_BY_SPREAD = 0.6  # and for each unit of the quartiles' distance
 HEAPED = 0.08  # share of the other rows at one value, from which they were counted or guessed, not measured
 PILE = (0.03, 0.55)  # the share of zeros in a skewed column that may be gaps
 TAPERING, CLEAR = 0.22, 0.04  # its 5th percentile and its lowest value, for each unit of the median

@@ -34,7 +34,9 @@ def missingness(prepared: Prepared) -> Figure:
     )
     if not len(shown):
         nothing, blank = Text(0.5, 0.5, "No predictor has missing values"), Axis(limits=(0, 1), hidden=True)
-        return Figure("missing", "What is missing", blank, blank, (nothing,), caption)
+        return Figure(
+            key="missing", title="What is missing", x=blank, y=blank, marks=(nothing,), caption=caption
+        )
     if (rest := np.count_nonzero(counts) - len(shown)) > 0:
         caption += f" Not shown: {counted(int(rest), 'predictor')} with fewer gaps."
     pattern = gaps[:, shown][np.lexsort(~gaps[:, shown[::-1]].T)]
@@ -46,14 +48,21 @@ def missingness(prepared: Prepared) -> Figure:
     line, start, end = (index[shares[line, start] > 0] for index in (line, start, end))
     half, at = 0.35 * shares[line, start], np.arange(len(shown), dtype=float)
     marks = (
-        Bars(0 * at, 0 * at + len(cohort), at - 0.35, at + 0.35, Ink(faint=True), "Recorded"),
+        Bars(0 * at, 0 * at + len(cohort), at - 0.35, at + 0.35, ink=Ink(faint=True), label="Recorded"),
         Bars(
-            edges[start].astype(float), edges[end].astype(float), line - half, line + half, Ink(1), "Missing"
+            edges[start].astype(float),
+            edges[end].astype(float),
+            line - half,
+            line + half,
+            ink=Ink(1),
+            label="Missing",
         ),
     )
     rows = Axis("Rows, grouped by what they lack", (0, len(cohort)))
     names = [f"{cohort.predictors[each].title} ({percent(counts[each], len(cohort))})" for each in shown]
-    return Figure("missing", "What is missing", rows, _lines(names), marks, caption)
+    return Figure(
+        key="missing", title="What is missing", x=rows, y=_lines(names), marks=marks, caption=caption
+    )
 
 
 def _lines(names: list[str]) -> Axis:
@@ -86,7 +95,7 @@ def histograms(predictor: Predictor, parts: dict[str, Floats], axis: str) -> Fig
         start = edges[:-1] + 0.07 * np.diff(edges) + series * width
         across, along = (start, start + width), (0 * share, share)
         (left, right), (bottom, top) = (along, across) if predictor.levels else (across, along)
-        marks.append(Bars(left, right, bottom, top, Ink(series), label))
+        marks.append(Bars(left, right, bottom, top, ink=Ink(series), label=label))
     shares = Axis(axis)
     if predictor.levels:
         names = (
@@ -97,7 +106,14 @@ def histograms(predictor: Predictor, parts: dict[str, Floats], axis: str) -> Fig
         return Figure("distribution", predictor.title, shares, _lines(names), tuple(marks))
     beyond = np.nanmin(values) < edges[0] or np.nanmax(values) > edges[-1]
     caption = "The outer bars include the most extreme values." if beyond else ""
-    return Figure("distribution", predictor.title, Axis(predictor.title), shares, tuple(marks), caption)
+    return Figure(
+        key="distribution",
+        title=predictor.title,
+        x=Axis(predictor.title),
+        y=shares,
+        marks=tuple(marks),
+        caption=caption,
+    )
 
 
 def histogram_by_outcome(prepared: Prepared | None, column: Column, bins: int = 12) -> Floats:

@@ -30,7 +30,7 @@ class Series:
         return self.legend(slope) if self.sample.folds == 1 else self.label
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Picture:
     """`draw` may raise Undefined. It gets one Series if `single`, and may get none while a run starts."""
 

@@ -61,7 +61,14 @@ class _Fit:
         self.recipe, self.z = self.builder.learn(training, gaps_possible=gaps_possible)
         rival = self._rival_penalty(gaps_possible, shared)
         self.problem = problem = Problem(
-            self.family, self.recipe, self.z, training, seed, details, rival, spec.items
+            family=self.family,
+            recipe=self.recipe,
+            z=self.z,
+            training=training,
+            seed=seed,
+            details=details,
+            rival_penalty=rival,
+            items=spec.items,
         )
         if learner.hyperparameter is None:
             self.grid = UNTUNED

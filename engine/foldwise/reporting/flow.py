@@ -58,11 +58,11 @@ def flow_diagram(data: Prepared) -> Figure:
             _strand(marks, 0.53 * WIDTH, "External data", data.external_flow, data.external),
         )
     return Figure(
-        "patient-flow",
-        "Flow of patients",
-        Axis(limits=(0, WIDTH), hidden=True),
-        Axis(limits=(0, height), reverse=True, hidden=True),
-        tuple(marks),
-        "Rows read, rows left out with the reason, and patients analysed.",
+        key="patient-flow",
+        title="Flow of patients",
+        x=Axis(limits=(0, WIDTH), hidden=True),
+        y=Axis(limits=(0, height), reverse=True, hidden=True),
+        marks=tuple(marks),
+        caption="Rows read, rows left out with the reason, and patients analysed.",
         lines=height,
     )

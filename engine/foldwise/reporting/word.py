@@ -27,14 +27,15 @@ from foldwise.reporting.document import (
 )
 from foldwise.reporting.typesetting import Setting, typeset
 
+BODY_SIZE = 10
 # Points: the lettering, the space before, the space after.
 STYLES = {
-    "Normal": (10, 0, 6),
+    "Normal": (BODY_SIZE, 0, 6),
     "Title": (17, 0, 8),
     "Heading 1": (13, 16, 4),
     "Heading 2": (10.5, 10, 3),
     "Caption": (9, 4, 14),
-    "List Bullet": (10, 0, 3),
+    "List Bullet": (BODY_SIZE, 0, 3),
     "Formula": (9, 0, 4),
     "Table Title": (9, 18, 4),
     "Table Text": (8.5, 1.5, 1.5),
@@ -92,8 +93,8 @@ def _blank(title: str) -> WordFile:
         font.name, font.size, font.color.rgb = "Arial", Pt(size), RGBColor(0, 0, 0)
         font.bold = name.startswith(("Title", "Heading"))
         layout.space_before, layout.space_after = Pt(before), Pt(after)
-        layout.line_spacing = 1.15 if size == 10 else 1.0
-        layout.keep_together = size < 10
+        layout.line_spacing = 1.15 if size == BODY_SIZE else 1.0
+        layout.keep_together = size < BODY_SIZE
     file.styles["Formula"].paragraph_format.left_indent = Mm(6)
     for language in file.styles.element.xpath(".//w:lang"):
         language.set(f"{{{language.nsmap['w']}}}val", "en-GB")

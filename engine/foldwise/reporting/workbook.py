@@ -38,7 +38,7 @@ def as_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]]) -> bytes:
             for across, value in enumerate(row):
                 if isinstance(value, str) and value:
                     sheet.write_string(down, across, value, bold if isinstance(row, Heads) else None)
-                    widths[across] = max(widths.get(across, 0), len(value) * (len(row) > 1))
+                    widths[across] = max(widths.get(across, 0), len(value) if len(row) > 1 else 0)
                 elif isinstance(value, int | float) and math.isfinite(value):
                     sheet.write_number(down, across, value)
         for across, width in widths.items():

@@ -21,7 +21,7 @@ def diagram(*fits: str) -> Figure:
         cells = [(x, -y) for y, fit in enumerate(fits) for x, part in enumerate(fit) if part == letter]
         if cells:
             x, y = np.array(cells, dtype=float).T
-            marks.append(Bars(x + GAP, x + 1 - GAP, y + 2 * GAP, y + 1 - 2 * GAP, ink, label))
+            marks.append(Bars(x + GAP, x + 1 - GAP, y + 2 * GAP, y + 1 - 2 * GAP, ink=ink, label=label))
     middle = 1 - len(fits) / 2
     x_axis, y_axis = (
         Axis(limits=(0, len(fits[0])), hidden=True),

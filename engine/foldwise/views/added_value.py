@@ -179,12 +179,13 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 ADDED_VALUE = View(
-    "added-value",
-    Topic.MARKER,
-    "With and without it",
-    "The test says whether the marker adds anything. The validated changes say whether that is worth having.",
-    at_once(draw_added_value),
-    _controls,
+    key="added-value",
+    topic=Topic.MARKER,
+    title="With and without it",
+    how_to_read="The test says whether the marker adds anything. The validated changes say whether that is "
+    "worth having.",
+    panels=at_once(draw_added_value),
+    controls=_controls,
     offered=lambda results: bool(results.plan.markers),
     place=lambda results: Place.MANUSCRIPT,
 )

@@ -24,12 +24,12 @@ def assumption_view(assumption: Assumption) -> View:
         return model_picker(list(models)), *assumption.controls(list(models.values()))
 
     return View(
-        assumption.key,
-        Topic.DRIVERS,
-        assumption.title,
-        assumption.how_to_read,
-        at_once(draw),
-        controls,
+        key=assumption.key,
+        topic=Topic.DRIVERS,
+        title=assumption.title,
+        how_to_read=assumption.how_to_read,
+        panels=at_once(draw),
+        controls=controls,
         place=in_supplement,
         offered=lambda results: bool(regressions(results)),
     )

@@ -61,12 +61,12 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 CHALLENGE_SCORE = View(
-    "challenge",
-    Topic.TEACHING,
-    "Challenge score",
-    "The ranking formula of the HHS paediatric data challenge. Its last 15% is your own judgement of the "
-    "model.",
-    at_once(challenge),
-    _controls,
-    lambda results: bool(results.plan.outcome.challenge),
+    key="challenge",
+    topic=Topic.TEACHING,
+    title="Challenge score",
+    how_to_read="The ranking formula of the HHS paediatric data challenge. Its last 15% is your own "
+    "judgement of the model.",
+    panels=at_once(challenge),
+    controls=_controls,
+    offered=lambda results: bool(results.plan.outcome.challenge),
 )

@@ -144,11 +144,12 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 CUTOFF = View(
-    "cut-off",
-    Topic.DECISIONS,
-    "Which cut-off?",
-    "Let a rule find the cut-off, or type your own. “At least” also sets who is ruled out and in.",
-    at_once(which_cutoff),
-    _controls,
-    lambda results: results.plan.outcome.decisions is not None,
+    key="cut-off",
+    topic=Topic.DECISIONS,
+    title="Which cut-off?",
+    how_to_read="Let a rule find the cut-off, or type your own. “At least” also sets who is ruled out and "
+    "in.",
+    panels=at_once(which_cutoff),
+    controls=_controls,
+    offered=lambda results: results.plan.outcome.decisions is not None,
 )

@@ -69,16 +69,16 @@ class Judge:
         scale, unit = (1, self.model.label) if self.model.is_marker else (100, "predicted risk (%)")
         x = scale * np.repeat(rates.cutoffs[shown], 2)[1:]  # each value holds down to the next
         return Figure(
-            "cut-off",
-            f"Sensitivity and specificity: {self.model.label}",
-            Axis(f"Cut-off of {unit}"),
-            Axis("Share of patients", (0, 1)),
-            (
+            key="cut-off",
+            title=f"Sensitivity and specificity: {self.model.label}",
+            x=Axis(f"Cut-off of {unit}"),
+            y=Axis("Share of patients", (0, 1)),
+            marks=(
                 Line(x, np.repeat(rates.sensitivity[shown], 2)[:-1], Ink(0), "Sensitivity"),
                 Line(x, np.repeat(rates.specificity[shown], 2)[:-1], Ink(1), "Specificity"),
                 Rule(x=scale * cutoff.value, label=self.amount(cutoff.value)),
             ),
-            f"Sensitivity and specificity at every cut-off. {WHOSE[self.column]}",
+            caption=f"Sensitivity and specificity at every cut-off. {WHOSE[self.column]}",
         )
 
     def accuracy(self, cutoff: Cutoff) -> Tabulation:

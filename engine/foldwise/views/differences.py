@@ -95,12 +95,13 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 DIFFERENCES = View(
-    "differences",
-    Topic.COMPARISON,
-    "Differences between models",
-    "Where an interval crosses the line at zero, these patients cannot tell the two models apart.",
-    at_once(differences, as_saved=True),
-    _controls,
-    lambda results: len(results.plan.models) > 1 and results.headline != APPARENT.key,
+    key="differences",
+    topic=Topic.COMPARISON,
+    title="Differences between models",
+    how_to_read="Where an interval crosses the line at zero, these patients cannot tell the two models "
+    "apart.",
+    panels=at_once(differences, as_saved=True),
+    controls=_controls,
+    offered=lambda results: len(results.plan.models) > 1 and results.headline != APPARENT.key,
     place=lambda results: Place.SUPPLEMENT if len(results.plan.contenders) > 1 else Place.ON_REQUEST,
 )

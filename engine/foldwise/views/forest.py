@@ -28,5 +28,10 @@ def forest_plot(
         marks.append(Points(value, y, ink, x_interval=(np.fmin(lower, value), np.fmax(upper, value))))
     ticks = tuple((float(position), label) for position, (label, _, _) in enumerate(lines))
     return Figure(
-        key, title, axis, Axis("", (-0.7, len(lines) - 0.3), ticks, reverse=True), tuple(marks), caption
+        key=key,
+        title=title,
+        x=axis,
+        y=Axis("", (-0.7, len(lines) - 0.3), ticks, reverse=True),
+        marks=tuple(marks),
+        caption=caption,
     )

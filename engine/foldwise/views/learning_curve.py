@@ -106,13 +106,14 @@ def draw_learning_curve(results: Results, settings: Settings) -> Panel:
     floor = max(min(lowest, lead.chance + 0.2), lead.chance - 0.3)
     mixed = MIXED if plan.scheme.key in ("groups", "temporal") else ""
     figure = Figure(
-        "learning-curve",
-        "Learning curve",
-        Axis("Training patients", (0, plan.cohort.patients)),
-        Axis(lead.label, (math.floor(floor * 10 - 0.1) / 10, 1.01)),
-        tuple(marks),
-        f"{lead.label} against the number of training patients, on held-out patients. The dotted line is "
-        f"{front.label} on the training patients themselves. The vertical line is the training size in "
+        key="learning-curve",
+        title="Learning curve",
+        x=Axis("Training patients", (0, plan.cohort.patients)),
+        y=Axis(lead.label, (math.floor(floor * 10 - 0.1) / 10, 1.01)),
+        marks=tuple(marks),
+        caption=f"{lead.label} against the number of training patients, on held-out patients. The dotted "
+        f"line is {front.label} on the training patients themselves. The vertical line is the training size "
+        "in "
         "validation." + mixed,
     )
     return Panel((figure,), _finding(results, front, curves[front], size) + mixed if results.complete else "")
@@ -153,11 +154,12 @@ def _finding(results: Results, model: Entry, curve: LearningCurve, size: int | N
 
 
 LEARNING_CURVE = View(
-    "learning-curve",
-    Topic.OVERFITTING,
-    "Learning curve",
-    "A line that still climbs means more patients would help. A wide gap to the dotted line is overfitting.",
-    at_once(draw_learning_curve),
+    key="learning-curve",
+    topic=Topic.OVERFITTING,
+    title="Learning curve",
+    how_to_read="A line that still climbs means more patients would help. A wide gap to the dotted line is "
+    "overfitting.",
+    panels=at_once(draw_learning_curve),
     place=in_supplement,
     offered=lambda results: any(split.role is SplitRole.LEARNING for split in results.plan.splits),
 )

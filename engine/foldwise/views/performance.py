@@ -119,19 +119,21 @@ def side_by_side(results: Results, settings: Settings) -> Panel:
 
 
 PERFORMANCE = View(
-    "performance",
-    Topic.COMPARISON,
-    "Side by side",
-    "The fall from apparent to validated is overfitting. Point at a heading or a dash to see what it means.",
-    at_once(side_by_side, as_saved=True),
-    _more_measures,
+    key="performance",
+    topic=Topic.COMPARISON,
+    title="Side by side",
+    how_to_read="The fall from apparent to validated is overfitting. Point at a heading or a dash to see "
+    "what it means.",
+    panels=at_once(side_by_side, as_saved=True),
+    controls=_more_measures,
     place=lambda results: Place.MANUSCRIPT,
 )
 ALL_MEASURES = View(
-    "all-measures",
-    Topic.COMPARISON,
-    "All measures",
-    "Everything that a reviewer may ask for, for one model. Point at a name to see what it means.",
-    at_once(all_measures, as_saved=True),
-    _any_model,
+    key="all-measures",
+    topic=Topic.COMPARISON,
+    title="All measures",
+    how_to_read="Everything that a reviewer may ask for, for one model. Point at a name to see what it "
+    "means.",
+    panels=at_once(all_measures, as_saved=True),
+    controls=_any_model,
 )

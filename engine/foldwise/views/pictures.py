@@ -78,12 +78,12 @@ def picture_view(picture: Picture) -> View:
 
     panels = at_once(partial(draw, picture))
     return View(
-        picture.key,
-        picture.topic,
-        picture.title,
-        picture.how_to_read,
-        panels,
-        controls,
-        offered,
+        key=picture.key,
+        topic=picture.topic,
+        title=picture.title,
+        how_to_read=picture.how_to_read,
+        panels=panels,
+        controls=controls,
+        offered=offered,
         place=in_supplement,
     )

@@ -243,13 +243,13 @@ def _place(results: Results) -> Place:
 
 
 PUBLISHED_MODEL = View(
-    "published-model",
-    Topic.PUBLISHED,
-    "Before and after updating",
-    "Prefer the smallest change that mends the model. A new intercept mends risks that are too high or too "
-    "low, and a new slope those that are too extreme. Only a refit can change the ranking.",
-    at_once(draw_published),
-    _controls,
+    key="published-model",
+    topic=Topic.PUBLISHED,
+    title="Before and after updating",
+    how_to_read="Prefer the smallest change that mends the model. A new intercept mends risks that are too "
+    "high or too low, and a new slope those that are too extreme. Only a refit can change the ranking.",
+    panels=at_once(draw_published),
+    controls=_controls,
     offered=lambda results: can_update(results.plan.outcome) and bool(_published(results)),
     place=_place,
 )

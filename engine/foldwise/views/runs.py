@@ -19,7 +19,7 @@ def _names(items: Sequence[str]) -> str:
     return listed(items, most=MOST_NAMED) or NOTHING
 
 
-SETTINGS: dict[str, Callable[[Results], str]] = {
+DATA: dict[str, Callable[[Results], str]] = {
     "File": lambda run: run.data.table.name,
     "External file": lambda run: run.data.external_table.name if run.data.external_table else NOTHING,
     "Outcome": lambda run: run.plan.cohort.target.label,
@@ -28,6 +28,8 @@ SETTINGS: dict[str, Callable[[Results], str]] = {
     "Patients": lambda run: f"{run.plan.cohort.patients:,}",
     "Events": lambda run: NOTHING if run.data.events is None else f"{run.data.events:,}",
     "Predictors": lambda run: f"{len(run.plan.cohort.predictors):,}",
+}
+ANALYSIS: dict[str, Callable[[Results], str]] = {
     "Models": lambda run: _names([model.label for model in run.plan.contenders]),
     "Validation": lambda run: run.plan.description or run.plan.scheme.label,
     "Your model": lambda run: run.quoted.label if run.complete and run.quoted else NOTHING,
@@ -36,11 +38,11 @@ SETTINGS: dict[str, Callable[[Results], str]] = {
 
 def side_by_side(runs: Sequence[Results]) -> Tabulation:
     """A column for each run. A row that is empty for all of them is left out."""
-    lines: dict[str, Sequence[str | Cell]] = {}
-    for heading, text in SETTINGS.items():
-        lines[heading] = [text(run) for run in runs]
-        if heading == "Predictors":
-            lines["Not in every run"] = _own_predictors(runs)
+    lines: dict[str, Sequence[str | Cell]] = {
+        **{heading: [text(run) for run in runs] for heading, text in DATA.items()},
+        "Not in every run": _own_predictors(runs),
+        **{heading: [text(run) for run in runs] for heading, text in ANALYSIS.items()},
+    }
     figures = [_figures(run) for run in runs]
     for heading in dict.fromkeys(heading for own in figures for heading in own):
         lines[heading] = [own.get(heading, NOTHING) for own in figures]

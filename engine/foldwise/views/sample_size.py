@@ -166,13 +166,13 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 SAMPLE_SIZE = View(
-    "sample-size",
-    Topic.OVERFITTING,
-    "Sample size",
-    "Take the anticipated R² from an earlier study, never from this one. Without one, 15% of the largest "
-    "possible value is a cautious guess.",
-    at_once(_draw),
-    _controls,
-    lambda results: advice_for(results.plan) is not None,
+    key="sample-size",
+    topic=Topic.OVERFITTING,
+    title="Sample size",
+    how_to_read="Take the anticipated R² from an earlier study, never from this one. Without one, 15% of the "
+    "largest possible value is a cautious guess.",
+    panels=at_once(_draw),
+    controls=_controls,
+    offered=lambda results: advice_for(results.plan) is not None,
     place=in_supplement,
 )

@@ -162,12 +162,12 @@ def _draw(results: Results, settings: Settings) -> Panel:
 
 
 SUBGROUPS = View(
-    "subgroups",
-    Topic.FAIRNESS,
-    "Subgroups",
-    "Look for a group whose interval lies apart from the others. Among many groups, one will "
+    key="subgroups",
+    topic=Topic.FAIRNESS,
+    title="Subgroups",
+    how_to_read="Look for a group whose interval lies apart from the others. Among many groups, one will "
     "stand out by chance.",
-    at_once(_draw),
-    _controls,
-    lambda results: bool(_columns(results)),
+    panels=at_once(_draw),
+    controls=_controls,
+    offered=lambda results: bool(_columns(results)),
 )

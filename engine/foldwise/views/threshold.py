@@ -56,7 +56,14 @@ def _hundred_patients(shares: list[float], caption: str) -> Figure:
     fate = np.searchsorted(np.round(np.cumsum(shares) * 100), np.arange(100), side="right")
     x, y = np.arange(100.0) % 10, -(np.arange(100.0) // 10)
     marks = tuple(
-        Bars(x[fate == k] + 0.1, x[fate == k] + 0.9, y[fate == k] + 0.1, y[fate == k] + 0.9, ink, label)
+        Bars(
+            x[fate == k] + 0.1,
+            x[fate == k] + 0.9,
+            y[fate == k] + 0.1,
+            y[fate == k] + 0.9,
+            ink=ink,
+            label=label,
+        )
         for k, (label, ink) in enumerate(zip(FATES, FATE_INKS))
     )
     axes = Axis(limits=(0, 10), hidden=True), Axis(limits=(-9, 1), hidden=True)
@@ -183,12 +190,12 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 THRESHOLD = View(
-    "threshold",
-    Topic.DECISIONS,
-    "Choose a threshold",
-    "Slide to the risk at which you would act. A lower threshold finds more events and raises more false "
-    "alarms.",
-    at_once(at_threshold),
-    _controls,
-    lambda results: results.plan.outcome.decisions is not None,
+    key="threshold",
+    topic=Topic.DECISIONS,
+    title="Choose a threshold",
+    how_to_read="Slide to the risk at which you would act. A lower threshold finds more events and raises "
+    "more false alarms.",
+    panels=at_once(at_threshold),
+    controls=_controls,
+    offered=lambda results: results.plan.outcome.decisions is not None,
 )

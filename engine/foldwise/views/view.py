@@ -23,7 +23,7 @@ def in_supplement(results: Results) -> Place:
     return Place.SUPPLEMENT
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class View:
     """`panels` runs off the GUI thread. A view that refits yields a fuller Panel as each fit ends."""
 

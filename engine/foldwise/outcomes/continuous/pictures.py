@@ -55,13 +55,13 @@ def _marks(models: Sequence[Series], quoted: Measure, residuals: bool) -> list[M
 def draw_observed(explained: Measure, slope: Measure, models: Sequence[Series], settings: Settings) -> Panel:
     limits = _span([model.sample.y for model in models])
     figure = Figure(
-        "observed",
-        "Observed against predicted",
-        Axis(_named("Predicted", models), limits),
-        Axis(_named("Observed", models), limits),
-        (diagonal(*limits), *_marks(models, explained, residuals=False)),
-        f"Observed against predicted values, with a lowess curve for each model and its {explained.name} in "
-        "brackets. The diagonal is perfect prediction.",
+        key="observed",
+        title="Observed against predicted",
+        x=Axis(_named("Predicted", models), limits),
+        y=Axis(_named("Observed", models), limits),
+        marks=(diagonal(*limits), *_marks(models, explained, residuals=False)),
+        caption="Observed against predicted values, with a lowess curve for each model and its "
+        f"{explained.name} in brackets. The diagonal is perfect prediction.",
         square=True,
     )
     return Panel((figure,), f"{leader(models, explained)} {slope_finding(models, slope)}".strip())
@@ -69,13 +69,13 @@ def draw_observed(explained: Measure, slope: Measure, models: Sequence[Series], 
 
 def draw_residuals(error: Measure, models: Sequence[Series], settings: Settings) -> Panel:
     figure = Figure(
-        "residuals",
-        "Residuals",
-        Axis(_named("Predicted", models)),
-        Axis("Observed − predicted"),
-        (Rule(y=0), *_marks(models, error, residuals=True)),
-        "Errors against predicted values, with a lowess curve for each model and its mean absolute error "
-        "in brackets.",
+        key="residuals",
+        title="Residuals",
+        x=Axis(_named("Predicted", models)),
+        y=Axis("Observed − predicted"),
+        marks=(Rule(y=0), *_marks(models, error, residuals=True)),
+        caption="Errors against predicted values, with a lowess curve for each model and its mean absolute "
+        "error in brackets.",
     )
     return Panel((figure,), leader(models, error))
 
@@ -92,25 +92,27 @@ def draw_one_model(parts: Sequence[Picture], models: Sequence[Series], settings:
 def pictures(explained: Measure, slope: Measure, error: Measure) -> tuple[Picture, ...]:
     """For any amount, quoting these measures of it."""
     observed = Picture(
-        "observed",
-        Topic.CALIBRATION,
-        "Observed against predicted",
-        "The closer the points lie to the diagonal, the better. A curve off the diagonal shows bias.",
-        partial(draw_observed, explained, slope),
+        key="observed",
+        topic=Topic.CALIBRATION,
+        title="Observed against predicted",
+        how_to_read="The closer the points lie to the diagonal, the better. A curve off the diagonal shows "
+        "bias.",
+        draw=partial(draw_observed, explained, slope),
     )
     residuals = Picture(
-        "residuals",
-        Topic.CALIBRATION,
-        "Residuals",
-        "Errors should scatter evenly around zero. A bend or a funnel shows where a model goes wrong.",
-        partial(draw_residuals, error),
+        key="residuals",
+        topic=Topic.CALIBRATION,
+        title="Residuals",
+        how_to_read="Errors should scatter evenly around zero. A bend or a funnel shows where a model goes "
+        "wrong.",
+        draw=partial(draw_residuals, error),
     )
     detail = Picture(
-        "calibration-detail",
-        Topic.CALIBRATION,
-        "One model in detail",
-        "Where the band misses the dashed line, predictions of that size are off on average.",
-        partial(draw_one_model, (observed, residuals)),
+        key="calibration-detail",
+        topic=Topic.CALIBRATION,
+        title="One model in detail",
+        how_to_read="Where the band misses the dashed line, predictions of that size are off on average.",
+        draw=partial(draw_one_model, (observed, residuals)),
         single=True,
     )
     return observed, residuals, detail

@@ -49,17 +49,19 @@ def draw(model: Regression, settings: Settings) -> Panel:
         for expected, spread in ((ours, dispersion), (theirs, 0))
     )
     figure = Figure(
-        "count-distribution",
-        f"Observed and expected counts: {model.label}",
-        Axis(cohort.target.title),
-        Axis("Patients"),
-        (
-            Bars(values - 0.4, values + 0.4, np.zeros(len(values)), seen, Ink(faint=True), "Observed"),
+        key="count-distribution",
+        title=f"Observed and expected counts: {model.label}",
+        x=Axis(cohort.target.title),
+        y=Axis("Patients"),
+        marks=(
+            Bars(
+                values - 0.4, values + 0.4, np.zeros(len(values)), seen, ink=Ink(faint=True), label="Observed"
+            ),
             Line(values, fitted, model.ink, "Negative binomial"),
             Line(values, plain, Ink(line="dashed"), "Poisson"),
         ),
-        "How many patients have each count, against the numbers expected by the regression and by a Poisson "
-        "model with the same predictors. The highest counts lie outside the plot.",
+        caption="How many patients have each count, against the numbers expected by the regression and by a "
+        "Poisson model with the same predictors. The highest counts lie outside the plot.",
     )
     theta = Cell(number(1 / dispersion), 1 / dispersion) if dispersion else Cell(DASH, hint="It is infinite.")
     table = Tabulation(

@@ -172,19 +172,21 @@ PICTURES = (
     replace(calibration.CALIBRATION, draw=draw_calibration),
     replace(separation.ROC, key="roc-by-class", title="ROC by class", draw=draw_roc_by_class, single=True),
     Picture(
-        "calibration-detail",
-        Topic.CALIBRATION,
-        "Calibration by class",
-        "Each line is one class. Where its band misses the diagonal, the risks of that class are off.",
-        draw_calibration_by_class,
+        key="calibration-detail",
+        topic=Topic.CALIBRATION,
+        title="Calibration by class",
+        how_to_read="Each line is one class. Where its band misses the diagonal, the risks of that class are "
+        "off.",
+        draw=draw_calibration_by_class,
         single=True,
     ),
     Picture(
-        "confusion",
-        Topic.DECISIONS,
-        "Confusion table",
-        "The bold counts are patients who are called right. The others show which classes get mixed up.",
-        draw_confusion,
+        key="confusion",
+        topic=Topic.DECISIONS,
+        title="Confusion table",
+        how_to_read="The bold counts are patients who are called right. The others show which classes get "
+        "mixed up.",
+        draw=draw_confusion,
         single=True,
     ),
 )

@@ -27,7 +27,7 @@ def _require_classes(sample: Sample) -> Ints:
 def _summary(score: Score, sample: Sample) -> Score:
     """Says if classes are missing, and gives a perfect AUC the rarest class's interval."""
     classes = present(sample)
-    note = "Classes that none of these patients has are left out." * (len(classes) < sample.p.shape[1])
+    note = "Classes that none of these patients has are left out." if len(classes) < sample.p.shape[1] else ""
     rarest = float((sample.share @ indicators(sample))[classes].min() / sample.share.sum())
     return replace(score, count=rarest * sample.patients, note=note)
 

@@ -60,7 +60,7 @@ class MulticlassReader:
         shares = (
             f"{name} {count:,} ({percent(count, len(y))})" for name, count in zip(target.classes, counts)
         )
-        return f"{target.label}: {listed(shares)}"
+        return f"{target.label}: {listed(shares, whole=True)}"
 
     def figure(self, target: Target, y: Floats) -> Figure:
         return class_bars(target.title, y, target.classes)

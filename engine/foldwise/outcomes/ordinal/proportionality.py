@@ -14,17 +14,22 @@ from foldwise.exhibits import (
     Line,
     Panel,
     Passage,
-    Picker,
     Points,
     Section,
     Settings,
     Tabulation,
 )
 from foldwise.measures.intervals import ALPHA, Z95
-from foldwise.measures.measure import DASH, number, p_cell
 from foldwise.measures.score import Undefined
 from foldwise.models.model import Weighted
-from foldwise.outcomes.assumption import Assumption, Regression
+from foldwise.outcomes.assumption import (
+    ROWS_AS_INDEPENDENT,
+    TEST_HEADER,
+    Assumption,
+    Regression,
+    chi_square_row,
+    term_picker,
+)
 from foldwise.outcomes.ordinal.brant import FEWEST, UNSTABLE, CutModels, tested_cuts
 from foldwise.outcomes.ordinal.learners import LEARNERS
 from foldwise.prose import Cited
@@ -42,11 +47,11 @@ def _plot(model: Regression, fits: CutModels, cuts: list[int], row: int, common:
     span = (-0.5, len(cuts) - 0.5)
     ticks = tuple((float(at), f"≥ {levels[cut]}") for at, cut in enumerate(cuts))
     return Figure(
-        "proportional-odds-by-cut",
-        f"{name} at each cut: {model.label}",
-        Axis(model.cohort.target.label, span, ticks),
-        Axis("Log odds ratio per SD"),
-        (
+        key="proportional-odds-by-cut",
+        title=f"{name} at each cut: {model.label}",
+        x=Axis(model.cohort.target.label, span, ticks),
+        y=Axis("Log odds ratio per SD"),
+        marks=(
             Line(np.array(span), np.full(2, common), Ink(line="dashed"), "In the model"),
             Points(
                 stable.astype(float),
@@ -56,16 +61,15 @@ def _plot(model: Regression, fits: CutModels, cuts: list[int], row: int, common:
                 y_interval=(value - margin, value + margin),
             ),
         ),
-        "The adjusted log odds ratio for one standard deviation of the term, from a separate logistic model "
-        "of each cut, with its 95% interval.",
+        caption="The adjusted log odds ratio for one standard deviation of the term, from a separate "
+        "logistic model of each cut, with its 95% interval.",
     )
 
 
 def _test_row(name: str, statistic: float, df: int, p: float) -> tuple[str | Cell, ...]:
-    if not df:
-        return name, DASH, DASH, Cell(DASH, hint="Too few patients have it at the different levels.")
-    tone = p_cell(p, "strong" if p < ALPHA else "plain")
-    return name, Cell(number(statistic, 2), statistic), Cell(str(df), df), tone
+    return chi_square_row(
+        name, statistic, df, p, untestable="Too few patients have it at the different levels."
+    )
 
 
 def draw(model: Regression, settings: Settings) -> Panel:
@@ -78,20 +82,18 @@ def draw(model: Regression, settings: Settings) -> Panel:
     fits = CutModels.of(recipe.apply(cohort.x)[np.r_[True, used]], cohort.y, cuts)
     owners = np.array([term.owner for term in terms])
     rows: dict[str, Ints] = {name: 1 + np.flatnonzero(owners == name) for name in owners.tolist()}
-    tests, overall = (
-        {name: fits.test(own) for name, own in rows.items()},
-        fits.test(1 + np.arange(len(terms))),
-    )
+    tests = {name: fits.test(own) for name, own in rows.items()}
+    overall = fits.test(1 + np.arange(len(terms)))
     names = [term.name for term in terms]
     shown = int(np.argmin([fits.test(np.array([1 + j]))[2] for j in range(len(terms))]))
     shown = names.index(str(settings["term"])) if settings["term"] in names else shown
     notes = [f"Brant's tests. Levels are joined so that at least {FEWEST} patients lie between two cuts."]
     if cohort.patients < len(cohort):
-        notes.append("They take a patient's rows as independent, so the P values may be too small.")
+        notes.append(ROWS_AS_INDEPENDENT)
     table = Tabulation(
         "proportional-odds",
         f"Tests of proportional odds: {model.label}",
-        ("Predictor", "Chi-square", "df", "P"),
+        TEST_HEADER,
         (*(_test_row(name, *test) for name, test in tests.items()), _test_row("All together", *overall)),
         tuple(notes),
     )
@@ -112,8 +114,7 @@ def draw(model: Regression, settings: Settings) -> Panel:
 
 
 def _controls(models: Sequence[Regression]) -> tuple[Control, ...]:
-    terms = {term.name: term.name for model in models for term in model.fitted.recipe.describe()}
-    return (Picker("term", "Term", {"": "The one that differs most", **terms}, ""),)
+    return (term_picker(models, "The one that differs most"),)
 
 
 PROPORTIONAL_ODDS = Assumption(

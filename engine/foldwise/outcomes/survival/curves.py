@@ -124,16 +124,16 @@ def curves_figure(key: str, title: str, target: Target, groups: Sequence[Group],
         for time in times
     ]
     return Figure(
-        key,
-        title,
-        Axis(target.time_title, (-0.07 * end, 1.05 * end), tuple((t, number_text(t)) for t in times)),
-        Axis(
+        key=key,
+        title=title,
+        x=Axis(target.time_title, (-0.07 * end, 1.05 * end), tuple((t, number_text(t)) for t in times)),
+        y=Axis(
             "Cumulative incidence" if rising else "Share free of the event",
             (-(len(groups) + 1.5) * row, 1.02 * top),
             tuple((tick, f"{tick:.2g}") for tick in np.linspace(0, top, 6 if top == 1 else 5)),
         ),
-        tuple(marks),
-        f"{'Aalen-Johansen' if rising else 'Kaplan-Meier'} estimates with pointwise 95% confidence "
+        marks=tuple(marks),
+        caption=f"{'Aalen-Johansen' if rising else 'Kaplan-Meier'} estimates with pointwise 95% confidence "
         f"bands{caption}",
         lines=(len(groups) + 1.5 + 1 / ROW_HEIGHT) * 1.2,
     )

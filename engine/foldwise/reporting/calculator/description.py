@@ -17,6 +17,7 @@ from foldwise.measures.measure import decimals
 from foldwise.names import folded
 from foldwise.prediction.final import Card, FinalModel
 from foldwise.prediction.predicting import LIMITS
+from foldwise.prose import joined
 from foldwise.reporting.calculator.workings import (
     Step,
     Workings,
@@ -27,7 +28,7 @@ from foldwise.reporting.calculator.workings import (
     weighted,
 )
 from foldwise.version import VERSION
-from foldwise.wording import brief, listed
+from foldwise.wording import brief
 
 MOST_FIELDS = 100
 POINTS = "Total points"
@@ -60,7 +61,7 @@ class Field:
         if self.is_date:
             return "Give a date."
         return (
-            f"Give a number that is {listed(ends)}." if ends else "Give a plain number, such as 1200 or 1.2."
+            f"Give a number that is {joined(ends)}." if ends else "Give a plain number, such as 1200 or 1.2."
         )
 
 
@@ -197,7 +198,7 @@ def _spans(card: Card, columns: dict[str, Node]) -> tuple[Span, ...]:
 
 def _about(model: FinalModel) -> tuple[str, ...]:
     card = model.card
-    criteria = listed((f"“{describe_filter(rule)}”" for rule in card.choices.filters), most=MOST_FIELDS)
+    criteria = joined([f"“{describe_filter(rule)}”" for rule in card.choices.filters])
     holds = (
         model.privacy
         if card.disclosures

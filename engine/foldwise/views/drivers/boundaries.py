@@ -88,7 +88,14 @@ def _figure(plane: Plane, place: int, name: str, surface: Floats, settings: Sett
         reading += "the ground is orange, and below it where it is blue."
     across, up = (predictor.title for predictor in cohort.predictors)
     caption = f"{name}, fitted afresh to {across} and {up} alone, so not a validated model. {reading}"
-    return Figure(f"boundary-{place}", name, plane.across.axis, plane.up.axis, tuple(marks), caption)
+    return Figure(
+        key=f"boundary-{place}",
+        title=name,
+        x=plane.across.axis,
+        y=plane.up.axis,
+        marks=tuple(marks),
+        caption=caption,
+    )
 
 
 def _scores(results: Results, inputs: BoundaryInputs, key: str, done: dict[Task, Predictions]) -> str:
@@ -122,7 +129,14 @@ def _refits(results: Results, settings: Settings) -> Refits[Task, Predictions]:
     if columns[0] == columns[1]:
         raise Undefined("Both sides have the same predictor. Choose two different ones.")
     pair = tuple(whole.predictors[column] for column in columns)
-    cohort = Cohort(whole.target, pair, whole.x[:, columns], whole.y, whole.patient, whole.rows)
+    cohort = Cohort(
+        target=whole.target,
+        predictors=pair,
+        x=whole.x[:, columns],
+        y=whole.y,
+        patient=whole.patient,
+        rows=whole.rows,
+    )
     offered, names = _on_offer(results), {predictor.name for predictor in pair}
     specs = {key: _narrowed(offered[key], names) for key in (str(settings["left"]), str(settings["right"]))}
     folds = own_folds(plan, FOLDS)
@@ -155,13 +169,13 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 BOUNDARIES = View(
-    "boundaries",
-    Topic.TEACHING,
-    "Decision boundaries",
-    "A straight boundary may miss a real bend. A ragged one, with islands round single patients, has learnt "
-    "noise.",
-    as_they_end(_refits),
-    _controls,
-    lambda results: bool(results.plan.candidates) and len(results.plan.cohort.predictors) > 1,
+    key="boundaries",
+    topic=Topic.TEACHING,
+    title="Decision boundaries",
+    how_to_read="A straight boundary may miss a real bend. A ragged one, with islands round single patients, "
+    "has learnt noise.",
+    panels=as_they_end(_refits),
+    controls=_controls,
+    offered=lambda results: bool(results.plan.candidates) and len(results.plan.cohort.predictors) > 1,
     refits=True,
 )

@@ -162,12 +162,12 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 EFFECTS = View(
-    "effects",
-    Topic.DRIVERS,
-    "Effect of each predictor",
-    "What each model does as one predictor changes and all others are held still. It describes the model, "
-    "not what a treatment would do.",
-    as_they_end(_refits),
-    _controls,
-    lambda results: bool(results.finals),
+    key="effects",
+    topic=Topic.DRIVERS,
+    title="Effect of each predictor",
+    how_to_read="What each model does as one predictor changes and all others are held still. It describes "
+    "the model, not what a treatment would do.",
+    panels=as_they_end(_refits),
+    controls=_controls,
+    offered=lambda results: bool(results.finals),
 )

@@ -144,13 +144,13 @@ def _refits(results: Results, settings: Settings) -> Refits[int, Shuffled]:
 
 
 IMPORTANCE = View(
-    "importance",
-    Topic.DRIVERS,
-    "Importance of predictors",
-    "The further right, the more the model relies on that predictor. Closely related predictors can hide or "
-    "inflate each other, and importance is not cause.",
-    as_they_end(_refits),
-    lambda results: (model_picker(list(results.finals.values())),),
-    lambda results: bool(results.finals),
+    key="importance",
+    topic=Topic.DRIVERS,
+    title="Importance of predictors",
+    how_to_read="The further right, the more the model relies on that predictor. Closely related predictors "
+    "can hide or inflate each other, and importance is not cause.",
+    panels=as_they_end(_refits),
+    controls=lambda results: (model_picker(list(results.finals.values())),),
+    offered=lambda results: bool(results.finals),
     refits=True,
 )

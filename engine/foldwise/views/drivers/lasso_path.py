@@ -103,7 +103,14 @@ def _figure(model: Final, path: Coefficients, step: int) -> Figure:
     if len(path.terms) > MOST_LINES:
         caption += f" Only the first {MOST_LINES} of {len(path.terms):,} are drawn."
     axis, title = complexity_axis("Penalty", grid), f"Coefficient path: {model.label}"
-    return Figure("lasso-path", title, axis, Axis("Standardised coefficient"), tuple(marks), caption)
+    return Figure(
+        key="lasso-path",
+        title=title,
+        x=axis,
+        y=Axis("Standardised coefficient"),
+        marks=tuple(marks),
+        caption=caption,
+    )
 
 
 def _table(
@@ -171,12 +178,12 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 LASSO_PATH = View(
-    "lasso-path",
-    Topic.DRIVERS,
-    "Lasso path",
-    "As the penalty eases, predictors enter one by one. The slider only explores: it changes neither the "
-    "final model nor any validated figure.",
-    as_they_end(_refits),
-    _controls,
-    lambda results: bool(_sparse(results)),
+    key="lasso-path",
+    topic=Topic.DRIVERS,
+    title="Lasso path",
+    how_to_read="As the penalty eases, predictors enter one by one. The slider only explores: it changes "
+    "neither the final model nor any validated figure.",
+    panels=as_they_end(_refits),
+    controls=_controls,
+    offered=lambda results: bool(_sparse(results)),
 )

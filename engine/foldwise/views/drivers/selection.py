@@ -57,29 +57,29 @@ def _draw(results: Results, settings: Settings) -> Panel:
     groups = ((inside, model.ink, "In the final model"), (~inside, Ink(), "Not in it"))
     rest = len(kept.shares) - len(names)
     figure = Figure(
-        "selection",
-        f"Predictors kept: {model.label}",
-        Axis("Training sets that kept it (%)", (0, 100)),
-        Axis("", (-0.7, len(names) - 0.3), tuple(zip(line.tolist(), names)), reverse=True),
-        tuple(
-            Bars(0 * share[own], share[own], line[own] - 0.35, line[own] + 0.35, ink, label)
+        key="selection",
+        title=f"Predictors kept: {model.label}",
+        x=Axis("Training sets that kept it (%)", (0, 100)),
+        y=Axis("", (-0.7, len(names) - 0.3), tuple(zip(line.tolist(), names)), reverse=True),
+        marks=tuple(
+            Bars(0 * share[own], share[own], line[own] - 0.35, line[own] + 0.35, ink=ink, label=label)
             for own, ink, label in groups
             if own.any()
         ),
-        f"How often {model.label} kept each predictor in the {kept.folds:,} training sets of validation."
-        + (f" Not shown: {counted(rest, 'predictor')} kept no more often." if rest else ""),
+        caption=f"How often {model.label} kept each predictor in the {kept.folds:,} training sets of "
+        "validation." + (f" Not shown: {counted(rest, 'predictor')} kept no more often." if rest else ""),
     )
     return Panel((figure,), kept.sentence)
 
 
 SELECTION = View(
-    "selection",
-    Topic.DRIVERS,
-    "Predictors kept",
-    "A predictor that comes and goes is in the final model partly by luck. Training sets overlap, so a new "
-    "study would agree less than these do.",
-    at_once(_draw),
-    lambda results: (model_picker(_selecting(results)),),
-    lambda results: bool(_selecting(results)) and has_folds(results),
+    key="selection",
+    topic=Topic.DRIVERS,
+    title="Predictors kept",
+    how_to_read="A predictor that comes and goes is in the final model partly by luck. Training sets "
+    "overlap, so a new study would agree less than these do.",
+    panels=at_once(_draw),
+    controls=lambda results: (model_picker(_selecting(results)),),
+    offered=lambda results: bool(_selecting(results)) and has_folds(results),
     place=in_supplement,
 )

@@ -38,6 +38,8 @@ LEFT, RIGHT = (0.0, 0.5), (1.0, 0.5)  # anchors of text
 BANDS_AT, POINTS_AT, TOTALS_AT = 3, 52, 60
 ITEM_LETTERS, HEADING_LETTERS, CARD_LETTERS = 42, 26, 92
 LINE_HEIGHT = 1.2
+LEAST_RISK = 0.01  # that a card states
+WHOLE_PERCENTS_FROM = 0.1
 FEW = "*"
 FEW_NOTE = f"{FEW} Fewer than {SMALLEST_BAND} patients scored so far out, so the figure is an extrapolation."
 RULE, FAINT_RULE = Ink(line="solid"), Ink(faint=True, line="solid")
@@ -52,7 +54,11 @@ def _rows_of(scale: Scale) -> dict[str, int]:
 
 
 def _risk(risk: float) -> str:
-    return "<1%" if risk < 0.01 else ">99%" if risk > 0.99 else f"{risk:.1%}" if risk < 0.1 else f"{risk:.0%}"
+    if risk < LEAST_RISK:
+        return f"<{LEAST_RISK:.0%}"
+    if risk > 1 - LEAST_RISK:
+        return f">{1 - LEAST_RISK:.0%}"
+    return f"{risk:.1%}" if risk < WHOLE_PERCENTS_FROM else f"{risk:.0%}"
 
 
 def _predictions(card: ScoreCard, cohort: Cohort) -> Tabulation:
@@ -129,12 +135,12 @@ def _figure(card: ScoreCard, totals: Tabulation, model: Entry, performance: str)
         written = _lines(note, CARD_LETTERS, 0, line + 1)
         marks, line = [*marks, *written], line + len(written)
     return Figure(
-        "score-card",
-        model.label,
-        Axis(limits=(-1, 101), hidden=True),
-        Axis(limits=(-0.8, line + 0.8), hidden=True, reverse=True),
-        tuple(marks),
-        f"Add up the points that apply to the patient, and look up the total{where}.",
+        key="score-card",
+        title=model.label,
+        x=Axis(limits=(-1, 101), hidden=True),
+        y=Axis(limits=(-0.8, line + 0.8), hidden=True, reverse=True),
+        marks=tuple(marks),
+        caption=f"Add up the points that apply to the patient, and look up the total{where}.",
         lines=LINE_HEIGHT * (line + 2),
     )
 
@@ -173,13 +179,13 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 SCORE_CARD = View(
-    "score-card",
-    Topic.USE,
-    "Bedside score",
-    "Items, cut-points and points were chosen afresh in every training set, so the validated figures allow "
-    "for choosing them.",
-    at_once(_draw, as_saved=True),
-    _controls,
-    lambda results: bool(_scores(results)),
+    key="score-card",
+    topic=Topic.USE,
+    title="Bedside score",
+    how_to_read="Items, cut-points and points were chosen afresh in every training set, so the validated "
+    "figures allow for choosing them.",
+    panels=at_once(_draw, as_saved=True),
+    controls=_controls,
+    offered=lambda results: bool(_scores(results)),
     place=lambda results: Place.MANUSCRIPT,
 )

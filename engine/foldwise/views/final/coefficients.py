@@ -124,7 +124,9 @@ def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) 
     used = Counter(name for term in equation.terms for name in term.predictors)
     gaps = np.isnan(cohort.x[:, [each.name in used for each in cohort.predictors]]).any()
     references = listed(
-        (f"{equation.titles[name]} = {level}" for name, level in equation.references.items()), most=30
+        (f"{equation.titles[name]} = {level}" for name, level in equation.references.items()),
+        most=30,
+        whole=True,
     )
     tests = "Wald tests" if LINKS[equation.link].ratio else "Student's t"
     notes = {

@@ -14,11 +14,11 @@ from foldwise.models.ranges import COVERAGE
 from foldwise.models.recipe import Recipe
 from foldwise.models.regression_imputation import ROUNDS
 from foldwise.models.terms import Curve, Term
+from foldwise.prose import joined
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.equation_view import equation_view
 from foldwise.views.voice import outcome_words
-from foldwise.wording import listed
 
 DIGITS = 7
 MOST_WRITTEN_TERMS = 30
@@ -116,9 +116,9 @@ def _inputs_table(model: Entry, equation: Equation) -> Tabulation:
         if curve.cuts:
             return "Steps: a term with ≥ is 1 if true and 0 if not"
         if curve.breaks:
-            breaks = listed(map(exact, curve.breaks), most=len(curve.breaks))
+            breaks = joined([*map(exact, curve.breaks)])
             return f"Straight between {breaks}, and level beyond"
-        knots = listed(map(exact, curve.knots), most=len(curve.knots))
+        knots = joined([*map(exact, curve.knots)])
         return (
             f"Restricted cubic spline of {curve.name(equation.titles[name])}, knots at {knots}"
             if knots
@@ -172,7 +172,7 @@ def _amount_lines(fitted: Fitted) -> list[str]:
             f"× size, where size = {size}."
         )
         if ends:
-            lines.append(f"Each end of the range is {listed(ends)}.")
+            lines.append(f"Each end of the range is {joined(ends)}.")
     return lines
 
 

@@ -32,11 +32,11 @@ def equation_view(
         return (model_picker(list(equations(results))),)
 
     return View(
-        key,
-        topic,
-        title,
-        how_to_read,
-        at_once(panel, as_saved=True),
-        controls,
-        lambda results: bool(equations(results)),
+        key=key,
+        topic=topic,
+        title=title,
+        how_to_read=how_to_read,
+        panels=at_once(panel, as_saved=True),
+        controls=controls,
+        offered=lambda results: bool(equations(results)),
     )

@@ -192,13 +192,13 @@ def draw_nomogram(results: Results, model: Entry, equation: Equation) -> Panel:
     rulers = rulers_of(results.final(model.key).fitted, cohort)
     names = tuple((float(row), ruler.name) for row, ruler in enumerate(rulers))
     figure = Figure(
-        "nomogram",
-        f"Nomogram: {model.label}",
-        Axis(limits=(-3, 103), hidden=True),
-        Axis("", (-0.6, len(rulers) - 0.5), names, reverse=True),
-        tuple(mark for row, ruler in enumerate(rulers) for mark in _marks(ruler, row)),
-        f"Predicts “{outcome_words(cohort.target)}”. Read each predictor's points off the top ruler, add "
-        "them up, and read the prediction under the total. The rulers span the values seen in "
+        key="nomogram",
+        title=f"Nomogram: {model.label}",
+        x=Axis(limits=(-3, 103), hidden=True),
+        y=Axis("", (-0.6, len(rulers) - 0.5), names, reverse=True),
+        marks=tuple(mark for row, ruler in enumerate(rulers) for mark in _marks(ruler, row)),
+        caption=f"Predicts “{outcome_words(cohort.target)}”. Read each predictor's points off the top ruler, "
+        "add them up, and read the prediction under the total. The rulers span the values seen in "
         "development, or as far as a number has an effect. An effect that turns has a ruler for each "
         "direction.",
         lines=LINES_A_RULER * len(rulers),

@@ -91,12 +91,12 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 IMPUTED_VALUES = View(
-    "imputed-values",
-    Topic.MISSING,
-    "Imputed values",
-    "Imputed values should be plausible. They may differ from the recorded ones, since patients with gaps "
-    "are often sicker or healthier than the rest.",
-    at_once(draw_imputed),
-    _controls,
-    lambda results: bool(results.plan.candidates and _incomplete(results.plan.cohort)),
+    key="imputed-values",
+    topic=Topic.MISSING,
+    title="Imputed values",
+    how_to_read="Imputed values should be plausible. They may differ from the recorded ones, since patients "
+    "with gaps are often sicker or healthier than the rest.",
+    panels=at_once(draw_imputed),
+    controls=_controls,
+    offered=lambda results: bool(results.plan.candidates and _incomplete(results.plan.cohort)),
 )

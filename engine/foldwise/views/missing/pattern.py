@@ -75,12 +75,12 @@ def draw_pattern(results: Results, settings: Settings) -> Panel:
 
 
 MISSING_PATTERN = View(
-    "missing-pattern",
-    Topic.MISSING,
-    "Who has gaps",
-    "Predictors that go missing together show as blocks. If patients with gaps differ from the others, the "
-    "gaps are not down to chance alone.",
-    at_once(draw_pattern, as_saved=True),
+    key="missing-pattern",
+    topic=Topic.MISSING,
+    title="Who has gaps",
+    how_to_read="Predictors that go missing together show as blocks. If patients with gaps differ from the "
+    "others, the gaps are not down to chance alone.",
+    panels=at_once(draw_pattern, as_saved=True),
     offered=lambda results: results.plan.prepared is not None and has_gaps(results),
     place=in_supplement,
 )

@@ -166,13 +166,13 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 MISSING_HANDLING = View(
-    "missing-handling",
-    Topic.MISSING,
-    "Each way compared",
-    "The analysis is repeated under each way of handling the gaps. If the figures agree, the choice hardly "
-    "matters. Do not pick the way that looks best.",
-    as_they_end(_prepare),
-    _controls,
-    lambda results: bool(results.finals) and has_gaps(results),
+    key="missing-handling",
+    topic=Topic.MISSING,
+    title="Each way compared",
+    how_to_read="The analysis is repeated under each way of handling the gaps. If the figures agree, the "
+    "choice hardly matters. Do not pick the way that looks best.",
+    panels=as_they_end(_prepare),
+    controls=_controls,
+    offered=lambda results: bool(results.finals) and has_gaps(results),
     refits=True,
 )

@@ -88,15 +88,15 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
     parts = {"Held-out error": error, "Variance": variance, "Noise + squared bias": error - variance}
     chosen = Rule(x=tuning.value, label=f"Chosen: {brief(tuning.value)}")
     figure = Figure(
-        "bias-variance",
-        f"Bias and variance: {model.label}",
-        complexity_axis(tuning.label, tuning.grid, tuning.log),
-        Axis(name, (0, 1.12 * float(error.max()))),
-        (*part_lines(tuning.grid, model.ink, parts), chosen),
-        f"{name} of {model.label} on the patients left out of {len(fits)} bootstrap refits, divided into the "
-        "variance of the predictions and the remainder. Noise and squared bias cannot be told apart without "
-        "knowing the truth. A resample holds about 63% of the patients, so the error is somewhat higher than "
-        "the final model's.",
+        key="bias-variance",
+        title=f"Bias and variance: {model.label}",
+        x=complexity_axis(tuning.label, tuning.grid, tuning.log),
+        y=Axis(name, (0, 1.12 * float(error.max()))),
+        marks=(*part_lines(tuning.grid, model.ink, parts), chosen),
+        caption=f"{name} of {model.label} on the patients left out of {len(fits)} bootstrap refits, divided "
+        "into the variance of the predictions and the remainder. Noise and squared bias cannot be told apart "
+        "without knowing the truth. A resample holds about 63% of the patients, so the error is somewhat "
+        "higher than the final model's.",
     )
     floor = float((error - variance).min())
     excess = dict(
@@ -106,12 +106,12 @@ def _draw(model: Final, cohort: Cohort, observed: Observed, fits: dict[int, OutO
         )
     )
     closer = Figure(
-        "bias-variance-closer",
-        "The trade-off, magnified",
-        figure.x,
-        Axis(f"{name} above the floor"),
-        (*part_lines(tuning.grid, model.ink, excess), chosen),
-        f"The parts of the {name} of {model.label}, less the lowest noise + squared bias on the grid "
+        key="bias-variance-closer",
+        title="The trade-off, magnified",
+        x=figure.x,
+        y=Axis(f"{name} above the floor"),
+        marks=(*part_lines(tuning.grid, model.ink, excess), chosen),
+        caption=f"The parts of the {name} of {model.label}, less the lowest noise + squared bias on the grid "
         f"({brief(floor)}), which takes off the noise.",
     )
     share = variance / np.maximum(error, np.finfo(float).tiny)
@@ -133,13 +133,14 @@ def _refits(results: Results, settings: Settings) -> Refits[int, OutOfBag]:
 
 
 BIAS_VARIANCE = View(
-    "bias-variance",
-    Topic.TEACHING,
-    "Bias and variance",
-    "Variance is error from the luck of the sample: more patients or a simpler model reduce it. The rest is "
-    "noise, which only better predictors reduce, and bias, from a model too simple for the truth.",
-    as_they_end(_refits),
-    lambda results: (model_picker(tuned(results)),),
-    lambda results: bool(tuned(results)),
+    key="bias-variance",
+    topic=Topic.TEACHING,
+    title="Bias and variance",
+    how_to_read="Variance is error from the luck of the sample: more patients or a simpler model reduce it. "
+    "The rest is noise, which only better predictors reduce, and bias, from a model too simple for the "
+    "truth.",
+    panels=as_they_end(_refits),
+    controls=lambda results: (model_picker(tuned(results)),),
+    offered=lambda results: bool(tuned(results)),
     refits=True,
 )

@@ -45,14 +45,14 @@ def _draw(results: Results, settings: Settings) -> Panel:
     )
     limits = float(min(training.min(), lower.min())), float(min(upper.max(), HEADROOM * upper[0]))
     figure = Figure(
-        "complexity",
-        f"Complexity curve: {model.label}",
-        complexity_axis(tuning.label, grid, tuning.log),
-        Axis(tuning.loss_label, limits),
-        marks,
-        f"{tuning.loss_label} of {model.label} along its tuning grid, on the training patients and on those "
-        "held out while the final model was tuned (band: one standard error). The lowest point was picked "
-        "from this curve, so it is not a validated figure.",
+        key="complexity",
+        title=f"Complexity curve: {model.label}",
+        x=complexity_axis(tuning.label, grid, tuning.log),
+        y=Axis(tuning.loss_label, limits),
+        marks=marks,
+        caption=f"{tuning.loss_label} of {model.label} along its tuning grid, on the training patients and "
+        "on those held out while the final model was tuned (band: one standard error). The lowest point was "
+        "picked from this curve, so it is not a validated figure.",
     )
     return Panel(
         (figure,),
@@ -72,12 +72,12 @@ def _reading(tuning: Tuning) -> str:
 
 
 COMPLEXITY = View(
-    "complexity",
-    Topic.OVERFITTING,
-    "Complexity curve",
-    "Error on the training patients falls as a model grows more complex. Where error on held-out patients "
-    "turns upwards, it has begun to fit noise.",
-    at_once(_draw),
-    lambda results: (model_picker(tuned(results)),),
-    lambda results: bool(tuned(results)),
+    key="complexity",
+    topic=Topic.OVERFITTING,
+    title="Complexity curve",
+    how_to_read="Error on the training patients falls as a model grows more complex. Where error on held-out "
+    "patients turns upwards, it has begun to fit noise.",
+    panels=at_once(_draw),
+    controls=lambda results: (model_picker(tuned(results)),),
+    offered=lambda results: bool(tuned(results)),
 )

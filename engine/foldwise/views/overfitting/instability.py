@@ -69,27 +69,28 @@ def _draw(
     final = f"Predicted {noun}, final model"
     source = f"{len(fits)} bootstrap refits of {model.label}, each with its own tuning and selection"
     scatter = Figure(
-        "instability",
-        f"Instability of predictions: {model.label}",
-        Axis(final, limits),
-        Axis(f"Predicted {noun}, refitted models", limits),
-        (
+        key="instability",
+        title=f"Instability of predictions: {model.label}",
+        x=Axis(final, limits),
+        y=Axis(f"Predicted {noun}, refitted models", limits),
+        marks=(
             Points(original[patient], dots, replace(model.ink, faint=True), small=True),
             Band(centre, lower, upper, edge),
             *(Line(centre, end, edge, "95% of refits") for end in (lower, upper)),
             diagonal(*limits),
         ),
-        f"Each patient's predicted {noun} of {quantity.of} from the final model, against that from {source}. "
-        "The dots are a sample of these predictions.",
+        caption=f"Each patient's predicted {noun} of {quantity.of} from the final model, against that from "
+        f"{source}. The dots are a sample of these predictions.",
         square=True,
     )
     index = Figure(
-        "instability-index",
-        "Average change for each patient",
-        Axis(final),
-        Axis("Mean absolute difference", (0, 1.05 * float(moves.max()))),
-        (Points(original, moves, model.ink, small=True), Rule(y=average, label="Average")),
-        f"Mean absolute difference between each patient's final predicted {noun} and that from {source}.",
+        key="instability-index",
+        title="Average change for each patient",
+        x=Axis(final),
+        y=Axis("Mean absolute difference", (0, 1.05 * float(moves.max()))),
+        marks=(Points(original, moves, model.ink, small=True), Rule(y=average, label="Average")),
+        caption=f"Mean absolute difference between each patient's final predicted {noun} and that from "
+        f"{source}.",
         square=True,
     )
     middle, text = np.abs(centre - np.median(original)).argmin(), quantity.text
@@ -120,13 +121,13 @@ def _controls(results: Results) -> tuple[Control, ...]:
 
 
 INSTABILITY = View(
-    "instability",
-    Topic.OVERFITTING,
-    "Stability of predictions",
-    "Each refit is a model that you might have got from other patients like yours. The wider the band, the "
-    "less one prediction can be relied on.",
-    as_they_end(_refits),
-    _controls,
-    lambda results: bool(results.finals),
+    key="instability",
+    topic=Topic.OVERFITTING,
+    title="Stability of predictions",
+    how_to_read="Each refit is a model that you might have got from other patients like yours. The wider the "
+    "band, the less one prediction can be relied on.",
+    panels=as_they_end(_refits),
+    controls=_controls,
+    offered=lambda results: bool(results.finals),
     refits=True,
 )

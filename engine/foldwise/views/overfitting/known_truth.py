@@ -79,7 +79,14 @@ def simulate(design: tuple[int, int], study: int) -> Simulated:
     rng, rows = random_for(seed, "known truth", study), np.arange(patients)
     age = rng.uniform(AGES[0], AGES[-1], patients)
     marker, new_marker = (rng.normal(truth(ages), NOISE_SD) for ages in (age, AGES))
-    cohort = Cohort(Target("continuous", "", ""), (Predictor("Age"),), age[:, None], marker, rows, rows)
+    cohort = Cohort(
+        target=Target("continuous", "", ""),
+        predictors=(Predictor("Age"),),
+        x=age[:, None],
+        y=marker,
+        patient=rows,
+        rows=rows,
+    )
     learners = OUTCOMES[cohort.target.kind].learners
     paths = [fit_path(learners[key], ModelSpec(key), cohort, seed, NEIGHBOURS) for key in ("knn", "linear")]
     own, curves = (np.concatenate([path.predict(ages[:, None]) for path in paths]) for ages in (age, AGES))
@@ -95,36 +102,36 @@ def _name(at: int) -> str:
 def _fits(studies: list[Simulated], at: int) -> Figure:
     first, pale = studies[0].cohort, Ink(0, faint=True, line="solid")
     return Figure(
-        "known-truth-fits",
-        f"{_name(at)}, in repeated studies",
-        Axis("Age (synthetic patients)"),
-        Axis("Blood marker", (25, 80)),
-        (
+        key="known-truth-fits",
+        title=f"{_name(at)}, in repeated studies",
+        x=Axis("Age (synthetic patients)"),
+        y=Axis("Blood marker", (25, 80)),
+        marks=(
             Points(first.x[:, 0], first.y, Ink(), "One study's patients", small=True),
             Line(AGES, studies[0].curves[at], pale, "Each study's fit"),
             *(Line(AGES, study.curves[at], pale) for study in studies[1:STUDIES_DRAWN]),
             Line(AGES, np.mean([s.curves[at] for s in studies], axis=0), Ink(0, line="solid"), "Average fit"),
             Line(AGES, truth(AGES), Ink(1, line="dashed"), "Truth"),
         ),
-        f"{SYNTHETIC}: studies of {len(first)} patients drawn from one known curve. The distance from the "
-        "average fit to the truth is bias; the scatter of the fits is variance.",
+        caption=f"{SYNTHETIC}: studies of {len(first)} patients drawn from one known curve. The distance "
+        "from the average fit to the truth is bias; the scatter of the fits is variance.",
     )
 
 
 def _trade_off(parts: Parts, studies: int, at: int) -> Figure:
     lines = {"Test error": parts.test_error, "Variance": parts.variance, "Squared bias": parts.squared_bias}
     return Figure(
-        "known-truth-errors",
-        "Noise, bias and variance",
-        complexity_axis("Neighbours (k)", NEIGHBOURS),
-        Axis("Mean squared error", (0, 1.1 * float(parts.test_error.max()))),
-        (
+        key="known-truth-errors",
+        title="Noise, bias and variance",
+        x=complexity_axis("Neighbours (k)", NEIGHBOURS),
+        y=Axis("Mean squared error", (0, 1.1 * float(parts.test_error.max()))),
+        marks=(
             *part_lines(NEIGHBOURS, Ink(0), {label: values[:LINEAR] for label, values in lines.items()}),
             Line(NEIGHBOURS, np.full(LINEAR, NOISE_SD**2), Ink(), "Noise"),
             Line(NEIGHBOURS, parts.training_error[:LINEAR], Ink(1, line="solid"), "Training error"),
             Rule(x=NEIGHBOURS[at], label=f"k = {NEIGHBOURS[at]:.0f}"),
         ),
-        f"{SYNTHETIC}: the error of nearest neighbours, averaged over {studies} simulated studies.",
+        caption=f"{SYNTHETIC}: the error of nearest neighbours, averaged over {studies} simulated studies.",
     )
 
 
@@ -172,13 +179,13 @@ def _refits(results: Results, settings: Settings) -> Refits[int, Simulated]:
 
 
 KNOWN_TRUTH = View(
-    "known-truth",
-    Topic.TEACHING,
-    "Simulated example",
-    "A lesson on imaginary patients. With many neighbours the fits agree but miss the truth (bias); with few "
-    "they are right on average but scatter (variance).",
-    as_they_end(_refits),
-    lambda results: (
+    key="known-truth",
+    topic=Topic.TEACHING,
+    title="Simulated example",
+    how_to_read="A lesson on imaginary patients. With many neighbours the fits agree but miss the truth "
+    "(bias); with few they are right on average but scatter (variance).",
+    panels=as_they_end(_refits),
+    controls=lambda results: (
         Slider(
             "neighbours",
             "Neighbours (k)",
@@ -188,6 +195,6 @@ KNOWN_TRUTH = View(
         ),
         Picker("patients", "Patients a study", {size: size for size in ("60", "100", "400")}, "100"),
     ),
-    lambda results: bool(results.plan.candidates),
+    offered=lambda results: bool(results.plan.candidates),
     refits=True,
 )

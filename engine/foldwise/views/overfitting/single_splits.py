@@ -75,12 +75,12 @@ def _draw(results: Results, models: list[Final], measure: Measure, done: dict[Ta
     ticks = tuple((float(line), model.label) for line, model in enumerate(models))
     splits = len({number for number, _ in done})
     figure = Figure(
-        "single-splits",
-        f"{measure.label} in single splits",
-        Axis(measure.label),
-        Axis("", (-0.6, len(models) - 0.4), ticks, reverse=True),
-        tuple(marks),
-        f"Each dot is {measure.label} in the test set of one of {splits} random, "
+        key="single-splits",
+        title=f"{measure.label} in single splits",
+        x=Axis(measure.label),
+        y=Axis("", (-0.6, len(models) - 0.4), ticks, reverse=True),
+        marks=tuple(marks),
+        caption=f"Each dot is {measure.label} in the test set of one of {splits} random, "
         f"stratified splits ({1 - TEST_SHARE:.0%} training, {TEST_SHARE:.0%} test). Beneath is the figure "
         f"from {results.plan.design.description}.",
     )
@@ -116,13 +116,15 @@ def _refits(results: Results, settings: Settings) -> Refits[Task, Scores]:
 
 
 SINGLE_SPLITS = View(
-    "single-splits",
-    Topic.TEACHING,
-    "Luck of a single split",
-    "Each dot is what a study with one training set and one test set might have reported from these same "
-    "patients. Their spread is why validation averages over many.",
-    as_they_end(_refits),
-    lambda results: (measure_picker([each for each in results.plan.outcome.main if each.correctable]),),
-    lambda results: VALIDATED in results.columns and bool(results.finals),
+    key="single-splits",
+    topic=Topic.TEACHING,
+    title="Luck of a single split",
+    how_to_read="Each dot is what a study with one training set and one test set might have reported from "
+    "these same patients. Their spread is why validation averages over many.",
+    panels=as_they_end(_refits),
+    controls=lambda results: (
+        measure_picker([each for each in results.plan.outcome.main if each.correctable]),
+    ),
+    offered=lambda results: VALIDATED in results.columns and bool(results.finals),
     refits=True,
 )

@@ -169,17 +169,19 @@ def gap_finding(gap: Estimate, by_chance: Estimate) -> str:
 
 
 CALIBRATION = Picture(
-    "calibration",
-    Topic.CALIBRATION,
-    "Calibration curves",
-    "On the diagonal, risks can be taken at face value. Below it they are too high; above it, too low.",
-    draw_calibration,
+    key="calibration",
+    topic=Topic.CALIBRATION,
+    title="Calibration curves",
+    how_to_read="On the diagonal, risks can be taken at face value. Below it they are too high; above it, "
+    "too low.",
+    draw=draw_calibration,
 )
 CALIBRATION_DETAIL = Picture(
-    "calibration-detail",
-    Topic.CALIBRATION,
-    "One model in detail",
-    "Each point is a tenth of the patients. Where its interval misses the diagonal, those risks are off.",
-    draw_calibration_detail,
+    key="calibration-detail",
+    topic=Topic.CALIBRATION,
+    title="One model in detail",
+    how_to_read="Each point is a tenth of the patients. Where its interval misses the diagonal, those risks "
+    "are off.",
+    draw=draw_calibration_detail,
     single=True,
 )

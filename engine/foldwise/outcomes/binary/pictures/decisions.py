@@ -51,16 +51,16 @@ def draw_decision_curve(models: Sequence[Series], settings: Settings) -> Panel:
     ]
     marks += [Line(thresholds, benefit, model.ink, model.label) for model, benefit in zip(models, benefits)]
     figure = Figure(
-        "decision-curve",
-        "Decision curve",
-        Axis(
+        key="decision-curve",
+        title="Decision curve",
+        x=Axis(
             "Threshold risk for treatment",
             (0, min(thresholds[-1], math.ceil(useful.max(initial=0) * 10 * scale + 1) / 10 / scale)),
         ),
-        Axis("Net benefit", (-0.15 * height, 1.05 * height)),
-        tuple(marks),
-        "Net benefit of treating patients whose predicted risk reaches each threshold, against treating "
-        "everyone and treating no one.",
+        y=Axis("Net benefit", (-0.15 * height, 1.05 * height)),
+        marks=tuple(marks),
+        caption="Net benefit of treating patients whose predicted risk reaches each threshold, against "
+        "treating everyone and treating no one.",
     )
     return Panel((figure,), _finding(models[0]))
 
@@ -73,9 +73,10 @@ def _finding(model: Series) -> str:
 
 
 DECISION_CURVE = Picture(
-    "decision-curve",
-    Topic.DECISIONS,
-    "Decision curve",
-    "Find the risk at which you would act. A model helps there only if its line is above both grey lines.",
-    draw_decision_curve,
+    key="decision-curve",
+    topic=Topic.DECISIONS,
+    title="Decision curve",
+    how_to_read="Find the risk at which you would act. A model helps there only if its line is above both "
+    "grey lines.",
+    draw=draw_decision_curve,
 )

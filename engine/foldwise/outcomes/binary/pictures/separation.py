@@ -37,12 +37,12 @@ def draw_precision_recall(models: Sequence[Series], settings: Settings) -> Panel
     ]
     marks += [Rule(y=prevalence(model.sample).value, label="Chance") for model in models[:1]]
     figure = Figure(
-        "precision-recall",
-        "Precision-recall curve",
-        Axis("Recall (sensitivity)", UNIT),
-        Axis("Precision (PPV)", UNIT),
-        tuple(marks),
-        "Precision against recall over all thresholds, with the area under each curve in brackets.",
+        key="precision-recall",
+        title="Precision-recall curve",
+        x=Axis("Recall (sensitivity)", UNIT),
+        y=Axis("Precision (PPV)", UNIT),
+        marks=tuple(marks),
+        caption="Precision against recall over all thresholds, with the area under each curve in brackets.",
         square=True,
     )
     return Panel((figure,), leader(models, AVERAGE_PRECISION))
@@ -64,12 +64,12 @@ def draw_risks_by_outcome(models: Sequence[Series], settings: Settings) -> Panel
             Points(np.array([float(outcome)]), np.array([np.average(risks, weights=weight)]), solid),
         ]
     figure = Figure(
-        "risks-by-outcome",
-        f"Risks by outcome: {model.label}",
-        Axis(sample.target.title, (-0.6, 1.6), tuple(enumerate(sample.target.classes))),
-        Axis("Predicted risk", UNIT),
-        tuple(marks),
-        "Predicted risks by outcome. Boxes show the median and quartiles, whiskers the 5th and 95th "
+        key="risks-by-outcome",
+        title=f"Risks by outcome: {model.label}",
+        x=Axis(sample.target.title, (-0.6, 1.6), tuple(enumerate(sample.target.classes))),
+        y=Axis("Predicted risk", UNIT),
+        marks=tuple(marks),
+        caption="Predicted risks by outcome. Boxes show the median and quartiles, whiskers the 5th and 95th "
         "centiles, and points the mean.",
     )
     gap = DISCRIMINATION_SLOPE.text(model.estimate(DISCRIMINATION_SLOPE))
@@ -77,26 +77,28 @@ def draw_risks_by_outcome(models: Sequence[Series], settings: Settings) -> Panel
 
 
 ROC = Picture(
-    "roc",
-    Topic.SEPARATION,
-    "ROC curve",
-    "The nearer a curve comes to the top left corner, the better it separates. The diagonal is a coin toss.",
-    draw_roc,
+    key="roc",
+    topic=Topic.SEPARATION,
+    title="ROC curve",
+    how_to_read="The nearer a curve comes to the top left corner, the better it separates. The diagonal is a "
+    "coin toss.",
+    draw=draw_roc,
     ranks_only=True,
 )
 RISKS_BY_OUTCOME = Picture(
-    "risks-by-outcome",
-    Topic.SEPARATION,
-    "Risks by outcome",
-    "The less the two boxes overlap, the better the model separates patients.",
-    draw_risks_by_outcome,
+    key="risks-by-outcome",
+    topic=Topic.SEPARATION,
+    title="Risks by outcome",
+    how_to_read="The less the two boxes overlap, the better the model separates patients.",
+    draw=draw_risks_by_outcome,
     single=True,
 )
 PRECISION_RECALL = Picture(
-    "precision-recall",
-    Topic.SEPARATION,
-    "Precision and recall",
-    "To find more of the events (right), you must accept more false alarms (down). Higher is better.",
-    draw_precision_recall,
+    key="precision-recall",
+    topic=Topic.SEPARATION,
+    title="Precision and recall",
+    how_to_read="To find more of the events (right), you must accept more false alarms (down). Higher is "
+    "better.",
+    draw=draw_precision_recall,
     ranks_only=True,
 )

@@ -23,10 +23,17 @@ from foldwise.exhibits import (
     Tabulation,
 )
 from foldwise.measures.intervals import ALPHA, Z95
-from foldwise.measures.measure import DASH, number, p_cell, p_phrase
+from foldwise.measures.measure import p_phrase
 from foldwise.measures.sample import Sample
 from foldwise.measures.smoothing import smooth_curve
-from foldwise.outcomes.assumption import Assumption, Regression
+from foldwise.outcomes.assumption import (
+    ROWS_AS_INDEPENDENT,
+    TEST_HEADER,
+    Assumption,
+    Regression,
+    chi_square_row,
+    term_picker,
+)
 from foldwise.outcomes.survival.censoring import competes, horizon_of
 from foldwise.outcomes.survival.learners import LEARNERS
 from foldwise.outcomes.survival.proportionality import Drift, Proportionality, check_proportionality
@@ -46,31 +53,25 @@ def _residual_plot(model: Regression, check: Proportionality, term: int) -> Figu
     reach = np.r_[np.quantile(residuals, [0.05, 0.95]), curve.y - margin, curve.y + margin]
     room = 0.1 * np.ptp(reach)
     return Figure(
-        "schoenfeld",
-        f"{check.terms[term].name} over time: {model.label}",
-        Axis(target.time_title),
-        Axis("Log hazard ratio", (reach.min() - room, reach.max() + room)),
-        (
+        key="schoenfeld",
+        title=f"{check.terms[term].name} over time: {model.label}",
+        x=Axis(target.time_title),
+        y=Axis("Log hazard ratio", (reach.min() - room, reach.max() + room)),
+        marks=(
             Points(check.times[shown], residuals[shown], Ink(faint=True), small=True),
             Band(curve.x, curve.y - margin, curve.y + margin, model.ink),
             Line(curve.x, curve.y, model.ink, "Over time"),
             Line(curve.x[[0, -1]], check.coefficients[[term, term]], Ink(line="dashed"), "In the model"),
             Rule(y=0, ink=Ink(faint=True, line="solid")),
         ),
-        "Scaled Schoenfeld residuals of the Cox model against the time of the event, with a lowess curve "
-        "and its 95% band. The most extreme residuals lie outside the plot.",
+        caption="Scaled Schoenfeld residuals of the Cox model against the time of the event, with a lowess "
+        "curve and its 95% band. The most extreme residuals lie outside the plot.",
     )
 
 
 def _test_row(name: str, drift: Drift) -> tuple[str | Cell, ...]:
-    if not drift.df:
-        return name, DASH, DASH, Cell(DASH, hint="Its events are too few, or all at one time.")
-    return (
-        name,
-        Cell(number(drift.statistic, 2), drift.statistic),
-        Cell(str(drift.df), drift.df),
-        p_cell(drift.p, "strong" if drift.p < ALPHA else "plain"),
-    )
+    why = "Its events are too few, or all at one time."
+    return chi_square_row(name, drift.statistic, drift.df, drift.p, untestable=why)
 
 
 def _changing(tests: dict[str, Drift]) -> str:
@@ -140,11 +141,11 @@ def draw(model: Regression, settings: Settings) -> Panel:
     if competes(cohort.target):
         notes.append(f"They are for the cause-specific hazard of {cohort.target.classes[cause + 1]}.")
     if cohort.patients < len(cohort):
-        notes.append("They take a patient's rows as independent, so the P values may be too small.")
+        notes.append(ROWS_AS_INDEPENDENT)
     table = Tabulation(
         "proportional-hazards",
         f"Tests of proportional hazards: {model.label}",
-        ("Predictor", "Chi-square", "df", "P"),
+        TEST_HEADER,
         (*(_test_row(*test) for test in tests.items()), _test_row("All together", check.overall)),
         tuple(notes),
     )
@@ -156,9 +157,8 @@ def draw(model: Regression, settings: Settings) -> Panel:
 
 def _controls(models: Sequence[Regression]) -> tuple[Control, ...]:
     target = models[0].cohort.target
-    terms = {term.name: term.name for model in models for term in model.fitted.recipe.describe()}
     causes = {str(cause): name for cause, name in enumerate(target.classes[1:])}
-    term = Picker("term", "Term", {"": "The one that changes most", **terms}, "")
+    term = term_picker(models, "The one that changes most")
     return (term, Picker("cause", "Event", causes, "0")) if competes(target) else (term,)
 
 

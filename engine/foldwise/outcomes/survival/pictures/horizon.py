@@ -26,7 +26,8 @@ def weighted(picture: Picture, weigh: Callable[[Sample], Sample] = as_yes_or_no)
             return panel
         target = models[0].sample.target
         method = f"The outcome is {phrase(target)}, with weights for censoring."
-        method += " A competing event counts as no event." * competes(target)
+        if competes(target):
+            method += " A competing event counts as no event."
         exhibits = (
             replace(each, title=_at_horizon(each.title), caption=f"{each.caption} {method}")
             if isinstance(each, Figure)

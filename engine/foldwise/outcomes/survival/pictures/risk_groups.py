@@ -50,12 +50,13 @@ def _finding(groups: Sequence[Sample]) -> str:
 
 
 RISK_GROUPS = Picture(
-    "risk-groups",
-    Topic.SEPARATION,
-    "Risk groups over time",
-    "Patients are grouped by their predicted risk. The further apart the curves, the better it separates.",
-    draw_risk_groups,
-    (Picker("groups", "Groups", {str(count): str(count) for count in range(2, 6)}, "3"),),
+    key="risk-groups",
+    topic=Topic.SEPARATION,
+    title="Risk groups over time",
+    how_to_read="Patients are grouped by their predicted risk. The further apart the curves, the better it "
+    "separates.",
+    draw=draw_risk_groups,
+    controls=(Picker("groups", "Groups", {str(count): str(count) for count in range(2, 6)}, "3"),),
     single=True,
     ranks_only=True,
 )
