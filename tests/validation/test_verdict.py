@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import logit
-from scipy.stats import spearmanr, t
+from scipy.stats import norm, pearsonr, rankdata, t
 
 import foldwise
 from foldwise.measures.measure import Estimate
@@ -103,9 +103,9 @@ def test_an_existing_score_has_a_sentence_of_its_own_and_is_never_handed_over():
     assert AUC.text(results.difference("old", "logistic", "validated", "auc")) in sentence
 
 
-def test_with_one_predictor_the_test_of_association_is_that_of_a_rank_correlation():
+def test_with_one_predictor_the_test_of_association_is_van_der_waerdens():
     patients = replace(cohort(60, "weak", seed=2), centre=None)
-    wanted = spearmanr(patients.x[:, 0], patients.y).pvalue
+    wanted = pearsonr(norm.ppf(rankdata(patients.x[:, 0]) / 61), patients.y).pvalue
     assert 0.005 < wanted < 0.5
     found = association_p(planned(patients, [ModelSpec("logistic", predictors=("x0",))]))
     assert found == pytest.approx(wanted, rel=0.3)

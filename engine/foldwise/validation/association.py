@@ -4,6 +4,7 @@ A small study can show that beyond doubt, and still be too small to measure how 
 """
 
 import numpy as np
+from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from foldwise.arrays import Floats, Ints
@@ -42,7 +43,7 @@ def association_p(plan: Plan) -> float:
 
 
 def _design(plan: Plan, patients: Cohort) -> Floats:
-    """Numbers as ranks, so that no outlier decides, and categories as indicators. A gap is average."""
+    """Numbers as normal scores, so that no outlier decides; categories as indicators. A gap is average."""
     names = [predictor.name for predictor in patients.predictors]
     used = {name for model in plan.candidates if model.spec for name in model.spec.predictors or names}
     columns = [np.zeros(len(patients))]
@@ -53,9 +54,9 @@ def _design(plan: Plan, patients: Cohort) -> Floats:
         if predictor.levels:
             columns += [np.sqrt(2) * (values == level) for level in np.unique(values[known])]
         else:
-            ranks = np.zeros(len(values))
-            ranks[known] = rankdata(values[known]) - (known.sum() + 1) / 2
-            columns.append(ranks * np.sqrt(12) / known.sum())  # of variance 1, without ties
+            scores = np.zeros(len(values))
+            scores[known] = ndtri(rankdata(values[known]) / (known.sum() + 1))
+            columns.append(scores)
     return np.column_stack(columns)
 
 
