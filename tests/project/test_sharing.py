@@ -85,7 +85,7 @@ def test_no_name_is_in_the_file(tmp_path):
         ),
         (
             lambda: compare("continuous", ["tree"], patients().assign(id=np.arange(180) // 3), patient="id"),
-            "single patients or very small groups. Choose",
+            "single patients or very small groups",
         ),
     ],
 )
