@@ -74,3 +74,9 @@ def test_patients_with_the_same_total_of_points_tie(kind):
 def test_a_shared_model_says_for_which_prevalence_its_risks_are():
     study = compare("binary", ["logistic"], prevalence=0.05)
     assert "prevalence of 5%" in " ".join(study.model().final.card.history)
+
+
+def test_without_validation_no_choice_is_said_to_be_validated():
+    study = compare("binary", ["logistic", "lasso"], validation="apparent")
+    assert "allow for that choice" not in study.verdict
+    assert "validated too" not in prose(write_report(study.results))

@@ -147,7 +147,11 @@ def _validation(plan: Plan) -> Iterator[Cited]:
 
 
 def _choice(plan: Plan) -> Iterator[Cited]:
-    if not plan.has_selection_set:
+    if not plan.design.splits:
+        yield Cited(
+            f"The models' losses were compared on held-out patients ({INNER_FOLDS}-fold or out of bag)."
+        )
+    elif not plan.has_selection_set:
         yield Cited(
             "Because the best of several scores is optimistic, the choice of model was validated too: "
             "“Best of these” chose a model within each training set, by its loss on patients held out inside "

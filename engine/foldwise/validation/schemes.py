@@ -163,7 +163,7 @@ SCHEMES = {
             references=(references.HASTIE_2009,),
             methods=(
                 Cited(
-                    "The model with the lowest loss on the validation set was refitted to the training and "
+                    "The model chosen by its loss on the validation set was refitted to the training and "
                     "validation sets, and it alone was scored on the test set."
                 ),
             ),

@@ -88,7 +88,7 @@ def _why(results: Results) -> str:
     # A run of an earlier release followed that release's rule.
     why = None if results.revised else why_chosen(results.plan, results.folds)
     reason = REASONS[why or Why.LOWEST_LOSS].format(count=count, where=where)
-    return f"{reason} Its figures allow for that choice."
+    return reason if results.headline == APPARENT.key else f"{reason} Its figures allow for that choice."
 
 
 def _against_chance(results: Results, model: Entry, found: Estimate) -> tuple[Finding, str]:
