@@ -15,7 +15,7 @@ from foldwise.models.links import LINKS
 from foldwise.models.unpenalised import estimable, maximise
 from foldwise.validation.differences import NEGLIGIBLE, Reading
 from foldwise.validation.entries import WITH_MARKER, WITHOUT_MARKER
-from foldwise.validation.estimators import APPARENT
+from foldwise.validation.estimators import APPARENT, EXTERNAL
 from foldwise.validation.plan import Plan
 from foldwise.validation.record import AddedValue, MarkerTest
 from foldwise.validation.results import Results
@@ -48,9 +48,8 @@ def _how_much(results: Results, adds: bool) -> str:
     gain = results.difference(WITH_MARKER, WITHOUT_MARKER, results.headline, lead)
     if results.headline == APPARENT.key or gain.value is None:
         return ""
-    change = (
-        f"The {results.columns[results.headline].label.lower()} gain in {lead.label} is {lead.text(gain)}"
-    )
+    where = "external" if results.headline == EXTERNAL.key else "validated"
+    change = f"The {where} gain in {lead.label} is {lead.text(gain)}"
     if gain.upper is None or results.reading(WITH_MARKER, WITHOUT_MARKER) is Reading.BETTER:
         return f"{change}."
     if gain.upper <= NEGLIGIBLE:
