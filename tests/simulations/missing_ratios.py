@@ -71,7 +71,7 @@ def ratios(cohort, seed):
     return beta, np.abs(beta - TRUTH) <= stdtrit(df, 0.975) * equation.standard_errors[0, 1:]
 
 
-def main(studies=1000, *names):
+def main(studies=800, *names):
     print("| Scenario | Gaps | Gappy | Related | Idle |\n|---|---|---|---|---|")
     for name in names or SCENARIOS:
         found = {"none": [], "default": [], "median": []}

@@ -45,7 +45,7 @@ class WithGaps:
         return replace(cohort, x=x, missing=self.missing, imputations=2)
 
 
-def main(studies=300):
+def main(studies=200):
     print(f"| {' | '.join(('Gaps', *HEADING[2:]))} |\n{'|---' * (len(HEADING) - 1)}|")
     for missing, count in (("regression", int(studies)), ("multiple", int(studies) // 2)):
         for population in (Population("binary", 10, "strong"), real.DEATH, real.BREAST_CANCER):
