@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -15,12 +14,10 @@ from foldwise.api.revising import revise
 from foldwise.api.sources import files_among
 from foldwise.choices import DataChoices
 from foldwise.cli.inspecting import read_data
-from foldwise.cli.saving import check_files, save_model, save_study, tell, write_calculators, write_files
+from foldwise.cli.saving import check_files, save_model, tell, write_calculators
+from foldwise.cli.showing import show
 from foldwise.cli.text import (
     notices_text,
-    panel_text,
-    panel_values,
-    paragraph,
     print_json,
     print_parts,
     table_text,
@@ -28,7 +25,6 @@ from foldwise.cli.text import (
 from foldwise.cluster import Cluster
 from foldwise.data import Table, read_table
 from foldwise.errors import InputError
-from foldwise.exhibits import Panel
 from foldwise.intake import prepare
 from foldwise.intake.filters import parse_filter
 from foldwise.intake.written import with_corrections, with_follow_up, with_formulas
@@ -42,10 +38,8 @@ from foldwise.validation.recording import ended
 from foldwise.validation.results import Results
 from foldwise.validation.running import run
 from foldwise.views import VIEWS
-from foldwise.views.added_value import ADDED_VALUE
-from foldwise.views.performance import performance_table
 from foldwise.views.runs import side_by_side
-from foldwise.wording import counted, listed
+from foldwise.wording import counted
 from foldwise.workers import Workers
 
 
@@ -84,7 +78,7 @@ def compare(arguments: Namespace) -> None:
     if arguments.learning_curve and plan.candidates:
         arguments.view.append(("learning-curve", {}))
     with closing(Cluster(arguments.cluster) if arguments.cluster else Workers(arguments.jobs)) as workers:
-        _show(_carry_out(plan, workers, inputs), arguments)
+        show(_carry_out(plan, workers, inputs), arguments)
 
 
 def _check_views(plan: Plan, arguments: Namespace) -> None:
@@ -120,7 +114,7 @@ def score(arguments: Namespace) -> None:
             for model in comparison.models
         }
         comparison = replace(comparison, results=ended(comparison.results, instead=aucs))
-    _show(comparison, arguments, _as_external)
+    show(comparison, arguments, _as_external)
 
 
 def _as_external(values: dict[str, Any]) -> dict[str, Any]:
@@ -134,7 +128,7 @@ def _as_external(values: dict[str, Any]) -> dict[str, Any]:
 def report(arguments: Namespace) -> None:
     comparison = open_study(arguments.study, arguments.run)
     check_files(arguments, comparison.inputs)
-    _show(comparison, arguments)
+    show(comparison, arguments)
 
 
 def update(arguments: Namespace) -> None:
@@ -144,7 +138,7 @@ def update(arguments: Namespace) -> None:
     plan, workers = revision.plan(dict(arguments.answer)), Workers()
     _check_views(plan, arguments)
     comparison = revision.joined_by(_carry_out(plan, workers, ()).results, workers)
-    _show(comparison, arguments, lambda values: values | {"changes": [*map(asdict, revision.changes)]})
+    show(comparison, arguments, lambda values: values | {"changes": [*map(asdict, revision.changes)]})
 
 
 def runs(arguments: Namespace) -> None:
@@ -174,7 +168,7 @@ def validate(arguments: Namespace) -> None:
     model = _saved_model(arguments)
     check_files(arguments, model.inputs)
     comparison = model.validate(read_data(arguments), dict(arguments.answer), arguments.prevalence)
-    _show(comparison, arguments, _as_external)
+    show(comparison, arguments, _as_external)
     if arguments.recalibrate:
         adjusted = external_validation.recalibrate(model.final, comparison.results)
         model = replace(model, final=adjusted)
@@ -222,67 +216,3 @@ def _carry_out(plan: Plan, workers: Workers, inputs: tuple[Path, ...]) -> Compar
         for results in run(plan, workers):
             bar.update(min(results.progress - bar.n, 1 - bar.n))
     return Comparison(results, workers, inputs)
-
-
-def _show(
-    comparison: Comparison, arguments: Namespace, reshape: Callable[[dict[str, Any]], dict[str, Any]] = dict
-) -> None:
-    if name := getattr(arguments, "name", ""):
-        comparison = comparison.named(name)
-    try:
-        if model := getattr(arguments, "final_model", None):
-            comparison = comparison.use(model)
-        _print_results(comparison, arguments, reshape)
-    except InputError:
-        # Some slips show only in the results. The run is not lost for that.
-        if arguments.command != "report":
-            arguments.view, arguments.threshold = [], None
-            _print_results(comparison, arguments, reshape)
-            save_study(comparison, arguments)
-        raise
-    write_files(comparison, arguments)
-
-
-def _print_results(
-    comparison: Comparison, arguments: Namespace, reshape: Callable[[dict[str, Any]], dict[str, Any]]
-) -> None:
-    results, plan = comparison.results, comparison.results.plan
-    also = (
-        ()
-        if arguments.threshold is None
-        else comparison.threshold_measures(arguments.threshold, arguments.beta)
-    )
-    panels: dict[str, Panel] = {key: comparison.view(key, **settings) for key, settings in arguments.view}
-    if arguments.json:
-        views = {"views": {key: panel_values(panel) for key, panel in panels.items()}} if panels else {}
-        print_json(reshape(comparison.to_dict(also, arguments.threshold)) | views)
-        return
-    if plan.markers and ADDED_VALUE.key not in panels:
-        at = {} if arguments.threshold is None else {"threshold": arguments.threshold}
-        panels[ADDED_VALUE.key] = comparison.view(ADDED_VALUE.key, **at)
-    assert plan.prepared is not None
-    size = counted(plan.cohort.patients, "patient")
-    if len(plan.cohort) > plan.cohort.patients:
-        size += f" in {len(plan.cohort):,} rows"
-    if plan.prepared.events is not None:
-        size += f", {counted(plan.prepared.events, 'event')}"
-    summary = f"Outcome: {plan.cohort.target.label}. {size}."
-    if plan.candidates:
-        summary += f" Predictors: {listed(plan.cohort.titles.values(), most=20)}."
-    if plan.description:
-        summary += f" Validated by {plan.description}."
-    tables = [performance_table(results)]
-    if also:
-        tables.append(
-            replace(
-                performance_table(results, also), title=f"At a threshold of {arguments.threshold:g}", notes=()
-            )
-        )
-    print_parts(
-        paragraph(summary),
-        f"Your model: {results.handed_over.label}" if results.handed_over else "",
-        paragraph(comparison.verdict),
-        *map(table_text, tables),
-        *map(panel_text, panels.values()),
-        notices_text(results.notices),
-    )

@@ -28,9 +28,8 @@ def read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
     with path.open("rb") as file:
-        merged = b"opendocument" not in file.read(
-            200
-        )  # the library knows merged cells only in Excel's formats
+        # The library knows merged cells only in Excel's formats.
+        merged = b"opendocument" not in file.read(200)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(compacted(file)) as book:
             names = tuple(

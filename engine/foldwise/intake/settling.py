@@ -194,9 +194,8 @@ class Settler:
         )
         suspects -= {*codes, *map(typed_number, known)}
         if len(self.table.columns) > MOST_COLUMNS and not is_known(column.name):
-            suspects -= {0.0, 9.0} - set(
-                self._codes.get(name, ())
-            )  # among so many, these stand out by chance
+            # Among so many columns, these stand out by chance.
+            suspects -= {0.0, 9.0} - set(self._codes.get(name, ()))
         if name in self._scores:
             suspects.discard(0.0)
         if name == self._time:  # a negative time gets a refusal of its own

@@ -23,10 +23,8 @@ FALSE_ALARMS = 0.005  # the chance that any column of noise is queried, in each 
 FOLLOW_UP_Z = 2  # for a column that is called nothing but follow-up time
 CASE_SERIES = 0.35  # share with the event, from which the others may be healthy controls
 INDEPENDENT, NESTED = 0.75, 0.95  # overlap of two signs: of what chance gives, and of the rarer one
-WHOLE, MOST_PARTS = (
-    0.97,
-    4,
-)  # the share of events that the parts of a composite outcome cover, and their number
+WHOLE = 0.97  # the share of events that the parts of a composite outcome cover
+MOST_PARTS = 4
 MOST_SIGNS = 30
 DEATH = r"died|dead|death|deceased|mortality|surviv\w+|alive"
 END_POINT = re.compile(rf"\b(?:{DEATH}|outcome|relapsed?|recur|recurrence|readmi\w+|complications?)\b")

@@ -56,7 +56,9 @@ def assess(model: FinalModel, x: Floats) -> tuple[Floats, list[str]]:
             "Outside the range of the development data": odd,
             "Missing or unknown, so filled in": missing,
         }
-        cautions[row] = " ".join(f"{words}: {listed(names)}." for words, names in parts.items() if names)
+        cautions[row] = " ".join(
+            f"{words}: {listed(names, whole=True)}." for words, names in parts.items() if names
+        )
     return values, cautions
 
 

@@ -34,7 +34,7 @@ def disclosures(final: Final, data: Prepared, needed: Collection[str], formulas:
     if rare := list(
         dict.fromkeys([*_rare_groups(final.fitted, cohort, needed), *_rare_inputs(formulas, data)])
     ):
-        found.append(f"fewer than {FEWEST_PATIENTS} patients stand behind {listed(rare)}")
+        found.append(f"fewer than {FEWEST_PATIENTS} patients stand behind {listed(rare, whole=True)}")
     return tuple(found)
 
 

@@ -23,9 +23,8 @@ class Heads(tuple[str, ...]):
 
 
 def as_xlsx(sheets: Iterable[tuple[str, Iterable[Row]]]) -> bytes:
-    book = xlsxwriter.Workbook(
-        content := BytesIO(), {"in_memory": True}
-    )  # so no patient reaches a temporary file
+    # In memory, so that no patient reaches a temporary file.
+    book = xlsxwriter.Workbook(content := BytesIO(), {"in_memory": True})
     bold = book.add_format({"bold": True})
     for name, rows in sheets:
         sheet, widths = book.add_worksheet(name), dict[int, int]()

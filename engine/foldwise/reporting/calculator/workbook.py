@@ -164,9 +164,8 @@ class _Writer:
     def formula_in(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
         if len(text) >= LONGEST_FORMULA:
             raise InputError("This model has too many terms for a workbook. Write its calculator as .html.")
-        sheet.write_formula(
-            row, column, f"={text}", style, ""
-        )  # with no stored value, it is worked out on opening
+        # With no stored value, it is worked out on opening.
+        sheet.write_formula(row, column, f"={text}", style, "")
 
     def paragraph(self, row: int, text: str, **looks: Any) -> None:
         style, size = self.style(**looks), looks.get("font_size", 11) / 11
