@@ -8,7 +8,7 @@ import numpy as np
 
 from foldwise.cohort import Cohort, Predictor
 from foldwise.data import Table
-from foldwise.errors import InputError, Notice, Topic, Unanswered
+from foldwise.errors import InputError, Notice, Question, Topic, Unanswered
 from foldwise.intake import Prepared, prepare
 from foldwise.models.checks import check_spec
 from foldwise.models.timing import fit_timer
@@ -146,19 +146,23 @@ class Plan:
 
 def plan_from(table: Table, study: Study, external: Table | None = None) -> Plan:
     """For a program, which says everything at once."""
-    prepared = prepare(table, study.data, external)
-    if kind := _kind_for(study.models or (), prepared):
-        study = replace(study, data=replace(study.data, kind=kind))
+    try:
         prepared = prepare(table, study.data, external)
-    return make_plan(prepared, study)
+        assumed = (each.question for each in prepared.answered if each.assumed)
+        if not (kind := _kind_for(study.models or (), (*prepared.questions, *assumed))):
+            return make_plan(prepared, study)
+    except Unanswered as waiting:
+        if not (kind := _kind_for(study.models or (), waiting.questions)):
+            raise
+    study = replace(study, data=replace(study.data, kind=kind))
+    return make_plan(prepare(table, study.data, external), study)
 
 
-def _kind_for(specs: Sequence[ModelSpec], prepared: Prepared) -> str | None:
+def _kind_for(specs: Sequence[ModelSpec], questions: Sequence[Question]) -> str | None:
     """Naming the linear model says that the outcome is an amount, where that was open to doubt."""
-    assumed = (each.question for each in prepared.answered if each.assumed)
     kinds = [
         kind
-        for question in (*prepared.questions, *assumed)
+        for question in questions
         if question.topic is Topic.KIND
         for kind in question.choices
         if all(spec.learner in (*OUTCOMES[kind].learners, BEST) for spec in specs)

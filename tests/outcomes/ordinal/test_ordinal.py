@@ -50,6 +50,7 @@ def test_labels_for_its_levels_leave_a_scale_ordered():
 
 def test_naming_a_model_that_only_one_kind_has_settles_the_kind():
     assert kind_of(patients(range(5)), models="ordinal") == "ordinal"
+    assert kind_of(patients(["1_Dead", *["2_Ill"] * 15, *["3_Well"] * 15]), models="ordinal") == "ordinal"
     assert kind_of(patients(range(5)), models="linear") == "continuous"
     assert kind_of(patients(["mild", "moderate", "severe"]), models="logistic") == "multiclass"
 

@@ -12,8 +12,8 @@ from foldwise.prose import Cited
 
 def methods(target: Target) -> tuple[Cited, ...]:
     models = Cited(
-        "The outcome was a count. Regression models were negative binomial, with a log link; any penalised "
-        "one held the dispersion at that of the model without predictors.",
+        "It was a count. Regression models were negative binomial, with a log link; along any path of "
+        "penalties, the dispersion was held at that of the model without predictors.",
         (LAWLESS_1987,),
     )
     if target.time_column is None:

@@ -56,6 +56,13 @@ class OrdinalReader(MulticlassReader):
         each = list(super().signals(target, y).items())
         return dict([(f"the level of {target.title}", y), each[0], each[-1]])
 
+    def groups(self, target: Target, y: Floats) -> tuple[Ints, tuple[str, ...]]:
+        """The two sides of the most even cut: a column for every level would not fit a page."""
+        below = np.bincount(y.astype(np.int64), minlength=len(target.classes)).cumsum()[:-1]
+        cut = 1 + int(np.argmin(np.abs(below - len(y) / 2)))
+        sides = (dict.fromkeys([side[0], side[-1]]) for side in (target.classes[:cut], target.classes[cut:]))
+        return (y >= cut).astype(np.int64), tuple(" to ".join(side) for side in sides)
+
     def sentence(self, target: Target, y: Floats) -> str:
         levels, median = target.classes, int(np.quantile(y, 0.5, method="lower"))
         return (
