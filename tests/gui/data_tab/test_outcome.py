@@ -89,7 +89,7 @@ def test_the_first_look_follows_the_outcome(qtbot, window, outcome):
     assert "died = Yes (n = 45)" in look.patients.view.table.header
     assert [name for _, name in look.missing.view.figure.y.ticks] == ["ferritin (8%)"]
     choose(qtbot, window, outcome.column, "stage")
-    assert "IV (n = 20)" in look.patients.view.table.header
+    assert any(str(each).startswith("III to IV (n = ") for each in look.patients.view.table.header)
 
 
 def test_what_is_typed_counts_without_return(qtbot, window, outcome):

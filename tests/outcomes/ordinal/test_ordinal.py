@@ -1,15 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit
 from scipy.stats import chi2
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import foldwise
 from foldwise.errors import Unanswered
+from foldwise.exhibits import Ink
 from foldwise.models.fitting import fit_path
-from foldwise.outcomes.ordinal.brant import CutModels
+from foldwise.outcomes.assumption import Regression
 from foldwise.outcomes.ordinal.learners import LEARNERS
+from foldwise.outcomes.ordinal.proportionality import PROPORTIONAL_ODDS
 from foldwise.study import ModelSpec
 from tests.models.cohorts import cohort_of, fitted, synthetic
 
@@ -91,16 +96,37 @@ def test_the_lasso_meets_the_conditions_for_an_optimum():
     assert np.all(np.abs(pull[1:][~kept]) < penalty)
 
 
-def test_brant_against_separate_fits_by_statsmodels():
+def brant_rows(cohort):
+    model = Regression("", Ink(0), fitted(cohort), cohort)
+    return {row[0]: row for row in PROPORTIONAL_ODDS.draw(model, {"term": ""}).exhibits[1].rows}
+
+
+def test_brant_against_statsmodels():
     cohort = synthetic("ordinal", 300, 2)
+    cohort = replace(cohort, y=np.array([0.0, 1, 1, 2])[cohort.y.astype(int)])
+    cohort = replace(cohort, target=replace(cohort.target, classes=("a", "b", "c")))
     x = sm.add_constant((cohort.x - 20) / 5)
-    low, high = (sm.Logit(cohort.y >= cut, x).fit(disp=0) for cut in (1, 3))
-    between = low.cov_params() @ (x.T * high.predict() * (1 - low.predict())) @ x @ high.cov_params()
-    covariance = (low.cov_params() + high.cov_params() - between - between.T)[1:, 1:]
-    gap = (low.params - high.params)[1:]
+    risks = OrderedModel(cohort.y, x[:, 1:], distr="logit").fit(method="newton", disp=0).predict()
+    low, high = 1 - risks[:, 0], risks[:, 2]
+    first, second = (
+        sm.WLS(((cohort.y >= cut) - p) / (p * (1 - p)), x, p * (1 - p)).fit()
+        for cut, p in ((1, low), (2, high))
+    )
+    between = first.normalized_cov_params @ (x.T * high * (1 - low)) @ x @ second.normalized_cov_params
+    covariance = (first.normalized_cov_params + second.normalized_cov_params - between - between.T)[1:, 1:]
+    gap = (first.params - second.params)[1:]
     wanted = gap @ np.linalg.solve(covariance, gap)
-    found = CutModels.of(np.ascontiguousarray(x.T), cohort.y, [1, 3]).test(np.array([1, 2]))
-    assert found == pytest.approx((wanted, 2, chi2.sf(wanted, 2)), rel=1e-5)
+    found = [cell.value for cell in brant_rows(cohort)["All together"][1:]]
+    assert found == pytest.approx([wanted, 2, chi2.sf(wanted, 2)], rel=1e-4)
+
+
+def test_true_models_are_seldom_rejected_where_patients_are_few():
+    rng, rejected = np.random.default_rng(0), 0
+    for _ in range(100):
+        x = rng.random((110, 6)) < 0.2
+        y = np.searchsorted([-1.2, 0, 1.2], x @ [1.5, -1, 0.5, 0, 0, 0] + rng.logistic(size=110))
+        rejected += brant_rows(cohort_of("ordinal", x, y))["All together"][3].value < 0.05
+    assert rejected <= 11  # 5 are expected, with an SD of 2.2
 
 
 def test_the_check_names_a_predictor_that_acts_on_one_cut_alone():

@@ -21,7 +21,6 @@ from foldwise.exhibits import (
 )
 from foldwise.measures.intervals import ALPHA, Z95
 from foldwise.measures.score import Undefined
-from foldwise.models.model import Weighted
 from foldwise.outcomes.assumption import (
     ROWS_AS_INDEPENDENT,
     TEST_HEADER,
@@ -30,7 +29,8 @@ from foldwise.outcomes.assumption import (
     chi_square_row,
     term_picker,
 )
-from foldwise.outcomes.ordinal.brant import FEWEST, UNSTABLE, CutModels, tested_cuts
+from foldwise.outcomes.ordinal.brant import FEWEST, CutModels, tested_cuts
+from foldwise.outcomes.ordinal.family import Cumulative
 from foldwise.outcomes.ordinal.learners import LEARNERS
 from foldwise.prose import Cited
 from foldwise.wording import listed
@@ -42,8 +42,8 @@ BRANT_1990 = (
 
 
 def _plot(model: Regression, fits: CutModels, cuts: list[int], row: int, common: float, name: str) -> Figure:
-    stable, levels = np.flatnonzero(fits.variance[:, row] < UNSTABLE), model.cohort.target.classes
-    value, margin = fits.beta[stable, row], Z95 * np.sqrt(fits.variance[stable, row])
+    levels = model.cohort.target.classes
+    value, margin = fits.beta[:, row], Z95 * np.sqrt(fits.variance[:, row])
     span = (-0.5, len(cuts) - 0.5)
     ticks = tuple((float(at), f"≥ {levels[cut]}") for at, cut in enumerate(cuts))
     return Figure(
@@ -54,15 +54,15 @@ def _plot(model: Regression, fits: CutModels, cuts: list[int], row: int, common:
         marks=(
             Line(np.array(span), np.full(2, common), Ink(line="dashed"), "In the model"),
             Points(
-                stable.astype(float),
+                np.arange(float(len(cuts))),
                 value,
                 model.ink,
                 "At this cut alone",
                 y_interval=(value - margin, value + margin),
             ),
         ),
-        caption="The adjusted log odds ratio for one standard deviation of the term, from a separate "
-        "logistic model of each cut, with its 95% interval.",
+        caption="The adjusted log odds ratio for one standard deviation of the term, at each cut alone "
+        "(one Newton step from the ordinal model), with its 95% interval.",
     )
 
 
@@ -74,12 +74,16 @@ def _test_row(name: str, statistic: float, df: int, p: float) -> tuple[str | Cel
 
 def draw(model: Regression, settings: Settings) -> Panel:
     cohort, recipe, regression = model.cohort, model.fitted.recipe, model.fitted.model
-    assert isinstance(regression, Weighted)
+    assert isinstance(regression, Cumulative)
     used, cuts = regression.uses(len(recipe.terms)), tested_cuts(cohort.y)
     if len(cuts) < 2 or not used.any():
         raise Undefined(f"It needs a predictor, and three groups of levels with {FEWEST} patients each.")
-    terms = [term for term, kept in zip(recipe.describe(), used) if kept]
-    fits = CutModels.of(recipe.apply(cohort.x)[np.r_[True, used]], cohort.y, cuts)
+    terms = [term for term, in_use in zip(recipe.describe(), used) if in_use]
+    kept = np.r_[True, used]
+    common = np.tile(regression.beta[0, 0, kept], (len(cuts), 1))
+    common[:, 0] += regression.thresholds()[np.array(cuts) - 1]
+    events = np.array([cohort.y >= cut for cut in cuts], dtype=float)
+    fits = CutModels.of(recipe.apply(cohort.x)[kept], events, common)
     owners = np.array([term.owner for term in terms])
     rows: dict[str, Ints] = {name: 1 + np.flatnonzero(owners == name) for name in owners.tolist()}
     tests = {name: fits.test(own) for name, own in rows.items()}
@@ -87,7 +91,7 @@ def draw(model: Regression, settings: Settings) -> Panel:
     names = [term.name for term in terms]
     shown = int(np.argmin([fits.test(np.array([1 + j]))[2] for j in range(len(terms))]))
     shown = names.index(str(settings["term"])) if settings["term"] in names else shown
-    notes = [f"Brant's tests. Levels are joined so that at least {FEWEST} patients lie between two cuts."]
+    notes = [f"Brant's tests, in score form. Levels are joined until {FEWEST} patients lie between two cuts."]
     if cohort.patients < len(cohort):
         notes.append(ROWS_AS_INDEPENDENT)
     table = Tabulation(
@@ -105,12 +109,12 @@ def draw(model: Regression, settings: Settings) -> Panel:
     finding = doubt or "No odds ratio clearly differs between levels, allowing for the number of tests."
     passage = Passage(
         Section.FINAL_MODEL,
-        methods=(Cited("Proportional odds were checked by Brant's test.", (BRANT_1990,)),),
+        methods=(Cited("Proportional odds were checked by a score form of Brant's test.", (BRANT_1990,)),),
         results=(finding,),
         limitations=(f"The assumption of proportional odds was rejected. {doubt}",) if doubt else (),
     )
-    common = float(regression.beta[0, 0, 1:][used][shown])
-    return Panel((_plot(model, fits, cuts, 1 + shown, common, names[shown]), table), finding, passage=passage)
+    plot = _plot(model, fits, cuts, 1 + shown, float(common[0, 1 + shown]), names[shown])
+    return Panel((plot, table), finding, passage=passage)
 
 
 def _controls(models: Sequence[Regression]) -> tuple[Control, ...]:
