@@ -90,7 +90,8 @@ def test_the_description_gives_the_models_predictions(case):
         return values.map({level: at for at, level in enumerate(field.levels)}) if field.levels else values
 
     found = calculator.work_out(np.column_stack([coded(field).astype(float) for field in calculator.fields]))
-    np.testing.assert_allclose(found, wanted(model, new), atol=1e-9)
+    predictions = [result.title != description.POINTS for result in calculator.results]
+    np.testing.assert_allclose(found[:, predictions], wanted(model, new), atol=1e-9)
 
 
 @needs_browser
