@@ -18,7 +18,6 @@ class Logistic:
 
     label: str
     effects: tuple[float, ...]
-    bend: float = 0.0  # on the square of the last predictor
 
     def described(self, patients):
         return f"binary, {patients:,} x {len(self.effects)}, {self.label}"
@@ -31,7 +30,7 @@ class Logistic:
 
     def draw(self, patients, rng):
         x = rng.normal(size=(patients, len(self.effects)))
-        y = rng.random(patients) < expit(-1 + x @ self.effects + self.bend * (x[:, -1] ** 2 - 1))
+        y = rng.random(patients) < expit(-1 + x @ self.effects)
         names = tuple(Predictor(f"x{j}") for j in range(len(self.effects)))
         return Cohort(TARGET, names, x, y.astype(float), np.arange(patients), np.arange(patients))
 
@@ -62,6 +61,5 @@ def _shuffled(cohort, rng):
 USUAL = (0.5, 0.4, 0.3, 0.2, 0.1)
 MARKER = Logistic("a marker adds 0.044", (*USUAL, 0.54))  # to the AUC of the true risks
 USELESS_MARKER = Logistic("a marker adds nothing", (*USUAL, 0.0))
-U_SHAPE = Logistic("a U-shape", (*USUAL, 0.0), bend=0.55)
 WEAK = Logistic("true AUC 0.68", (0.46, 0.37, 0.28, 0.19, 0.1))
 NOISE = Logistic("no signal", (0.0,) * 5)

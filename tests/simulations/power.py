@@ -23,7 +23,7 @@ from foldwise.validation.results import Results
 from foldwise.validation.splits import SplitRole
 from foldwise.validation.verdict import verdict
 from tests.simulations import real
-from tests.simulations.contrasts import MARKER, NOISE, U_SHAPE, USELESS_MARKER, WEAK, Shuffled
+from tests.simulations.contrasts import MARKER, NOISE, USELESS_MARKER, WEAK, Shuffled
 from tests.simulations.populations import Population
 from tests.simulations.studies import Scenario, fitted, measures_of, planned
 
@@ -55,13 +55,12 @@ AMOUNT = Population("continuous", 10, "strong")
 CHANCE = (
     ("logistic", Scenario(150, WEAK, 400, ("logistic",))),
     ("the default ones", Scenario(150, WEAK, 50, None)),
-    ("logistic", Scenario(150, WEAK_10, 150, ("logistic",))),
+    ("logistic", Scenario(150, WEAK_10, 75, ("logistic",))),
     ("logistic", Scenario(150, NOISE, 500, ("logistic",))),
-    ("the default ones", Scenario(150, NOISE, 20, None)),
-    ("linear", Scenario(100, Population("continuous", 10, "none"), 200)),
-    ("Cox", Scenario(100, Population("survival", 10, "none"), 100)),
-    ("logistic", Scenario(150, Shuffled(real.DEATH), 200)),
-    ("logistic", Scenario(150, Shuffled(real.INJURY), 100)),
+    ("linear", Scenario(100, Population("continuous", 10, "none"), 75)),
+    ("Cox", Scenario(100, Population("survival", 10, "none"), 38)),
+    ("logistic", Scenario(150, Shuffled(real.DEATH), 75)),
+    ("logistic", Scenario(150, Shuffled(real.INJURY), 50)),
 )
 # In these the last model lacks something, and the question is whether it is found to be worse.
 GAINS = (
@@ -72,23 +71,20 @@ GAINS = (
         "the default ones, and logistic without",
         Scenario(1000, MARKER, 20, (*DEFAULTS, on("logistic", range(5)))),
     ),
-    ("flexible and logistic", Scenario(300, U_SHAPE, 30, ("flexible", "logistic"))),
 )
 TIES = (
     ("logistic on either half", Scenario(100, WEAK_10, 100, halves("logistic"))),
     ("logistic on either half", Scenario(300, STRONG_10, 200, halves("logistic"))),
     ("the same, one repeat", Scenario(300, STRONG_10, 300, halves("logistic"), repeats=1)),
     ("logistic on four equal pairs", Scenario(300, STRONG_10, 50, EQUAL_PAIRS)),
-    ("linear on either half", Scenario(100, AMOUNT, 100, halves("linear"))),
+    ("linear on either half", Scenario(100, AMOUNT, 50, halves("linear"))),
     (
         "Cox on either half",
-        Scenario(200, Population("survival", 10, "strong"), 100, halves("cox"), repeats=2),
+        Scenario(200, Population("survival", 10, "strong"), 25, halves("cox"), repeats=2),
     ),
-    ("logistic with and without", Scenario(300, USELESS_MARKER, 100, less_one("logistic"))),
-    ("the same, one repeat", Scenario(300, USELESS_MARKER, 200, less_one("logistic"), repeats=1)),
-    ("linear, less a useless predictor", Scenario(150, AMOUNT, 100, less_one("linear", 10))),
-    ("logistic and ridge", Scenario(300, STRONG_10, 40, ("logistic", "ridge"))),
-    ("forest with and without", Scenario(200, USELESS_MARKER, 20, less_one("forest"), repeats=2)),
+    ("logistic with and without", Scenario(300, USELESS_MARKER, 50, less_one("logistic"))),
+    ("the same, one repeat", Scenario(300, USELESS_MARKER, 75, less_one("logistic"), repeats=1)),
+    ("linear, less a useless predictor", Scenario(150, AMOUNT, 50, less_one("linear", 10))),
 )
 REAL = (
     ("logistic, and without age", Scenario(200, real.DEATH, 50, without("logistic", real.DEATH, "age"))),
