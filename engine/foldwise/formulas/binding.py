@@ -40,7 +40,14 @@ def _column(phrase: Phrase, lookup: Lookup) -> Bound:
         if type(error) is not InputError:  # about an answer, not about the name
             raise
         raise phrase.mistake(str(error)) from None
-    return Bound(phrase, Name(column.name), column.storage, column.levels, column.ordered, column)
+    return Bound(
+        phrase=phrase,
+        tree=Name(column.name),
+        kind=column.storage,
+        levels=column.levels,
+        ordered=column.ordered,
+        source=column,
+    )
 
 
 def _function(phrase: Phrase) -> "Rule":

@@ -79,12 +79,12 @@ def check_proportionality(fitted: Fitted, cohort: Cohort, cause: int = 0) -> Pro
     schoenfeld = z[:, events] - (running[:, last] - running[:, first] + means[:, first]) / (last - first + 1)
     inverse, gain = np.linalg.pinv(information), fitted.recipe.gain[used]
     return Proportionality(
-        tuple(term for term, kept in zip(fitted.recipe.describe(), used) if kept),
-        beta * gain,
-        times,
-        (beta[:, None] + len(events) * inverse @ schoenfeld) * gain[:, None],
-        schoenfeld @ clock,
-        drift - cross @ inverse @ cross,
+        terms=tuple(term for term, kept in zip(fitted.recipe.describe(), used) if kept),
+        coefficients=beta * gain,
+        times=times,
+        residuals=(beta[:, None] + len(events) * inverse @ schoenfeld) * gain[:, None],
+        score=schoenfeld @ clock,
+        variance=drift - cross @ inverse @ cross,
     )
 
 
