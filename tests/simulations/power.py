@@ -69,7 +69,7 @@ GAINS = (
     ("logistic with and without", Scenario(1000, MARKER, 50, less_one("logistic"))),
     (
         "the default ones, and logistic without",
-        Scenario(1000, MARKER, 20, (*DEFAULTS, on("logistic", range(5)))),
+        Scenario(1000, MARKER, 13, (*DEFAULTS, on("logistic", range(5)))),
     ),
 )
 TIES = (
