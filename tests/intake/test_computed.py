@@ -209,3 +209,11 @@ def test_labels_change_no_value_and_no_event():
     for one, other in ((before.cohort, after.cohort), (before.external, after.external)):
         np.testing.assert_array_equal(one.x, other.x)
         np.testing.assert_array_equal(one.y, other.y)
+
+
+def test_a_score_made_from_part_of_the_outcome_draws_a_warning():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(100, 15, (80, 3)), columns=["a", "b", "c"])
+    formulas = tuple(map(parse_definition, ["total = a + b", "tied = a + c", "free = 2 * c"]))
+    choices = DataChoices("total", computed=formulas, predictors=(), scores=("tied", "free"))
+    notices = prepare(table_from_frame(frame), choices).notices
+    assert [(n.level, n.column) for n in notices if "same values" in n.text] == [("warning", "tied")]

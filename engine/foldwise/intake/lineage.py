@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from foldwise.choices import DataChoices
+from foldwise.data.interview import Interview
 from foldwise.data.table import Table
 from foldwise.formulas import FormulaError, names_in, parse
 from foldwise.formulas.tree import Phrase
@@ -50,6 +51,18 @@ def tied_to_outcome(table: Table, choices: DataChoices) -> dict[str, str]:
         if key not in tied and any(folded(name) in tied for name in names_in(phrase)):
             tied[key] = FROM_OUTCOME
     return tied
+
+
+def mention_tied_scores(table: Table, choices: DataChoices, interview: Interview) -> None:
+    """They are not refused, since a baseline value may rightly be judged against the change from it."""
+    tied = tied_to_outcome(table, choices)
+    for name in choices.scores:
+        if folded(name) in tied:
+            interview.warn(
+                f"The score {name} and the outcome are worked out from some of the same values, so the "
+                "score may look better than it is.",
+                name,
+            )
 
 
 def _telling(phrase: Phrase, table: Table, timed: bool) -> Iterator[str]:

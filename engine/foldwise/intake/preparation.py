@@ -21,6 +21,7 @@ from foldwise.intake.computing import compute, compute_further
 from foldwise.intake.external import prepare_external, side_by_side
 from foldwise.intake.gaps import handle_gaps
 from foldwise.intake.leaks import leaking
+from foldwise.intake.lineage import mention_tied_scores
 from foldwise.intake.matching import developed_values
 from foldwise.intake.outcome import amounts, define_target, outcome_cohort
 from foldwise.intake.predictors import coded, predictor_column
@@ -169,6 +170,7 @@ class _Preparation:
         cohort, flow = handle_gaps(everyone, selection.flow(), choices, source)
         mention_roles(tuple(self.roles.values()), interview)
         mention_predictors(cohort, interview)
+        mention_tied_scores(table, choices, interview)
         suggestions = self._suggestions(cohort)
         for name, role in self.roles.items():
             if role.role in ("outcome", "time", "score", "centre", "date"):

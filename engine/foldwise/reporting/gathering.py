@@ -37,6 +37,8 @@ SECTIONS = {
     Topic.DRIVERS: Section.FINAL_MODEL,
     Topic.USE: Section.FINAL_MODEL,
 }
+# These exhibits come from the development data, even on a page about the external file.
+OF_DEVELOPMENT = ("added-value-test", "published-equation")
 
 
 def omission(title: str, error: Exception) -> str:
@@ -201,7 +203,7 @@ class Gatherer:
         exhibits = []
         for exhibit in panel.exhibits:
             key, title = exhibit.key, exhibit.title if about in exhibit.title else f"{exhibit.title}: {about}"
-            if settings.get("column") == EXTERNAL.key:
+            if settings.get("column") == EXTERNAL.key and key not in OF_DEVELOPMENT:
                 key, title = f"{key}-external", f"{title}, external data"
             exhibits.append(replace(exhibit, key=key, title=title))
         exhibits.sort(key=lambda exhibit: exhibit.key != leading)
