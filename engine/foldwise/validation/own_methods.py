@@ -41,7 +41,9 @@ def own_methods(plan: Plan) -> Iterator[str]:
         f"({INSTABILITY_TIMES} for the bootstrap). Without repeats, I is "
         f"{INSTABILITY_PER_OVERFITTING:g} times the share of the apparent "
         "lead over chance that is lost on held-out patients. The quantile is Student's t, on the number of "
-        "patients with the rarer outcome less 1. An AUC or C takes Wilson's interval on the number of trials "
+        "patients with the rarer outcome less 1 (over time, those with the event by the horizon; for an "
+        "amount, half of all patients). "
+        "An AUC or C takes Wilson's interval on the number of trials "
         "that would be as precise, and a loss takes its interval on the log scale."
     )
     yield " ".join(["Constants.", *map(_constants, plan.outcome.main)])
