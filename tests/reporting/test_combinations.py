@@ -83,7 +83,7 @@ def test_without_validation_no_choice_is_said_to_be_validated():
 
 
 def test_what_was_fitted_to_the_development_data_is_never_titled_external():
-    choices = {"added_value": "age", "external": patients(1, 150), "validation": "apparent", **PUBLISHED}
+    choices = {"added_value": "age", "external": patients(2, 80), "validation": "apparent", **PUBLISHED}
     document = write_report(compare("binary", ["logistic", UPDATE], **choices).results)
     titles = {block.table.title for block in document.tables}
     assert {"Given the other predictors", "The new equation"} <= titles

@@ -111,6 +111,22 @@ def test_with_one_predictor_the_test_of_association_is_van_der_waerdens():
     assert found == pytest.approx(wanted, rel=0.3)
 
 
+def test_what_foretells_only_the_competing_event_is_no_association():
+    rng = np.random.default_rng(0)
+    age = rng.normal(70, 10, 300)
+    relapse, death = rng.exponential(20, 300), rng.exponential(10 * np.exp((70 - age) / 10))
+    end = np.where(relapse < death, "relapse", "death")
+    table = pd.DataFrame({"age": age, "years": np.minimum(relapse, death), "end": end})
+
+    def p(event, other):
+        choices = {"time": "years", "horizon": 5, "event": event, "answers": {f"status:{other}": "competing"}}
+        study = foldwise.compare(table, "end", models="cox", validation="apparent", jobs=1, **choices)
+        return association_p(study.results.plan)
+
+    assert p("death", "relapse") < 0.001
+    assert p("relapse", "death") > 0.05
+
+
 def test_what_only_marks_the_centre_is_no_association():
     patients = cohort(300, "none")
     y = (np.random.default_rng(0).random(300) < 0.15 + 0.3 * patients.centre).astype(float)

@@ -111,7 +111,7 @@ def slope_finding(models: Sequence[Series], slope: Measure) -> str:
 def slope_caption(models: Sequence[Series]) -> str:
     """Goes with `Series.slope_legend`."""
     if any(model.sample.folds == 1 for model in models):
-        return " In brackets is the calibration slope."
+        return " In brackets is the logistic calibration slope of these risks."
     return ""
 
 

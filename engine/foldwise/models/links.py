@@ -100,8 +100,8 @@ LINKS = {
         formula="Risk of a level of “{label}” or any higher one = 1 / (1 + exp(−(score + that level's "
         "threshold))). The risk of the level itself is that, less the same for the next level.",
         ratio="Odds ratio",
-        remark="An odds ratio above 1 means higher levels. It is the same wherever the scale is cut, and the "
-        "intercept is that of the first cut.",
+        remark="An odds ratio above 1 means higher levels. The model takes it to be the same wherever the "
+        "scale is cut, and the intercept is that of the first cut.",
     ),
     "log": Link(
         score=lambda rate: np.log(np.maximum(rate, EDGE)),

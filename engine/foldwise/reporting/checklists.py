@@ -134,8 +134,10 @@ def probast(paper: Paper) -> Tabulation:
 
 
 def _gaps(paper: Paper) -> str:
-    cited = (*(paper.methods.missing if paper.results.plan.cohort.predictors else ()), *paper.methods.outcome)
-    left_out = paper.results.data.flow[0].rows - len(paper.results.plan.cohort)
+    plan = paper.results.plan
+    censoring = paper.methods.outcome if plan.outcome.over_time else ()
+    cited = (*(paper.methods.missing if plan.cohort.predictors else ()), *censoring)
+    left_out = paper.results.data.flow[0].rows - len(plan.cohort)
     return " ".join([f"Rows of the file that were left out: {left_out:,}.", *(each.text for each in cited)])
 
 

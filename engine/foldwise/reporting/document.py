@@ -7,6 +7,7 @@ from typing import Literal
 from foldwise.exhibits import Figure, Tabulation
 
 SINGLE_COLUMN, DOUBLE_COLUMN = 85.0, 170.0  # millimetres
+LETTERS_UNDER_A_COLUMN = 50  # of all the labels along the x axis; more would be broken
 LONGEST_NARROW_NAME = 12  # letters beside an axis, in a single column
 
 Format = Literal["svg", "pdf", "png", "tiff"]
@@ -40,7 +41,8 @@ class NumberedFigure:
     def width_mm(self) -> float:
         """Names down the side need a journal's full width."""
         named = any(len(text) > LONGEST_NARROW_NAME for _, text in self.figure.y.ticks or ())
-        return DOUBLE_COLUMN if named or self.figure.lines else SINGLE_COLUMN
+        crowded = sum(len(label) for _, label in self.figure.x.ticks or ()) > LETTERS_UNDER_A_COLUMN
+        return DOUBLE_COLUMN if named or crowded or self.figure.lines else SINGLE_COLUMN
 
 
 Block = Heading | Paragraph | NumberedTable | NumberedFigure

@@ -58,6 +58,13 @@ def _all_measures(results: Results) -> Panel:
     return Panel((replace(table, notes=(*table.notes, *notes)),))
 
 
+def _outcome(results: Results) -> Panel:
+    figure = outcome_figure(results.data)
+    if results.plan.external is not None:
+        figure = replace(figure, title=f"{figure.title}, development data")
+    return Panel((figure,))
+
+
 class Gatherer:
     """A part that fails is named in `omissions`, and never stops the others."""
 
@@ -104,9 +111,7 @@ class Gatherer:
             draw = partial(baseline_tables, data)
             self._attempt("characteristics", "Patient characteristics", patients, draw, Rank.ESSENTIAL)
         if self.results.plan.outcome.over_time:
-            self._attempt(
-                "outcome", "The outcome", patients, lambda: Panel((outcome_figure(data),)), Rank.IF_ROOM
-            )
+            self._attempt("outcome", "The outcome", patients, partial(_outcome, self.results), Rank.IF_ROOM)
 
     def _pictures(self) -> None:
         """Calibration and net benefit come before the ROC curve, which adds little to the AUC."""

@@ -79,9 +79,10 @@ def shortcomings(paper: Paper) -> Iterator[str]:
                     f"{figure}: on average its predictions were worse than giving everyone the observed risk."
                 )
             elif measure.better == "ideal" and not found.lower <= (measure.ideal or 0) <= found.upper:
-                yield (
-                    f"{figure}, which excludes the ideal of {measure.ideal:g}, so it may need recalibration."
-                )
+                ends = [round(end, measure.digits_for(found)) for end in (found.lower, found.upper)]
+                excludes = "before rounding excludes" if measure.ideal in ends else "excludes"
+                ideal = f"the ideal of {measure.ideal:g}"
+                yield f"{figure}, which {excludes} {ideal}, so it may need recalibration."
 
 
 def capped(texts: list[str]) -> list[str]:

@@ -88,7 +88,7 @@ def _needs(rows: list[list[Cell]]) -> tuple[np.ndarray, np.ndarray]:
 
     def unbroken(cell: Cell) -> float:
         if cell.value is not None:
-            return whole(cell)
+            return whole(cell) + cell.text.endswith("%")  # a sign as wide as two digits
         return min(WIDE_WORD * max(map(len, cell.text.split()), default=0), LONGEST_WORD)
 
     columns = list(zip(*rows))

@@ -28,7 +28,9 @@ def association_p(plan: Plan) -> float:
     patients = cohort.take(rows)
     directions, sizes, _ = np.linalg.svd(_centred(_design(plan, patients), centre), full_matrices=False)
     weighted = directions * sizes / np.sqrt(sizes**2 + RIDGE * len(rows))
-    residuals = _centred(plan.outcome.family.residuals(patients).T, centre)
+    family = plan.outcome.family
+    # What foretells only a competing event says nothing about the event that is to be predicted.
+    residuals = _centred(family.residuals(family.causes(patients)[0]).T, centre)
 
     def statistic(order: Ints) -> float:
         return float(np.sum((weighted.T @ residuals[order]) ** 2))

@@ -147,7 +147,7 @@ LEFT_OUT = replace(CROSS_VALIDATED, sample=_left_out)
 POOLED = Estimator(
     "pooled",
     "Pooled",
-    "All held-out predictions scored as one set, as most textbooks do. Its AUC and slope are biased.",
+    "All held-out predictions scored as one set, as most textbooks do. That biases slopes and any AUC or C.",
     sample=lambda evidence, measure: evidence.held_out().pooled(),
     widen=for_refitting,
 )

@@ -103,8 +103,8 @@ def _filling(plan: Plan, folds: Sequence[Fold]) -> Iterator[Cited]:
     if pooled:
         count = f"{min(pooled)} to {max(pooled)}" if len(pooled) > 1 else str(min(pooled))
         yield Cited(
-            f"So that they allow for the missing values, the coefficients reported with intervals were "
-            f"estimated apart from the prediction equation, in {count} imputed data sets."
+            f"So that they allow for the missing values, the adjusted coefficients reported with intervals "
+            f"were estimated apart from the prediction equation, in {count} imputed data sets."
         )
         if main != "multiple":
             yield from _chained_equations(plan)
@@ -150,7 +150,8 @@ def _chained_equations(plan: Plan) -> Iterator[Cited]:
         yield Cited(
             "Since that approximation weakens strong effects, the imputed values of a number with a log "
             f"hazard ratio over {STRONG_EFFECT} per residual standard deviation were then exchanged between "
-            f"patients by Metropolis steps under the Cox likelihood, given {EVENTS_A_TERM} events a term.",
+            f"patients by Metropolis steps under the Cox likelihood, if there were at least "
+            f"{EVENTS_A_TERM} events for each term.",
             (BARTLETT_2015,),
         )
 

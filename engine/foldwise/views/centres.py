@@ -129,20 +129,21 @@ def _pooled_table(model: Entry, pooled: dict[Measure, Pooled]) -> Tabulation:
     )
 
 
-def _sentences(pooled: dict[Measure, Pooled], data: str) -> Iterator[str]:
+def _sentences(pooled: dict[Measure, Pooled], data: str, centres: int) -> Iterator[str]:
     for measure, found in pooled.items():
+        over = f"{found.centres} of the {centres}" if found.centres < centres else centres
         yield (
-            f"Pooled over {found.centres} {data}centres, {measure.the_name} was "
+            f"Pooled over {over} {data}centres, {measure.the_name} was "
             f"{measure.text(found.mean)}, with a prediction interval of {_span(measure, found)} and an I² "
             f"of {found.i2:.0%}."
         )
 
 
-def _passage(pooled: dict[Measure, Pooled], column: str) -> Passage:
+def _passage(pooled: dict[Measure, Pooled], column: str, centres: int) -> Passage:
     if not pooled:
         too_few = f"Fewer than {FEWEST_CENTRES} centres were large enough, so performance was not pooled."
         return Passage(Section.GROUPS, results=("Performance was estimated in each centre.", too_few))
-    sentences = tuple(_sentences(pooled, "external " if column == EXTERNAL.key else ""))
+    sentences = tuple(_sentences(pooled, "external " if column == EXTERNAL.key else "", centres))
     limitations = tuple(
         f"Centres differed in {measure.the_name} (I² {found.i2:.0%}), so that in a new centre it may lie "
         f"anywhere from {_span(measure, found)}."
@@ -198,7 +199,7 @@ def draw_centres(results: Results, settings: Settings) -> Panel:
         (f"In brackets are 95% confidence intervals. {whose}",),
     )
     exhibits = (figure, table, _pooled_table(model, pooled)) if pooled else (figure, table)
-    return Panel(exhibits, finding, passage=_passage(pooled, column))
+    return Panel(exhibits, finding, passage=_passage(pooled, column, len(found[shown])))
 
 
 def _controls(results: Results) -> tuple[Control, ...]:

@@ -56,14 +56,12 @@ def _net_benefit(results: Results, model: Series, column: str) -> Passage:
         return Passage(Section.DECISIONS, (methods,), (shown,))
     thresholds = results.plan.outcome.decisions.helpful(model.sample)
     subject = name_of(results, next(each for each in results.lineup if each.label == model.label))
-    opening = (
-        f"{setting_of(results, column)}, {subject} had a higher net benefit than both treating everyone "
-        "and treating no one"
-    )
+    opening = f"{setting_of(results, column)}, {subject}"
+    gain = "a higher net benefit than both treating everyone and treating no one"
     found = (
-        f"{opening} at risk thresholds {thresholds}, by the point estimates."
+        f"{opening} had {gain} at risk thresholds {thresholds}, by the point estimates."
         if thresholds
-        else f"{opening} at no threshold."
+        else f"{opening} did not have {gain} at any threshold."
     )
     return Passage(Section.DECISIONS, (methods,), (found,), limitations=() if thresholds else (found,))
 

@@ -61,7 +61,7 @@ def draw_observed(explained: Measure, slope: Measure, models: Sequence[Series], 
         y=Axis(_named("Observed", models), limits),
         marks=(diagonal(*limits), *_marks(models, explained, residuals=False)),
         caption="Observed against predicted values, with a lowess curve for each model and its "
-        f"{explained.name} in brackets. The diagonal is perfect prediction.",
+        f"{explained.name} in brackets. A band is a 95% interval. The diagonal is perfect prediction.",
         square=True,
     )
     return Panel((figure,), f"{leader(models, explained)} {slope_finding(models, slope)}".strip())
@@ -75,7 +75,7 @@ def draw_residuals(error: Measure, models: Sequence[Series], settings: Settings)
         y=Axis("Observed − predicted"),
         marks=(Rule(y=0), *_marks(models, error, residuals=True)),
         caption="Errors against predicted values, with a lowess curve for each model and its mean absolute "
-        "error in brackets.",
+        "error in brackets. A band is a 95% interval.",
     )
     return Panel((figure,), leader(models, error))
 

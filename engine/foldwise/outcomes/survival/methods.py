@@ -79,7 +79,7 @@ def observed(target: Target, y: Floats) -> str:
     if events > early:
         text += f" and {events - early:,} later"
     if competes(target):
-        text += f", and {np.count_nonzero(y[:, 1] == 2):,} had the competing event"
+        text += f", and {np.count_nonzero(y[:, 1] == 2):,} had the competing event at any time"
     if (median := median_follow_up(y)) is None:
         return f"{text}; too few were censored to estimate the median follow-up"
     if median == just_past(horizon_of(target)):

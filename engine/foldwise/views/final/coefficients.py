@@ -129,9 +129,12 @@ def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) 
         whole=True,
     )
     tests = "Wald tests" if LINKS[equation.link].ratio else "Student's t"
+    stretches = any(term.segment for term in equation.terms)
+    per_unit = "coefficient is" if stretches else "figures are"
+    levels = "levels are" if len(equation.references) > 1 else "level is"
     notes = {
-        "Fitted to all patients. A numeric predictor's figures are for a rise of one unit.": True,
-        f"The reference levels are {references}.": bool(references),
+        f"Fitted to all patients. A numeric predictor's {per_unit} for a rise of one unit.": True,
+        f"The reference {levels} {references}.": bool(references),
         LINKS[equation.link].remark.format(first=equation.outputs[0]): True,
         f"Intervals and P values come from {tests}"
         + (", robust to repeated rows of a patient." if equation.clustered else ""): valid,
@@ -140,9 +143,7 @@ def _notes(equation: Equation, cohort: Cohort, bent: set[str], joint: set[str]) 
         and gaps
         and not equation.imputations,
         "A number enters in straight stretches, and has no further effect beyond them. The coefficient is "
-        "the slope within a stretch, and the last column compares its end with its start.": any(
-            term.segment for term in equation.terms
-        ),
+        "the slope within a stretch, and the last column compares its end with its start.": stretches,
         "Terms marked ′ belong to a restricted cubic spline.": bool(bent),
         "A predictor in an interaction has its own coefficient where the other is 0 or "
         "at its reference.": bool(joint),

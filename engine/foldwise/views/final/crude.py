@@ -145,7 +145,7 @@ def crude_and_adjusted(final: Final, cohort: Cohort) -> Tabulation:
         f"For the adjusted figures, {equation.imputations} imputations are pooled by Rubin's rules.": bool(
             equation.imputations
         ),
-        f"Adjusted figures have no intervals or P values. {equation.withheld}": not valid,
+        f"Intervals and P values are withheld from the adjusted figures. {equation.withheld}": not valid,
         "A number whose effect is not a straight line is compared at its quartiles, or its ends if those "
         "tie.": bent,
         "Its crude figure is from a straight line.": bent and not final.spec.splines,

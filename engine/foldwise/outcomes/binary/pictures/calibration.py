@@ -87,8 +87,8 @@ def draw_calibration(models: Sequence[Series], settings: Settings) -> Panel:
     figure = calibration_figure(
         marks,
         risk_ceiling([model.sample for model in models], _highest_observed(marks)),
-        "Smoothed (lowess) observed risk against predicted risk. The diagonal is perfect calibration."
-        + slope_caption(models),
+        "Smoothed (lowess) observed risk against predicted risk. A band is a 95% interval. "
+        "The diagonal is perfect calibration." + slope_caption(models),
         "calibration",
         "Calibration",
     )
