@@ -109,6 +109,28 @@ def test_an_outcome_that_is_a_difference_of_two_columns():
     assert asked(prepared(frame, outcome="change")) == ["leak:after"]
 
 
+@pytest.mark.parametrize(
+    "defined", [lambda a, b: b - a > 10, lambda a, b: b / a > 1.1], ids=["rise", "ratio"]
+)
+def test_an_event_that_two_columns_define(defined):
+    rng = np.random.default_rng(0)
+    first = rng.lognormal(4.5, 0.6, 300).round()
+    second = (first * rng.lognormal(0, 0.25, 300)).round()
+    frame = pd.DataFrame(rng.normal(50, 9, (300, 20))).add_prefix("x")
+    frame = frame.assign(a=first, b=second, died=defined(first, second))
+    assert set(asked(prepared(frame))) == {"leak:a", "leak:b"}
+    assert asked(prepared(frame.rename(columns={"a": "baseline_creatinine"}))) == ["leak:b"]
+    assert asked(prepared(frame.assign(died=defined(first, second * rng.lognormal(0, 0.2, 300))))) == []
+
+
+def test_the_lowest_grade_may_have_no_events():
+    rng, grade = np.random.default_rng(0), np.repeat(range(6), 200)
+    died = rng.random(1200) < grade / 8
+    frame = pd.DataFrame({"grade": grade, "age": rng.normal(60, 9, 1200)})
+    assert asked(prepared(frame.assign(died=died))) == []
+    assert asked(prepared(frame.assign(died=(rng.random(1200) < 0.4) | (grade == 5)))) == ["leak:grade"]
+
+
 def test_signs_that_only_cases_have_are_no_leaks():
     assert asked(prepared("needless_strong_signs.csv", outcome="ckd")) == []
 

@@ -18,6 +18,7 @@ SMALLEST_LEVEL = 5
 EXPECTED = 14  # a group that lacks this many expected exceptions does so by chance once in a million (e^-14)
 PURE = 0.02  # share of the expected exceptions that a group may have and still fix the flag
 LARGE_GROUP = 0.1  # share of the rows with that value of the flag, which is worth an AUC of 0.05
+SEVERAL, MAIN_GROUP = 4, 0.4  # from so many values on, a group without the flag must be this large
 SMALLEST_SIDE = 10  # rows on each side of a cut-off
 OFTEN_EQUAL = 0.3  # share of rows in which a copy equals the outcome
 VARIED = 30  # different values among those rows, so that it is no coincidence
@@ -126,14 +127,16 @@ def _pure_level(column: Column, values: Floats, signal: Floats, name: str) -> tu
     size = np.bincount(index, minlength=len(levels) + 1)[: len(levels) + 1]
     flagged = np.bincount(index, signal, minlength=len(levels) + 1)[: len(levels) + 1]
     size, flagged = np.append(size, len(signal) - size[-1]), np.append(flagged, signal.sum() - flagged[-1])
-    for exceptions, rate, how in (
-        (size - flagged, 1 - share, "almost always"),
-        (flagged, share, "almost never"),
+    # At the low end of an honest scale, nobody may have the event.
+    graded = (np.arange(len(size)) < len(levels)) & (len(levels) >= SEVERAL)
+    for exceptions, rate, large, how in (
+        (size - flagged, 1 - share, LARGE_GROUP, "almost always"),
+        (flagged, share, np.where(graded, MAIN_GROUP, LARGE_GROUP), "almost never"),
     ):
         pure = (
             (_surprise(size - exceptions, len(signal) * (1 - rate), len(signal)) >= EXPECTED)
             & (exceptions <= PURE * size * rate)
-            & (size >= LARGE_GROUP * len(signal) * (1 - rate))
+            & (size >= large * len(signal) * (1 - rate))
         )
         if pure.any():
             at = int(np.argmax(pure))

@@ -154,7 +154,7 @@ def dated_events(dates: Sequence[Column], columns: Sequence[Column], rows: Ints)
     return found
 
 
-def _numbers(columns: Sequence[Column], rows: Ints) -> pd.DataFrame:
+def numbers(columns: Sequence[Column], rows: Ints) -> pd.DataFrame:
     numbers = [
         c for c in columns if c.storage == "number" and c.distinct > FEW_TIMES and not guess(c).follow_up
     ]
@@ -163,7 +163,7 @@ def _numbers(columns: Sequence[Column], rows: Ints) -> pd.DataFrame:
 
 def differences(columns: Sequence[Column], rows: Ints, amount: Floats, name: str, timed: bool) -> Findings:
     """Of two columns that together give this amount, the later one: age at exit, less age at entry."""
-    frame = _numbers(columns, rows)
+    frame = numbers(columns, rows)
     if frame.shape[1] < 2 or not np.ptp(amount[~np.isnan(amount)]):
         return {}
     r = pd.DataFrame(np.column_stack([amount, frame])).corr(min_periods=FEWEST_ROWS).to_numpy()
@@ -193,7 +193,7 @@ def _r2(x: Floats, y: Floats) -> float:
 
 def exits(columns: Sequence[Column], rows: Ints, event: Flags) -> Findings:
     """Where no column holds the follow-up time, but one is always later than another by that much."""
-    frame = _numbers(columns, rows)
+    frame = numbers(columns, rows)
     found: Findings = {}
     close = (frame.corr(min_periods=FEWEST_ROWS).to_numpy() > CLOSE) & ~np.eye(frame.shape[1], dtype=bool)
     for first, second in np.argwhere(close)[:MOST_PAIRS]:

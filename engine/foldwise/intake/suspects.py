@@ -15,6 +15,7 @@ from foldwise.data.guessing import guess
 from foldwise.intake import follow_up
 from foldwise.intake.association import Association, associations, enough_rows, is_flag
 from foldwise.intake.follow_up import NAMED_AUC, NAMED_Z, OF_THE_PAST, Findings
+from foldwise.intake.pairs import defining_pairs
 from foldwise.names import tokens
 from foldwise.outcomes import OUTCOMES
 
@@ -81,6 +82,7 @@ def suspects(predictors: Sequence[Column], unused: Sequence[Column], cohort: Coh
         later |= follow_up.differences(innocent, rows, time.values[rows], time.name, timed=True)
     if event is not None:
         later = follow_up.exits(innocent, rows, event) | later
+        later |= defining_pairs([c for c in innocent if c.name not in later], rows, event)
     findings = timed | later
     findings |= {name: text for name, text in strong.items() if name not in findings}
     names = {column.name for column in predictors}
