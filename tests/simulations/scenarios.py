@@ -86,7 +86,7 @@ BOOTSTRAP = [
     Scenario(patients, population, studies, models, "bootstrap", resamples=RESAMPLES)
     for patients, population, studies, models in (
         (120, Population("binary", 10, "none"), 150, (REGRESSION,)),
-        (160, WEAK, 150, (REGRESSION,)),
+        (160, WEAK, 150, (REGRESSION, "flexible")),
         (200, real.INJURY, 80, ("flexible",)),
         (160, STRONG, 150, (REGRESSION,)),
         (280, real.DEATH, 150, (REGRESSION,)),
