@@ -14,12 +14,17 @@ from foldwise.validation.evidence import Evidence
 
 IN_A_RESAMPLE = 0.632  # the share of the patients that a resample holds
 INSTABILITY_TIMES = 3  # set by simulation: with less, intervals in small studies cover under 90%
+HELD_BACK = 2  # likewise: on a weak signal, a tuned model ranks far worse in a resample
 
 Correction = Callable[[float, Evidence, Measure], float]  # from the out-of-bag value to the corrected one
 
 
 def _widened(assessment: Assessment, evidence: Evidence, measure: Measure) -> Assessment:
-    return for_refitting(assessment, evidence, measure, times=INSTABILITY_TIMES)
+    widened = for_refitting(assessment, evidence, measure, times=INSTABILITY_TIMES)
+    learner = evidence.model.learner  # none for "Best of these", whose choice is a kind of tuning
+    if (learner.tuned if learner else evidence.shrinks) and measure.within_folds:
+        return replace(widened, inflation=HELD_BACK * widened.inflation)
+    return widened
 
 
 def optimism_corrected(out_of_bag: float, evidence: Evidence, measure: Measure) -> float:

@@ -12,9 +12,11 @@ from foldwise.validation.schemes import FOR_FINAL_FIT
 
 EVIDENCE = (
     "Evidence. The constants were set by simulation, and have not been peer reviewed. In synthetic cohorts "
-    "with a known truth, these 95% intervals covered it in about 97% of data sets under cross-validation. "
-    "The slope of a tuned model tended to be underestimated. The simulations, their results and what they "
-    "leave unchecked are published with the software, in docs/simulation.md."
+    "and small draws from real ones, these 95% intervals held the truth in 94% to 97% of studies on average "
+    "under cross-validation. They held it less often for the slope with competing events and skewed "
+    "predictors, the Brier score across centres, and tuned models under the bootstrap, and the slope of a "
+    "tuned model tended to be underestimated. The simulations, their results and what they leave unchecked "
+    "are published with the software, in docs/simulation.md."
 )
 
 

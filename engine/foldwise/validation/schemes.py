@@ -112,6 +112,10 @@ _BOOTSTRAP = Scheme(
             "The validated slope is the out-of-bag one or, for a regression without a penalty, the harmonic "
             "mean of that and the apparent slope."
         ),
+        Cited(
+            "For a tuned model, or a choice that ended in a penalised one, the variance of a measure of "
+            f"ranking or a slope was further multiplied by {bootstrap.HELD_BACK}."
+        ),
     ),
 )
 SCHEMES = {
