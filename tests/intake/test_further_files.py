@@ -63,6 +63,10 @@ def test_patients_in_both_files(again):
     assert [step.removed for step in result.external_flow] == [0, 20, 0]
 
 
+def test_an_answer_on_overlap_leaves_out_nobody_where_there_is_none():
+    assert_same_patients(prepared(FRAME, NEW, answers={"overlap": "drop"}).external, PLAIN.external)
+
+
 @pytest.mark.parametrize(
     ("external", "message"),
     [

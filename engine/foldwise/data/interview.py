@@ -144,6 +144,10 @@ class Interview:
         self._answered.setdefault(folded(question.id), Answered(question, default, assumed=True))
         return default
 
+    def let_pass(self, subject: Subject) -> None:
+        """An answer to this question is no mistake, though it is not asked."""
+        self._asked.add(folded(subject.id))
+
     def excuse(self, unused: set[str], named: set[str], read: Collection[str] = ()) -> None:
         """Questions about unused columns lapse, like leaks of named ones; answers to them are let pass.
 

@@ -105,6 +105,8 @@ def _not_in_both(
         if guess(column).identifier and (other := source.find(column.name)) is not None:
             shared |= _same_identity(column.take(cohort.rows), other.take(rows), pairs)
     if not shared.any():
+        # Updating a published model adds its score to the columns, which may then raise the question.
+        source.interview.let_pass(Subject(Topic.OVERLAP))
         return ~shared
     question = Question(
         Subject(Topic.OVERLAP),
