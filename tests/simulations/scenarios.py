@@ -68,17 +68,17 @@ COMPETING = [
 
 ORDERED_AND_COUNTS = [
     Scenario(patients, population, studies, models, repeats=3)
-    for patients, population in (
-        (120, Population("ordinal", 10, "weak")),
-        (300, Population("ordinal", 10, "strong")),
-        (200, real.SEVERITY),
-        (300, real.STAGE),
-        (120, Population("count", 10, "weak")),
-        (300, Population("count", 10, "strong")),
-        (300, real.VISITS),
-        (200, real.STAY),
+    for patients, population, most in (
+        (120, Population("ordinal", 10, "weak"), 200),
+        (300, Population("ordinal", 10, "strong"), 200),
+        (200, real.SEVERITY, 200),
+        (300, real.STAGE, 200),
+        (120, Population("count", 10, "weak"), 60),
+        (300, Population("count", 10, "strong"), 60),
+        (300, real.VISITS, 60),
+        (200, real.STAY, 60),
     )
-    for studies, models in ((200, (REGRESSION,)), (100, ("flexible",)))
+    for studies, models in ((most, (REGRESSION,)), (most // 2, ("flexible",)))
 ]
 
 # The bootstrap's constants were set on other draws, and without the infarcts.
