@@ -113,7 +113,7 @@ def test_hours_past_a_day_under_a_clock_format(tmp_path):
     assert read_table(tmp_path / "t.xlsx").column("hours").values.tolist() == [3, 30, 48]
 
 
-@pytest.mark.parametrize("encoding", [None, *ENCODINGS.keys() - {"utf_16"}])
+@pytest.mark.parametrize("encoding", [None, *sorted(ENCODINGS.keys() - {"utf_16"})])
 def test_every_listed_encoding_of_an_old_stata_file(tmp_path, encoding):
     word = next(
         w for w in ("Zürich", "Київ", "Αθήνα", "חיפה", "دمشق", "東京") if _fits(w, encoding or "utf-8")
