@@ -189,7 +189,7 @@ def test_the_text_is_written_from_the_run(kind):
     ):
         assert words in text.replace("95% CI ", "")
     assert text.count("not a certified medical device") == 1
-    assert ("competing event" in text) == (kind == "competing")
+    assert ("was a competing event" in text) == (kind == "competing")
     assert "Breiman" not in text
     listing = [block.text for block in document.blocks if getattr(block, "style", "") == "reference"]
     cited = {int(n) for group in re.findall(r"\[([\d,]+)\]", text) for n in group.split(",")}
