@@ -54,7 +54,7 @@ AMOUNT = Population("continuous", 10, "strong")
 
 CHANCE = (
     ("logistic", Scenario(150, WEAK, 400, ("logistic",))),
-    ("the default ones", Scenario(150, WEAK, 50, None)),
+    ("the default ones", Scenario(150, WEAK, 200, None)),
     ("logistic", Scenario(150, WEAK_10, 75, ("logistic",))),
     ("logistic", Scenario(150, NOISE, 500, ("logistic",))),
     ("linear", Scenario(100, Population("continuous", 10, "none"), 75)),
