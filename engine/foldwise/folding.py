@@ -1,8 +1,10 @@
 """Dealing patients into folds, for outer and inner validation alike."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from foldwise.arrays import Ints
+from foldwise.arrays import Floats, Ints
 
 
 def patient_strata(strata: Ints, patient: Ints) -> tuple[Ints, Ints]:
@@ -22,3 +24,8 @@ def assign_folds(strata: Ints, patient: Ints, folds: int, rng: np.random.Generat
     fold = np.empty(len(stratum), dtype=np.int64)
     fold[shuffled[np.argsort(stratum[shuffled], kind="stable")]] = np.arange(len(stratum)) % folds
     return fold[number]
+
+
+def in_row_order(pieces: Sequence[Floats], fold: Ints) -> Floats:
+    """Joins one piece for each fold, from the lowest up. Rows run along the last axis."""
+    return np.concatenate(pieces, axis=-1).take(np.argsort(np.argsort(fold, kind="stable")), axis=-1)

@@ -4,6 +4,7 @@ import numpy as np
 
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
+from foldwise.folding import in_row_order
 from foldwise.models.family import Family
 from foldwise.models.model import Linear, Weighted, with_ones
 
@@ -32,8 +33,9 @@ def cross_calibrated(family: Family, scores: Floats, training: Cohort, fold: Int
         held = fold == number
         others = training.take((~held).nonzero()[0])
         models = [recalibration(family, each[:, ~held], others) for each in scores]
-        pieces.append([model.predict(with_ones(each[:, held]))[0] for model, each in zip(models, scores)])
-    return np.concatenate(pieces, axis=-1).take(np.argsort(np.argsort(fold, kind="stable")), axis=-1)
+        predicted = [model.predict(with_ones(each[:, held]))[0] for model, each in zip(models, scores)]
+        pieces.append(np.array(predicted))
+    return in_row_order(pieces, fold)
 
 
 def shift(link: str, offset: float) -> Linear:

@@ -10,7 +10,7 @@ import numpy as np
 from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Cohort
 from foldwise.errors import FitError
-from foldwise.folding import assign_folds
+from foldwise.folding import assign_folds, in_row_order
 from foldwise.models.calibration import cross_calibrated, recalibration, shift
 from foldwise.models.checks import check_spec
 from foldwise.models.filling import Shared
@@ -131,8 +131,7 @@ class _Fit:
             if own_criterion:
                 criteria.append(family.criterion(model, recipe.apply(training.x), training, held))
             del rest, problem, model  # the next fold would otherwise be built beside this one
-        place = np.argsort(np.argsort(self.fold, kind="stable"))
-        return np.concatenate(pieces, axis=-1).take(place, axis=-1), criteria
+        return in_row_order(pieces, self.fold), criteria
 
     @cached_property
     def held_out(self) -> Floats:
