@@ -308,3 +308,54 @@ def test_the_year_of_exit_is_found_beside_few_years_of_entry(seed):
     frame = frame[["age", "albumin", "died"]].assign(a=entered, b=(entered + frame.days / 365.25) // 1)
     assert asked(prepared(frame)) == ["leak:b"]
     assert asked(prepared(frame.assign(b=frame.a - frame.age))) == []  # the year of birth
+
+
+@pytest.mark.parametrize("times", [2, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_events_that_were_added_again_among_yes_no_columns(seed, times):
+    frame = pd.DataFrame(np.random.default_rng(seed).integers(0, 2, (300, 11))).add_prefix("sign")
+    frame = frame.rename(columns={"sign0": "died"})
+    assert asked(prepared(frame)) == []
+    assert asked(prepared(pd.concat([frame, *[frame[frame.died == 1]] * (times - 1)]))) == ["duplicates"]
+
+
+def test_a_yes_no_column_that_all_but_repeats_the_outcome():
+    frame = followed(0)[["age", "died"]]
+    assert asked(prepared(frame.assign(v1=frame.died ^ (frame.index % 14 == 0)))) == ["leak:v1"]
+    assert asked(prepared(frame.assign(v1=frame.died ^ (frame.index % 6 == 0)))) == []
+
+
+def test_a_strong_marker_is_queried_only_if_it_stands_out():
+    rng, died = np.random.default_rng(0), np.arange(2000) % 2
+    # Groups that lie d apart give an AUC of Φ(d / √2): 0.92 for 2, 0.97 for 2.7, and over 0.99 for 4.
+    frame = pd.DataFrame({name: rng.normal(50 + d * died) for name, d in {"a": 2, "b": 2, "c": 2.7}.items()})
+    frame["died"] = died
+    assert asked(prepared(frame)) == []
+    assert asked(prepared(frame.drop(columns=["a", "b"]))) == ["leak:c"]
+    assert asked(prepared(frame.assign(c=rng.normal(50 + 4 * died)))) == ["leak:c"]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "other", "queried"),
+    [
+        ("sbp", "dbp", True),
+        ("Systolic BP", "Diastolic BP", True),
+        ("iop_left", "iop_right", True),
+        ("y2", "y3", True),
+        ("y2", "y1", False),
+        ("weight", "height", False),
+    ],
+)
+def test_what_one_examination_gives_together_with_the_outcome(outcome, other, queried):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        rng.normal(90, 9, (300, 1)) + rng.normal(0, 5, (300, 3)), columns=[outcome, other, "marker"]
+    )
+    assert asked(prepared(frame, outcome=outcome)) == [f"leak:{other}"] * queried
+    assert asked(prepared(frame.assign(**{other: rng.normal(90, 9, 300)}), outcome=outcome)) == []
+
+
+def test_a_predicted_chance_of_survival_is_no_follow_up():
+    rng = np.random.default_rng(0)
+    chance = rng.uniform(0, 0.99, 800).round(3)
+    assert asked(prepared(pd.DataFrame({"surv6m": chance, "died": rng.random(800) > chance}))) == []

@@ -186,3 +186,27 @@ def test_a_slip_on_a_short_scale_is_shown_beside_the_whole_scale():
     (question,) = prepared(frame).questions
     assert "but otherwise 0 to 1." in question.text
     assert list(question.choices) == ["missing", "keep"]
+
+
+DIAGNOSES = np.array([38, 162, 250, 276, 410, 414, 427, 428, 434, 486, 491, 577, 584, 599])
+
+
+@pytest.mark.parametrize(("name", "tenths"), [("dx", 0), ("diag_1", 0.1), ("Main ICD9", 0.9)])
+def test_diagnosis_codes_are_known_by_their_name(name, tenths):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.choice(DIAGNOSES, 600) + tenths, "died": rng.integers(0, 2, 600)})
+    assert asked(prepared(frame)) == [f"type:{name}"]
+
+
+def test_diagnosis_codes_are_known_by_the_outcome_going_up_and_down_along_them():
+    rng = np.random.default_rng(0)
+    which = rng.integers(0, len(DIAGNOSES), 900)
+    frame = pd.DataFrame({"v1": DIAGNOSES[which], "died": rng.random(900) < np.where(which % 2, 0.5, 0.15)})
+    assert asked(prepared(frame)) == ["type:v1"]
+    assert asked(prepared(frame.assign(died=rng.random(900) < which / 20))) == []
+
+
+def test_the_year_of_diagnosis_is_no_code():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"diag": rng.integers(1990, 2015, 600), "died": rng.integers(0, 2, 600)})
+    assert asked(prepared(frame)) == []

@@ -43,7 +43,7 @@ APART_BY_SPREAD = 0.6  # and for each unit of the quartiles' distance
 HEAPED = 0.08  # share of the other rows at one value, from which they were counted or guessed, not measured
 PILE = (0.03, 0.55)  # the share of zeros in a skewed column that may be gaps
 TAPERING, CLEAR = 0.22, 0.04  # its 5th percentile and its lowest value, for each unit of the median
-FINE = 3  # steps of the scale below the lowest value, so that it is no count
+FINE = 3  # steps between the lowest values, which must fit below them: it is no count, and no slope to zero
 TOWERING = 4  # times as many zeros as rows at any of the next values
 NEW_ZEROS = 0.2  # share of a further file, where the development file has none
 
@@ -105,7 +105,8 @@ def _zero_is_a_gap(name: str, values: Floats, counts: Ints, others: Floats) -> b
         others, [0.05, 0.25, 0.5, 0.75], weights=weights, method="inverted_cdf"
     )
     low = others[0]
-    if low < FINE * np.diff(others).min():
+    steps = np.diff(others[: FEW_VALUES + 1])
+    if low < FINE * (steps.min() if MEASUREMENT.search(name) else steps.mean()):
         return False
     island = low > APART * median and low > APART_BY_SPREAD * (upper - quartile)
     if MEASUREMENT.search(name):

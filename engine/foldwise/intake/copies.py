@@ -27,6 +27,8 @@ MARGIN = 3  # times the pairs that chance gives, and as many standard deviations
 MOSTLY_EMPTY = 0.5
 COMPARED = 12  # columns
 REPEATS = 10  # rows for each value
+MOST_TIMES = 5  # that a whole group of patients is looked for
+HEAP_Z = 4
 
 
 def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Flags:
@@ -57,6 +59,7 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
         or unlikely
         or interview.given(subject)
         or (_evenly_spread(varied, rows, copy) and _beyond_chance(varied, rows, _pairs(first)))
+        or _heaped(first)
     ):
         return np.zeros(len(rows), dtype=bool)
     apart = f" but {listed(column.name for column in serials)}" if serials else ""
@@ -87,6 +90,18 @@ def _has_visits(identifier: Column, rows: Ints) -> bool:
 def _pairs(groups: Ints) -> float:
     sizes = np.bincount(groups).astype(float)
     return float(sizes @ (sizes - 1) / 2)
+
+
+def _heaped(first: Ints) -> bool:
+    """Whether too many rows occur exactly twice, or exactly three times, as when the events were added again.
+
+    If f[k] kinds of row occur k times, then among strangers f[k]² is at most (k + 1) / k * f[k-1] * f[k+1],
+    however common each kind is. So this holds up where few and coarse columns make many twins by chance.
+    """
+    f = np.bincount(np.bincount(first), minlength=MOST_TIMES + 2) + 1
+    k = np.arange(2, MOST_TIMES + 1)
+    excess = np.log(f[k]) - np.log((k + 1) / k * f[k - 1] * f[k + 1]) / 2
+    return bool((excess > HEAP_Z * np.sqrt(1 / f[k] + (1 / f[k - 1] + 1 / f[k + 1]) / 4)).any())
 
 
 def _evenly_spread(columns: Sequence[Column], rows: Ints, copy: Flags) -> bool:

@@ -39,6 +39,7 @@ TIME_WORD = re.compile(r"time|\b(?:days?|weeks?|months?|years?|yrs|hours|tte|fup
 UNTIL = re.compile(
     r"time|\b(?:tte|fup?|follow ?up|surv\w*)\b|(?:days|weeks|months|years) (?:to|until) |days$|months$"
 )
+UNIT_OF_TIME = re.compile(r"time|\b(?:fup?|follow ?up|years?|yrs)\b")
 VISIT_TIME = re.compile(r"(?:visit |study )?(?:time|visit|(?:hour|day|week|month|year)s?)")
 TIME_TO = re.compile(r"\b(?:time|days|weeks|months|years) (?:to|until) ")
 OF_THE_PAST = re.compile(r"\b(?:since|prior|prev\w*|before|ago|history|hx|past|family|pack|per|age)\b")
@@ -56,6 +57,8 @@ def can_be_a_time(column: Column) -> bool:
     if values[0] < 0:  # as when a few dates were swapped
         return named_as_a_time(column.name) and counts[values < 0].sum() <= FEW_NEGATIVE * counts.sum()
     name = tokens(column.name)
+    if values[-1] < 1 and not UNIT_OF_TIME.search(name):  # a share, or a predicted chance of survival
+        return False
     return named_as_a_time(name) or not (MEASUREMENT.search(name) or SCALE.search(name))
 
 

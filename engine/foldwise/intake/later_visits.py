@@ -11,12 +11,26 @@ AT_START = re.compile(r"\bpre(?:op\w*|test|treat\w*)?\b|base|^(?:bl|start|before
 NUMBERED = ("column", "var", "feature", "gene", "item")
 _UNIT = r"(?:min|h|hrs?|hours?|d|days?|w|wks?|weeks?|m|mo|months?|y|yrs?|years?)"
 MOMENT = re.compile(rf"(\d+) ?({_UNIT})\b|\b({_UNIT}|visit) ?(\d+)\b")
+SHORT_NAME = 3  # characters
+PAIRED = re.compile(r"left|right|(?:sys|dia)(?:s?tolic|s?t)?")
 
 
 def not_before(outcome: str, names: Sequence[str], others: Sequence[str]) -> set[str]:
     """Those of the `names` that date a column no earlier than the outcome. `others` are the table's rest."""
     dated = {name for name in names if _measured_again(name, outcome) or _timed_later(name, outcome)}
     return dated | _same_visit(outcome, names, others)
+
+
+def twin(name: str, outcome: str) -> bool:
+    """Whether a name is the outcome's but for a detail, as of what one examination gives: dbp beside sbp."""
+    own, other = ("".join(tokens(each).split()) for each in (name, outcome))
+    if PAIRED.sub("-", own) == PAIRED.sub("-", other):
+        return True
+    if not 2 <= len(own) == len(other) <= SHORT_NAME:
+        return False
+    changes = [one + two for one, two in zip(own, other) if one != two]
+    # A lower number is an earlier visit.
+    return len(changes) == 1 and (changes[0].isalpha() or (changes[0].isdigit() and own > other))
 
 
 def _measured_again(name: str, outcome: str) -> bool:

@@ -8,7 +8,7 @@ from foldwise.cohort import Cohort
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.errors import Question, Subject, Topic
-from foldwise.intake.follow_up import NAMED_Z, visit_times
+from foldwise.intake.follow_up import MANY_TIMES, NAMED_Z, visit_times
 from foldwise.intake.repeats import first_alike
 from foldwise.intake.suspects import associated, suspects
 from foldwise.wording import listed
@@ -24,16 +24,19 @@ def leaking(
     settled: set[str],
     interview: Interview,
     unused: Sequence[Column],
+    outcome: Column,
 ) -> set[str]:
     """The names of the columns to leave out. Those in `settled` are the user's own choice.
 
-    The `unused` columns can still betray a predictor, as a time does its event.
+    The `unused` columns can still betray a predictor, as a time does its event. `outcome` is the
+    outcome's column before any cut-off.
     """
     clocks = visit_times([*columns, *unused], cohort.rows, cohort.patient)
     judged, unused = ([column for column in each if column not in clocks] for each in (columns, unused))
     cohort = _one_row_each(cohort)
     chosen = all(column.name in settled for column in columns)
-    findings = {} if chosen else suspects(judged, unused, cohort)
+    measured = outcome.storage == "number" and outcome.distinct > MANY_TIMES
+    findings = {} if chosen else suspects(judged, unused, cohort, measured)
     asked = [name for name in findings if name not in settled]
     # The user may answer unasked, about a column that carries the model or that another outcome queried.
     asked += [

@@ -11,7 +11,7 @@ from foldwise.data.guessing import MAX_LEVELS
 from foldwise.data.redcap import Export
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.follow_up import MOST_COLUMNS
-from foldwise.intake.nominal import MOST_CODES, looks_nominal, may_be_codes, zigzags
+from foldwise.intake.nominal import MOST_CODES, looks_nominal, may_be_codes, may_zigzag, zigzags
 from foldwise.intake.roles import MOST_LEVELS
 from foldwise.intake.settling import Settler
 from foldwise.outcomes import OUTCOMES
@@ -60,7 +60,7 @@ def predictor_column(
 def _zigzags(column: Column, cohort: Cohort) -> bool:
     """Not for several classes, of which the middle one rises and falls along any true amount."""
     outcome = OUTCOMES[cohort.target.kind]
-    if outcome.per_class or column.distinct > MOST_CODES:
+    if outcome.per_class or not may_zigzag(column):
         return False
     signal = next(iter(outcome.reader.signals(cohort.target, cohort.y).values()))
     return zigzags(column, column.values[cohort.rows], signal)

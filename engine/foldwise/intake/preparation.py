@@ -253,7 +253,9 @@ class _Preparation:
         leaks = (
             set()
             if self._outcome_unsettled()
-            else leaking(columns, cohort, self.named, self.interview, unused)
+            else leaking(
+                columns, cohort, self.named, self.interview, unused, self.source.settled(cohort.target.column)
+            )
         )
         leaks |= self.formulas.reading(leaks) & codings.keys()
         self._switch_off(leaks, "It is not known at the time of prediction.")

@@ -15,11 +15,15 @@ from foldwise.data.guessing import guess
 from foldwise.intake import follow_up, pairs
 from foldwise.intake.association import Association, associations, enough_rows, is_flag
 from foldwise.intake.follow_up import NAMED_AUC, NAMED_Z, OF_THE_PAST, Findings
-from foldwise.intake.later_visits import not_before
+from foldwise.intake.later_visits import not_before, twin
 from foldwise.names import tokens
 from foldwise.outcomes import OUTCOMES
 
 TOO_GOOD = 0.95
+TOO_GOOD_FLAG = 0.9  # for a yes/no column, which reaches that only by all but repeating the outcome
+NEAR_PERFECT = 0.99
+RIVALS, RIVAL_AUC = 2, 0.9  # unsuspected predictors, beside which a strong one does not stand out
+TWIN_AUC, TWIN_CORRELATION = 0.75, 0.5
 FALSE_ALARMS = 0.005  # the chance that any column of noise is queried, in each direction
 FOLLOW_UP_Z = 2  # for a column that is called nothing but follow-up time
 KIN = 0.8  # the rank correlation of a time with what builds up during it
@@ -61,8 +65,10 @@ def _title(signal: str, cohort: Cohort) -> str:
     return {target.column: target.title, target.time_column: target.time_title}.get(signal) or signal
 
 
-def suspects(predictors: Sequence[Column], unused: Sequence[Column], cohort: Cohort) -> Findings:
-    """Follow-up comes first, and then the strongest."""
+def suspects(
+    predictors: Sequence[Column], unused: Sequence[Column], cohort: Cohort, measured: bool
+) -> Findings:
+    """Follow-up comes first, and then the strongest. A `measured` outcome is an amount, or its cut-off."""
     signals = _signals(cohort)
     if not signals or not predictors:
         return {}
@@ -75,7 +81,7 @@ def suspects(predictors: Sequence[Column], unused: Sequence[Column], cohort: Coh
     found = dict(zip(columns, associated(columns, cohort)))
     signs = set() if event is None else _signs(found, rows, event, cohort.target.column)
     strong = _too_strong(found, signs, cohort)
-    timed = _times(found, rows, event, cohort)
+    timed = _times(found, rows, event, cohort, measured)
     timed = follow_up.times_of_other_events(columns, rows) | timed
     if event is not None and timed and not cohort.target.time_column:
         timed = _within(max((c for c in columns if c.name in timed), key=_longest), columns, rows) | timed
@@ -96,8 +102,11 @@ def suspects(predictors: Sequence[Column], unused: Sequence[Column], cohort: Coh
         later = pairs.exits(innocent, rows, event) | later
         later |= pairs.defining_pairs([c for c in innocent if c.name not in later], rows, event)
     findings = timed | later
-    for further in (strong, _from_later_visits(found, unused, cohort)):
-        findings |= {name: text for name, text in further.items() if name not in findings}
+    visits = _from_later_visits(found, unused, cohort, measured)
+    honest = [column for column in predictors if column.name not in findings | strong | visits]
+    ordinary = {column.name for column in predictors if _one_of_many(column, honest, found)} - visits.keys()
+    for further in (strong, visits):
+        findings |= {name: text for name, text in further.items() if name not in findings.keys() | ordinary}
     innocent = [column for column in predictors if column.name not in findings]
     findings |= follow_up.filled_in_after([c for c in columns if c.name in findings], innocent, rows)
     names = {column.name for column in predictors}
@@ -111,8 +120,8 @@ def _too_strong(found: dict[Column, dict[str, Association]], signs: set[Column],
         if not any(each.telling or each.strength >= NAMED_AUC for each in by_signal.values()):
             continue
         # A telling name singles a column out, so the other columns do not raise the bar.
-        named = guess(column).follow_up or _named_as_end_point(column.name)
-        bar, z = (NAMED_AUC, NAMED_Z) if named else (TOO_GOOD, beyond_chance)
+        named = _named_as_later(column)
+        bar, z = (NAMED_AUC, NAMED_Z) if named else (_too_good(column), beyond_chance)
         z = FOLLOW_UP_Z if guess(column).follow_up else z
         strong = [
             (name, each)
@@ -127,6 +136,29 @@ def _too_strong(found: dict[Column, dict[str, Association]], signs: set[Column],
     return {name: finding for _, _, name, finding in sorted(ranked)}
 
 
+def _too_good(column: Column) -> float:
+    return TOO_GOOD_FLAG if column.distinct == 2 else TOO_GOOD
+
+
+def _one_of_many(
+    column: Column, honest: Sequence[Column], found: dict[Column, dict[str, Association]]
+) -> bool:
+    """Where an outcome is easy to predict, the best marker is only a little ahead of the next ones."""
+    strong = {name: each for name, each in found[column].items() if each.telling or each.strength >= TOO_GOOD}
+    if not strong or column.distinct == 2 or _named_as_later(column):
+        return False
+    return all(
+        each.flag
+        and TOO_GOOD <= each.strength < NEAR_PERFECT
+        and sum(RIVAL_AUC < found[c][name].strength < TOO_GOOD for c in honest) >= RIVALS
+        for name, each in strong.items()
+    )
+
+
+def _named_as_later(column: Column) -> bool:
+    return guess(column).follow_up or _named_as_end_point(column.name)
+
+
 def _named_as_end_point(name: str) -> bool:
     return bool(END_POINT.search(tokens(name))) and not OF_THE_PAST.search(tokens(name))
 
@@ -134,14 +166,18 @@ def _named_as_end_point(name: str) -> bool:
 def _finding(column: Column, signal: str, found: Association) -> str:
     if found.telling and found.strength < TOO_GOOD:
         return found.telling
-    alone = "alone" if found.strength >= TOO_GOOD else "is named like a part of follow-up, and alone"
+    alone = "alone" if found.strength >= _too_good(column) else "is named like a part of follow-up, and alone"
     if found.flag:
         return f"{column.title} {alone} gives AUC {found.strength:.2f} for {signal}."
     return f"{column.title} {alone} has a correlation of {found.strength:.2f} with {signal}."
 
 
 def _times(
-    found: dict[Column, dict[str, Association]], rows: Ints, event: Flags | None, cohort: Cohort
+    found: dict[Column, dict[str, Association]],
+    rows: Ints,
+    event: Flags | None,
+    cohort: Cohort,
+    measured: bool,
 ) -> Findings:
     """The columns that end at the outcome's event, or that keep within its follow-up time."""
     aucs = {
@@ -149,6 +185,8 @@ def _times(
         for column, each in found.items()
     }
     best, times = max(aucs.values()), {}
+    # Among very many columns, some look like a time by chance. So do many beside a measurement's cut-off.
+    any_name = len(found) <= follow_up.MOST_COLUMNS and not measured
     for column, by_signal in found.items():
         within = by_signal.get(cohort.target.time_column or "")
         if not (within or aucs[column] >= NAMED_AUC) or not follow_up.can_be_a_time(column):
@@ -157,8 +195,7 @@ def _times(
             times[column.name] = _finding(column, _title(cohort.target.time_column or "", cohort), within)
         elif event is not None and aucs[column] >= NAMED_AUC:
             values, named = column.values[rows], follow_up.named_as_a_time(column.name)
-            # Among very many columns, some look like a time by chance.
-            if (named or len(found) <= follow_up.MOST_COLUMNS) and follow_up.stops_at_event(
+            if (named or any_name) and follow_up.stops_at_event(
                 values, event, named, strongest=aucs[column] == best
             ):
                 times[column.name] = (
@@ -169,10 +206,17 @@ def _times(
 
 
 def _from_later_visits(
-    found: dict[Column, dict[str, Association]], unused: Sequence[Column], cohort: Cohort
+    found: dict[Column, dict[str, Association]], unused: Sequence[Column], cohort: Cohort, measured: bool
 ) -> Findings:
     target = cohort.target
     late = not_before(target.column, [column.name for column in found], [column.name for column in unused])
+    late |= {
+        column.name
+        for column, by_signal in found.items()
+        if measured
+        and any(each.strength >= (TWIN_AUC if each.flag else TWIN_CORRELATION) for each in by_signal.values())
+        and twin(column.name, target.column)
+    }
     return {
         column.name: f"{column.title} is named as if it was measured together with {target.title}, or later."
         for column, by_signal in found.items()
