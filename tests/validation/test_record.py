@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -13,6 +14,7 @@ from foldwise.reporting.report import write_report
 from foldwise.validation.folds import seed_of
 from foldwise.validation.splits import NO_ROWS, Split, SplitRole
 from tests.project.synthetic import compare
+from tests.validation.runs import cohort, ran
 
 
 @pytest.fixture(scope="module")
@@ -89,3 +91,11 @@ def test_seeds_are_those_of_the_first_release():
         2259894230,
         3355838187,
     ]
+
+
+@pytest.mark.parametrize("scheme", ["cv", "bootstrap"])
+def test_what_was_worked_out_for_the_record_changes_no_later_figure(scheme):
+    results = ran(cohort(), ("logistic", "ridge"), scheme)
+    for model, column, measure in product(results.plan.models, results.columns, results.plan.outcome.main):
+        afresh = replace(results, record=None).estimate(model.key, column, measure)
+        assert results.estimate(model.key, column, measure) == afresh

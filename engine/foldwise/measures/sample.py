@@ -53,7 +53,7 @@ class Sample:
     @cached_property
     def order(self) -> Ints:
         """From the lowest prediction to the highest."""
-        return np.argsort(self.p)
+        return self.p.argsort()
 
     @cached_property
     def folds(self) -> int:

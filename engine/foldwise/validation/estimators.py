@@ -19,6 +19,7 @@ from foldwise.validation.splits import SplitRole
 
 VALIDATED = "validated"
 MOST_JACKKNIFE_GROUPS = 40
+FEW_ROWS = 5_000  # an Assessment has a number for each patient, so with more only the latest is kept
 
 Adjustment = Callable[[Assessment, Evidence, Measure], Assessment]
 Sampler = Callable[[Evidence, Measure], Sample]
@@ -35,10 +36,11 @@ def _df(assessment: Assessment, scarcest: int, measure: Measure) -> float:
 
 
 def assessed(sample: Sample, evidence: Evidence, measure: Measure) -> Assessment:
-    if (found := evidence.latest.get((sample, measure))) is None:
+    if (found := evidence.assessments.get(sample, {}).get(measure)) is None:
         found = Assessment.of(measure.score(sample), sample, int(evidence.cohort.patient.max()) + 1)
-        evidence.latest.clear()
-        evidence.latest[sample, measure] = found
+        if len(evidence.cohort) > FEW_ROWS:
+            evidence.assessments.clear()
+        evidence.assessments.setdefault(sample, {})[measure] = found
     return found
 
 
@@ -116,7 +118,7 @@ def _unranked(assessment: Assessment, evidence: Evidence, measure: Measure, test
 
 
 def varies(predicted: Floats) -> bool:
-    return bool(np.any(predicted != predicted[:1]))
+    return bool((predicted != predicted[:1]).any())
 
 
 def robustly(sample_of: Sampler) -> Sampler:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -84,9 +85,11 @@ class Evidence:
     final: Entry  # itself or, for "Best of these", the model that it hands over
     meets_test_set: bool  # False for a model that lost on the validation set
     validated: Callable[["Evidence", Measure], Sample]  # the predictions behind the scheme's headline
-    # The bootstrap's columns share their first steps. An Assessment is large, so only the latest is kept.
+    # The bootstrap's columns share their first steps.
     optimism: dict[Measure, float] = field(default_factory=dict, init=False, repr=False)
-    latest: dict[tuple[Sample, Measure], Assessment] = field(default_factory=dict, init=False, repr=False)
+    assessments: WeakKeyDictionary[Sample, dict[Measure, Assessment]] = field(
+        default_factory=WeakKeyDictionary, init=False, repr=False
+    )
     _held_out: dict[SplitRole, Sample] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -96,9 +99,16 @@ class Evidence:
     def role_of(self, fold: Fold) -> SplitRole:
         return self.splits[fold.split].role
 
-    def folds(self, role: SplitRole) -> list[Fold]:
+    @cached_property
+    def _by_role(self) -> dict[SplitRole, list[Fold]]:
+        found: dict[SplitRole, list[Fold]] = {role: [] for role in SplitRole}
+        for fold in self.all_folds:
+            found[self.role_of(fold)].append(fold)
+        return found
+
+    def folds(self, role: SplitRole) -> Sequence[Fold]:
         """A model is never averaged over the folds that it survived."""
-        folds = [fold for fold in self.all_folds if self.role_of(fold) is role]
+        folds = self._by_role[role]
         failed = [fold for fold in folds if fold.failure]
         if failed:
             where = f" in {len(failed)} of {len(folds)} training sets" if len(folds) > 1 else ""

@@ -33,12 +33,12 @@ def ended(results: Results, instead: Estimates | None = None, how: str = "") -> 
         notices=results.notices,
         methods=replace(methods, intervals=(*methods.intervals, Cited(how))) if how else methods,
     )
-    return _judged(replace(results, record=record) if instead else results, record)
+    return _judged(results.recorded(record) if instead else results, record)
 
 
 def _judged(results: Results, record: Record) -> Results:
     if not results.complete:
-        return replace(results, record=record)
+        return results.recorded(record)
     found = verdict(results.picking(None))
     record = replace(
         record,
@@ -47,7 +47,7 @@ def _judged(results: Results, record: Record) -> Results:
         verdict=found,
         added_value=added_value(results),
     )
-    return replace(results, record=record)
+    return results.recorded(record)
 
 
 def to_save(results: Results) -> Record:

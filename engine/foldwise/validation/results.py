@@ -39,6 +39,7 @@ PROGRESS_TO_FORECAST = 0.02
 class Cache:
     """Work that need not be done twice. Emptying it changes no figure."""
 
+    evidence: dict[str, Evidence] = field(default_factory=dict)  # by model
     estimates: Estimates = field(default_factory=dict)
     differences: Differences = field(default_factory=dict)
     leading: dict[tuple[str, str], Assessment] = field(default_factory=dict)  # by model and column
@@ -107,8 +108,13 @@ class Results:
         """By split, the model that "Best of these" takes."""
         return self.record.best if self.record else best_by_split(self.plan, self.folds)
 
-    @cached_property
+    @property
     def evidence(self) -> dict[str, Evidence]:
+        if not self.cache.evidence:
+            self.cache.evidence.update(self._gathered())
+        return self.cache.evidence
+
+    def _gathered(self) -> dict[str, Evidence]:
         by_model = defaultdict(list)
         for fold in self.folds:
             by_model[fold.model].append(fold)
@@ -201,8 +207,12 @@ class Results:
     def named(self, name: str) -> "Results":
         return self if tidy(name) == self.name else self._with_cache(replace(self, name=tidy(name)))
 
+    def recorded(self, record: Record) -> "Results":
+        """With the record that was made from these very results."""
+        return self._with_cache(replace(self, record=record))
+
     def _with_cache(self, other: "Results") -> "Results":
-        object.__setattr__(other, "cache", self.cache)  # nothing in it depends on the pick or the name
+        object.__setattr__(other, "cache", self.cache)  # the pick, name and record change nothing in it
         return other
 
     def final(self, model: str | None = None) -> Final:

@@ -85,8 +85,8 @@ def queue_position(strata: Ints, patient: Ints, rng: np.random.Generator) -> np.
 def resample(number: int, drawn: Ints, patient: Ints) -> Split:
     """The bootstrap sample made of the patients in `drawn`; the others are its test set."""
     copies = np.bincount(drawn, minlength=patient.max() + 1)[patient]
-    train = np.repeat(np.arange(len(patient)), copies)
-    return Split(SplitRole.TEST, number, np.flatnonzero(copies == 0), train, probe=np.flatnonzero(copies > 0))
+    missed, held = (copies == 0).nonzero()[0], (copies > 0).nonzero()[0]
+    return Split(SplitRole.TEST, number, missed, held.repeat(copies[held]), probe=held)
 
 
 def resamples(patient: Ints, count: int, rng: np.random.Generator) -> list[Split]:
