@@ -46,3 +46,19 @@ def test_another_cutoff_brings_back_the_predictors_and_models(user, window, pati
         settle(qtbot, session)
     assert [run.inputs.study.data.scores for run in session.runs] == [("marker",), ("age",), ()]
     assert session.study == before
+
+
+def test_the_next_question_has_the_marker_and_the_models_back(user, window, patients, qtbot, monkeypatch):
+    monkeypatch.setattr(designs, "REPEATS", ())
+    session, buttons = window.session, window.models_tab.questions.buttons
+    open_patients(qtbot, session, patients)
+    before = session.study
+    click_tab(qtbot, window.tabs, "Models")
+    user.click(buttons["Which cut-off?"])
+    pick(qtbot, (dialog := window.findChild(CutoffDialog)).source, "marker")
+    user.click(dialog.start)
+    click_tab(qtbot, window.tabs, "Models")
+    user.click(buttons["Make a bedside score"])
+    study = session.runs[1].inputs.study
+    assert study.data == before.data
+    assert {"lasso", "points"} <= {spec.learner for spec in study.models}

@@ -19,7 +19,7 @@ QUESTION = CUTOFF.title
 ADVICE = (
     "A cut-off can be for the risk that a model predicts, or for one marker or score in its own units. A "
     "marker is judged alone, as an existing score. Undo, in the Edit menu, makes it a predictor again, as "
-    "does asking for another cut-off straight afterwards."
+    "does asking another of these questions straight afterwards."
 )
 ALONE = "judging a marker alone"
 WIDTH = 440  # pixels

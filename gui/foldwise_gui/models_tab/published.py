@@ -45,8 +45,8 @@ RANKING_ONLY = (
     "that suit yours."
 )
 NO_INTERCEPT = (
-    "A Cox model has no intercept. Remove “{}”, and give the paper's baseline survival and mean score in the "
-    "boxes below."
+    "A Cox model has no intercept. Remove “{}”, and give the paper's baseline survival and mean score in "
+    "their own boxes."
 )
 PATIENT_WIDTH, TEXT_HEIGHT = 290, 118  # pixels
 
@@ -167,7 +167,7 @@ class PublishedDialog(QDialog):
             if not term:
                 raise InputError(
                     f"Choose the term for “{line.words}” from its list, or write its formula. A baseline or "
-                    "a mean score is no term: remove its line, and use the boxes below."
+                    "a mean score is no term: remove its line, and enter it in its own box."
                 )
             try:
                 inputs_of(term, self._columns)

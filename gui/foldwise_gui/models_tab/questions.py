@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from foldwise.cohort import Cohort
@@ -78,4 +79,12 @@ class Questions(Card):
         self.setVisible(bool(offered))
 
     def _ask(self, question: Question) -> None:
-        question.ask(self, self._session, self._cohort)
+        session = self._session
+        earlier = session.history.before(cutoff.ALONE, session.inputs).study
+        if question.label != cutoff.QUESTION and earlier != session.study:
+            # Or it would be answered without the marker that was just judged alone, and without the models.
+            session.choose_study(earlier, "the return of the marker")
+            session.checked.connect(partial(self._ask, question), Qt.ConnectionType.SingleShotConnection)
+        else:
+            prepared = session.check.prepared
+            question.ask(self, session, prepared.cohort if prepared else self._cohort)
