@@ -78,6 +78,12 @@ class Check:
     def prepared(self) -> Prepared | None:
         return self.review.prepared if self.review else None
 
+    @property
+    def outcome_in_question(self) -> bool:
+        """If so, `prepared` rests on an answer that nobody gave."""
+        questions = self.review.questions if self.review else ()
+        return any(question.column == self.inputs.study.data.outcome for question in questions)
+
 
 @dataclass(frozen=True, eq=False)
 class Run:

@@ -48,10 +48,10 @@ class Window(QMainWindow):
             self.tabs.addTab(name)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.data_tab)
-        self._subject = Label(role="muted", wrap=False)
+        self.subject = Label(role="muted", wrap=False)
         dismiss = IconButton("close", "Dismiss", self._dismiss)
         self.message = Banner("", "error", self.data_tab.opener.another_way, dismiss)
-        header = row(self.tabs, STRETCH, self._subject)
+        header = row(self.tabs, STRETCH, self.subject)
         header.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
         self.menus = Menus(self, session, self.tabs, self.data_tab.opener.choose_file)
         self.files = Files(self, session, self.menus, self.data_tab.opener)
@@ -147,10 +147,10 @@ class Window(QMainWindow):
         self._pages.setCurrentIndex(tabs.currentIndex())
         self.compare_bar.setVisible(session.source is not None and tabs.currentIndex() != RESULTS)
         name = session.source.path.name if session.source else ""
-        prepared = session.check.prepared
+        prepared = None if session.check.outcome_in_question else session.check.prepared
         if tabs.currentIndex() == RESULTS and session.run and session.run.results:
             prepared = session.run.results.plan.prepared  # what they are about, even when out of date
-        self._subject.setText(
+        self.subject.setText(
             f"{prepared.table.name}  ·  predicting {prepared.cohort.target.label}"[:LONGEST_SUBJECT]
             if prepared
             else name

@@ -168,4 +168,5 @@ def guess_outcome(table: Table) -> str | None:
         named = bool(OUTCOME.search(name)) and not re.search("smok|marital|nyha|asa", name)
         return named, paired and (named or column is usable[0] or column is usable[-1]), column is usable[-1]
 
-    return max(reversed(usable), key=merit).name if usable else None
+    best = max(reversed(usable), key=merit, default=None)
+    return None if best is None or tokens(best.name) in ("sex", "gender", "age") else best.name

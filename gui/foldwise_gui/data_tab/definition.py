@@ -26,12 +26,13 @@ from foldwise_gui.widgets.layout import column, form, row
 from foldwise_gui.widgets.notices import Banner
 from foldwise_gui.widgets.text import Button, Label, explain
 
+TIME_TO_EVENT = next(key for key, each in OUTCOMES.items() if each.over_time)
+
 
 class OutcomePane(Pane):
     @property
     def in_question(self) -> bool:
-        questions = self.review.questions if self.review else ()
-        return any(question.column == self.choices.outcome for question in questions)
+        return self.review is not None and self.session.check.outcome_in_question
 
     @property
     def settled(self) -> Prepared | None:
@@ -58,7 +59,8 @@ class OutcomePane(Pane):
         """They are kept as the file spells them, so that they outlast a change of label."""
         spelt = dict(zip(self.outcome.column.levels, self.outcome.column.spellings)) if self.outcome else {}
         event = tuple(spelt.get(level, level) for level in levels)
-        self.take(replace(self.choices, event=event, cutoff=None, kind=None))
+        kind = TIME_TO_EVENT if self.choices.kind == TIME_TO_EVENT else None  # its time may be chosen later
+        self.take(replace(self.choices, event=event, cutoff=None, kind=kind))
 
 
 def _text(value: float | None) -> str:
@@ -134,7 +136,9 @@ class Definition(OutcomePane):
         if not outcome:
             return
         self.problem.say("")
-        self.kind.select(choices.kind or (prepared.cohort.target.kind if prepared else None))
+        implied = TIME_TO_EVENT if choices.time else None
+        self.kind.select(choices.kind or (prepared.cohort.target.kind if prepared else implied))
+        timed = self.kind.value == TIME_TO_EVENT
         self.ticks.offer(self.levels, event)
         self.test.select(choices.cutoff.test if choices.cutoff else self.test.value)
         self.cutoff.show_text(_text(choices.cutoff.value if choices.cutoff else None))
@@ -147,15 +151,15 @@ class Definition(OutcomePane):
         self.from_dates.setVisible(not choices.time and bool(listing.by_storage["date"]))
         self.horizon.show_text(_text(choices.horizon))
         self.prevalence.show_text(_text(choices.prevalence and 100 * choices.prevalence))
-        yes_or_no = bool(event or choices.cutoff) and not choices.time
+        yes_or_no = bool(event or choices.cutoff) and not (choices.time or timed)
         many_numbers = outcome.type == "number" and outcome.column.distinct > 2
+        statuses = timed and bool(self.levels)
         self._form.setRowVisible(self._event, len(self.levels) > 2)
-        self._to_yes_or_no.setVisible(len(self.levels) > 2 and not event and not choices.time)
-        self._form.setRowVisible(self._cut, many_numbers or choices.cutoff is not None)
+        self._to_yes_or_no.setVisible(len(self.levels) > 2 and not (event or choices.time or timed))
+        self._form.setRowVisible(self._cut, (many_numbers and not statuses) or choices.cutoff is not None)
         self._form.setRowVisible(self.horizon, bool(choices.time) or choices.horizon is not None)
         self.cut_follow_up.setChecked(choices.cut_at_horizon)
-        over_time = prepared is not None and OUTCOMES[prepared.cohort.target.kind].over_time
-        self._form.setRowVisible(self.cut_follow_up, over_time)
+        self._form.setRowVisible(self.cut_follow_up, timed and prepared is not None)
         self._form.setRowVisible(self._per_cent, yes_or_no or choices.prevalence is not None)
 
     def _read_number(self, entry: TextField, choose: Callable[[float | None], None]) -> None:

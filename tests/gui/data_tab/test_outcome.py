@@ -84,6 +84,12 @@ def test_an_event_that_is_not_obvious_is_never_shown_as_settled(qtbot, window, p
     assert page.outcome.event_choice.currentText() == "Female"
 
 
+def test_the_header_names_no_event_before_the_user_has(qtbot, window, outcome):
+    assert window.subject.text().endswith("predicting died = Yes")
+    choose(qtbot, window, outcome.column, "sex")
+    assert window.subject.text() == "clean.csv"
+
+
 def test_the_first_look_follows_the_outcome(qtbot, window, outcome):
     look = go_to(qtbot, window, FIRST_LOOK)
     assert "died = Yes (n = 45)" in look.patients.view.table.header
@@ -105,3 +111,20 @@ def test_a_count_keeps_its_kind_when_it_gets_an_exposure(qtbot, window, pick_fil
     click(qtbot, page.outcome.more.button)
     choose(qtbot, window, page.outcome.definition.time, "years")
     assert window.session.check.prepared.cohort.target.label == "visits per year"
+
+
+def test_a_time_to_an_event_keeps_its_kind_while_the_rest_is_filled_in(qtbot, window, outcome):
+    definition = outcome.definition
+    choose(qtbot, window, outcome.column, "stage")
+    choose(qtbot, window, definition.kind, "Time to an event")
+    click_row(qtbot, definition.ticks.list, "IV")
+    rest(qtbot, window)
+    assert definition.kind.currentText() == "Time to an event"
+    choose(qtbot, window, definition.time, "age")
+    assert definition.kind.currentText() == "Time to an event"
+
+
+def test_sex_is_not_said_to_look_like_the_outcome(qtbot, window, pick_file, tmp_path):
+    CLEAN[["age", "stage", "sex"]].to_csv(path := tmp_path / "patients.csv", index=False)
+    outcome = open_file(qtbot, window, pick_file, path, confirm=False).outcome
+    assert outcome.hint.text().startswith("Choose the column")
