@@ -107,6 +107,8 @@ class Recovery(QObject):
             self._drop_own()
             self.trouble.say("")
         elif snapshot != self._copied:
+            if self._own and not self._own.folder.is_dir():  # a disk cleaner may have removed it
+                self._drop_own()
             self._own = slot = self._own or self._claim()
             self._started = perf_counter()
             self._job.call(lambda: _copy(slot, snapshot))

@@ -72,6 +72,15 @@ def test_a_failed_safety_copy_is_announced_and_tried_again(qtbot, window, patien
     wait(qtbot, lambda: copies() and not trouble.isVisible())
 
 
+def test_safety_copies_go_on_after_their_folder_is_deleted(qtbot, window, patients, copies):
+    open_patients(qtbot, window.session, patients)
+    keeper = window.files.recovery
+    wait(qtbot, lambda: keeper._copied and keeper._copied.inputs == window.session.inputs)
+    shutil.rmtree(keeper._own.folder)
+    window.session.choose_data(exclude=("age",))
+    wait(qtbot, copies)
+
+
 def test_after_a_crash_the_table_is_still_an_input_and_still_private(
     qtbot, window, patients, copies, second_window, pick_file, tmp_path
 ):
