@@ -113,18 +113,27 @@ def _is_number(text: str) -> bool:
 
 def _fitted(scale: Scale, look: Look, length: float) -> Ticks:
     """Crowded numbers are thinned out; crowded names are wrapped, since each is needed."""
-    metrics, ticks = look.metrics, scale.ticks(min(int(length / 26), ROUND_TICKS + 2))
-    pixels = length / (scale.high - scale.low)
+    most, pixels = min(int(length / 26), ROUND_TICKS + 2), length / (scale.high - scale.low)
+    ticks = scale.ticks(most)
     if all(_is_number(text) for _, text in ticks):
-        kept, edge = [], -math.inf
-        for place, text in ticks:
-            half = metrics.horizontalAdvance(text) / 2 + 3
-            if place * pixels - half >= edge:
-                kept.append((place, text))
-                edge = place * pixels + half
-        return tuple(kept)
+        # Larger steps come first, since leaving out single numbers makes an even scale look uneven.
+        offers = [scale.ticks(count) for count in range(most, 2, -1)]
+        if scale.axis.ticks is None and not scale.axis.log:
+            offers += [each[::2] for each in offers]
+        clear = (each for each in offers if len(each) > 1 and each == _uncrowded(each, look, pixels))
+        return next(clear, _uncrowded(ticks, look, pixels))
     slot = min((pixels * (b[0] - a[0]) for a, b in pairwise(ticks)), default=length) - 4
     return tuple((place, _wrap(look, text, slot)) for place, text in ticks)
+
+
+def _uncrowded(ticks: Ticks, look: Look, pixels: float) -> Ticks:
+    metrics, kept, edge = look.metrics, [], -math.inf
+    for place, text in ticks:
+        half = metrics.horizontalAdvance(text) / 2 + 3
+        if place * pixels - half >= edge:
+            kept.append((place, text))
+            edge = place * pixels + half
+    return tuple(kept)
 
 
 def _wrap(look: Look, text: str, width: float) -> str:

@@ -12,7 +12,9 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from foldwise.exhibits import Axis, Band, Bars, Figure, Ink, Line, Points, Rule, Shading, Text
+from foldwise_drawing.canvas import Look
 from foldwise_drawing.export import render_figure
+from foldwise_drawing.frame import arrange
 from foldwise_drawing.palettes import PAPER
 from foldwise_gui.worker import Job, finish_all
 from tests.gui.fixtures import choose_theme
@@ -164,3 +166,10 @@ def test_a_long_name_on_an_axis_is_drawn():
     )
     drawing = render_figure(figure, "svg", 180, 300).decode()
     assert all(name[:10] in drawing for _, name in names)
+
+
+def test_crowded_numbers_on_an_axis_stay_evenly_spaced(app):
+    figure = Figure("f", "", Axis(), Axis(), (Line(array(-0.038, 0.035), array(0, 1), Ink(0)),))
+    for width in range(200, 500, 5):
+        places = [place for place, _ in arrange(figure, Look(PAPER, app.font()), width).x_ticks]
+        assert np.ptp(np.diff(places)) < 1e-9

@@ -59,6 +59,12 @@ def test_a_table_shows_all_its_rows_without_scrolling(qtbot):
     assert view.verticalScrollBar().maximum() == view.horizontalScrollBar().maximum() == 0
 
 
+def test_rows_do_not_keep_the_heights_of_an_earlier_table(qtbot):
+    view = shown(qtbot, TabulationView(replace(TABLE, rows=(("two\nlines", "1"),))))
+    view.show_table(TABLE)
+    assert view.rowHeight(0) == view.rowHeight(1)
+
+
 def test_a_scroll_bar_does_not_change_how_headings_wrap(qtbot):
     """Else it could change their height, which decides whether it is needed, and so on until Qt crashed."""
     header = ("Area under the curve, validated", "Calibration slope, validated", "Brier score")

@@ -169,9 +169,13 @@ class TabulationView(QTableWidget):
         rows.setMinimumSectionSize(row_height)
         rows.setDefaultSectionSize(row_height)
         entries = (as_cell(entry).text for row in self.table.rows[:MEASURED_ROWS] for entry in row)
-        if any(narrow > WIDEST_COLUMN for narrow, _ in self._wanted) or any("\n" in text for text in entries):
-            for index in range(min(len(self.table.rows), MEASURED_ROWS)):
+        too_wide = any(narrow > WIDEST_COLUMN for narrow, _ in self._wanted)
+        wrapped = too_wide or any("\n" in text for text in entries)
+        for index in range(min(len(self.table.rows), MEASURED_ROWS)):
+            if wrapped:
                 self.resizeRowToContents(index)
+            else:
+                self.setRowHeight(index, row_height)  # an earlier table may have left it taller
         shown = sum(self.rowHeight(index) for index in range(min(len(self.table.rows), self._most_rows)))
         height = header_height + shown
         if least > room:
