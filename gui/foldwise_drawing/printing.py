@@ -29,7 +29,6 @@ DPI = 96
 MM = DPI / MM_PER_INCH
 MARGIN, WIDTH = 20 * MM, DOUBLE_COLUMN * MM
 HEIGHT = 297 * MM - 2 * MARGIN
-AFTER_HEADING = 60  # the room that a heading needs below it
 SPACE = {"body": 8, "author": 8, "bullet": 4, "formula": 5, "note": 3, "reference": 3}
 BETWEEN_EXHIBITS = 22
 OVER_A_PAGE = 80  # rows of a table; setting any more to see what fits would be wasted
@@ -58,6 +57,7 @@ def as_pdf(document: Document, images: Images) -> bytes:
         for block in document.blocks:
             checkpoint()
             pages.add(with_boxes(block) if warning else block)
+        pages.finish()
     return bytes(file.data().data())
 
 
@@ -78,20 +78,27 @@ class _Pages:
         self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         self._font.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)  # ligatures defeat a search
         self._number, self._y = 0, 0.0
+        self._headings: list[tuple[QTextDocument, float]] = []  # which wait, to stay with what they head
         self._turn()
 
     def add(self, block: Block) -> None:
         match block:
             case Heading():
                 if block.new_page:
+                    self.finish()
                     self._turn()
-                self._set(self._text("heading", block), 22 - 5 * block.level, AFTER_HEADING)
+                self._headings.append((self._text("heading", block), 22 - 5 * block.level))
             case Paragraph():
                 self._set(self._text("paragraph", block), SPACE[block.style])
             case NumberedTable():
                 self._table(block)
             case NumberedFigure():
                 self._figure(block)
+
+    def finish(self) -> None:
+        """Sets any heading that has nothing under it."""
+        if self._headings:
+            self._make_room(0, 0)
 
     def _text(self, macro: str, *parts: object) -> QTextDocument:
         text = QTextDocument()
@@ -101,7 +108,7 @@ class _Pages:
         text.setDefaultStyleSheet(self._style)
         text.setDocumentMargin(0)
         text.setIndentWidth(22)
-        text.setHtml(fragment(macro, *parts))
+        text.setHtml(fragment(macro, *parts).replace("\N{EM SPACE}", "&nbsp;" * 3))  # Qt drops such indents
         text.setTextWidth(WIDTH)
         return text
 
@@ -113,14 +120,21 @@ class _Pages:
         foot = QRectF(MARGIN, MARGIN + HEIGHT, WIDTH, MARGIN)
         self._painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, str(self._number))
 
+    @property
+    def _headings_height(self) -> float:
+        return sum(text.size().height() + space for text, space in self._headings)
+
     def _make_room(self, before: float, height: float) -> None:
-        if self._y and self._y + before + height > HEIGHT:
+        if self._y and self._y + self._headings_height + before + height > HEIGHT:
             self._turn()
+        headings, self._headings = self._headings, []
+        for text, space in headings:
+            self._set(text, space)
         if self._y:
             self._y += before
 
-    def _set(self, text: QTextDocument, before: float, kept_free: float = 0) -> None:
-        self._make_room(before, text.size().height() + kept_free)
+    def _set(self, text: QTextDocument, before: float) -> None:
+        self._make_room(before, text.size().height())
         context = text.documentLayout().PaintContext()
         context.palette.setColor(context.palette.ColorRole.Text, Qt.GlobalColor.black)  # whatever the theme
         self._painter.save()
@@ -132,7 +146,8 @@ class _Pages:
     def _figure(self, block: NumberedFigure) -> None:
         image, caption = _decoded(self._images(block)), self._text("caption", block)
         below = caption.size().height() + 4
-        scale = min(block.width_mm * MM / image.width(), (HEIGHT - below) / image.height())
+        room = HEIGHT - below - (self._headings_height + BETWEEN_EXHIBITS if self._headings else 0)
+        scale = min(block.width_mm * MM / image.width(), room / image.height())
         width, height = scale * image.width(), scale * image.height()
         self._make_room(BETWEEN_EXHIBITS, height + below)
         self._painter.drawImage(QRectF(MARGIN + (WIDTH - width) / 2, MARGIN + self._y, width, height), image)

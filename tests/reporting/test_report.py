@@ -15,11 +15,12 @@ from foldwise.errors import InputError
 from foldwise.exhibits import Cell, Tabulation
 from foldwise.measures.measure import p_phrase
 from foldwise.reporting.cells import as_cell
-from foldwise.reporting.document import Document, NumberedTable, Paragraph
+from foldwise.reporting.document import Document, Heading, NumberedTable, Paragraph
 from foldwise.reporting.report import write_report
 from foldwise.reporting.typesetting import in_parts
 from foldwise.validation.recording import reopened
 from foldwise.validation.results import Results
+from foldwise_drawing import printing
 from foldwise_drawing.printing import renderer
 from tests.project.synthetic import KINDS, REGRESSION, compare, patients, usual
 
@@ -139,6 +140,20 @@ def test_a_long_table_runs_over_pages_in_the_pdf(qapp):
 
     assert pages(10) == 1
     assert pages(120) in (3, 4)
+
+
+def test_no_page_of_the_pdf_ends_with_a_heading(qapp, monkeypatch):
+    pages, set_text = {}, printing._Pages._set
+
+    def noting(self, text, before):
+        set_text(self, text, before)
+        pages[text.toPlainText().split()[0]] = self._number
+
+    monkeypatch.setattr(printing._Pages, "_set", noting)
+    for lines in range(20, 45, 4):
+        blocks = (*[Paragraph("Line")] * lines, Heading("Head"), Heading("Sub", 2), Paragraph("Body " * 300))
+        renderer().pdf(Document("", blocks), None)
+        assert pages["Head"] == pages["Sub"] == pages["Body"]
 
 
 def test_a_wide_table_is_divided_and_loses_no_cell():
