@@ -39,6 +39,7 @@ def test_any_column_but_the_outcome_and_identifiers_is_offered(comparison):
 def test_a_model_that_fails_one_sex_is_found_out(comparison):
     found = rows(comparison)
     assert found["M"][1].lower < 0.5 < found["M"][1].upper < found["F"][1].lower
+    assert "(sex = M) to" in comparison.view("subgroups").finding
 
 
 def test_external_subgroups_match_scikit_learn(comparison):

@@ -123,6 +123,9 @@ def _test_table(results: Results, found: AddedValue, test: MarkerTest) -> Tabula
     rows = [(f"{ratio}: {label}", cell) for label, cell in cells.items()]
     rows.append((f"P, {test.name}", p_cell(test.p)))
     notes = [f"χ² = {number(test.statistic, 1)} on {counted(test.df, 'degree')} of freedom."]
+    equation = results.final(planned_model(results.plan)).fitted.inference
+    if equation and equation.standard_errors is None:
+        notes.append(f"The {ratio.lower()} and its interval are withheld. {equation.withheld}")
     if found.log_test and found.test:
         straight = _ratios(results, WITH_MARKER)[1].items()
         rows += [(f"As a straight line: {label}", cell) for label, cell in straight if label not in cells]

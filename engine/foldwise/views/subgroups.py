@@ -6,6 +6,7 @@ import numpy as np
 
 from foldwise.arrays import Ints
 from foldwise.data.guessing import MAX_LEVELS, guess
+from foldwise.data.target import event_label
 from foldwise.errors import InputError
 from foldwise.exhibits import (
     Axis,
@@ -132,7 +133,8 @@ def _by_group(
     )
     methods = Cited(f"Performance was also estimated within groups of patients by {name}.")
     passage = Passage(Section.GROUPS, (methods,), (sentence,) if each else ())
-    return Panel((figure, table), range_finding(measure, lines), passage=passage)
+    named = [(event_label(name, label), found, ink) for label, found, ink in lines]
+    return Panel((figure, table), range_finding(measure, named), passage=passage)
 
 
 def range_finding(measure: Measure, lines: Sequence[tuple[str, Estimate, Ink]]) -> str:
