@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from foldwise.choices import Cutoff
 from foldwise.errors import InputError
 from foldwise.intake.filters import parse_filter
 from tests.data.tables import asked, clean_frame, names, prepared
@@ -327,11 +328,12 @@ def test_a_yes_no_column_that_all_but_repeats_the_outcome():
 
 def test_a_strong_marker_is_queried_only_if_it_stands_out():
     rng, died = np.random.default_rng(0), np.arange(2000) % 2
-    # Groups that lie d apart give an AUC of Φ(d / √2): 0.92 for 2, 0.97 for 2.7, and over 0.99 for 4.
-    frame = pd.DataFrame({name: rng.normal(50 + d * died) for name, d in {"a": 2, "b": 2, "c": 2.7}.items()})
+    # Groups that lie d apart give an AUC of Φ(d / √2): 0.94 for 2.15, 0.97 for 2.7, and over 0.99 for 4.
+    frame = pd.DataFrame({name: rng.normal(50 + d * died) for name, d in {"b": 2.15, "c": 2.7}.items()})
     frame["died"] = died
     assert asked(prepared(frame)) == []
-    assert asked(prepared(frame.drop(columns=["a", "b"]))) == ["leak:c"]
+    assert asked(prepared(frame.drop(columns="b"))) == ["leak:c"]
+    assert asked(prepared(frame.assign(b=frame.b[:600]))) == ["leak:c"]
     assert asked(prepared(frame.assign(c=rng.normal(50 + 4 * died)))) == ["leak:c"]
 
 
@@ -359,3 +361,53 @@ def test_a_predicted_chance_of_survival_is_no_follow_up():
     rng = np.random.default_rng(0)
     chance = rng.uniform(0, 0.99, 800).round(3)
     assert asked(prepared(pd.DataFrame({"surv6m": chance, "died": rng.random(800) > chance}))) == []
+
+
+def test_a_laboratory_value_that_is_low_in_the_disease_is_no_follow_up():
+    rng, ill = np.random.default_rng(0), np.arange(2000) < 150
+    level = np.where(ill, rng.uniform(0, 140, 2000), 100 * np.exp(0.2 * rng.standard_t(3, 2000).clip(-9, 7)))
+    assert asked(prepared(pd.DataFrame({"t4": level.round(), "ill": ill}), outcome="ill")) == []
+
+
+def test_the_time_of_a_measurement_is_no_follow_up():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": np.repeat(range(150), 3), "time": rng.uniform(0, 48, 450).round(1)})
+    frame["level"] = (30 - frame.time / 3 + rng.normal(0, 5, 450)).round(1)
+    choices = {"outcome": "level", "cutoff": Cutoff(">=", 25)}
+    assert asked(prepared(frame, patient="id", **choices)) == []
+    assert asked(prepared(frame.drop(columns="id"), **choices)) == ["leak:time"]
+
+
+def test_the_top_of_a_scale_may_always_pass_a_cut_off():
+    rng, grade = np.random.default_rng(0), np.repeat(range(5), 200)
+    frame = pd.DataFrame({"grade": grade, "level": rng.normal(50 + 40 * (grade == 4), 8).round(1)})
+    choices = {"outcome": "level", "cutoff": Cutoff(">=", 50)}
+    assert asked(prepared(frame, **choices)) == []
+    assert asked(prepared(frame.assign(grade=grade == 4), **choices)) == ["leak:grade"]
+
+
+def test_patients_with_no_symptom_or_with_all_are_no_copies():
+    rng = np.random.default_rng(0)
+    chance = rng.choice([0, 0.5, 1], (400, 1), p=[0.25, 0.5, 0.25])
+    frame = pd.DataFrame(rng.random((400, 18)) < chance).add_prefix("item")
+    frame["died"] = rng.random(400) < 0.1 + 0.8 * chance[:, 0]
+    assert "duplicates" not in asked(prepared(frame))
+    assert "duplicates" in asked(prepared(pd.concat([frame, frame[:100]])))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "queried"),
+    [
+        ("nihss_admission", "nihss_discharge", True),
+        ("Preop creatinine", "Postop creatinine", True),
+        ("crp_day0", "crp_day7", True),
+        ("Score at baseline", "Score 6 months", True),
+        ("visits_6m", "visits_12m", False),
+    ],
+)
+def test_a_later_measurement_that_predicts_better_than_its_baseline(first, second, queried):
+    rng, died = np.random.default_rng(0), np.arange(600) % 2
+    weak, strong = (rng.normal(20 + shift * died, 3).round(1) for shift in (1, 4))
+    frame = pd.DataFrame({first: weak, second: strong, "died": died})
+    assert asked(prepared(frame)) == [f"leak:{second}"] * queried
+    assert asked(prepared(frame.assign(**{first: strong, second: weak}))) == []

@@ -49,7 +49,7 @@ NEW_ZEROS = 0.2  # share of a further file, where the development file has none
 
 MAY_BE_NONE = re.compile(
     r"\b(?:days?|weeks?|months?|years?|yrs|hours?|min\w*|time|duration|n|number|count|units?|doses?|rate|loss"
-    r"|gain|change|volume|intake|use|score|percent|pct|cost|income|wage|earnings)\b|dose|pack|cig|alcohol|^ln|^log"
+    r"|delay|wait|stay|gain|change|volume|intake|use|score|percent|pct|cost|income|wage|earnings)\b|dose|pack|cig|alcohol|^ln|^log"
 )
 
 _found: WeakKeyDictionary[Column, dict[float, int]] = WeakKeyDictionary()

@@ -11,6 +11,7 @@ from foldwise.data.guessing import guess
 from foldwise.data.interview import Interview
 from foldwise.data.table import Table
 from foldwise.errors import Question, Subject, Topic
+from foldwise.intake.association import FEW_VALUES
 from foldwise.intake.repeats import (
     CORRELATED,
     REPEATING,
@@ -55,11 +56,7 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     few = count <= FEW_COPIES * len(rows)
     unlikely = few and count > CORRELATED * _independent(varied, rows)
     if not (
-        identified
-        or unlikely
-        or interview.given(subject)
-        or (_evenly_spread(varied, rows, copy) and _beyond_chance(varied, rows, _pairs(first)))
-        or _heaped(first)
+        identified or unlikely or interview.given(subject) or _too_many(varied, rows, first) or _heaped(first)
     ):
         return np.zeros(len(rows), dtype=bool)
     apart = f" but {listed(column.name for column in serials)}" if serials else ""
@@ -90,6 +87,20 @@ def _has_visits(identifier: Column, rows: Ints) -> bool:
 def _pairs(groups: Ints) -> float:
     sizes = np.bincount(groups).astype(float)
     return float(sizes @ (sizes - 1) / 2)
+
+
+def _too_many(columns: Sequence[Column], rows: Ints, first: Ints) -> bool:
+    if all(column.distinct <= FEW_VALUES for column in columns):
+        # On a questionnaire, many have none of the symptoms and many have them all.
+        usual = np.argsort(np.bincount(first))[-2:]
+        between = ~np.isin(first, usual)
+        rows, first = rows[between], first[between]
+    copy = pd.Series(first).duplicated().to_numpy()
+    return (
+        bool(copy.any())
+        and _evenly_spread(columns, rows, copy)
+        and _beyond_chance(columns, rows, _pairs(first))
+    )
 
 
 def _heaped(first: Ints) -> bool:

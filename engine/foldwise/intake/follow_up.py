@@ -27,6 +27,7 @@ NAMED_EARLY = 0.5  # which a calendar year or a clotting time does not
 NONE_AT_ALL = 0.1  # share of zeros, from which it is an amount that some have none of
 AT_ONCE, FIRST_EVENTS = 0.05, 3  # the first comes before that share, or before a third event would be due
 STUDY_END = 3.2  # times the median, which follow-up seldom exceeds and a laboratory value often does
+THIN_TAIL = 1.3  # from the 90th to the 99th percentile, for each unit from the median to the 90th
 SAME_PATIENTS = 0.75  # the correlation of an event with a time that ends early
 SAME_GAPS, FEWEST_GAPS = 0.9, 10  # the correlation of being filled in with a value, and rows on each side
 SCHEDULED = 0.9  # share of first visits that come before that share of the others
@@ -37,7 +38,8 @@ LONGEST_STUDY = 15 * 365  # days; a date further back is a birth
 
 TIME_WORD = re.compile(r"time|\b(?:days?|weeks?|months?|years?|yrs|hours|tte|fup?|follow ?up|surv\w*)\b")
 UNTIL = re.compile(
-    r"time|\b(?:tte|fup?|follow ?up|surv\w*)\b|(?:days|weeks|months|years) (?:to|until) |days$|months$"
+    r"(?<!pro)time|\b(?:tte|fup?|follow ?up|surv\w*)\b"
+    r"|(?:days|weeks|months|years) (?:to|until) |days$|months$"
 )
 UNIT_OF_TIME = re.compile(r"time|\b(?:fup?|follow ?up|years?|yrs)\b")
 VISIT_TIME = re.compile(r"(?:visit |study )?(?:time|visit|(?:hour|day|week|month|year)s?)")
@@ -91,17 +93,23 @@ def stops_at_event(values: Floats, event: Flags, named: bool, strongest: bool = 
     # A coma scale or an ejection fraction is lower with the event too, but some event always comes at once.
     if shorter.min() > max(steps.min(), median * max(AT_ONCE, FIRST_EVENTS / len(shorter))):
         return False
-    ends = np.quantile(longer, 0.99) < STUDY_END * median
+    quartile, high, highest = np.quantile(longer, [0.25, 0.9, 0.99])
+    # A narrow body with a long thin tail is a laboratory value, such as thyroxine.
+    if quartile > median / 2 and highest - high > max(THIN_TAIL * (high - median), median / 2):
+        return False
+    ends = highest < STUDY_END * median
     return bool(ends and auc >= UNNAMED_AUC) or (strongest and auc >= LONG_TAILED_AUC)
 
 
-def visit_times(columns: Sequence[Column], rows: Ints, patient: Ints) -> list[Column]:
+def visit_times(columns: Sequence[Column], rows: Ints, patient: Ints, measured: bool) -> list[Column]:
     """The times of repeated visits, which are known at each visit however well they predict.
 
     Like follow-up they rise through a patient's rows, but everybody's first comes before anybody's next.
+    An outcome that is `measured` again and again has such times, on a schedule or not.
     """
     named = (c for c in columns if c.storage == "number" and VISIT_TIME.fullmatch(tokens(c.name)))
-    return [column for column in named if _scheduled(column.values[rows], patient)]
+    serial = measured and len(rows) >= 2 * len(np.unique(patient))
+    return [column for column in named if serial or _scheduled(column.values[rows], patient)]
 
 
 def _scheduled(values: Floats, patient: Ints) -> bool:

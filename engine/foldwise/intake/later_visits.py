@@ -11,6 +11,12 @@ AT_START = re.compile(r"\bpre(?:op\w*|test|treat\w*)?\b|base|^(?:bl|start|before
 NUMBERED = ("column", "var", "feature", "gene", "item")
 _UNIT = r"(?:min|h|hrs?|hours?|d|days?|w|wks?|weeks?|m|mo|months?|y|yrs?|years?)"
 MOMENT = re.compile(rf"(\d+) ?({_UNIT})\b|\b({_UNIT}|visit) ?(\d+)\b")
+FIRST = re.compile(
+    rf"\b(?:(?:at |on )?(?:pre(?:op\w*)?|base(?:line)?|start|before|adm\w*)|(?:t|{_UNIT}|visit) ?0)\b"
+)
+AGAIN = re.compile(
+    rf"\b(?:(?:at |on )?(?:post(?:op\w*)?|after|end|final|last|disch\w*|follow ?up)|t\d+)\b|{MOMENT.pattern}"
+)
 SHORT_NAME = 3  # characters
 PAIRED = re.compile(r"left|right|(?:sys|dia)(?:s?tolic|s?t)?")
 
@@ -19,6 +25,23 @@ def not_before(outcome: str, names: Sequence[str], others: Sequence[str]) -> set
     """Those of the `names` that date a column no earlier than the outcome. `others` are the table's rest."""
     dated = {name for name in names if _measured_again(name, outcome) or _timed_later(name, outcome)}
     return dated | _same_visit(outcome, names, others)
+
+
+def repeated(names: Sequence[str]) -> dict[str, str]:
+    """Each later measurement with its baseline, as nihss_discharge with nihss_admission.
+
+    Without a baseline, 6m and 12m may as well be stretches of the past.
+    """
+    first = {stem: name for name in names if (stem := _without(FIRST, name))}
+    later = (name for name in names if first and name not in first.values())
+    return {name: first[stem] for name in later if (stem := _without(AGAIN, name)) in first}
+
+
+@lru_cache(maxsize=100_000)
+def _without(visit: re.Pattern[str], name: str) -> str:
+    """What was measured, if the name has such a visit."""
+    stem, found = visit.subn("", tokens(name))
+    return " ".join(stem.split()) if found and not OF_THE_PAST.search(stem) else ""
 
 
 def twin(name: str, outcome: str) -> bool:

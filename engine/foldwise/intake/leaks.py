@@ -31,11 +31,11 @@ def leaking(
     The `unused` columns can still betray a predictor, as a time does its event. `outcome` is the
     outcome's column before any cut-off.
     """
-    clocks = visit_times([*columns, *unused], cohort.rows, cohort.patient)
+    measured = outcome.storage == "number" and outcome.distinct > MANY_TIMES
+    clocks = visit_times([*columns, *unused], cohort.rows, cohort.patient, measured)
     judged, unused = ([column for column in each if column not in clocks] for each in (columns, unused))
     cohort = _one_row_each(cohort)
     chosen = all(column.name in settled for column in columns)
-    measured = outcome.storage == "number" and outcome.distinct > MANY_TIMES
     findings = {} if chosen else suspects(judged, unused, cohort, measured)
     asked = [name for name in findings if name not in settled]
     # The user may answer unasked, about a column that carries the model or that another outcome queried.

@@ -36,7 +36,7 @@ DIAGNOSIS = re.compile(
 )
 COUNT = re.compile(
     r"^(?:n|no|nr|num|number|total)\b"
-    r"|\b(?:count|number of|score|grade|stage|days?|weeks?|years?|time|age|dose)\b"
+    r"|\b(?:count|number of|score|grade|stage|days?|weeks?|years?|time|age|dose|size|volume|beds)\b"
 )
 
 
