@@ -383,7 +383,7 @@ def test_the_top_of_a_scale_may_always_pass_a_cut_off():
     frame = pd.DataFrame({"grade": grade, "level": rng.normal(50 + 40 * (grade == 4), 8).round(1)})
     choices = {"outcome": "level", "cutoff": Cutoff(">=", 50)}
     assert asked(prepared(frame, **choices)) == []
-    assert asked(prepared(frame.assign(grade=grade == 4), **choices)) == ["leak:grade"]
+    assert asked(prepared(frame.assign(grade=frame.level > 85), **choices)) == ["leak:grade"]
 
 
 def test_patients_with_no_symptom_or_with_all_are_no_copies():
@@ -411,3 +411,13 @@ def test_a_later_measurement_that_predicts_better_than_its_baseline(first, secon
     frame = pd.DataFrame({first: weak, second: strong, "died": died})
     assert asked(prepared(frame)) == [f"leak:{second}"] * queried
     assert asked(prepared(frame.assign(**{first: strong, second: weak}))) == []
+
+
+def test_the_start_of_a_spell_is_no_follow_up():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": np.repeat(range(300), 2), "relapsed": np.tile([1, 0], 300)})
+    frame["stop_time"] = pd.Series(rng.uniform(1, 200, 600).round()).groupby(frame.id).cumsum()
+    frame["start_time"] = frame.groupby("id").stop_time.shift(fill_value=0)
+    choices = {"outcome": "relapsed", "patient": "id"}
+    assert asked(prepared(frame, **choices)) == ["leak:stop_time"]
+    assert "leak:start_time" in asked(prepared(frame.assign(start_time=frame.start_time * 0.9), **choices))

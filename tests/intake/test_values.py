@@ -210,3 +210,12 @@ def test_the_year_of_diagnosis_is_no_code():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"diag": rng.integers(1990, 2015, 600), "died": rng.integers(0, 2, 600)})
     assert asked(prepared(frame)) == []
+
+
+def test_an_answer_about_several_columns_lapses_when_they_are_left_out():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(50, 9, (200, 4)).round(), columns=["a", "b", "c", "age"])
+    frame.loc[:9, ["a", "b", "c"]] = 999
+    frame["died"] = rng.integers(0, 2, 200)
+    assert asked(prepared(frame)) == ["code999"]
+    assert names(prepared(frame, predictors=("age",), answers={"code999": "missing"}).cohort) == ["age"]

@@ -37,7 +37,7 @@ MAYBE_IDENTIFIER = re.compile(
     rf"{_NUMBERED}|key|nr|no|number|index|row|obs|code|unnamed 0|dossier|n[uú]m[eé]ro|.*nummer"
 )
 NOT_A_PATIENT = re.compile(
-    r"(?:surgeon|doctor|physician|provider|operator|ward|unit|practice|batch|plate) id"
+    r"(?:surgeon|doctor|physician|provider|operator|ward|unit|practice|batch|plate) id|first name"
 )
 CENTRE = re.compile(
     r"(?:study |trial |treating |recruiting )?"

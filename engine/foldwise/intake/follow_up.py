@@ -6,6 +6,7 @@ Each function gives, by column, the finding that the user is shown.
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import permutations
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def can_be_a_time(column: Column) -> bool:
     if values[0] < 0:  # as when a few dates were swapped
         return named_as_a_time(column.name) and counts[values < 0].sum() <= FEW_NEGATIVE * counts.sum()
     name = tokens(column.name)
-    if values[-1] < 1 and not UNIT_OF_TIME.search(name):  # a share, or a predicted chance of survival
+    if values[-1] <= 1 and not UNIT_OF_TIME.search(name):  # a share, or a predicted chance of survival
         return False
     return named_as_a_time(name) or not (MEASUREMENT.search(name) or SCALE.search(name))
 
@@ -110,6 +111,22 @@ def visit_times(columns: Sequence[Column], rows: Ints, patient: Ints, measured: 
     named = (c for c in columns if c.storage == "number" and VISIT_TIME.fullmatch(tokens(c.name)))
     serial = measured and len(rows) >= 2 * len(np.unique(patient))
     return [column for column in named if serial or _scheduled(column.values[rows], patient)]
+
+
+def start_times(columns: Sequence[Column], rows: Ints, patient: Ints) -> list[Column]:
+    """Where follow-up is cut into spells, the start of each is the end of the last, and is known by then."""
+    named = [c for c in columns if c.storage == "number" and named_as_a_time(c.name)][:FEW_TIMES]
+    return [
+        start
+        for start, stop in permutations(named, 2)
+        if _chained(start.values[rows], stop.values[rows], patient)
+    ]
+
+
+def _chained(start: Floats, stop: Floats, patient: Ints) -> bool:
+    order = np.lexsort((stop, patient))
+    joined = (start[order][1:] == stop[order][:-1])[np.diff(patient[order]) == 0]
+    return bool(len(joined) and joined.mean() >= SCHEDULED and not (start >= stop).any())
 
 
 def _scheduled(values: Floats, patient: Ints) -> bool:

@@ -18,7 +18,7 @@ from foldwise.intake.too_good import (
     MOST_PARTS,
     TOO_GOOD,
     Associations,
-    grades,
+    natural_groups,
     one_of_many,
     signal_title,
     signs_of_cases,
@@ -56,9 +56,10 @@ def _signals(cohort: Cohort) -> dict[str, Floats]:
 
 
 def suspects(
-    predictors: Sequence[Column], unused: Sequence[Column], cohort: Cohort, measured: bool
+    predictors: Sequence[Column], unused: Sequence[Column], cohort: Cohort, measurement: Column | None
 ) -> Findings:
-    """Follow-up comes first, and then the strongest. A `measured` outcome is an amount, or its cut-off."""
+    """Follow-up comes first, and then the strongest. The outcome may be a `measurement`, or its cut-off."""
+    measured = measurement is not None
     signals = _signals(cohort)
     if not signals or not predictors:
         return {}
@@ -69,8 +70,10 @@ def suspects(
     spare = [column for column in unused if follow_up.can_be_a_time(column) and not guess(column).reason]
     columns = [*predictors, *spare[: follow_up.MOST_COLUMNS]]
     found = dict(zip(columns, associated(columns, cohort)))
-    signs = set() if event is None else signs_of_cases(found, rows, event, cohort.target.column)
-    strong = too_strong(found, signs | (grades(found) if measured else set()), cohort)
+    excused = set() if event is None else signs_of_cases(found, rows, event, cohort.target.column)
+    if event is not None and measurement is not None:
+        excused |= natural_groups(found, rows, event, measurement)
+    strong = too_strong(found, excused, cohort)
     timed = _times(found, rows, event, cohort, measured)
     timed = follow_up.times_of_other_events(columns, rows) | timed
     if event is not None and timed and not cohort.target.time_column:

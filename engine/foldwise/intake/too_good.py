@@ -11,7 +11,7 @@ from foldwise.arrays import Flags, Ints
 from foldwise.cohort import Cohort
 from foldwise.data.column import Column
 from foldwise.data.guessing import guess
-from foldwise.intake.association import SEVERAL, Association
+from foldwise.intake.association import Association, associations
 from foldwise.intake.follow_up import NAMED_AUC, NAMED_Z, OF_THE_PAST, Findings
 from foldwise.names import tokens
 
@@ -62,13 +62,16 @@ def too_strong(found: Associations, excused: set[Column], cohort: Cohort) -> Fin
     return {name: finding for _, _, name, finding in sorted(ranked)}
 
 
-def grades(found: Associations) -> set[Column]:
-    """Scales at whose top a measurement is always beyond its cut-off, as honest ones often are."""
-    return {
-        column
-        for column, by_signal in found.items()
-        if column.distinct >= SEVERAL and any(each.always is not None for each in by_signal.values())
-    }
+def natural_groups(found: Associations, rows: Ints, event: Flags, measurement: Column) -> set[Column]:
+    """Honest groups often lie wholly on one side of a measurement's cut-off. Bands of it are leaks, though.
+
+    So are the parts of a total, where the cut-off is between some and none.
+    """
+    amounts = measurement.values[rows]
+    if not (np.ptp(amounts[event]) and np.ptp(amounts[~event])):
+        return set()
+    groups = [c for c in found if not c.missing and any(each.telling for each in found[c].values())]
+    return {c for c, each in zip(groups, associations(groups, rows, amounts, "")) if not each.telling}
 
 
 def _bar(column: Column) -> float:
