@@ -1,4 +1,4 @@
-"""A Figure as a pyqtgraph scene. The screen shows it; export records it."""
+"""A Figure as a pyqtgraph scene. The screen shows it; export records its axes."""
 
 from collections.abc import Collection
 from typing import Any, cast
@@ -47,6 +47,14 @@ class GridAxis(pg.AxisItem):  # type: ignore[misc]
         return bounds.adjusted(-max(200, self.x()), -20, 200, 60)
 
 
+def paint_figure(painter: QPainter, figure: Figure, canvas: Canvas, frame: Frame) -> None:
+    """All but the axes. It uses no widget, so any thread may call it."""
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setFont(canvas.look.font)
+    paint_marks(painter, canvas, figure.marks)
+    paint_words(painter, canvas.look, frame)
+
+
 class Drawing(pg.GraphicsObject):  # type: ignore[misc]
     """All the marks and words as one item, so that a live update makes and destroys nothing."""
 
@@ -65,13 +73,7 @@ class Drawing(pg.GraphicsObject):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         if self._content:
-            figure, canvas, frame = self._content
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
-            painter.setFont(canvas.look.font)
-            paint_marks(painter, canvas, figure.marks)
-            paint_words(painter, canvas.look, frame)
+            paint_figure(painter, *self._content)
 
 
 class Chart(pg.GraphicsView):  # type: ignore[misc]

@@ -4,10 +4,11 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF, Qt, QThread, QTimer
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt, QThread, QTimer
 from PySide6.QtGui import QFont, QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
@@ -16,15 +17,27 @@ from shiboken6 import delete
 from foldwise.exhibits import Figure
 from foldwise.reporting.document import Format
 from foldwise.stopping import checkpoint
-from foldwise_drawing.canvas import Look
-from foldwise_drawing.chart import Chart
+from foldwise_drawing.canvas import Canvas, Look
+from foldwise_drawing.chart import Chart, paint_figure
 from foldwise_drawing.fonts import with_boxes
-from foldwise_drawing.frame import WRAPPED
+from foldwise_drawing.frame import WRAPPED, Frame
 from foldwise_drawing.palettes import GREY_PAPER, PAPER
 
 MM_PER_INCH = 25.4
 UNITS_PER_MM = 108 / MM_PER_INCH  # which makes 12-unit lettering 8 points
-Recording = tuple[QPicture, QSizeF]
+VECTOR_DPI = 600  # SVG and PDF keep as much of a long curve as an image this fine would
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recording:
+    """Only the axes need the GUI thread. The marks are painted later, in calls too short to hold it up."""
+
+    axes: QPicture  # with any title
+    size: QSizeF
+    top: float  # the title's height
+    figure: Figure
+    canvas: Canvas
+    frame: Frame
 
 
 def render_figure(
@@ -43,8 +56,9 @@ def render_figure(
     application()
     if format != "svg":  # which is drawn with its reader's fonts
         figure = with_boxes(figure)
-    grain = 0.0 if format in ("svg", "pdf") else UNITS_PER_MM * MM_PER_INCH / dpi / 2  # half a dot
-    picture, size = _on_gui_thread(lambda: _record(figure, width_mm * UNITS_PER_MM, titled, greyscale, grain))
+    grain = UNITS_PER_MM * MM_PER_INCH / (VECTOR_DPI if format in ("svg", "pdf") else dpi) / 2  # half a dot
+    recording = _on_gui_thread(lambda: _record(figure, width_mm * UNITS_PER_MM, titled, greyscale, grain))
+    picture, size = recording.axes, recording.size
     file = QBuffer()
     file.open(QIODevice.OpenModeFlag.WriteOnly)
     millimetres = size / UNITS_PER_MM
@@ -56,7 +70,7 @@ def render_figure(
         drawing.setViewBox(QRectF(0, 0, size.width(), size.height()))
         drawing.setTitle(figure.title)
         drawing.setDescription(figure.caption)
-        _play(picture, size, drawing, 1.0)
+        _play(recording, drawing, 1.0)
     elif format == "pdf":
         page = QPdfWriter(file)
         page.setResolution(picture.logicalDpiX())
@@ -65,11 +79,11 @@ def render_figure(
         )
         page.setPageMargins(QMarginsF())
         page.setTitle(figure.title)
-        _play(picture, size, page, page.width() / size.width())
+        _play(recording, page, page.width() / size.width())
     else:
         image = QImage(_pixels(millimetres, dpi), QImage.Format.Format_RGB32)
         np.frombuffer(image.bits(), np.uint8)[:] = 255  # white; unlike Qt, NumPy frees the interpreter lock
-        _play(picture, size, image, image.width() / size.width())
+        _play(recording, image, image.width() / size.width())
         # Only now: a picture played at another resolution than its own is scaled a second time.
         image.setDotsPerMeterX(round(dpi * 1000 / MM_PER_INCH))
         image.setDotsPerMeterY(image.dotsPerMeterX())
@@ -84,11 +98,15 @@ def _pixels(millimetres: QSizeF, dpi: int) -> QSize:
     return (millimetres * (dpi / MM_PER_INCH)).toSize()
 
 
-def _play(picture: QPicture, size: QSizeF, device: QPaintDevice, scale: float) -> None:
+def _play(recording: Recording, device: QPaintDevice, scale: float) -> None:
     with QPainter(device) as painter:
         painter.scale(scale, scale)
-        painter.fillRect(QRectF(0, 0, size.width(), size.height()), Qt.GlobalColor.white)
-        picture.play(painter)
+        painter.fillRect(QRectF(QPointF(), recording.size), Qt.GlobalColor.white)
+        painter.save()
+        recording.axes.play(painter)
+        painter.restore()
+        painter.translate(0, recording.top)
+        paint_figure(painter, recording.figure, recording.canvas, recording.frame)
 
 
 def _record(figure: Figure, width: float, titled: bool, greyscale: bool, grain: float) -> Recording:
@@ -98,14 +116,16 @@ def _record(figure: Figure, width: float, titled: bool, greyscale: bool, grain: 
     chart, picture = Chart(), QPicture()
     try:
         look = Look(GREY_PAPER if greyscale else PAPER, font, line_width=1.7, grain=grain, whole_labels=True)
-        _, frame = chart.present(figure, look, width, None)
+        canvas, frame = chart.present(figure, look, width, None)
+        chart.drawing.hide()
         whole = QRectF(0, 0, width, frame.height)
         with QPainter(picture) as painter:
             top = _paint_title(painter, font, figure.title, width) if titled else 0.0
             chart.scene().render(painter, whole.translated(0, top), whole)
     finally:
         delete(chart)
-    return picture, QSizeF(width, frame.height + top)
+    size = QSizeF(width, frame.height + top)
+    return Recording(axes=picture, size=size, top=top, figure=figure, canvas=canvas, frame=frame)
 
 
 def _paint_title(painter: QPainter, font: QFont, title: str, width: float) -> float:

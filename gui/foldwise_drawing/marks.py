@@ -16,6 +16,7 @@ from foldwise_drawing.canvas import Canvas, Look
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h")
 THIN_FROM = 300  # points in a line
+DOTS_AT_ONCE = 200  # since Qt keeps the interpreter lock while it paints
 NO_CLIP = Qt.TextFlag.TextDontClip | Qt.AlignmentFlag.AlignCenter
 
 
@@ -68,7 +69,9 @@ def _points(painter: QPainter, canvas: Canvas, mark: Points) -> None:
     dot = QPen(inks.colour(mark.ink, look.colours, 0.55), look.line_width * 2)
     dot.setCapStyle(Qt.PenCapStyle.RoundCap)
     painter.setPen(dot)
-    painter.drawPoints([QPointF(*point) for point in zip(x[shown].tolist(), y[shown].tolist())])
+    for start in range(0, len(shown), DOTS_AT_ONCE):
+        some = shown[start : start + DOTS_AT_ONCE]
+        painter.drawPoints([QPointF(*point) for point in zip(x[some].tolist(), y[some].tolist())])
 
 
 def _whiskers(painter: QPainter, *ends: Floats) -> None:

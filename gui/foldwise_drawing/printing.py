@@ -31,6 +31,8 @@ MARGIN, WIDTH = 20 * MM, DOUBLE_COLUMN * MM
 HEIGHT = 297 * MM - 2 * MARGIN
 SPACE = {"body": 8, "author": 8, "bullet": 4, "formula": 5, "note": 3, "reference": 3}
 BETWEEN_EXHIBITS = 22
+STRIP_DOTS = 1_200_000  # so that a figure of one column stays whole
+STRIP_OVERLAP = 4  # rows, or a viewer may show a seam
 OVER_A_PAGE = 80  # rows of a table; setting any more to see what fits would be wasted
 
 
@@ -66,6 +68,13 @@ def _decoded(png: bytes) -> QImage:
     file = QBuffer()
     file.setData(png)
     return QImageReader(file).read()
+
+
+def _strips(image: QImage) -> Iterator[tuple[int, QImage]]:
+    """Each with its first row. Qt keeps the interpreter lock for as long as it takes to pack an image."""
+    rows = STRIP_DOTS // image.width()
+    for row in range(0, image.height(), rows):
+        yield row, image.copy(0, row, image.width(), min(rows + STRIP_OVERLAP, image.height() - row))
 
 
 class _Pages:
@@ -150,7 +159,9 @@ class _Pages:
         scale = min(block.width_mm * MM / image.width(), room / image.height())
         width, height = scale * image.width(), scale * image.height()
         self._make_room(BETWEEN_EXHIBITS, height + below)
-        self._painter.drawImage(QRectF(MARGIN + (WIDTH - width) / 2, MARGIN + self._y, width, height), image)
+        for row, strip in _strips(image):
+            left, top = MARGIN + (WIDTH - width) / 2, MARGIN + self._y + scale * row
+            self._painter.drawImage(QRectF(left, top, width, scale * strip.height()), strip)
         self._y += height
         self._set(caption, 3)
 

@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+from scipy.spatial import KDTree
 
 from foldwise.exhibits import Axis, Band, Bars, Figure, Ink, Line, Points, Rule, Shading, Text
 from foldwise_drawing.canvas import Look
-from foldwise_drawing.export import render_figure
+from foldwise_drawing.export import UNITS_PER_MM, render_figure
 from foldwise_drawing.frame import arrange
 from foldwise_drawing.palettes import PAPER
 from foldwise_gui.worker import Job, finish_all
@@ -119,10 +120,24 @@ def test_row_zero_of_a_heat_map_lies_at_the_start_of_y(reverse):
     assert (low < high) == reverse
 
 
-def test_every_point_of_a_long_line_is_exported():
-    x = np.linspace(0, 1, 5000)
-    drawing = render_figure(Figure("f", "", Axis(), Axis(), (Line(x, x**2, Ink(0)),)), "svg").decode()
-    assert max(path.count(",") for path in re.findall(r' d="([^"]*)"', drawing)) >= 5000
+def test_a_long_line_is_exported_to_within_three_hundredths_of_a_millimetre():
+    x = np.linspace(0, 1, 100_001)
+    y = x**2 + 0.2 * (x > 0.5)
+    y[20_000] = 0.9  # a spike of one point
+    drawing = render_figure(Figure("f", "", Axis(), Axis(), (Line(x, y, Ink(0)),)), "svg").decode()
+    path = max(re.findall(r' d="([^"]*)"', drawing), key=len)
+    kept = np.array(re.findall(r"([\d.]+),([\d.]+)", path), dtype=float) / UNITS_PER_MM
+    every = kept[0] + np.column_stack([x, y / y[-1]]) * (kept[-1] - kept[0])
+    assert len(kept) < 10_000
+    assert KDTree(kept).query(every)[0].max() < 0.03
+    assert KDTree(every).query(kept)[0].max() < 0.001
+
+
+def test_every_dot_of_a_cloud_is_exported():
+    x = np.linspace(0, 1, 450)
+    drawing = render_figure(Figure("f", "", Axis(), Axis(), (Points(x, x, Ink(0), small=True),)), "svg")
+    fewer = render_figure(Figure("f", "", Axis(), Axis(), (Points(x[::449], x[::449], small=True),)), "svg")
+    assert drawing.count(b"/>") - fewer.count(b"/>") == 448
 
 
 @pytest.mark.parametrize("values", [array(), array(np.nan, np.nan), array(3, 3), array(-np.inf, 0, 1e300)])
