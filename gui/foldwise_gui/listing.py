@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from foldwise.data import Column, Table
 from foldwise.data.guessing import reason_off
 from foldwise.data.redcap import from_redcap
-from foldwise.intake import Review
+from foldwise.intake import ColumnRole, Review
 from foldwise.intake.conversion import with_dates
 from foldwise.intake.labelling import as_shown
 
@@ -22,7 +22,16 @@ class Listing:
     by_storage: defaultdict[str, Titles]  # of the operands
     unused: frozenset[str]
     aside: frozenset[str]  # those that start off, such as identifiers and dates
-    predictors: int
+    predictors: frozenset[str]
+    switchable: frozenset[str]  # those, and the unused ones that could be used
+    names: tuple[str, ...]  # of the review's columns
+    searched: tuple[str, ...]  # for each of those, the text in which a search looks
+
+
+def switchable(line: ColumnRole) -> bool:
+    return line.role == "predictor" or (
+        line.role == "unused" and line.column.distinct > 1 and not line.barred
+    )
 
 
 def list_columns(table: Table, review: Review | None = None) -> Listing:
@@ -43,7 +52,10 @@ def list_columns(table: Table, review: Review | None = None) -> Listing:
         by_storage=by_storage,
         unused=frozenset(each.name for each in roles if each.role == "unused"),
         aside=_set_aside(review) if review else frozenset(),
-        predictors=sum(each.role == "predictor" for each in roles),
+        predictors=frozenset(each.name for each in roles if each.role == "predictor"),
+        switchable=frozenset(each.name for each in roles if switchable(each)),
+        names=tuple(each.name for each in roles),
+        searched=tuple(f"{each.name} {each.column.label}".casefold() for each in roles),
     )
 
 

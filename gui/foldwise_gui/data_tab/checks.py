@@ -112,7 +112,7 @@ class Checks(Pane):
 
     def _tell(self, review: Review) -> None:
         """Without what is said elsewhere: beside a column, beside the outcome, or under "How it was read"."""
-        unused = {each.name for each in review.columns if each.role == "unused"}
+        unused = self.listing.unused
         suggestions = review.prepared.suggestions if review.prepared else ()
         shown = {*self.table.notices, *(each.notice for each in suggestions)}
         warnings = [notice for notice in review.notices if notice.level == "warning"]

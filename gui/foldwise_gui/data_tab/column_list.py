@@ -19,6 +19,7 @@ from foldwise_gui import theme
 from foldwise_gui.data_tab.edits import ROLES
 from foldwise_gui.data_tab.key import group_colour
 from foldwise_gui.data_tab.parts import ROOT, Index, ItemRole
+from foldwise_gui.listing import switchable
 from foldwise_gui.widgets.text import tooltip
 from foldwise_gui.worker import Job
 
@@ -73,17 +74,11 @@ def _drawable(line: ColumnRole) -> bool:
     return len(line.column.levels) <= BARS
 
 
-def switchable(line: ColumnRole) -> bool:
-    return line.role == "predictor" or (
-        line.role == "unused" and line.column.distinct > 1 and not line.barred
-    )
-
-
 class ColumnList(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.lines: Sequence[ColumnRole] = ()
-        self._names: list[str] = []
+        self.names: tuple[str, ...] = ()  # of the lines
         self.pending: dict[str, bool] = {}  # switches move at once, though the check takes a moment
         self._prepared: Prepared | None = None
         self._thumbnails: dict[str, Thumbnail] = {}  # old ones stay until the new are counted
@@ -100,9 +95,9 @@ class ColumnList(QAbstractTableModel):
         if other_table:
             self._thumbnails = {}
 
-    def show_lines(self, lines: Sequence[ColumnRole]) -> None:
-        before, self._names = self._names, [line.column.name for line in lines]
-        if self._names == before:
+    def show_lines(self, lines: Sequence[ColumnRole], names: tuple[str, ...]) -> None:
+        before, self.names = self.names, names
+        if names == before:
             self.lines = lines
             self.repaint()
         else:

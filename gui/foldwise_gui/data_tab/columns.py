@@ -1,14 +1,14 @@
 """The list of columns, with its search and its switches."""
 
-from collections.abc import Sequence
+from collections.abc import Set
 from functools import partial
+from itertools import compress
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit
 
 from foldwise.data import Table
-from foldwise.intake import ColumnRole
 from foldwise.wording import counted
 from foldwise_gui.data_tab import edits
 from foldwise_gui.data_tab.column_list import (
@@ -21,7 +21,6 @@ from foldwise_gui.data_tab.column_list import (
     VALUES,
     ColumnList,
     LinePainter,
-    switchable,
 )
 from foldwise_gui.data_tab.editor import ColumnEditor
 from foldwise_gui.data_tab.key import Key
@@ -106,26 +105,24 @@ class Columns(Pane):
         self.view.setColumnWidth(NAME, width)
 
     def _list(self) -> None:
-        roles, wanted = self.roles, self.search.text().strip().casefold()
-        found = (
-            [each for each in roles if wanted in f"{each.name} {each.column.label}".casefold()]
-            if wanted
-            else roles
-        )
-        self.model.show_lines(found)
-        predictors = counted(self.listing.predictors, "predictor")
+        roles, names, wanted = self.roles, self.listing.names, self.search.text().strip().casefold()
+        found = roles
+        if wanted:
+            matches = [wanted in text for text in self.listing.searched]
+            found, names = tuple(compress(roles, matches)), tuple(compress(names, matches))
+        self.model.show_lines(found, names)
+        predictors = counted(len(self.listing.predictors), "predictor")
         count = f"{predictors} in use; {len(found):,} found" if wanted else f"{predictors} in use"
         self.count.setText(count if roles else "Columns")
         self._name_buttons()
 
-    def _selected(self) -> list[ColumnRole]:
+    def _selected(self) -> set[str]:
         """From the ranges: asking Qt for the rows would call the model once for every cell."""
         spans = self.view.selectionModel().selection()
-        return [
-            line
-            for span in map(spans.at, range(spans.count()))
-            for line in self.model.lines[span.top() : span.bottom() + 1]
-        ]
+        runs = (
+            self.model.names[each.top() : each.bottom() + 1] for each in map(spans.at, range(spans.count()))
+        )
+        return set().union(*runs)
 
     def _name_buttons(self) -> None:
         selected = len(self._selected())
@@ -134,34 +131,38 @@ class Columns(Pane):
         self.all_off.setText(f"Leave out {which}")
         self.edit.setEnabled(selected == 1)
 
-    def _switch(self, lines: Sequence[ColumnRole], used: bool) -> None:
-        lines = [line for line in lines if self.model.used(line) != used and switchable(line)]
-        if lines and self.review:
-            choices = edits.with_use(self.choices, self.listing.aside, lines, used, self.review.answered)
+    def _in_use(self) -> frozenset[str]:
+        """As the switches show it."""
+        pending = self.model.pending
+        return self.listing.predictors.difference(pending).union(compress(pending, pending.values()))
+
+    def _switch(self, names: Set[str], used: bool) -> None:
+        """In sets, since a loop over thousands of columns would be a pause."""
+        names = (names - self._in_use() if used else names & self._in_use()) & self.listing.switchable
+        if names and self.review:
+            choices = edits.with_use(self.choices, self.listing, names, used, self.review.answered)
             if choices != self.choices:
-                self.model.pending |= {line.name: used for line in lines}
+                self.model.pending |= dict.fromkeys(names, used)
                 self.model.repaint()
                 self.take(choices)
 
     def _switch_many(self, used: bool) -> None:
         selected = self._selected()
-        lines = selected if len(selected) > 1 else self.model.lines
-        if used:
-            aside = self.listing.aside
-            lines = [line for line in lines if line.role != "unused" or line.name not in aside]
-        self._switch(lines, used)
+        names = selected if len(selected) > 1 else set(self.model.names)
+        self._switch(names - (self.listing.aside & self.listing.unused) if used else names, used)
 
     def _flip_selected(self) -> None:
         selected = self._selected()
+        used = selected.isdisjoint(self._in_use())
         if len(selected) > 1:
-            self._switch_many(not any(map(self.model.used, selected)))
-        elif selected:
-            self._switch(selected, not self.model.used(selected[0]))
+            self._switch_many(used)
+        else:
+            self._switch(selected, used)
 
     def _click(self, index: QModelIndex) -> None:
         if index.column() == USE:
             line = self.model.lines[index.row()]
-            self._switch([line], not self.model.used(line))
+            self._switch({line.name}, not self.model.used(line))
 
     def _double_click(self, index: QModelIndex) -> None:
         if index.column() == USE:
@@ -171,4 +172,4 @@ class Columns(Pane):
 
     def _edit(self) -> None:
         if len(selected := self._selected()) == 1:
-            ColumnEditor(self, selected[0]).open()
+            ColumnEditor(self, self.model.lines[self.model.names.index(*selected)]).open()

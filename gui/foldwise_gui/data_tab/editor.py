@@ -195,5 +195,5 @@ class ColumnEditor(Sheet):
             choices = edits.with_role(choices, line.name, role)
             if role in ("predictor", "unused"):
                 answered = pane.review.answered if pane.review else ()
-                choices = edits.with_use(choices, pane.listing.aside, [line], role == "predictor", answered)
+                choices = edits.with_use(choices, pane.listing, {line.name}, role == "predictor", answered)
         return choices

@@ -1,6 +1,6 @@
 """What a click does to the choices. Each function leaves them free of contradictions."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,11 @@ from foldwise.choices import ColumnChoices, Computed, DataChoices
 from foldwise.data.interview import subjects, without
 from foldwise.errors import InputError, Topic
 from foldwise.formulas import names_in
-from foldwise.intake import Answered, ColumnRole
+from foldwise.intake import Answered
 from foldwise.intake.lineage import phrases_of
 from foldwise.intake.roles import Role
 from foldwise.names import folded
+from foldwise_gui.listing import Listing
 
 ROLES: dict[Role, str] = {
     "predictor": "Predictor",
@@ -60,22 +61,17 @@ def with_role(choices: DataChoices, name: str, role: Role) -> DataChoices:
 
 
 def with_use(
-    choices: DataChoices,
-    starting_off: frozenset[str],
-    columns: Sequence[ColumnRole],
-    used: bool,
-    answered: Sequence[Answered],
+    choices: DataChoices, listing: Listing, names: Set[str], used: bool, answered: Sequence[Answered]
 ) -> DataChoices:
     """Switching twice gives the same choices again, so that results do not go out of date for nothing."""
-    names = {each.name for each in columns}
-    aside = names & starting_off
+    aside = names & listing.aside
     include, exclude = set(choices.include) - names, set(choices.exclude) - names
     answers, predictors = choices.answers, choices.predictors
     if used:
         include |= aside
         # A column that an answer left out comes back with its question.
-        ruled_out = {each.name for each in columns if each.role == "unused"} - set(choices.exclude)
-        ids = {each.question.id for each in answered if each.question.column in ruled_out - aside}
+        ruled_out = (names & listing.unused) - set(choices.exclude) - aside
+        ids = {each.question.id for each in answered if each.question.column in ruled_out}
         answers = {id: choice for id, choice in answers.items() if id not in ids}
         if predictors is not None:
             include |= names - set(predictors)

@@ -178,9 +178,8 @@ class NewColumn(Sheet):
             if each.unit:
                 choices = edits.with_column(choices, each.name, unit=each.unit)
         if self.recipe.replaces and self.instead.isChecked():
-            names = {each.name for each in previewed.sources}
-            lines = [role for role in pane.roles if role.name in names and role.role == "predictor"]
-            choices = edits.with_use(choices, pane.listing.aside, lines, False, ())
+            names = pane.listing.predictors & {each.name for each in previewed.sources}
+            choices = edits.with_use(choices, pane.listing, names, False, ())
         if isinstance(self.recipe, FollowUp):
             choices = edits.with_role(choices, drafts[0].name, "outcome")
             return replace(

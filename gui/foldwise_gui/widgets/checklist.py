@@ -63,7 +63,7 @@ class Checklist(QWidget):
 
     @property
     def ticked(self) -> tuple[str, ...]:
-        return tuple(name for name in self._titles if name in self._ticks.ticked)
+        return tuple(filter(self._ticks.ticked.__contains__, self._titles))
 
     def offer(self, names: Iterable[str], ticked: Collection[str]) -> None:
         titles = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
