@@ -421,3 +421,13 @@ def test_the_start_of_a_spell_is_no_follow_up():
     choices = {"outcome": "relapsed", "patient": "id"}
     assert asked(prepared(frame, **choices)) == ["leak:stop_time"]
     assert "leak:start_time" in asked(prepared(frame.assign(start_time=frame.start_time * 0.9), **choices))
+
+
+@pytest.mark.parametrize("cutoff", [None, Cutoff(">=", 7)])
+def test_the_items_of_a_total_are_leaks(cutoff):
+    rng = np.random.default_rng(0)
+    items = pd.DataFrame(rng.integers(0, 3, (300, 6)), columns=list("abcdef"))
+    frame = items.assign(age=rng.normal(60, 9, 300), score=items.sum(axis=1))
+    choices = {"outcome": "score", "cutoff": cutoff, "kind": None if cutoff else "continuous"}
+    assert set(asked(prepared(frame, **choices))) == {f"leak:{name}" for name in items}
+    assert asked(prepared(frame.assign(score=frame.score + rng.integers(-2, 3, 300)), **choices)) == []

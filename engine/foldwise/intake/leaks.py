@@ -8,9 +8,9 @@ from foldwise.cohort import Cohort
 from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.errors import Question, Subject, Topic
-from foldwise.intake.follow_up import MANY_TIMES, NAMED_Z, start_times, visit_times
+from foldwise.intake.follow_up import NAMED_Z, start_times, visit_times
 from foldwise.intake.repeats import first_alike
-from foldwise.intake.suspects import associated, suspects
+from foldwise.intake.suspects import associated, is_measurement, suspects
 from foldwise.wording import listed
 
 ONE_BY_ONE = 8  # molecular data can hold hundreds of strong markers; those are asked about together
@@ -31,14 +31,13 @@ def leaking(
     The `unused` columns can still betray a predictor, as a time does its event. `outcome` is the
     outcome's column before any cut-off.
     """
-    measured = outcome.storage == "number" and outcome.distinct > MANY_TIMES
-    clocks = visit_times([*columns, *unused], cohort.rows, cohort.patient, measured)
+    clocks = visit_times([*columns, *unused], cohort.rows, cohort.patient, is_measurement(outcome))
     if cohort.patients < len(cohort):
         clocks += start_times([*columns, *unused], cohort.rows, cohort.patient)
     judged, unused = ([column for column in each if column not in clocks] for each in (columns, unused))
     cohort = _one_row_each(cohort)
     chosen = all(column.name in settled for column in columns)
-    findings = {} if chosen else suspects(judged, unused, cohort, outcome if measured else None)
+    findings = {} if chosen else suspects(judged, unused, cohort, outcome)
     asked = [name for name in findings if name not in settled]
     # The user may answer unasked, about a column that carries the model or that another outcome queried.
     asked += [

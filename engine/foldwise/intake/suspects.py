@@ -25,6 +25,7 @@ from foldwise.intake.too_good import (
     strength_finding,
     too_strong,
 )
+from foldwise.intake.totals import parts_of_total
 from foldwise.names import tokens
 from foldwise.outcomes import OUTCOMES
 
@@ -55,11 +56,15 @@ def _signals(cohort: Cohort) -> dict[str, Floats]:
     return {name: signal for name, signal in signals.items() if np.ptp(signal)}
 
 
+def is_measurement(outcome: Column) -> bool:
+    return outcome.storage == "number" and outcome.distinct > follow_up.MANY_TIMES
+
+
 def suspects(
-    predictors: Sequence[Column], unused: Sequence[Column], cohort: Cohort, measurement: Column | None
+    predictors: Sequence[Column], unused: Sequence[Column], cohort: Cohort, outcome: Column
 ) -> Findings:
-    """Follow-up comes first, and then the strongest. The outcome may be a `measurement`, or its cut-off."""
-    measured = measurement is not None
+    """Follow-up comes first, and then the strongest. `outcome` is as it was before any cut-off."""
+    measured = is_measurement(outcome)
     signals = _signals(cohort)
     if not signals or not predictors:
         return {}
@@ -71,8 +76,8 @@ def suspects(
     columns = [*predictors, *spare[: follow_up.MOST_COLUMNS]]
     found = dict(zip(columns, associated(columns, cohort)))
     excused = set() if event is None else signs_of_cases(found, rows, event, cohort.target.column)
-    if event is not None and measurement is not None:
-        excused |= natural_groups(found, rows, event, measurement)
+    if event is not None and measured:
+        excused |= natural_groups(found, rows, event, outcome)
     strong = too_strong(found, excused, cohort)
     timed = _times(found, rows, event, cohort, measured)
     timed = follow_up.times_of_other_events(columns, rows) | timed
@@ -94,6 +99,9 @@ def suspects(
     if event is not None:
         later = pairs.exits(innocent, rows, event) | later
         later |= pairs.defining_pairs([c for c in innocent if c.name not in later], rows, event)
+    if outcome.storage == "number" and outcome.distinct > 2:
+        left = [column for column in innocent if column.name not in later]
+        later |= parts_of_total(left, rows, outcome.values[rows], outcome.title)
     findings = timed | later
     visits = _from_later_visits(found, unused, cohort, measured)
     visits = _repeated_later(found) | visits
