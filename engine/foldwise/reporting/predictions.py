@@ -87,8 +87,11 @@ def _as_csv(rows: Iterable[Row], read_as: ReadOptions) -> bytes:
             "" if value is None or math.isnan(value) else repr(value).removesuffix(".0").replace(".", decimal)
         )
 
-    csv.writer(text := io.StringIO(), delimiter=separator).writerows(map(field, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
+    # Without the mark, Excel misreads accents. Encoding it all at the end would keep the interpreter lock.
+    with io.TextIOWrapper(content := io.BytesIO(), "utf-8-sig", newline="") as text:
+        csv.writer(text, delimiter=separator).writerows(map(field, row) for row in rows)
+        text.flush()
+        return content.getvalue()
 
 
 def study_predictions(results: Results) -> bytes:
