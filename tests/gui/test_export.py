@@ -17,6 +17,7 @@ from foldwise_drawing.canvas import Look
 from foldwise_drawing.export import UNITS_PER_MM, render_figure
 from foldwise_drawing.frame import arrange
 from foldwise_drawing.palettes import PAPER
+from foldwise_drawing.printing import _strips
 from foldwise_gui.worker import Job, finish_all
 from tests.gui.fixtures import choose_theme
 
@@ -188,3 +189,16 @@ def test_crowded_numbers_on_an_axis_stay_evenly_spaced(app):
     for width in range(200, 500, 5):
         places = [place for place, _ in arrange(figure, Look(PAPER, app.font()), width).x_ticks]
         assert np.ptp(np.diff(places)) < 1e-9
+
+
+def test_the_strips_of_a_tall_image_make_up_the_whole(app):
+    dots = np.random.default_rng(0).integers(0, 256, (2500, 1000), dtype=np.uint8)
+    image = QImage(dots.data, 1000, 2500, QImage.Format.Format_Grayscale8).convertToFormat(
+        QImage.Format_RGB32
+    )
+    strips, joined = list(_strips(image)), QImage(image.size(), image.format())
+    with QPainter(joined) as painter:
+        for row, strip in strips:
+            painter.drawImage(0, row, strip)
+    assert len(strips) == 3
+    assert joined == image
