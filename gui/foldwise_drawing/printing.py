@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QFont, QImage, QImageReader, QPageSize, QPainter, QPdfWriter, QTextDocument
 
@@ -32,7 +33,7 @@ HEIGHT = 297 * MM - 2 * MARGIN
 SPACE = {"body": 8, "author": 8, "bullet": 4, "formula": 5, "note": 3, "reference": 3}
 BETWEEN_EXHIBITS = 22
 STRIP_DOTS = 1_200_000  # so that a figure of one column stays whole
-STRIP_OVERLAP = 4  # rows, or a viewer may show a seam
+SEAM, OVERLAP = 24, 4  # rows: around a cut between two strips, and in both of them
 OVER_A_PAGE = 80  # rows of a table; setting any more to see what fits would be wasted
 
 
@@ -72,9 +73,16 @@ def _decoded(png: bytes) -> QImage:
 
 def _strips(image: QImage) -> Iterator[tuple[int, QImage]]:
     """Each with its first row. Qt keeps the interpreter lock for as long as it takes to pack an image."""
-    rows = STRIP_DOTS // image.width()
-    for row in range(0, image.height(), rows):
-        yield row, image.copy(0, row, image.width(), min(rows + STRIP_OVERLAP, image.height() - row))
+    most, start = STRIP_DOTS // image.width(), 0
+    dots = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1)
+    while image.height() - start > most:
+        # A viewer rounds each strip to its own pixels, so the cut goes where the rows differ least.
+        first = start + most // 2
+        changes = np.count_nonzero(np.diff(dots[first : start + most], axis=0), axis=1)
+        cut = first + SEAM // 2 + int(np.convolve(changes, np.ones(SEAM), "valid").argmin())
+        yield start, image.copy(0, start, image.width(), cut + OVERLAP - start)
+        start = cut
+    yield start, image.copy(0, start, image.width(), image.height() - start)
 
 
 class _Pages:

@@ -191,8 +191,9 @@ def test_crowded_numbers_on_an_axis_stay_evenly_spaced(app):
         assert np.ptp(np.diff(places)) < 1e-9
 
 
-def test_the_strips_of_a_tall_image_make_up_the_whole(app):
+def test_the_strips_of_a_tall_image_make_up_the_whole_and_meet_where_it_is_blank(app):
     dots = np.random.default_rng(0).integers(0, 256, (2500, 1000), dtype=np.uint8)
+    dots[800:830] = dots[1700:1730] = 255
     image = QImage(dots.data, 1000, 2500, QImage.Format.Format_Grayscale8).convertToFormat(
         QImage.Format_RGB32
     )
@@ -200,5 +201,5 @@ def test_the_strips_of_a_tall_image_make_up_the_whole(app):
     with QPainter(joined) as painter:
         for row, strip in strips:
             painter.drawImage(0, row, strip)
-    assert len(strips) == 3
+    assert [row for row, _ in strips] == pytest.approx([0, 815, 1715], abs=4)
     assert joined == image
