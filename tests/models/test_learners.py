@@ -63,9 +63,11 @@ def with_few_values(cohort):
     return replace(cohort, x=scale(cohort.x).round(1))
 
 
+@pytest.mark.parametrize("indicators", [0, 2])
 @pytest.mark.parametrize("variant", ["continuous", "multiclass", "count", "survival"])
-def test_stopping_the_walk_equals_growing_a_smaller_tree(variant):
+def test_stopping_the_walk_equals_growing_a_smaller_tree(variant, indicators):
     cohort = with_few_values(synthetic(variant, 400))
+    cohort.x[:, :indicators] = cohort.x[:, :indicators] > 0.5
     path, family = path_of(cohort, "tree"), learner_of(cohort, "tree").family
     labels, weights, prior = family.labels(cohort).T, family.weights(cohort), family.prior_weight
     # With classes, small nodes have equally good splits, between which the two choose at random.
@@ -83,11 +85,11 @@ def test_bins_are_ordered_and_even_and_keep_rare_values_apart():
     columns = np.float32(
         [rng.lognormal(size=3000), np.arange(3000) == 7, rng.poisson(3, 3000), np.ones(3000)]
     )
-    code, lowest, highest = binned(columns.T)
+    code, lowest, highest, used = binned(columns.T)
     for term, column in enumerate(columns):
         assert (lowest[term, code[term]] <= column).all()
         assert (column <= highest[term, code[term]]).all()
-        assert len(np.unique(code[term])) == min(len(np.unique(column)), 256)
+        assert len(np.unique(code[term])) == used[term] == min(len(np.unique(column)), 256)
     assert set(np.bincount(code[0])) == {11, 12}
 
 

@@ -29,6 +29,7 @@ class Bins(NamedTuple):
     code: NDArray[np.uint8]  # by term and row
     lowest: Floats  # by term and bin
     highest: Floats
+    used: Ints  # how many bins each term has
 
 
 class Limits(NamedTuple):
@@ -68,9 +69,9 @@ def binned(rows: Singles, bins: int | None = None) -> Bins:
 
 
 @kernel
-def _bin(columns: Singles, ordered: Singles, bins: int) -> tuple[NDArray[np.uint8], Floats, Floats]:
+def _bin(columns: Singles, ordered: Singles, bins: int) -> tuple[NDArray[np.uint8], Floats, Floats, Ints]:
     terms, n = columns.shape
-    code = np.zeros((terms, n), np.uint8)
+    code, counts = np.zeros((terms, n), np.uint8), np.empty(terms, np.int64)
     lowest, highest = np.full((terms, MOST_BINS), np.inf), np.zeros((terms, bins))
     for term in range(terms):
         values, distinct = ordered[term], 1
@@ -84,12 +85,12 @@ def _bin(columns: Singles, ordered: Singles, bins: int) -> tuple[NDArray[np.uint
                 if (i + 1 - start) * (bins - used) >= n - start or distinct < bins - used:
                     lowest[term, used], highest[term, used] = values[start], values[i]
                     used, start = used + 1, i + 1
-        step = MOST_BINS // 2
+        counts[term], step = used, MOST_BINS // 2
         while step:  # a binary search, for all rows side by side
             for i in range(n if step < used else 0):
                 code[term, i] += step * (columns[term, i] >= lowest[term, np.uint64(code[term, i] + step)])
             step //= 2
-    return code, lowest, highest
+    return code, lowest, highest, counts
 
 
 @kernel
@@ -108,11 +109,21 @@ def _best_cut(
 
     `own` is each member's weight and centred, weighted labels. The last three arguments are room to work in.
     """
-    for i in range(len(members)):
-        at = code[np.uint64(members[i])]
-        histogram[at, ROWS] += 1.0
-        histogram[at, WEIGHT] += own[WEIGHT, i]
-        histogram[at, SUMS] += own[SUMS, i]
+    if len(histogram) == 2:  # adding to one bin in memory, each row would wait for the row before
+        low_rows, low_weight, low_sum = 0, 0.0, 0.0
+        for i in range(len(members)):
+            is_low = code[np.uint64(members[i])] == 0
+            low_rows += is_low
+            low_weight += is_low * own[WEIGHT, i]
+            low_sum += is_low * own[SUMS, i]
+        histogram[0, ROWS], histogram[0, WEIGHT], histogram[0, SUMS] = low_rows, low_weight, low_sum
+        histogram[1, ROWS] = len(members) - low_rows  # it is never left of a cut, so needs no sums
+    else:
+        for i in range(len(members)):
+            at = code[np.uint64(members[i])]
+            histogram[at, ROWS] += 1.0
+            histogram[at, WEIGHT] += own[WEIGHT, i]
+            histogram[at, SUMS] += own[SUMS, i]
     for k in range(SUMS + 1, len(own)):
         for i in range(len(members)):
             histogram[code[np.uint64(members[i])], k] += own[k, i]
@@ -216,7 +227,7 @@ def grow(
                 weight,
                 margin,
                 limits.smallest_leaf,
-                histogram,
+                histogram[: bins.used[terms[j]]],
                 occupied,
                 squares,
             )
