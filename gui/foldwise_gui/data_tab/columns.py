@@ -172,4 +172,4 @@ class Columns(Pane):
 
     def _edit(self) -> None:
         if len(selected := self._selected()) == 1:
-            ColumnEditor(self, self.model.lines[self.model.names.index(*selected)]).open()
+            ColumnEditor(self, self.model.lines[self.model.names.index(selected.pop())]).open()
