@@ -1,5 +1,6 @@
 """Loading the libraries is most of a small command, so a command loads no more than it must."""
 
+import atexit
 import gc
 import os
 import sys
@@ -20,6 +21,7 @@ def quick_imports() -> Iterator[None]:
     # Each fit gets one BLAS thread anyway. The others would only be started, and spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # imports leave no garbage
+    atexit.register(gc.freeze)  # and at the end, none is worth searching for
     try:
         for name in NEVER_USED:
             _postpone(name)
