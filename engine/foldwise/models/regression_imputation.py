@@ -174,7 +174,7 @@ def _expect(patients: Floats, gaps: Flags, mean: Floats, precision: Floats) -> F
     """Puts each gap's expectation in place. Returns the sum of the covariances about those."""
     terms = len(mean)
     unexplained, spread = np.zeros((terms, terms)), np.empty((terms, terms))
-    missing, pull = np.empty(terms, dtype=np.uint64), np.empty(terms)
+    missing, pull = np.empty(terms, dtype=np.int64), np.empty(terms)
     for i in range(len(patients)):
         count, alike = 0, i > 0
         for t in range(terms):
@@ -189,11 +189,12 @@ def _expect(patients: Floats, gaps: Flags, mean: Floats, precision: Floats) -> F
                 total += precision[missing[a], t] * (patients[i, t] - mean[t])
             pull[a] = total
         for a in range(count):
-            expected = patients[i, missing[a]]
+            gap = np.uint64(missing[a])  # unsigned, so that numba does not check for a negative index
+            expected = patients[i, gap]
             for b in range(count):
                 expected -= spread[a, b] * pull[b]
-                unexplained[missing[a], missing[b]] += spread[a, b]
-            patients[i, missing[a]] = expected
+                unexplained[gap, np.uint64(missing[b])] += spread[a, b]
+            patients[i, gap] = expected
     return unexplained
 
 
