@@ -326,17 +326,6 @@ def test_a_yes_no_column_that_all_but_repeats_the_outcome():
     assert asked(prepared(frame.assign(v1=frame.died ^ (frame.index % 6 == 0)))) == []
 
 
-def test_a_strong_marker_is_queried_only_if_it_stands_out():
-    rng, died = np.random.default_rng(0), np.arange(2000) % 2
-    # Groups that lie d apart give an AUC of Φ(d / √2): 0.94 for 2.15, 0.97 for 2.7, and over 0.99 for 4.
-    frame = pd.DataFrame({name: rng.normal(50 + d * died) for name, d in {"b": 2.15, "c": 2.7}.items()})
-    frame["died"] = died
-    assert asked(prepared(frame)) == []
-    assert asked(prepared(frame.drop(columns="b"))) == ["leak:c"]
-    assert asked(prepared(frame.assign(b=frame.b[:600]))) == ["leak:c"]
-    assert asked(prepared(frame.assign(c=rng.normal(50 + 4 * died)))) == ["leak:c"]
-
-
 @pytest.mark.parametrize(
     ("outcome", "other", "queried"),
     [
@@ -363,29 +352,6 @@ def test_a_predicted_chance_of_survival_is_no_follow_up():
     assert asked(prepared(pd.DataFrame({"surv6m": chance, "died": rng.random(800) > chance}))) == []
 
 
-def test_a_laboratory_value_that_is_low_in_the_disease_is_no_follow_up():
-    rng, ill = np.random.default_rng(0), np.arange(2000) < 150
-    level = np.where(ill, rng.uniform(0, 140, 2000), 100 * np.exp(0.2 * rng.standard_t(3, 2000).clip(-9, 7)))
-    assert asked(prepared(pd.DataFrame({"t4": level.round(), "ill": ill}), outcome="ill")) == []
-
-
-def test_the_time_of_a_measurement_is_no_follow_up():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"id": np.repeat(range(150), 3), "time": rng.uniform(0, 48, 450).round(1)})
-    frame["level"] = (30 - frame.time / 3 + rng.normal(0, 5, 450)).round(1)
-    choices = {"outcome": "level", "cutoff": Cutoff(">=", 25)}
-    assert asked(prepared(frame, patient="id", **choices)) == []
-    assert asked(prepared(frame.drop(columns="id"), **choices)) == ["leak:time"]
-
-
-def test_the_top_of_a_scale_may_always_pass_a_cut_off():
-    rng, grade = np.random.default_rng(0), np.repeat(range(5), 200)
-    frame = pd.DataFrame({"grade": grade, "level": rng.normal(50 + 40 * (grade == 4), 8).round(1)})
-    choices = {"outcome": "level", "cutoff": Cutoff(">=", 50)}
-    assert asked(prepared(frame, **choices)) == []
-    assert asked(prepared(frame.assign(grade=frame.level > 85), **choices)) == ["leak:grade"]
-
-
 def test_patients_with_no_symptom_or_with_all_are_no_copies():
     rng = np.random.default_rng(0)
     chance = rng.choice([0, 0.5, 1], (400, 1), p=[0.25, 0.5, 0.25])
@@ -400,6 +366,7 @@ def test_patients_with_no_symptom_or_with_all_are_no_copies():
     [
         ("nihss_admission", "nihss_discharge", True),
         ("Preop creatinine", "Postop creatinine", True),
+        ("nihss_0h", "nihss_24h", True),
         ("crp_day0", "crp_day7", True),
         ("Score at baseline", "Score 6 months", True),
         ("visits_6m", "visits_12m", False),
@@ -429,5 +396,33 @@ def test_the_items_of_a_total_are_leaks(cutoff):
     items = pd.DataFrame(rng.integers(0, 3, (300, 6)), columns=list("abcdef"))
     frame = items.assign(age=rng.normal(60, 9, 300), score=items.sum(axis=1))
     choices = {"outcome": "score", "cutoff": cutoff, "kind": None if cutoff else "continuous"}
+    frame.loc[:1, "score"] += 3  # added up wrongly
     assert set(asked(prepared(frame, **choices))) == {f"leak:{name}" for name in items}
     assert asked(prepared(frame.assign(score=frame.score + rng.integers(-2, 3, 300)), **choices)) == []
+
+
+def test_a_second_leak_does_not_excuse_the_first():
+    rng, died = np.random.default_rng(0), np.arange(2000) % 2
+    # Groups that lie d apart give an AUC of Φ(d / √2): 0.94 for 2.15, and 0.97 for 2.7.
+    frame = pd.DataFrame({"a": rng.normal(50 + 2.15 * died), "b": rng.normal(50 + 2.7 * died), "died": died})
+    assert "leak:b" in asked(prepared(frame))
+
+
+def test_a_treatment_that_is_given_only_beyond_the_cut_off():
+    rng = np.random.default_rng(0)
+    level = rng.normal(6.2, 0.8, 800).round(1)
+    frame = pd.DataFrame({"level": level, "treated": (level >= 6.5) & (rng.random(800) < 0.5)})
+    assert asked(prepared(frame, outcome="level", cutoff=Cutoff(">=", 6.5))) == ["leak:treated"]
+
+
+def test_the_floor_of_a_long_scale_may_fix_the_outcome():
+    rng, died = np.random.default_rng(0), np.arange(800) % 4 == 0
+    scale = np.where(died & (rng.random(800) < 0.6), 3, rng.integers(4, 16, 800))
+    assert asked(prepared(pd.DataFrame({"v1": scale, "died": died}))) == ["leak:v1"]
+
+
+def test_many_pairs_of_noise_before_and_after_raise_no_question():
+    rng = np.random.default_rng(0)
+    names = [f"g{number}_{visit}" for number in range(500) for visit in ("pre", "post")]
+    frame = pd.DataFrame(rng.normal(50, 5, (200, 1000)), columns=names)
+    assert asked(prepared(frame.assign(died=rng.integers(0, 2, 200)))) == []

@@ -212,10 +212,7 @@ def test_the_year_of_diagnosis_is_no_code():
     assert asked(prepared(frame)) == []
 
 
-def test_an_answer_about_several_columns_lapses_when_they_are_left_out():
+def test_an_icd_may_be_a_defibrillator():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(50, 9, (200, 4)).round(), columns=["a", "b", "c", "age"])
-    frame.loc[:9, ["a", "b", "c"]] = 999
-    frame["died"] = rng.integers(0, 2, 200)
-    assert asked(prepared(frame)) == ["code999"]
-    assert names(prepared(frame, predictors=("age",), answers={"code999": "missing"}).cohort) == ["age"]
+    frame = pd.DataFrame({"age_at_icd": rng.normal(60, 9, 300).round(), "died": rng.integers(0, 2, 300)})
+    assert asked(prepared(frame.assign(ef_before_icd=rng.normal(30, 5, 300).round(1)))) == []

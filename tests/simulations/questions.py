@@ -46,6 +46,9 @@ def auc(table, case, predictors, answers, model=None):
         return 0.5, set()
     model = model or ("cox" if case["time"] else "logistic")
     answers = {id: choice for id, choice in answers.items() if not id.startswith("leak")}
+    # A review drops the answers that were about columns which are now left out.
+    choices = DataChoices(case["outcome"], predictors=tuple(predictors), answers=answers, **chosen(case))
+    answers = review(table, choices).choices.answers
     result = foldwise.compare(
         table,
         case["outcome"],

@@ -162,9 +162,7 @@ class Interview:
         answers = {key: choice for key, (_, choice) in self._given.items()}
         for key, subject in subjects(answers):
             confirmed = subject.topic is Topic.LEAK and subject.name in kept and answers[key] == "keep"
-            # An answer about several columns has no name, and may have been about those that are unused.
-            about_unused = subject.name in lapsed if subject.name else bool(lapsed)
-            if confirmed or (subject.topic in ABOUT_A_COLUMN and about_unused):
+            if confirmed or (subject.topic in ABOUT_A_COLUMN and subject.name in lapsed):
                 self._asked.add(key)
 
     def refuse_unasked(self) -> None:

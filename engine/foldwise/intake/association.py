@@ -128,15 +128,15 @@ def _pure_level(
 ) -> tuple[str, float | None]:
     """A large group in which the flag is always or never set, as with an early death for a late one.
 
-    Among many values, the groups are the missing, the recorded, and those at 0 or at the very top.
+    Among many values, the groups are the missing, the recorded and the commonest, such as a cost of 0.
     """
     levels, counts = column.tally
     rows = len(signal)
     if column.storage != "category" and column.distinct > FEW_VALUES:
-        special = int(counts.argmax()) if levels[counts.argmax()] == 0 else -1
-        levels = levels[[special]]
+        commonest = counts.argmax()
+        levels = levels[commonest : commonest + 1]
         # Every group that counts must be large or, for the recorded, leave a large one missing.
-        if max(counts[special], column.missing) < LARGE_GROUP * min(events, rows - events):
+        if max(counts[commonest], column.missing) < LARGE_GROUP * min(events, rows - events):
             return "", None
         groups = values == levels[0], np.isnan(values)
         sizes = [int(np.count_nonzero(group)) for group in groups]

@@ -63,7 +63,7 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     question = Question(
         subject,
         f"{table.name} has {counted(count, 'row')} identical to an earlier row in every column{apart}. "
-        "Are they copies, or different patients?",
+        "Are they copies, or different patients, such as matched controls?",
         {"drop": "Copies: leave them out", "keep": "Different patients: keep them"},
     )
     if identified or not few:

@@ -28,13 +28,12 @@ NAMED_EARLY = 0.5  # which a calendar year or a clotting time does not
 NONE_AT_ALL = 0.1  # share of zeros, from which it is an amount that some have none of
 AT_ONCE, FIRST_EVENTS = 0.05, 3  # the first comes before that share, or before a third event would be due
 STUDY_END = 3.2  # times the median, which follow-up seldom exceeds and a laboratory value often does
-THIN_TAIL = 1.3  # from the 90th to the 99th percentile, for each unit from the median to the 90th
 SAME_PATIENTS = 0.75  # the correlation of an event with a time that ends early
 SAME_GAPS, FEWEST_GAPS = 0.9, 10  # the correlation of being filled in with a value, and rows on each side
 SCHEDULED = 0.9  # share of first visits that come before that share of the others
 FEWEST_VISITS = 3  # rows a patient, on average
 OWN_EVENT_AUC = 0.65  # of a time for a column that shares only an initial or a number with it
-MOST_COLUMNS = 150
+MOST_COLUMNS, MOST_CLOCKS = 150, 8
 LONGEST_STUDY = 15 * 365  # days; a date further back is a birth
 
 TIME_WORD = re.compile(r"time|\b(?:days?|weeks?|months?|years?|yrs|hours|tte|fup?|follow ?up|surv\w*)\b")
@@ -42,7 +41,7 @@ UNTIL = re.compile(
     r"(?<!pro)time|\b(?:tte|fup?|follow ?up|surv\w*)\b"
     r"|(?:days|weeks|months|years) (?:to|until) |days$|months$"
 )
-UNIT_OF_TIME = re.compile(r"time|\b(?:fup?|follow ?up|years?|yrs)\b")
+CHANCE_OF_SURVIVAL = re.compile(r"\bsurv[a-z]* ?\d|prob|pred")  # such as surv6m
 VISIT_TIME = re.compile(r"(?:visit |study )?(?:time|visit|(?:hour|day|week|month|year)s?)")
 TIME_TO = re.compile(r"\b(?:time|days|weeks|months|years) (?:to|until) ")
 OF_THE_PAST = re.compile(r"\b(?:since|prior|prev\w*|before|ago|history|hx|past|family|pack|per|age)\b")
@@ -60,7 +59,7 @@ def can_be_a_time(column: Column) -> bool:
     if values[0] < 0:  # as when a few dates were swapped
         return named_as_a_time(column.name) and counts[values < 0].sum() <= FEW_NEGATIVE * counts.sum()
     name = tokens(column.name)
-    if values[-1] <= 1 and not UNIT_OF_TIME.search(name):  # a share, or a predicted chance of survival
+    if values[-1] <= 1 and CHANCE_OF_SURVIVAL.search(name):
         return False
     return named_as_a_time(name) or not (MEASUREMENT.search(name) or SCALE.search(name))
 
@@ -94,28 +93,22 @@ def stops_at_event(values: Floats, event: Flags, named: bool, strongest: bool = 
     # A coma scale or an ejection fraction is lower with the event too, but some event always comes at once.
     if shorter.min() > max(steps.min(), median * max(AT_ONCE, FIRST_EVENTS / len(shorter))):
         return False
-    quartile, high, highest = np.quantile(longer, [0.25, 0.9, 0.99])
-    # A narrow body with a long thin tail is a laboratory value, such as thyroxine.
-    if quartile > median / 2 and highest - high > max(THIN_TAIL * (high - median), median / 2):
-        return False
-    ends = highest < STUDY_END * median
+    ends = np.quantile(longer, 0.99) < STUDY_END * median
     return bool(ends and auc >= UNNAMED_AUC) or (strongest and auc >= LONG_TAILED_AUC)
 
 
-def visit_times(columns: Sequence[Column], rows: Ints, patient: Ints, measured: bool) -> list[Column]:
+def visit_times(columns: Sequence[Column], rows: Ints, patient: Ints) -> list[Column]:
     """The times of repeated visits, which are known at each visit however well they predict.
 
     Like follow-up they rise through a patient's rows, but everybody's first comes before anybody's next.
-    An outcome that is `measured` again and again has such times, on a schedule or not.
     """
     named = (c for c in columns if c.storage == "number" and VISIT_TIME.fullmatch(tokens(c.name)))
-    serial = measured and len(rows) >= 2 * len(np.unique(patient))
-    return [column for column in named if serial or _scheduled(column.values[rows], patient)]
+    return [column for column in named if _scheduled(column.values[rows], patient)]
 
 
 def start_times(columns: Sequence[Column], rows: Ints, patient: Ints) -> list[Column]:
     """Where follow-up is cut into spells, the start of each is the end of the last, and is known by then."""
-    named = [c for c in columns if c.storage == "number" and named_as_a_time(c.name)][:FEW_TIMES]
+    named = [c for c in columns if c.storage == "number" and named_as_a_time(c.name)][:MOST_CLOCKS]
     return [
         start
         for start, stop in permutations(named, 2)

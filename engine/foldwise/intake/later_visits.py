@@ -12,7 +12,8 @@ NUMBERED = ("column", "var", "feature", "gene", "item")
 _UNIT = r"(?:min|h|hrs?|hours?|d|days?|w|wks?|weeks?|m|mo|months?|y|yrs?|years?)"
 MOMENT = re.compile(rf"(\d+) ?({_UNIT})\b|\b({_UNIT}|visit) ?(\d+)\b")
 FIRST = re.compile(
-    rf"\b(?:(?:at |on )?(?:pre(?:op\w*)?|base(?:line)?|start|before|adm\w*)|(?:t|{_UNIT}|visit) ?0)\b"
+    r"\b(?:at |on )?(?:pre(?:op\w*)?|base(?:line)?|bl|start|before|initial|adm\w*)\b"
+    rf"|\b(?:(?:t|{_UNIT}|visit) ?0|0 ?{_UNIT})\b"
 )
 AGAIN = re.compile(
     rf"\b(?:(?:at |on )?(?:post(?:op\w*)?|after|end|final|last|disch\w*|follow ?up)|t\d+)\b|{MOMENT.pattern}"
@@ -33,7 +34,7 @@ def repeated(names: Sequence[str]) -> dict[str, str]:
     Without a baseline, 6m and 12m may as well be stretches of the past.
     """
     first = {stem: name for name in names if (stem := _without(FIRST, name))}
-    later = (name for name in names if first and name not in first.values())
+    later = (name for name in names if first and not _without(FIRST, name))
     return {name: first[stem] for name in later if (stem := _without(AGAIN, name)) in first}
 
 

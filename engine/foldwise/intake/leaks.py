@@ -10,7 +10,7 @@ from foldwise.data.interview import Interview
 from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.follow_up import NAMED_Z, start_times, visit_times
 from foldwise.intake.repeats import first_alike
-from foldwise.intake.suspects import associated, is_measurement, suspects
+from foldwise.intake.suspects import associated, suspects
 from foldwise.wording import listed
 
 ONE_BY_ONE = 8  # molecular data can hold hundreds of strong markers; those are asked about together
@@ -31,7 +31,7 @@ def leaking(
     The `unused` columns can still betray a predictor, as a time does its event. `outcome` is the
     outcome's column before any cut-off.
     """
-    clocks = visit_times([*columns, *unused], cohort.rows, cohort.patient, is_measurement(outcome))
+    clocks = visit_times([*columns, *unused], cohort.rows, cohort.patient)
     if cohort.patients < len(cohort):
         clocks += start_times([*columns, *unused], cohort.rows, cohort.patient)
     judged, unused = ([column for column in each if column not in clocks] for each in (columns, unused))

@@ -31,8 +31,8 @@ LABEL = re.compile(
     r"|doctor|physician|operator|ward|practice|district|county)(?: ?(?:no|nr|num|number))?"
 )
 DIAGNOSIS = re.compile(
-    r"(?:(?:.* )?(?:icd|opcs|cpt) ?\d*|(?:(?:primary|main|secondary) )?(?:dx|diag|diagnosis))"
-    r"(?: code)?( ?\d+)?"
+    r"(?:(?:primary|principal|main|secondary|admi\w+|discharge) )?"
+    r"(?:(?P<system>icd|opcs|cpt) ?\d*(?: ?cm)?|dx|diag|diagnosis)(?: code)?(?P<place> ?\d+)?"
 )
 COUNT = re.compile(
     r"^(?:n|no|nr|num|number|total)\b"
@@ -60,9 +60,8 @@ def looks_nominal(column: Column, redcap: bool) -> bool:
 
 def _diagnoses(column: Column) -> bool:
     """A column called just "diag" may hold the year or the day instead, and those lie close together."""
-    name, values = tokens(column.name), column.tally[0]
-    found = DIAGNOSIS.fullmatch(name)
-    return bool(found and (found[1] or "icd" in name or len(values) < SPARSE * np.ptp(values)))
+    found, values = DIAGNOSIS.fullmatch(tokens(column.name)), column.tally[0]
+    return bool(found and (found["system"] or found["place"] or len(values) < SPARSE * np.ptp(values)))
 
 
 def _has_holes(values: Floats, counts: Ints) -> bool:

@@ -38,7 +38,7 @@ DECIMAL_SLIP = 7  # times below the median, for a low value of something that is
 MEASUREMENT = re.compile(
     r"insulin|skin|tricep|glucose|chol|triglyc|creat|urea|albumin|ferritin|bilirubin|platelet|sodium"
     r"|potassium|ha?emoglobin|\b(?:hb|hgb|ldl|hdl|ldh|wbc|e?gfr|fev1?)\b"
-    r"|bmi|weight|height|pressure|(?:\b[sdm]?|sys|dia|mean|rest)bps?\b|pulse|heart rate"
+    r"|bmi|weight|height|pressure|bps?\b|pulse|heart rate"
 )
 
 

@@ -14,12 +14,10 @@ from foldwise.intake.association import Association, associations, enough_rows, 
 from foldwise.intake.follow_up import NAMED_AUC, NAMED_Z, OF_THE_PAST, Findings
 from foldwise.intake.later_visits import not_before, repeated, twin
 from foldwise.intake.too_good import (
-    CLOSE,
     MOST_PARTS,
     TOO_GOOD,
     Associations,
-    natural_groups,
-    one_of_many,
+    beyond_chance,
     signal_title,
     signs_of_cases,
     strength_finding,
@@ -30,6 +28,7 @@ from foldwise.names import tokens
 from foldwise.outcomes import OUTCOMES
 
 TWIN_AUC, TWIN_CORRELATION = 0.75, 0.5
+BETTER = 0.05  # in AUC or correlation, of a later measurement than of its baseline
 KIN = 0.8  # the rank correlation of a time with what builds up during it
 
 # Each click prepares the data afresh, but seldom changes the outcome or the rows.
@@ -56,15 +55,10 @@ def _signals(cohort: Cohort) -> dict[str, Floats]:
     return {name: signal for name, signal in signals.items() if np.ptp(signal)}
 
 
-def is_measurement(outcome: Column) -> bool:
-    return outcome.storage == "number" and outcome.distinct > follow_up.MANY_TIMES
-
-
 def suspects(
     predictors: Sequence[Column], unused: Sequence[Column], cohort: Cohort, outcome: Column
 ) -> Findings:
     """Follow-up comes first, and then the strongest. `outcome` is as it was before any cut-off."""
-    measured = is_measurement(outcome)
     signals = _signals(cohort)
     if not signals or not predictors:
         return {}
@@ -75,11 +69,9 @@ def suspects(
     spare = [column for column in unused if follow_up.can_be_a_time(column) and not guess(column).reason]
     columns = [*predictors, *spare[: follow_up.MOST_COLUMNS]]
     found = dict(zip(columns, associated(columns, cohort)))
-    excused = set() if event is None else signs_of_cases(found, rows, event, cohort.target.column)
-    if event is not None and measured:
-        excused |= natural_groups(found, rows, event, outcome)
-    strong = too_strong(found, excused, cohort)
-    timed = _times(found, rows, event, cohort, measured)
+    signs = set() if event is None else signs_of_cases(found, rows, event, cohort.target.column)
+    strong = too_strong(found, signs, cohort)
+    timed = _times(found, rows, event, cohort)
     timed = follow_up.times_of_other_events(columns, rows) | timed
     if event is not None and timed and not cohort.target.time_column:
         timed = _within(max((c for c in columns if c.name in timed), key=_longest), columns, rows) | timed
@@ -103,33 +95,21 @@ def suspects(
         left = [column for column in innocent if column.name not in later]
         later |= parts_of_total(left, rows, outcome.values[rows], outcome.title)
     findings = timed | later
-    visits = _from_later_visits(found, unused, cohort, measured)
-    visits = _repeated_later(found) | visits
-    honest = [column for column in predictors if column.name not in findings | strong | visits]
-    ordinary = {column.name for column in predictors if one_of_many(column, honest, found)} - visits.keys()
-    for further in (strong, visits):
-        findings |= {name: text for name, text in further.items() if name not in findings.keys() | ordinary}
+    for further in (strong, _from_later_visits(found, unused, outcome), _repeated_later(found)):
+        findings |= {name: text for name, text in further.items() if name not in findings}
     innocent = [column for column in predictors if column.name not in findings]
     findings |= follow_up.filled_in_after([c for c in columns if c.name in findings], innocent, rows)
     names = {column.name for column in predictors}
     return {name: finding for name, finding in findings.items() if name in names}
 
 
-def _times(
-    found: Associations,
-    rows: Ints,
-    event: Flags | None,
-    cohort: Cohort,
-    measured: bool,
-) -> Findings:
+def _times(found: Associations, rows: Ints, event: Flags | None, cohort: Cohort) -> Findings:
     """The columns that end at the outcome's event, or that keep within its follow-up time."""
     aucs = {
         column: max((a.strength for a in each.values() if a.flag), default=0.5)
         for column, each in found.items()
     }
     best, times = max(aucs.values()), {}
-    # Among very many columns, some look like a time by chance. So do many beside a measurement's cut-off.
-    any_name = len(found) <= follow_up.MOST_COLUMNS and not measured
     for column, by_signal in found.items():
         within = by_signal.get(cohort.target.time_column or "")
         if not (within or aucs[column] >= NAMED_AUC) or not follow_up.can_be_a_time(column):
@@ -140,7 +120,8 @@ def _times(
             )
         elif event is not None and aucs[column] >= NAMED_AUC:
             values, named = column.values[rows], follow_up.named_as_a_time(column.name)
-            if (named or any_name) and follow_up.stops_at_event(
+            # Among very many columns, some look like a time by chance.
+            if (named or len(found) <= follow_up.MOST_COLUMNS) and follow_up.stops_at_event(
                 values, event, named, strongest=aucs[column] == best
             ):
                 times[column.name] = (
@@ -150,20 +131,18 @@ def _times(
     return times
 
 
-def _from_later_visits(
-    found: Associations, unused: Sequence[Column], cohort: Cohort, measured: bool
-) -> Findings:
-    target = cohort.target
-    late = not_before(target.column, [column.name for column in found], [column.name for column in unused])
+def _from_later_visits(found: Associations, unused: Sequence[Column], outcome: Column) -> Findings:
+    measured = outcome.storage == "number" and outcome.distinct > follow_up.MANY_TIMES
+    late = not_before(outcome.name, [column.name for column in found], [column.name for column in unused])
     late |= {
         column.name
         for column, by_signal in found.items()
         if measured
         and any(each.strength >= (TWIN_AUC if each.flag else TWIN_CORRELATION) for each in by_signal.values())
-        and twin(column.name, target.column)
+        and twin(column.name, outcome.name)
     }
     return {
-        column.name: f"{column.title} is named as if it was measured together with {target.title}, or later."
+        column.name: f"{column.title} is named as if it was measured together with {outcome.title}, or later."
         for column, by_signal in found.items()
         if column.name in late and any(abs(each.z) > NAMED_Z for each in by_signal.values())
     }
@@ -172,12 +151,14 @@ def _from_later_visits(
 def _repeated_later(found: Associations) -> Findings:
     """A measurement that was taken again, and then predicts better, as a score at discharge does."""
     columns = {column.name: column for column in found}
+    baselines = repeated(list(columns))
+    z = beyond_chance(len(baselines))
     return {
         later: f"{columns[later].title} is named as a later measurement than {columns[first].title}, "
         "and predicts better."
-        for later, first in repeated(list(columns)).items()
+        for later, first in baselines.items()
         for signal, each in found[columns[later]].items()
-        if abs(each.z) > NAMED_Z and each.strength >= found[columns[first]][signal].strength + CLOSE
+        if abs(each.z) > z and each.strength >= found[columns[first]][signal].strength + BETTER
     }
 
 

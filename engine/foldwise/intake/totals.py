@@ -10,7 +10,8 @@ from foldwise.intake.follow_up import MOST_COLUMNS, Findings
 from foldwise.wording import listed
 
 UNEXPLAINED = 0.001  # share of the outcome's variance, which leaves room for rounding
-GAPPY = 0.2  # share of missing values, from which a column would cost too many rows
+MISTYPED = 0.02  # share of totals that may have been added up wrongly
+GAPPY = 0.3  # share of missing values, from which a column would cost too many rows
 SPARE_ROWS = 20  # beyond one for each column, so that no fit is exact by chance
 PART_T = 10  # of a part's coefficient; the other columns only fit the rounding
 
@@ -22,14 +23,14 @@ def parts_of_total(columns: Sequence[Column], rows: Ints, total: Floats, title: 
         return {}
     cells = np.array([total, *(column.values[rows] for column in numbers)]).T
     cells = cells[~np.isnan(cells).any(axis=1)]
-    spare = len(cells) - len(numbers)
-    if spare < SPARE_ROWS or not np.ptp(cells[:, 0]):
+    if len(cells) < len(numbers) + SPARE_ROWS or not np.ptp(cells[:, 0]):
         return {}
     cells = (cells - cells.mean(axis=0)) / np.where(np.ptp(cells, axis=0), cells.std(axis=0), 1)
-    y, x = cells[:, 0], cells[:, 1:]
-    inverse = np.linalg.pinv(x.T @ x, rtol=1e-10, hermitian=True)
-    weights = inverse @ x.T @ y
-    variance = np.sum((y - x @ weights) ** 2) / spare
+    y, x = cells[:, 0], np.column_stack([cells[:, 1:], np.ones(len(cells))])
+    _, _, residuals = _least_squares(x, y)
+    right = np.argsort(np.abs(residuals))[: len(y) - int(MISTYPED * len(y))]
+    inverse, weights, residuals = _least_squares(x[right], y[right])
+    variance = residuals @ residuals / (len(right) - len(numbers))
     if variance > UNEXPLAINED:
         return {}
     errors = np.sqrt(np.abs(np.diag(inverse)) * max(variance, 1e-12))
@@ -38,3 +39,10 @@ def parts_of_total(columns: Sequence[Column], rows: Ints, total: Floats, title: 
     ]
     text = f"{title} can be worked out from {listed(column.title for column in parts)}."
     return {column.name: text for column in parts}
+
+
+def _least_squares(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
+    """The inverse of x'x, the coefficients and the residuals. Columns may depend on each other."""
+    inverse = np.asarray(np.linalg.pinv(x.T @ x, rtol=1e-10, hermitian=True), dtype=float)
+    weights = inverse @ x.T @ y
+    return inverse, weights, y - x @ weights
