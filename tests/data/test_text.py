@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foldwise.data import ReadOptions, dialect, read_table, table_from_frame, table_from_text
+from foldwise.data import ReadOptions, read_table, table_from_frame, table_from_text
 from foldwise.data.numbers import parse_number
 from foldwise.errors import InputError
 from foldwise.stopping import Stopped, stoppable
@@ -272,11 +272,3 @@ def test_a_year_of_two_digits_is_not_in_the_future():
     dates = ["1955-03-25", "1968-11-13", "2021-03-14 10:30:00", "1998-03-25", "2055-03-25"]
     assert [column.text(row) for row in range(5)] == dates
     assert "running from 1955 to 2021" in said(table_from_text("id;born\n1;25/03/55\n2;14/03/21\n"))
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-def test_a_large_file_with_one_late_accent_is_read_in_pieces(encoding, monkeypatch, tmp_path):
-    text = "ward,age\n" + "North,61\nEast,47\n" * 50 + "Süd,70\n"
-    (path := tmp_path / "wards.csv").write_bytes(text.encode(encoding))
-    monkeypatch.setattr(dialect, "PIECE", text.index("ü") + 1)  # in UTF-8, the first piece ends inside it
-    assert "Süd" in read_table(path).column("ward").levels

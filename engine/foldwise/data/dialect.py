@@ -6,30 +6,14 @@ from collections.abc import Sequence
 
 from foldwise.data.layout import COMMENT
 from foldwise.errors import InputError
-from foldwise.stopping import checkpoint
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 SAMPLE_LINES = 25
 SAMPLE_WIDTH = 400
-PIECE = 1_000_000  # bytes
 USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def _is_utf_8(raw: bytes) -> bool:
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    try:
-        for start in range(0, len(raw), PIECE):
-            checkpoint()
-            if "\0" in decoder.decode(raw[start : start + PIECE], final=start + PIECE >= len(raw)):
-                return False  # UTF-16, or damaged
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def find_encoding(raw: bytes) -> str:
-    if len(raw) > PIECE and _is_utf_8(raw):  # the library would keep the interpreter lock for the whole file
-        return "utf_8"
     import chardet
 
     # Unrestricted, the library takes Western text with a few accents for some other code page.
