@@ -62,6 +62,16 @@ def test_follow_up_time_is_suggested():
     np.testing.assert_allclose(timed.cohort.y.T, wanted, rtol=2e-9)  # day 90 moves a hair past the horizon
 
 
+def test_follow_up_time_is_suggested_beside_a_status_of_three_values():
+    frame = clean_frame("trap_leak.csv")
+    status = np.where(DIED, np.where(frame.index % 3, "dead", "transplant"), "alive")
+    result = prepared(frame.drop(columns="died").assign(status=status), outcome="status")
+    assert result.cohort.target.kind == "multiclass"
+    (suggestion,) = result.suggestions
+    timed = prepare(result.table, suggestion.choices)
+    assert (timed.cohort.target.kind, asked(timed)) == ("survival", ["event:status"])
+
+
 def test_in_a_column_called_censored_1_is_not_taken_for_the_event():
     frame = TIMED.assign(died=1 - DIED).rename(columns={"died": "censored"})
     assert asked(prepared(frame, outcome="censored", **SURVIVAL)) == ["event:censored"]

@@ -272,9 +272,9 @@ class _Preparation:
             self.roles[name] = replace(self.roles[name], role="unused", reason=reason)
 
     def _suggestions(self, cohort: Cohort) -> tuple[Suggestion, ...]:
-        """Time to event, where a yes/no outcome stands beside follow-up time."""
+        """Time to event, where a status of two or more classes stands beside follow-up time."""
         outcome = OUTCOMES[cohort.target.kind]
-        if outcome.over_time or not outcome.has_event:
+        if outcome.over_time or not (outcome.has_event or outcome.per_class):
             return ()
         times = [
             c
@@ -284,7 +284,7 @@ class _Preparation:
         titles = [self.source.title(column.name) for column in times]
         text = (
             f"{listed(titles)} {'look' if times[1:] else 'looks'} like "
-            "follow-up time. If patients were followed for different lengths of time, a yes/no analysis is "
+            "follow-up time. If patients were followed for different lengths of time, this analysis is "
             "biased: predict the time to the event instead."
         )
         if not times:
