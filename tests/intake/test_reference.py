@@ -49,7 +49,7 @@ def test_questions(name, external, outcome, choices, questions):
 
 @needs_reference
 def test_duplicates_and_absent_outcomes_are_counted_aloud():
-    assert "2 duplicate rows" in said(prepared(data("heart"), outcome="disease"))
+    assert "2 rows identical to an earlier row" in said(prepared(data("heart"), outcome="disease"))
     assert "150 rows without an outcome" in said(prepared(data("ist"), outcome="dead6m"))
 
 

@@ -60,17 +60,17 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     ):
         return np.zeros(len(rows), dtype=bool)
     apart = f" but {listed(column.name for column in serials)}" if serials else ""
+    finding = f"{table.name} has {counted(count, 'row')} identical to an earlier row in every column{apart}."
     question = Question(
         subject,
-        f"{table.name} has {counted(count, 'row')} identical to an earlier row in every column{apart}. "
-        "Are they copies, or different patients, such as matched controls?",
+        f"{finding} Are they copies, or different patients, such as matched controls?",
         {"drop": "Copies: leave them out", "keep": "Different patients: keep them"},
     )
     if identified or not few:
         return copy & (interview.ask(question, "drop") == "drop")
     dropped = interview.assume(question, "keep") == "drop"
     if not dropped:
-        interview.warn(f"{table.name} has {counted(count, 'duplicate row')}, kept as different patients.")
+        interview.warn(f"{finding} Such duplicates are kept as different patients.")
     return copy & dropped
 
 

@@ -14,8 +14,8 @@ from foldwise.prose import Cited
 
 SEPARATION = (
     "Some predictors tell the outcomes apart perfectly in part of the data (separation), so their "
-    "coefficients would be infinite. A very slight penalty keeps them finite. Merge rare categories, "
-    "use fewer predictors, or choose a penalised model."
+    "coefficients would be infinite. A very slight penalty keeps them finite. Merging rare categories, "
+    "using fewer predictors or a penalised model would avoid this."
 )
 
 

@@ -36,7 +36,7 @@ def test_several_levels_make_one_event(qtbot, window, outcome):
     assert outcome.sentence.text() == "stage = III or IV, 51 of 150 (34%)"
     choose(qtbot, window, outcome.definition.kind, "One of several")
     assert outcome.definition.ticks.ticked == ()
-    assert "I 44" in outcome.sentence.text()
+    assert "I in 44" in outcome.sentence.text()
 
 
 def test_a_cut_off_makes_yes_or_no(qtbot, window, outcome):

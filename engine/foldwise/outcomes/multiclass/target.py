@@ -21,6 +21,8 @@ from foldwise.data.target import (
 from foldwise.exhibits import Figure
 from foldwise.wording import listed, percent
 
+NAMED_CLASSES = 8
+
 
 class MulticlassReader:
     meaning = "One of several classes"
@@ -58,9 +60,9 @@ class MulticlassReader:
     def sentence(self, target: Target, y: Floats) -> str:
         counts = np.bincount(y.astype(np.int64), minlength=len(target.classes))
         shares = (
-            f"{name} {count:,} ({percent(count, len(y))})" for name, count in zip(target.classes, counts)
+            f"{name} in {count:,} ({percent(count, len(y))})" for name, count in zip(target.classes, counts)
         )
-        return f"{target.label}: {listed(shares, whole=True)}"
+        return f"{target.label}: {listed(shares, most=NAMED_CLASSES, whole=True)}"
 
     def figure(self, target: Target, y: Floats) -> Figure:
         return class_bars(target.title, y, target.classes)

@@ -66,7 +66,8 @@ def _highest_observed(marks: Sequence[Mark]) -> float:
 def calibration_figure(
     marks: Sequence[Mark], top: float, caption: str, key: str, title: str, bottom: float = 0
 ) -> Figure:
-    ticks = tuple((tick, f"{tick:.2g}") for tick in np.linspace(0, top, 6)) if bottom else None
+    step = next((step for step in (0.02, 0.05, 0.1) if top < 6.5 * step), 0.2)  # round, and six at most
+    ticks = tuple((tick, f"{tick:.2g}") for tick in np.arange(0, top + step / 10, step)) if bottom else None
     axes = Axis("Predicted risk", (0, top), ticks), Axis("Observed risk", (bottom, top), ticks)
     return Figure(key, title, *axes, (diagonal(0, top), *marks), caption, square=True)
 
