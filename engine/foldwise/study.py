@@ -32,6 +32,11 @@ class ModelSpec:
     how: Literal["intercept", "slope"] | None = None  # its intercept alone, or its slope too
     detection_limit: bool = False  # a logarithm of a number with zeros adds a low value of its own, not 1
 
+    @property
+    def selects(self) -> bool:
+        """Whether predictors are screened or removed backward, inside each fit."""
+        return self.screen is not None or self.backward
+
 
 @dataclass(frozen=True)
 class Validation:

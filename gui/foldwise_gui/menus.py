@@ -60,7 +60,7 @@ class Menus:
             item.setChecked(name == theme.appearance())
 
         guide = bar.addMenu("&Help")
-        self.help = add_action(guide, "Foldwise &help", self.show_help, "F1")
+        add_action(guide, "Foldwise &help", self.show_help, "F1")
         self.about = add_action(guide, "&About Foldwise", partial(show_about, window))
 
     def refresh(self, can_compare: bool) -> None:

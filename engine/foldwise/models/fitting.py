@@ -66,7 +66,7 @@ class _Fit:
         self.family, self.given_folds, self.scored_folds = learner.family, folds, scored_folds
         self.family.check(training)
         self.calibrates = spec.recalibrate or learner.needs_calibration
-        self.selects = spec.screen is not None or spec.backward
+        self.selects = spec.selects
         own = spec if "predictors" in learner.steps else replace(spec, predictors=())
         self.builder = RecipeBuilder(self.family, own, training, shared, shaping=learner.shaping)
         self.recipe, z = self.builder.learn(training, gaps_possible=gaps_possible)

@@ -58,7 +58,6 @@ class Term:
     name: str  # "age", "age′", "log(crp)", "sex = M", "age × sex = M"
     predictors: tuple[str, ...]
     level: str | None = None  # an indicator's
-    spline: int = 0  # which of a spline's non-linear terms, from 1
     segment: tuple[float, float] | None = None  # from a to b, the term is min(max(value, a), b) - a
     cut: float | None = None  # the term is 1 from this value up, and otherwise 0
     owner: str = ""  # the titles of its predictors, which the terms of one effect share
@@ -132,7 +131,7 @@ class Terms:
                 terms.append(Term(f"{title} ≥ {value_text(cut)}", (name,), owner=title, cut=cut))
             elif level == NUMBER:
                 shown = curves[j].name(title) if j in curves else title
-                terms.append(Term(shown + "′" * place, (name,), owner=title, spline=place))
+                terms.append(Term(shown + "′" * place, (name,), owner=title))
             else:
                 terms.append(Term(f"{title} = {levels[level]}", (name,), levels[level], owner=title))
         for a, b in self.products:

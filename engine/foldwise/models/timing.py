@@ -32,7 +32,7 @@ def fit_timer(learner: Learner, spec: ModelSpec, cohort: Cohort) -> Callable[[in
     predictors = min(spec.screen or len(widths), len(widths))
     terms = round(offered * predictors / max(len(widths), 1))
     effort, regression = learner.effort(cohort), learner.family.effort(cohort)
-    selects = spec.backward or spec.screen is not None
+    selects = spec.selects
     incomplete = imputations = 0
     if handling_of(spec, cohort) == "multiple" and "imputation" in learner.steps:
         incomplete = min(int(np.isnan(cohort.x).any(axis=0).sum()), MOST_TERMS)

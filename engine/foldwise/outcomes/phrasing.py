@@ -21,7 +21,7 @@ def event_name(target: Target) -> str:
     return column_name(target) if folded(event) in YES else f"{column_name(target)} ({event})"
 
 
-def _amounts(target: Target, y: Floats) -> str:
+def _amounts(y: Floats) -> str:
     digits = decimals(float(y.std()))
     mean, spread = number(float(y.mean()), digits), number(float(y.std(ddof=1)), digits)
     low, high = (number(float(end), 0 if end % 1 == 0 else digits) for end in (y.min(), y.max()))
@@ -39,4 +39,4 @@ def _classes(target: Target, y: Floats) -> str:
 
 
 def observed(target: Target, y: Floats) -> str:
-    return _classes(target, y) if target.classes else _amounts(target, y)
+    return _classes(target, y) if target.classes else _amounts(y)

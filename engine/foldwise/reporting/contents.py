@@ -85,8 +85,8 @@ class Contents:
         """Such as "Table 2 and Figures S1 to S3"; empty if there is no such exhibit."""
         return self.places(self.of(*sources, model=model))
 
-    def see(self, *sources: str, model: str | None = None) -> str:
-        return f" ({places})" if (places := self.where(*sources, model=model)) else ""
+    def see(self, *sources: str) -> str:
+        return f" ({places})" if (places := self.where(*sources)) else ""
 
     def places(self, parts: Sequence[Part]) -> str:
         items = [item for item in self.items if item.part in parts and item.piece == 1]

@@ -249,7 +249,7 @@ def _model(results: Results, model: Entry, final: Final | None) -> str:
             penalty = f"c({penalty}, {r_number(tuning.rival_penalty)})"
         call = final.learner.in_r.format(penalty)
         # Elsewhere each training set has terms or a penalty of its own.
-        learnt = tuning or spec.screen or spec.backward or spec.splines or np.isnan(cohort.x).any()
+        learnt = tuning or spec.selects or spec.splines or np.isnan(cohort.x).any()
         entries |= {
             "refit": f"function(x, y) {call}",
             "in_splits": str(

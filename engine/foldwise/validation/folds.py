@@ -136,7 +136,7 @@ def fit_fold(patients: Patients, task: Task) -> Fold:
             raise FitError("Some of its predictions were not finite numbers.")
     except FitError as reason:
         return Fold(task.model, task.position, failure=str(reason))
-    drops = learner.penalised or learner.gives_points or task.spec.screen or task.spec.backward
+    drops = learner.penalised or learner.gives_points or task.spec.selects
     return Fold(
         task.model,
         task.position,

@@ -118,7 +118,7 @@ def _tuning(plan: Plan, model: Entry, folds: Sequence[Fold]) -> str:
     final = next((fold.fitted for fold in folds if plan.splits[fold.split].role is SplitRole.FINAL), None)
     if final is None or final.tuning is None:
         return "It could not be fitted to all patients."
-    bagged = model.learner.has_bags and not (spec.screen or spec.backward)
+    bagged = model.learner.has_bags and not spec.selects
     how = "out of bag" if bagged else f"in inner {INNER_FOLDS}-fold cross-validation"
     rule = "the simplest within one standard error of" if spec.rule == "1se" else "the one with"
     apart = "" if final.tuning.rival_penalty is None else ", for the event and the competing event apart"

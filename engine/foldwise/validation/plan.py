@@ -89,7 +89,7 @@ class Plan:
     def description(self) -> str:
         """Completes "validated by ..."."""
         tuned = len(self.candidates) > 1 or any(
-            model.learner.tuned or model.spec.screen or model.spec.backward
+            model.learner.tuned or model.spec.selects
             for model in self.candidates
             if model.learner and model.spec
         )

@@ -28,10 +28,8 @@ def whose(results: Results, column: str) -> str:
     return AS_GIVEN if column == VALIDATED and not results.plan.candidates else WHOSE[column]
 
 
-def model_picker(
-    models: Sequence[Entry | Final], key: str = "model", label: str = "Model", default: int = 0
-) -> Picker:
-    return Picker(key, label, {model.key: model.label for model in models}, models[default].key)
+def model_picker(models: Sequence[Entry | Final], key: str = "model", label: str = "Model") -> Picker:
+    return Picker(key, label, {model.key: model.label for model in models}, models[0].key)
 
 
 def validated_picker(results: Results, markers: bool = True, label: str = "Model") -> Picker:

@@ -42,7 +42,7 @@ def kept_across_folds(results: Results, model: Final) -> Kept:
 
 
 def _selecting(results: Results) -> list[Final]:
-    return [model for model in results.finals.values() if model.spec.screen or model.spec.backward]
+    return [model for model in results.finals.values() if model.spec.selects]
 
 
 def _draw(results: Results, settings: Settings) -> Panel:

@@ -93,8 +93,8 @@ def _rule(start: float, end: float, under: int, ink: Ink) -> Line:
     return Line(np.array([start, end]), np.full(2, under + 0.55), ink)
 
 
-def _lines(text: str, letters: int, x: float, top: int, anchor: tuple[float, float] = LEFT) -> list[Mark]:
-    return [Text(x, top + at, line, anchor=anchor) for at, line in enumerate(textwrap.wrap(text, letters))]
+def _lines(text: str, letters: int, x: float, top: int) -> list[Mark]:
+    return [Text(x, top + at, line, anchor=LEFT) for at, line in enumerate(textwrap.wrap(text, letters))]
 
 
 def _item_marks(card: ScoreCard, top: int) -> tuple[list[Mark], int]:
