@@ -274,7 +274,7 @@ class _Preparation:
     def _suggestions(self, cohort: Cohort) -> tuple[Suggestion, ...]:
         """Time to event, where a status of two or more classes stands beside follow-up time."""
         outcome = OUTCOMES[cohort.target.kind]
-        if outcome.over_time or not (outcome.has_event or outcome.per_class):
+        if outcome.over_time or not outcome.predicts_risk:
             return ()
         times = [
             c
