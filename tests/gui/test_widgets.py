@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QApplication
 from foldwise.exhibits import Axis, Cell, Figure, Ink, Line, Tabulation
 from foldwise_drawing.marks import thin
 from foldwise_drawing.scales import Scale
+from foldwise_gui.widgets import pacing
 from foldwise_gui.widgets.checklist import Checklist
 from foldwise_gui.widgets.figure import FigureView
 from foldwise_gui.widgets.inputs import Choice
+from foldwise_gui.widgets.layout import framed, row
 from foldwise_gui.widgets.readout import read_off
 from foldwise_gui.widgets.tabulation import TabulationView
 from foldwise_gui.widgets.text import Label, tooltip
@@ -111,6 +113,16 @@ def test_hover_reads_off_the_curve_between_its_points(qtbot):
     _, text = read_off(FIGURE, canvas, QPointF(float(canvas.x(0.45)), float(canvas.y(0.225))))
     assert text == f"{MARKUP}\nDose: 0.450\nRisk: 0.225"
     assert read_off(FIGURE, canvas, QPointF(float(canvas.x(0.1)), float(canvas.y(0.9)))) is None
+
+
+def test_figures_that_change_together_are_drawn_one_a_frame_however_slow_the_frame(qtbot, monkeypatch):
+    monkeypatch.setattr(pacing, "GAP", 0)
+    monkeypatch.setattr(pacing, "LONGEST_WAIT", np.inf)
+    views = [FigureView(FIGURE) for _ in range(3)]
+    page = shown(qtbot, framed(row(*views)))
+    page.grab()
+    assert sum(view.canvas is not None for view in views) == 1
+    qtbot.waitUntil(lambda: all(view.canvas for view in views))
 
 
 def test_a_view_that_has_shown_other_figures_looks_like_a_fresh_one(qtbot):
