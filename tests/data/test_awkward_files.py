@@ -181,3 +181,31 @@ def test_a_study_file_is_named_as_one(tmp_path):
     (tmp_path / "s.foldwise").write_bytes(b"PK\x03\x04")
     with pytest.raises(InputError, match="is a saved study"):
         read_table(tmp_path / "s.foldwise")
+
+
+def test_more_than_sixty_days_under_a_clock_format(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["hours", 0.25, 59, 70.5], book.add_format({"num_format": "h:mm"}))
+    assert read_table(tmp_path / "t.xlsx").column("hours").values.tolist() == [6, 59 * 24, 70.5 * 24]
+
+
+@pytest.mark.parametrize("day_first", [None, True, False])
+def test_a_date_that_starts_with_its_year_has_the_month_next(day_first):
+    text = "id,seen\n1,2020-02-03 3:04 PM\n2,2020/02/13 9:00 AM\n"
+    seen = table_from_text(text, ReadOptions(day_first=day_first)).column("seen")
+    assert cells(seen) == ["2020-02-03 15:04:00", "2020-02-13 09:00:00"]
+
+
+def test_titres_are_not_times():
+    frame = pd.DataFrame(
+        {"titre": ["1:20", "1:40", "1:40", "1:160"], "took": ["1:20", "1:40", "1:05", "1:59"]}
+    )
+    table = table_from_frame(frame)
+    assert (table.column("titre").levels, table.column("took").unit) == (("1:20", "1:40", "1:160"), "hours")
+
+
+def test_a_row_of_averages_without_a_label_is_no_patient():
+    frame = clean_frame()[["age", "ferritin"]].assign(died=np.arange(150) % 2)
+    table = table_from_text(frame.to_csv(index=False) + ",".join(map(str, frame.mean())))
+    assert (len(table), table.column("died").distinct) == (len(frame), 2)

@@ -42,6 +42,7 @@ SAMPLE = 300  # distinct cells looked at to choose a type
 FEW_CODES = 6  # with no more numbers than this, text beside them ("3+", "2a") makes a category
 EXACT = 2**53  # longer whole numbers are identifiers that a float would run together
 GENOTYPE = re.compile(r"([a-z])\1")  # AA, Aa and aa differ
+TITRE = re.compile(r"[<>≤≥]?=? ?1:\d+")
 MOSTLY_DATES = 0.6
 GUARDED = ("'=", "'+", "'-", "'@")
 LAST_MONTH = 12
@@ -105,7 +106,7 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
     for text, count in zip(texts[:SAMPLE], distinct.counts.tolist()):
         if text and text.casefold() not in MISSING:
             sample[text] += count
-    if padded_identifier(name, sample):
+    if padded_identifier(name, sample) or _titres(sample):
         return _category(distinct, options.merge_spellings)
     if sum(count for text, count in sample.items() if CLOCK.fullmatch(text)) > MOSTLY_DATES * sample.total():
         column = distinct.column("number", np.array([parse_hours(text) for text in texts]))
@@ -127,6 +128,13 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
     if _mostly_numbers(sample) and (sample or not any(text == "-" for text in texts)):
         return _numbers(distinct, options.decimal, usual_decimal)
     return _category(distinct, options.merge_spellings)
+
+
+def _titres(sample: Counter[str]) -> bool:
+    """1:20 and 1:40 could be times, but not beside 1:80."""
+    colons = [text for text in sample if ":" in text]
+    mostly = sum(sample[text] for text in colons) > MOSTLY_DATES * sample.total()
+    return mostly and all(map(TITRE.fullmatch, colons)) and not all(map(CLOCK.fullmatch, colons))
 
 
 def _shared_unit(texts: list[str]) -> str:

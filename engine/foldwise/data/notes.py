@@ -90,17 +90,18 @@ def _is_subtotal(filled: list[tuple[str, Cells]], row: int) -> bool:
 
 
 def _sums_up(filled: list[tuple[str, Cells]], row: int, least: int) -> bool:
-    """Whether each number in this row is the sum of the column above it."""
+    """Whether each number in this row is the sum, or each the mean, of the column above it."""
     numbers = [(parse_number(text), cells) for text, cells in filled if parse_number(text) > 1]
-    return (
-        row > 4
-        and len(numbers) >= least
-        and all(
-            np.isclose(total, _numbers(cells[:row]).sum(), rtol=1e-4)
+
+    def each_is(statistic: str) -> bool:
+        return all(
+            np.isclose(total, _numbers(cells[:row]).agg(statistic), rtol=1e-4)
             and not (cells[:row] == cells[row]).any()
             for total, cells in numbers
         )
-    )
+
+    # A patient may be average in one measurement by chance.
+    return row > 4 and len(numbers) >= least and (each_is("sum") or (len(numbers) > 1 and each_is("mean")))
 
 
 def _numbers(cells: Cells) -> "pd.Series[float]":

@@ -29,6 +29,7 @@ UNIT = re.compile(r"([$€£]?) ?([-+−]?[\d.,' ]*\d)( ?[%€]| [^\W\d][\w/²]{
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DAY_AND_MONTH = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)\b")
 _FULL_YEAR = re.compile(r"(?<![\d:+])\d{4}")
+_YEAR_FIRST = re.compile(r"^(\d{4})[./-](0?[1-9]|1[0-2])[./-](\d\d?)(?=,? )")
 _YEAR_LAST = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4})(.*)")
 DATE = re.compile(
     rf"(?:{DAY_AND_MONTH.pattern}|\d{{4}}[./-]\d\d?[./-]\d\d?|(?:19|20)\d\d-[01]\d"
@@ -107,7 +108,9 @@ def parse_dates(texts: Sequence[str], day_first: bool) -> Floats:
     for start in range(0, len(rest), 2000):
         checkpoint()
         some = rest[start : start + 2000]
-        cells = pd.Series([texts[at] for at in some], dtype=object)
+        # Told that the day comes first, the parser would read 2020-02-03 3:04 PM as 2 March.
+        in_order = r"\3/\2/\1" if day_first else r"\2/\3/\1"
+        cells = pd.Series([_YEAR_FIRST.sub(in_order, texts[at]) for at in some], dtype=object)
         moments = pd.to_datetime(cells, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
         # The parser looks up to 50 years ahead, which would put a birth in '45 in 2045.
         ahead = cells.map(has_short_year) & (moments > pd.Timestamp.now("UTC") + pd.DateOffset(years=1))

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -130,4 +130,6 @@ def _past_midnight(cell: object) -> object:
     """Under the format h:mm, 30 hours are stored as 06:00 on the spreadsheet's first day."""
     if not isinstance(cell, date) or cell.year > DAY_ZERO.year + 1:
         return cell
-    return (cell if isinstance(cell, datetime) else datetime.combine(cell, time())) - DAY_ZERO
+    moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
+    # Spreadsheets count a 29 February 1900, which never was.
+    return moment - DAY_ZERO + timedelta(days=moment >= datetime(1900, 3, 1))
