@@ -216,3 +216,46 @@ def test_patients_who_are_not_followed_from_the_visit_are_counted():
     told = said(prepared(frame.drop([2, 5, 8, 10, 13]), answers=answers))
     assert "For 3 patients, the outcome was noted no later than “year_1”" in told
     assert "has no row for 2 patients" in told
+
+
+@pytest.mark.parametrize(
+    "number", [lambda n: f"2.{n:03}", lambda n: f"7-{n}" if n > 280 else str(n)], ids=["decimal", "mixed"]
+)
+def test_record_numbers_that_are_not_all_whole_numbers(number):
+    frame = EVENTS.assign(record_id=EVENTS.record_id.map(number))
+    result = prepared(frame, answers=BASELINE)
+    assert (asked(result), result.cohort.patients) == ([], 300)
+    np.testing.assert_array_equal(result.cohort.x, prepared(EVENTS, answers=BASELINE).cohort.x)
+    visits = REPEATING.assign(record_id=(REPEATING.record_id + 100).map(number))
+    assert prepared(visits, answers={"visit": "each"}).cohort.patients == 200
+
+
+@pytest.mark.parametrize("first", ["record_id", "study_id"])
+def test_an_export_that_was_saved_again_with_row_numbers(tmp_path, first):
+    EVENTS.rename(columns={"record_id": first}).to_csv(tmp_path / "export.csv")
+    result = prepared(read_table(tmp_path / "export.csv"), answers=BASELINE)
+    assert_same_patients(result.cohort, prepared(EVENTS, answers=BASELINE).cohort)
+
+
+def test_an_export_that_was_sorted_is_warned_of():
+    assert "Going by the rows" not in said(prepared(EVENTS, answers=BASELINE))
+    assert "the visits run day_30 and baseline" in said(prepared(EVENTS[::-1]), "warning")
+    months = _relapses(0, 1).replace({"year_1_arm_1": "month_3_arm_1", "year_2_arm_1": "month_12_arm_1"})
+    assert "Going by the rows" not in said(prepared(months))
+    by_name = months.sort_values(["record_id", "redcap_event_name"])
+    assert "the visits run baseline, month_12 and month_3" in said(prepared(by_name), "warning")
+
+
+def test_two_exports_that_share_record_numbers_are_warned_of():
+    frame = EVENTS.assign(record_id=EVENTS.record_id % 290)
+    assert "In 20 rows, a record has the same visit again" in said(
+        prepared(frame, answers=BASELINE), "warning"
+    )
+
+
+def test_codes_with_a_leading_zero_get_their_labels(tmp_path):
+    (tmp_path / "export.csv").write_text("record_id,ward,stay_complete\n1,01,2\n2,02,2\n")
+    (tmp_path / "Dictionary.csv").write_text(
+        'a,b,c,d,e,f\nrecord_id,,,text,ID,\nward,,,radio,Ward,"01, North | 02, South"\n'
+    )
+    assert read_table(tmp_path / "export.csv").column("ward").levels == ("North", "South")

@@ -14,6 +14,7 @@ ADDED = re.compile(
     r"redcap .+|.+ timestamp(?: \d+)?|event name|repeat instrument|repeat instance|data access group"
     r"|survey identifier"
 )
+ROW_NAMES = ("column 1", "unnamed 0", "x")  # what R and pandas put in front when they save a table
 CHECKBOX = re.compile(r"(.+?)(?:___\w+| \(choice=.*\))")
 
 
@@ -49,6 +50,10 @@ def _is_status(column: Column) -> bool:
     return bool(named) and all(folded(value) in STATUSES for value in column.occurring())
 
 
+def _numbers_rows(column: Column) -> bool:
+    return tokens(column.name) in ROW_NAMES and column.whole and column.distinct == len(column)
+
+
 def _recognise(table: Table) -> Export | None:
     words = {tokens(name).removeprefix("redcap "): name for name in table.names}
     statuses = [column for column in table.columns if _is_status(column)]
@@ -67,9 +72,14 @@ def _recognise(table: Table) -> Export | None:
     )
     if sum(marks) < 2 and not any(tokens(name).startswith("redcap ") for name in table.names):
         return None
-    first = table.column(words.get("record id", table.names[0]))
     added = {name for name in table.names if ADDED.fullmatch(tokens(name))}
-    numbers_records = (
+    names = table.names
+    if _numbers_rows(table.columns[0]) and names[1:] and names[1] not in added:
+        added, names = added | {names[0]}, names[1:]
+    first = table.column(words.get("record id", names[0]))
+    # REDCap writes the visit straight after the record, which may then look like anything: 2.014 or 7-15.
+    before_visit = not {event, instance, words.get("repeat instrument")}.isdisjoint(names[1:2])
+    numbers_records = (before_visit and not first.as_category().missing) or (
         first.whole and not first.missing and (first.distinct == len(first) or event or instance)
     )
     record = first.name if numbers_records and first.name not in added else None

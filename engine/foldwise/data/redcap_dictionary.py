@@ -91,6 +91,8 @@ def _described(column: Column, fields: dict[str, Field]) -> Column:
     category = column.as_category()
     if column.storage == "number" and not column.words:
         category = replace(category, codes=tuple(column.tally[0].tolist()))
-    becomes = [field.choices.get(folded(level)) or level for level in category.levels]
+    # Among numbers, the code 01 was read as 1.
+    choices = {re.sub(r"^0+(?=\d)", "", code): label for code, label in field.choices.items()} | field.choices
+    becomes = [choices.get(folded(level)) or level for level in category.levels]
     order = [label for label in dict.fromkeys((*field.choices.values(), *becomes)) if label in becomes]
     return category.relevel(becomes, order)

@@ -41,6 +41,7 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
     """None for a table that has no visits."""
     if (visits := visits_of(table)) is None:
         return None
+    _mention_disorder(table, visits, interview, where)
     parts, timed = (
         parts_of(choices.outcome, table, choices),
         parts_of(choices.time or "", table, choices, True),
@@ -69,6 +70,11 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
             sources[column] = visits.latest(visits.visit == (known[-1] if known else -1))
         if recorded and not known and name not in timed:
             later.add(column.name)
+    if twice := len(table) - len(set(zip(visits.patient.tolist(), visits.visit.tolist()))):
+        interview.warn(
+            f"In {counted(twice, 'row')}{where}, a record has the same visit again, and only one of them "
+            "is used. If these are different patients, give each a record number of their own."
+        )
     at_start = visits.latest(np.isin(visits.visit, allowed))
     home = np.where(at_start < 0, visits.earliest(everybody), at_start)
     interview.tell(
@@ -87,6 +93,17 @@ def _fields(table: Table) -> list[Column]:
     assert export is not None
     own = {*export.bookkeeping, export.record}
     return [column for column in table.columns if column.name not in own]
+
+
+def _mention_disorder(table: Table, visits: Visits, interview: Interview, where: str) -> None:
+    """Only the order of the rows says which visit is later. The first field belongs to the first event."""
+    events = list(dict.fromkeys(visit.event for visit in visits.order))
+    first = next(filter(None, map(visits.recorded, _fields(table))), [0])
+    if visits.jumbled or visits.order[first[0]].event != events[0]:
+        interview.warn(
+            f"Going by the rows{where}, the visits run {listed(events)}. If that is not their true order, "
+            "later values may be used as predictors: export the file again, and do not sort it."
+        )
 
 
 def _ask(topic: Topic, text: str, choices: dict[str, str], interview: Interview, where: str) -> str:

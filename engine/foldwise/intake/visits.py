@@ -13,6 +13,7 @@ from foldwise.arrays import Flags, Ints
 from foldwise.data.column import Column
 from foldwise.data.redcap import from_redcap
 from foldwise.data.table import Table
+from foldwise.names import natural
 
 ARM = re.compile(r"_arm_\d+\w?$| \(Arm \d+.*\)$")
 
@@ -33,6 +34,7 @@ class Visits:
     order: tuple[Visit, ...]
     visit: Ints  # each row's place in that order
     patient: Ints  # each row's, from 0 up
+    jumbled: bool = False  # the rows do not seem to follow the schedule
 
     def filled(self, column: Column) -> Flags:
         filled = ~np.isnan(column.values)
@@ -76,10 +78,11 @@ def visits_of(table: Table) -> Visits | None:
     ]
     if patient.max() + 1 == len(table) or len(set(rows)) < 2:
         return None
-    rank = {event: at for at, event in enumerate(_event_order(events, patient))}
+    schedule, jumbled = _event_order(events, patient)
+    rank = {event: at for at, event in enumerate(schedule)}
     order = sorted(set(rows), key=lambda visit: (rank[visit.event], visit.instance, visit.instrument))
     place = {visit: at for at, visit in enumerate(order)}
-    return Visits(tuple(order), np.array([place[visit] for visit in rows]), patient)
+    return Visits(tuple(order), np.array([place[visit] for visit in rows]), patient, jumbled)
 
 
 def _texts(table: Table, name: str | None) -> list[str]:
@@ -91,12 +94,16 @@ def _texts(table: Table, name: str | None) -> list[str]:
     return [texts[at] for at in index.tolist()]
 
 
-def _event_order(events: list[str], patient: Ints) -> list[str]:
-    """REDCap writes each patient's events in the order of the schedule, but not everybody has them all."""
+def _event_order(events: list[str], patient: Ints) -> tuple[list[str], bool]:
+    """REDCap writes each patient's events in the order of the schedule, but not everybody has them all.
+
+    The flag says that the rows were sorted some other way.
+    """
     before: dict[str, dict[str, None]] = {event: {} for event in events}
     for _, seen in pd.Series(events).groupby(patient).unique().items():
         for earlier, later in pairwise(seen):
             before[later][earlier] = None
     with suppress(CycleError):
-        return list(TopologicalSorter(before).static_order())
-    return list(before)  # the rows were sorted some other way; the question lists the visits as found
+        order = list(TopologicalSorter(before).static_order())
+        return order, order == sorted(order) != sorted(order, key=natural)  # month_12 before month_3
+    return list(before), True
