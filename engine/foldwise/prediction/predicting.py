@@ -1,13 +1,16 @@
 """Predictions for new patients, with what to beware of in each."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from foldwise.arrays import Floats
-from foldwise.data import Table
-from foldwise.errors import Notice
+from foldwise.data import Column, Table
+from foldwise.data.cells import SWAPPED
+from foldwise.data.interview import Interview
+from foldwise.errors import Notice, Subject, Topic
 from foldwise.intake import encode_patients
 from foldwise.models.ranges import COVERAGE
 from foldwise.prediction.final import Card, FinalModel
@@ -80,4 +83,27 @@ def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -
     names = model.headings
     if model.fitted.range:
         names, values = (*names, *LIMITS), np.column_stack([values, model.fitted.range.limits(values[:, 0])])
+    interview = Interview(answers)
+    table = replace(table, columns=tuple(_handed_back(column, interview) for column in table.columns))
     return Predictions(table, names, values, cautions, (*card.notices, *notices))
+
+
+def _handed_back(column: Column, interview: Interview) -> Column:
+    """Cells such as 1,824 or 03/04/2020 go back as the user said to read them, or else as they were typed."""
+    if not column.readings:
+        return column
+    if reading := interview.answer(Subject(Topic.READING, column.name), column.readings):
+        return replace(column, values=column.readings[reading], readings={})
+    if SWAPPED in column.readings:
+        return column
+    one, other = column.readings.values()
+    doubtful, typed = np.abs(one - other) > 0, dict[str, list[int]]()
+    for row in np.flatnonzero(doubtful).tolist():
+        if column.storage == "date":
+            text = re.sub(r"^(\d+)-(\d+)-(\d+)", r"\3/\2/\1", column.show(one[row]))
+        else:
+            mark = "," if "," in column.example else "."
+            text = f"{min(one[row], other[row], key=abs):.3f}".replace(".", mark)
+        typed.setdefault(text, []).append(row)
+    words = column.words | {text: np.array(rows) for text, rows in typed.items()}
+    return replace(column, values=np.where(doubtful, np.nan, one), words=words, readings={})
