@@ -237,20 +237,55 @@ def test_an_export_that_was_saved_again_with_row_numbers(tmp_path, first):
     assert_same_patients(result.cohort, prepared(EVENTS, answers=BASELINE).cohort)
 
 
-def test_an_export_that_was_sorted_is_warned_of():
-    assert "Going by the rows" not in said(prepared(EVENTS, answers=BASELINE))
-    assert "the visits run day_30 and baseline" in said(prepared(EVENTS[::-1]), "warning")
-    months = _relapses(0, 1).replace({"year_1_arm_1": "month_3_arm_1", "year_2_arm_1": "month_12_arm_1"})
-    assert "Going by the rows" not in said(prepared(months))
-    by_name = months.sort_values(["record_id", "redcap_event_name"])
-    assert "the visits run baseline, month_12 and month_3" in said(prepared(by_name), "warning")
+def _months():
+    """Blood pressure rises by 100 at each visit, so a value tells which visit it came from."""
+    frame = _relapses(0, 1).replace({"year_1_arm_1": "month_3_arm_1", "year_2_arm_1": "month_12_arm_1"})
+    return frame.assign(sbp=np.tile([100, 200, 300], 120) + np.random.default_rng(1).integers(50, size=360))
 
 
-def test_two_exports_that_share_record_numbers_are_warned_of():
+@pytest.mark.parametrize(
+    "sort",
+    [
+        lambda frame: frame[::-1],
+        lambda frame: frame.sort_values(["record_id", "redcap_event_name"]),
+        lambda frame: frame.sample(frac=1, random_state=0),
+    ],
+    ids=["reversed", "by name", "shuffled"],
+)
+def test_an_export_that_was_sorted_asks_for_the_order_of_its_visits(sort):
+    frame, answers = _months(), {"visit": "month_3", "outcome-visit": "month_12"}
+    clean = prepared(frame, answers=answers)
+    assert "visit:order" not in asked(clean)
+    assert "visit:order" in asked(prepared(sort(frame), answers=answers))
+    ordered = prepared(sort(frame), answers=answers | {"visit:order": "baseline,month_3,month_12"})
+    assert (asked(ordered), ordered.cohort.y.sum()) == (asked(clean), 30)
+    assert sorted(values(ordered.cohort, "sbp")) == sorted(frame.sbp[1::3])
+
+
+def test_an_event_that_nobody_has_before_the_visit_supplies_no_predictor():
+    frame = _months().assign(cause=np.nan).drop(columns="sbp")
+    frame.loc[frame.redcap_event_name == "month_3_arm_1", "died"] = None
+    frame.loc[1, ["redcap_event_name", "cause", "died"]] = ["death_arm_1", 4, 1]
+    frame.loc[4, ["redcap_event_name", "cause", "died"]] = ["death_arm_1", 7, 1]
+    result = prepared(frame.drop([2, 5]), answers={"visit": "month_3"})
+    assert "cause is left out. It is recorded only after the visit" in said(result)
+
+
+def test_new_patients_from_another_visit_than_the_models_are_asked_about():
+    frame = _months()
+    answers = BASELINE | {"outcome-visit": "last"}
+    model = foldwise.compare(frame, "died", models="logistic", repeats=1, answers=answers).model()
+    assert model.predict(frame[:30:3]).equals(model.predict(frame[["age", "sbp"]][:30:3]))
+    with pytest.raises(Unanswered, match="visit:external"):
+        model.predict(frame[2:30:3])
+
+
+def test_two_exports_that_share_record_numbers_are_asked_about():
     frame = EVENTS.assign(record_id=EVENTS.record_id % 290)
-    assert "In 20 rows, a record has the same visit again" in said(
-        prepared(frame, answers=BASELINE), "warning"
-    )
+    answers = BASELINE | {"outcome-visit": "last"}
+    (question,) = prepared(frame, answers=answers).questions
+    assert (question.id, question.text[:11]) == ("visit:twice", "In 20 rows,")
+    assert prepared(frame, answers=answers | {"visit:twice": "last"}).cohort.patients == 290
 
 
 def test_codes_with_a_leading_zero_get_their_labels(tmp_path):

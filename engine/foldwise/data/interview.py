@@ -105,12 +105,15 @@ class Interview:
     def given(self, subject: Subject) -> bool:
         return folded(subject.id) in self._given
 
+    def said(self, subject: Subject) -> str:
+        """Empty if there is no answer."""
+        return self._given.get(folded(subject.id), ("", ""))[1]
+
     def answer(self, subject: Subject, choices: Collection[str]) -> str | None:
         """What the user said to an earlier question, if it is among these. While that is open, the first."""
-        if (key := folded(subject.id)) in self._open:
+        if folded(subject.id) in self._open:
             return next(iter(choices))
-        _, given = self._given.get(key, ("", ""))
-        return next((choice for choice in choices if folded(choice) == folded(given)), None)
+        return next((choice for choice in choices if folded(choice) == folded(self.said(subject))), None)
 
     def ask(self, question: Question, meanwhile: str, cause: Cause | None = None) -> str:
         """The user's answer. Until there is one, the question stays open and `meanwhile` stands in."""

@@ -11,13 +11,12 @@ from foldwise.arrays import Flags, Ints
 from foldwise.choices import DataChoices
 from foldwise.data.column import Column, recode
 from foldwise.data.interview import EACH, Interview
-from foldwise.data.redcap import from_redcap
 from foldwise.data.table import Table
 from foldwise.data.target import MAX_CLASSES
 from foldwise.data.vocabulary import EVENT, NO_EVENT
 from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.lineage import parts_of
-from foldwise.intake.visits import Visits, visits_of
+from foldwise.intake.visits import Visits, fields_of, visits_of
 from foldwise.names import folded
 from foldwise.wording import counted, listed
 
@@ -39,16 +38,18 @@ class Gathered:
 
 def gather(table: Table, choices: DataChoices, interview: Interview, where: str) -> Gathered | None:
     """None for a table that has no visits."""
-    if (visits := visits_of(table)) is None:
+    # A further file with one row a patient may still be from another visit than the model's.
+    developed_at = interview.said(Subject(Topic.VISIT)) if where else ""
+    expected = "" if folded(developed_at) == EACH else developed_at
+    if (visits := visits_of(table, interview, where, expected)) is None:
         return None
-    _mention_disorder(table, visits, interview, where)
     parts, timed = (
         parts_of(choices.outcome, table, choices),
         parts_of(choices.time or "", table, choices, True),
     )
     outcomes = [column for column in table.columns if folded(column.name) in parts]
     observed = sorted({at for column in outcomes for at in visits.recorded(column)})
-    start = _predictor_visit(visits, observed, interview, where)
+    start = _predictor_visit(visits, observed, expected, interview, where)
     if start is None:
         return _row_by_row(table, visits, parts | timed)
     allowed, everybody = visits.up_to(start), np.ones(len(table), dtype=bool)
@@ -57,7 +58,7 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
     describing = {folded(name or "") for name in (choices.centre, choices.date, choices.fold_column)}
     describing |= {folded(rule.column) for rule in choices.filters}
     later = set()
-    for column in [column for column in _fields(table) if column not in sources]:
+    for column in [column for column in fields_of(table) if column not in sources]:
         recorded, name = visits.recorded(column), folded(column.name)
         known = [at for at in recorded if at in allowed]
         if name in timed and outcomes and set(observed) <= set(recorded):
@@ -70,11 +71,7 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
             sources[column] = visits.latest(visits.visit == (known[-1] if known else -1))
         if recorded and not known and name not in timed:
             later.add(column.name)
-    if twice := len(table) - len(set(zip(visits.patient.tolist(), visits.visit.tolist()))):
-        interview.warn(
-            f"In {counted(twice, 'row')}{where}, a record has the same visit again, and only one of them "
-            "is used. If these are different patients, give each a record number of their own."
-        )
+    _ask_about_doubles(visits, interview, where)
     at_start = visits.latest(np.isin(visits.visit, allowed))
     home = np.where(at_start < 0, visits.earliest(everybody), at_start)
     interview.tell(
@@ -87,23 +84,15 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
     return Gathered(_moved(table, origins), home[visits.patient], origins, frozenset(later))
 
 
-def _fields(table: Table) -> list[Column]:
-    """REDCap's own columns describe the rows, and stay as they are."""
-    export = from_redcap(table)
-    assert export is not None
-    own = {*export.bookkeeping, export.record}
-    return [column for column in table.columns if column.name not in own]
-
-
-def _mention_disorder(table: Table, visits: Visits, interview: Interview, where: str) -> None:
-    """Only the order of the rows says which visit is later. The first field belongs to the first event."""
-    events = list(dict.fromkeys(visit.event for visit in visits.order))
-    first = next(filter(None, map(visits.recorded, _fields(table))), [0])
-    if visits.jumbled or visits.order[first[0]].event != events[0]:
-        interview.warn(
-            f"Going by the rows{where}, the visits run {listed(events)}. If that is not their true order, "
-            "later values may be used as predictors: export the file again, and do not sort it."
+def _ask_about_doubles(visits: Visits, interview: Interview, where: str) -> None:
+    """Two sites' exports may have been put together, with record numbers that overlap."""
+    if twice := len(visits.visit) - len(set(zip(visits.patient.tolist(), visits.visit.tolist()))):
+        text = (
+            f"In {counted(twice, 'row')}{where}, a record has the same visit again. Is that the same "
+            "patient? If not, give each patient a record number of their own in the file."
         )
+        subject = Subject(Topic.VISIT, "external twice" if where else "twice")
+        interview.ask(Question(subject, text, {LAST: "The same patient: use the last of those rows"}), LAST)
 
 
 def _ask(topic: Topic, text: str, choices: dict[str, str], interview: Interview, where: str) -> str:
@@ -114,16 +103,20 @@ def _ask(topic: Topic, text: str, choices: dict[str, str], interview: Interview,
     return interview.ask(question, next(iter(choices)))
 
 
-def _predictor_visit(visits: Visits, observed: list[int], interview: Interview, where: str) -> int | None:
+def _predictor_visit(
+    visits: Visits, observed: list[int], expected: str, interview: Interview, where: str
+) -> int | None:
     """None if every visit is to stay a row of its own."""
     last = observed[-1] if observed else len(visits.order) - 1
     offered = {visit.name: at for at, visit in enumerate(visits.order[: last + 1][:MOST_OFFERED])}
     choices = {name: f"At “{name}”" for name in offered}
     if len(observed) != 1:
         choices[EACH] = "At every visit: keep a row for each"
-    if len(choices) == 1:
+    if len(choices) == 1 and not expected:
         return 0
     text = f"Patients{where} have several visits. At which would you predict? Later values are not used."
+    if expected:
+        text = f"The model predicts at “{expected}”, a visit that patients{where} lack. Predict at another?"
     return offered.get(_ask(Topic.VISIT, text, choices, interview, where))
 
 
@@ -212,7 +205,7 @@ def _row_by_row(table: Table, visits: Visits, unmoved: set[str]) -> Gathered:
     rows, origins = np.arange(len(table)), {}
     at_visit = [visits.latest(visits.visit == at) for at in range(len(visits.order))]
     allowed = [set(visits.up_to(at)) for at in range(len(visits.order))]
-    for column in _fields(table):
+    for column in fields_of(table):
         sources, recorded = rows.copy(), set(visits.recorded(column))
         for at in range(len(visits.order)) if folded(column.name) not in unmoved else ():
             if at not in recorded and (known := recorded & allowed[at]):

@@ -1,19 +1,18 @@
 """The visits of a REDCap export: its events, and the instances of its repeating forms."""
 
 import re
-from contextlib import suppress
-from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from foldwise.arrays import Flags, Ints
 from foldwise.data.column import Column
+from foldwise.data.interview import Interview
 from foldwise.data.redcap import from_redcap
 from foldwise.data.table import Table
-from foldwise.names import natural
+from foldwise.intake.schedule import Schedule, schedule_of
+from foldwise.names import folded
 
 ARM = re.compile(r"_arm_\d+\w?$| \(Arm \d+.*\)$")
 
@@ -34,7 +33,7 @@ class Visits:
     order: tuple[Visit, ...]
     visit: Ints  # each row's place in that order
     patient: Ints  # each row's, from 0 up
-    jumbled: bool = False  # the rows do not seem to follow the schedule
+    schedule: Schedule
 
     def filled(self, column: Column) -> Flags:
         filled = ~np.isnan(column.values)
@@ -47,9 +46,13 @@ class Visits:
         return np.flatnonzero(np.bincount(self.visit[self.filled(column)])).tolist()
 
     def up_to(self, at: int) -> list[int]:
-        """The visits that are surely no later. Another repeating form may be filled at any time."""
-        forms = ("", self.order[at].instrument)
-        return [each for each in range(at + 1) if self.order[each].instrument in forms]
+        """The visits that are surely no later.
+
+        Another repeating form may be filled at any time, and so may an event that nobody has before this one.
+        """
+        forms, events = ("", self.order[at].instrument), self.schedule[self.order[at].event]
+        earlier = enumerate(self.order[: at + 1])
+        return [each for each, visit in earlier if visit.instrument in forms and visit.event in events]
 
     def latest(self, rows: Flags) -> Ints:
         """For each patient, the last of these rows, or -1."""
@@ -59,11 +62,19 @@ class Visits:
         return found
 
     def earliest(self, rows: Flags) -> Ints:
-        return Visits(self.order, -self.visit, self.patient).latest(rows)
+        return replace(self, visit=-self.visit).latest(rows)
 
 
-def visits_of(table: Table) -> Visits | None:
-    """None unless it is a REDCap export with several rows for a patient."""
+def fields_of(table: Table) -> list[Column]:
+    """REDCap's own columns describe the rows, and stay as they are."""
+    export = from_redcap(table)
+    assert export is not None
+    own = {*export.bookkeeping, export.record}
+    return [column for column in table.columns if column.name not in own]
+
+
+def visits_of(table: Table, interview: Interview, where: str, expected: str) -> Visits | None:
+    """None unless it is a REDCap export with several rows for a patient, or a visit but the `expected`."""
     export = from_redcap(table)
     if export is None or export.record is None or not (export.event or export.instance):
         return None
@@ -76,13 +87,18 @@ def visits_of(table: Table) -> Visits | None:
         Visit(event, instrument, int(instance) if instance.isdecimal() else 0)
         for event, instrument, instance in zip(events, instruments, instances)
     ]
-    if patient.max() + 1 == len(table) or len(set(rows)) < 2:
+    unexpected = expected and any(folded(visit.name) != folded(expected) for visit in set(rows))
+    if (patient.max() + 1 == len(table) or len(set(rows)) < 2) and not unexpected:
         return None
-    schedule, jumbled = _event_order(events, patient)
+    record = table.column(export.record)
+    following = set(table.names[table.names.index(record.name) :])
+    first = next((c for c in fields_of(table) if c.distinct and c.name in following), record)
+    opening = {events[row] for row in np.flatnonzero(~np.isnan(first.values))}
+    schedule = schedule_of(events, patient, opening, interview, where)
     rank = {event: at for at, event in enumerate(schedule)}
     order = sorted(set(rows), key=lambda visit: (rank[visit.event], visit.instance, visit.instrument))
     place = {visit: at for at, visit in enumerate(order)}
-    return Visits(tuple(order), np.array([place[visit] for visit in rows]), patient, jumbled)
+    return Visits(tuple(order), np.array([place[visit] for visit in rows]), patient, schedule)
 
 
 def _texts(table: Table, name: str | None) -> list[str]:
@@ -92,18 +108,3 @@ def _texts(table: Table, name: str | None) -> list[str]:
     values, index = np.unique(column.values, return_inverse=True)
     texts = [column.show(value) for value in values]
     return [texts[at] for at in index.tolist()]
-
-
-def _event_order(events: list[str], patient: Ints) -> tuple[list[str], bool]:
-    """REDCap writes each patient's events in the order of the schedule, but not everybody has them all.
-
-    The flag says that the rows were sorted some other way.
-    """
-    before: dict[str, dict[str, None]] = {event: {} for event in events}
-    for _, seen in pd.Series(events).groupby(patient).unique().items():
-        for earlier, later in pairwise(seen):
-            before[later][earlier] = None
-    with suppress(CycleError):
-        order = list(TopologicalSorter(before).static_order())
-        return order, order == sorted(order) != sorted(order, key=natural)  # month_12 before month_3
-    return list(before), True
