@@ -197,6 +197,14 @@ def test_a_date_that_starts_with_its_year_has_the_month_next(day_first):
     assert cells(seen) == ["2020-02-03 15:04:00", "2020-02-13 09:00:00"]
 
 
+def test_dates_that_contradict_one_another_are_not_settled_by_a_vote():
+    table = table_from_text("id,seen\n1,25/01/2020\n2,26/01/2020\n3,01/27/2020\n4,03/04/2020\n")
+    assert list(table.column("seen").readings) == ["day", "month"]
+    assert "such as 26/01/2020, and with the month first, such as 01/27/2020" in said(table)
+    certain = table_from_text("id,seen\n1,25/01/2020\n2,01/27/2020\n").column("seen")
+    assert (cells(certain), certain.readings) == (["2020-01-25", "2020-01-27"], {})
+
+
 def test_titres_are_not_times():
     frame = pd.DataFrame(
         {"titre": ["1:20", "1:40", "1:40", "1:160"], "took": ["1:20", "1:40", "1:05", "1:59"]}

@@ -25,6 +25,7 @@ from foldwise.data.numbers import (
     decimal_mark,
     has_short_year,
     is_number,
+    one_way_only,
     parse_dates,
     parse_hours,
     parse_number,
@@ -183,11 +184,17 @@ def _numbers(cells: Distinct, chosen: str | None, usual: str | None) -> Typed:
 def _dates(cells: Distinct, chosen: bool | None) -> Typed:
     day_first = day_comes_first(cells.texts) if chosen is None else chosen
     column = cells.column("date", parse_dates(cells.texts, day_first is not False))
-    if day_first is None:
-        readings = {"day": column.values, "month": recode(cells.index, parse_dates(cells.texts, False))}
-        example = next(text for text in cells.texts if day_comes_first([text]) is None)
-        column = replace(column, readings=readings, example=example)
     notices = missing_words(column)
+    doubtful = (text for text in cells.texts if day_comes_first([text]) is None)
+    if day_first is None and (example := next(doubtful, "")):
+        readings = {"day": column.values, "month": recode(cells.index, parse_dates(cells.texts, False))}
+        column = replace(column, readings=readings, example=example)
+        if both := one_way_only(cells.texts):
+            text = (
+                f"{cells.name} has dates with the day first, such as {both[True]}, and with the month first, "
+                f"such as {both[False]}. Write them all as 2024-12-31 in the file."
+            )
+            notices.append(Notice("warning", text, cells.name))
     if column.distinct and any(map(has_short_year, cells.texts[:SAMPLE])):
         first, last = (column.show(value)[:4] for value in column.tally[0][[0, -1]])
         text = f"{cells.name} has years of two digits. Its dates were read as running from {first} to {last}."

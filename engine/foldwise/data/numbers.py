@@ -85,11 +85,16 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     return None if votes == 0 else "." if votes > 0 else ","
 
 
+def one_way_only(texts: Sequence[str]) -> dict[bool, str]:
+    """A date whose day must come first, under True, and one whose month must, if there are such."""
+    parts = (found for found in map(DAY_AND_MONTH.match, texts) if found)
+    return {int(p[1]) > 12: p.string for p in parts if (int(p[1]) > 12) != (int(p[3]) > 12)}
+
+
 def day_comes_first(texts: Sequence[str]) -> bool | None:
-    """None if the cells read as dates either way round."""
-    told = ((int(found[1]) > 12) - (int(found[3]) > 12) for found in map(DAY_AND_MONTH.match, texts) if found)
-    if votes := sum(islice(filter(None, told), 200)):
-        return votes > 0
+    """None if the cells read as dates either way round, or contradict one another."""
+    if told := one_way_only(texts):
+        return True in told if len(told) == 1 else None
     parts = (found for found in map(DAY_AND_MONTH.match, texts) if found)
     return True if all(found[2] == "." or int(found[1]) == int(found[3]) for found in parts) else None
 
