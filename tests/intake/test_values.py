@@ -52,6 +52,24 @@ def test_masked_ages():
     np.testing.assert_array_equal(values(cohort, "age"), clean_frame("value_age_300.csv").age.clip(upper=90))
 
 
+def test_ages_that_were_moved_by_300_years_are_a_mask_and_no_slipped_unit():
+    frame = with_cells("age", [300, 301, 303, 306])
+    (question,) = prepared(frame).questions
+    assert list(question.choices) == ["missing", "keep", "top"]
+    assert values(prepared(frame, answers={"value:age": "top"}).cohort, "age")[3] == frame.age[4:].max() + 1
+
+
+@pytest.mark.parametrize("slipped", [3, 50])
+def test_creatinine_in_the_other_unit_is_seen_in_spite_of_a_long_tail(slipped):
+    true = np.r_[np.random.default_rng(0).lognormal(4.4, 0.3, 145), 230, 310, 420, 560, 790].round()
+    frame = FRAME.assign(creatinine=true)
+    assert asked(prepared(frame)) == []
+    mixed = with_cells("creatinine", true[:slipped] / 88.4, frame)
+    assert asked(prepared(mixed)) == ["value:creatinine"]
+    mended = prepared(mixed, answers={"value:creatinine": "x88.4"}).cohort
+    np.testing.assert_allclose(values(mended, "creatinine"), true)
+
+
 @pytest.mark.parametrize("slipped", [2, 40])
 def test_heights_in_metres(slipped):
     height = np.random.default_rng(0).normal(170, 9, 150).round()

@@ -10,12 +10,21 @@ from foldwise.data.column import Column
 from foldwise.data.interview import Cause, Interview
 from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.codes import pooled, suspect_codes
-from foldwise.intake.outliers import ABSURD, FEWEST_ROWS, FEWEST_VALUES, is_known, slipped_unit, usual_range
+from foldwise.intake.outliers import (
+    ABSURD,
+    FEWEST_ROWS,
+    FEWEST_VALUES,
+    is_age,
+    is_known,
+    slipped_units,
+    usual_range,
+)
 from foldwise.wording import counted, listed, number_text
 
 FEWEST_FOR_UNITS = 5  # values, from which a whole column that is out of scale is asked about as such
 SHOWN_ROWS = 20
 MASKED = 3  # rows with one and the same high value
+MASKED_AGES = (300, 312)  # MIMIC-III puts the birth of the very old 300 years before their first stay
 MANY_COLUMNS = 9
 WIDE_MARGIN = 100  # times further out, where thousands of columns give chance as many tries
 CHOICES = {"missing": "No: it is missing", "keep": "Yes: keep it"}
@@ -71,15 +80,18 @@ def without_impossible(
     sized = rest[rest != 0]
     low, high = sized[[0, -1]] if len(sized) else (0.0, 0.0)
     choices, mended = dict(CHOICES), {"missing": np.full(len(rows), np.nan)}
+    very_old = is_age(column.name) and MASKED_AGES[0] <= values[0] and values[-1] <= MASKED_AGES[1]
+    masked = values[0] > high and (very_old or (len(values) == 1 and len(rows) >= MASKED))
     if np.abs(values).max() >= ABSURD:
         del choices["keep"]
-    elif len(values) == 1 and len(rows) >= MASKED and values[0] > high:
+    elif masked:
         top = high + 1 if column.whole else high
         choices["top"] = f"A mask for values above {number_text(high)}: use {number_text(top)}"
         mended["top"] = np.full(len(rows), top)
-    elif len(rest) > FEWEST_VALUES and (factor := slipped_unit(values, low, high)):  # a scale has no unit
-        choices[f"x{number_text(factor)}"] = f"Another unit: multiply by {factor:,g}"
-        mended[f"x{number_text(factor)}"] = np.round(column.values[odd] * factor, 10)
+    if len(rest) > FEWEST_VALUES and not (masked and len(rows) >= MASKED):  # a scale has no unit
+        for factor in slipped_units(column.name, values, low, high):
+            choices[f"x{number_text(factor)}"] = f"Another unit: multiply by {factor:,g}"
+            mended[f"x{number_text(factor)}"] = np.round(column.values[odd] * factor, 10)
     shown = listed(map(number_text, values[: 2 * SHOWN_ROWS]), "or", most=4)
     place = (
         f"row {listed(str(row + 1) for row in rows)}" if len(rows) <= MASKED else counted(len(rows), "row")

@@ -6,7 +6,7 @@ as ratios, so the long tail of a laboratory value makes room for itself.
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -40,6 +40,14 @@ MEASUREMENT = re.compile(
     r"|potassium|ha?emoglobin|\b(?:hb|hgb|ldl|hdl|ldh|wbc|e?gfr|fev1?)\b"
     r"|bmi|weight|height|pressure|bps?\b|pulse|heart rate"
 )
+# Between mg/dL and mmol/L or µmol/L, one way or the other.
+CONVERSIONS = {
+    r"\b(?:s|serum)?creat(?!ine\b)": 88.4,
+    "bilirubin": 17.1,
+    "glucose": 18.02,
+    r"chol|\b[hl]dl\b": 38.67,
+    "triglyc": 88.57,
+}
 
 
 def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
@@ -52,7 +60,9 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
         return values[0], values[-1]
     if len(values) <= FEWEST_VALUES:
         return values[0], _end_of_scale(values, counts)
-    tiny = values[0] > 0 and (values[1:] > THOUSANDFOLD_SLIP * values[:-1]).any()
+    # However long the upper tail of these, their lower end has no such gaps, as ferritin's may.
+    slip = OTHER_UNIT if _conversions(name) else THOUSANDFOLD_SLIP
+    tiny, below = values[0] > 0 and (values[1:] > slip * values[:-1]).any(), partial(_below, slip)
     if np.diff(values).max() < SMALL_GAP * np.ptp(values) and not tiny and not is_age(name):
         return values[0], values[-1]
     has_zero, (lowest, highest) = 0 in values, values[[0, -1]]
@@ -63,7 +73,7 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
     else:
         high = _last(values[positive], counts[positive], _above)
         kept = positive & (values <= high)
-        low = values[kept][0] if has_zero else -_last(-values[kept][::-1], counts[kept][::-1], _below)
+        low = values[kept][0] if has_zero else -_last(-values[kept][::-1], counts[kept][::-1], below)
         slipped = _medians(values[kept], counts[kept])[-1] / DECIMAL_SLIP
         if not is_known(name) and values[positive][0] > slipped:
             low = values[positive][0]
@@ -99,10 +109,10 @@ def _above(first: float, median: Floats, last: Floats, following: Floats) -> Fla
     return np.log(following / last) > np.maximum(GAP * spread, np.log(LEAST_RATIO))
 
 
-def _below(first: float, median: Floats, last: Floats, following: Floats) -> Flags:
+def _below(slip: float, first: float, median: Floats, last: Floats, following: Floats) -> Flags:
     """The values come negated, so that they rise."""
     spread = np.maximum(np.log(median / last), np.log(first / last) / 4)
-    far = (following - last > LOW_GAP * (last - median)) | (last / following > THOUSANDFOLD_SLIP)
+    far = (following - last > LOW_GAP * (last - median)) | (last / following > slip)
     return far & (np.log(last / following) > np.maximum(GAP * spread, np.log(LEAST_RATIO)))
 
 
@@ -141,11 +151,19 @@ def _oldest(name: str, values: Floats, counts: Ints) -> float:
     return float(values[living][-1] if is_age(name) and in_years and adult else np.inf)
 
 
-def slipped_unit(odd: Floats, low: float, high: float) -> float | None:
-    """The power of ten that brings all of these in among the rest, if there is one."""
+@lru_cache(maxsize=100_000)
+def _conversions(name: str) -> tuple[float, ...]:
+    usual = [factor for analyte, factor in CONVERSIONS.items() if re.search(analyte, tokens(name))]
+    return *usual, *(round(1 / each, 5) for each in usual)
+
+
+def slipped_units(name: str, odd: Floats, low: float, high: float) -> list[float]:
+    """The factors that bring all of these in among the rest: a laboratory's own, and a power of ten."""
     if low <= 0 or (odd <= 0).any() or (odd >= ABSURD).any():
-        return None
+        return []
     power = 10.0 ** round(np.log10(np.sqrt(low * high) / np.median(odd)))
-    return (
-        power if power != 1 and ((odd * power >= low / FITS) & (odd * power <= high * FITS)).all() else None
-    )
+    return [
+        factor
+        for factor in (*_conversions(name), power)
+        if factor != 1 and ((odd * factor >= low / FITS) & (odd * factor <= high * FITS)).all()
+    ]
