@@ -18,7 +18,7 @@ from foldwise_gui.widgets.notices import Banner, Notices
 from foldwise_gui.widgets.text import Button, Label, explain
 
 MOST_QUESTIONS, MOST_ANSWERS, MOST_WARNINGS, FEW_NOTES, MOST_NOTES = 3, 12, 4, 2, 40  # on show at once
-SIDE_BY_SIDE = 44  # characters in all the answers
+SIDE_BY_SIDE, AROUND = 64, 10  # characters: of the answers that fit in one row, and of the frame of each
 
 
 def _alike(one: Question, other: Question) -> bool:
@@ -36,7 +36,8 @@ class QuestionBox(QFrame):
         }
         self.for_all = QCheckBox(f"The same for all {len(similar):,} such questions", self)
         self.for_all.setHidden(len(similar) <= MOST_QUESTIONS)
-        arrange = row if sum(map(len, question.choices.values())) <= SIDE_BY_SIDE else column
+        width = sum(len(text) + AROUND for text in question.choices.values())
+        arrange = row if width <= SIDE_BY_SIDE else column
         self.correct = Button("See the rows and correct them…", self._show_rows, "link")
         correcting = framed(row(self.correct, STRETCH))
         if not question.rows:
