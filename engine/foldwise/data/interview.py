@@ -113,7 +113,8 @@ class Interview:
         """What the user said to an earlier question, if it is among these. While that is open, the first."""
         if folded(subject.id) in self._open:
             return next(iter(choices))
-        return next((choice for choice in choices if folded(choice) == folded(self.said(subject))), None)
+        given = folded(self.said(subject))
+        return next((choice for choice in choices if folded(choice) == given), None)
 
     def ask(self, question: Question, meanwhile: str, cause: Cause | None = None) -> str:
         """The user's answer. Until there is one, the question stays open and `meanwhile` stands in."""

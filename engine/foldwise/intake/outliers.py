@@ -62,7 +62,7 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
         return values[0], _end_of_scale(values, counts)
     # However long the upper tail of these, their lower end has no such gaps, as ferritin's may.
     slip = OTHER_UNIT if _conversions(name) else THOUSANDFOLD_SLIP
-    tiny, below = values[0] > 0 and (values[1:] > slip * values[:-1]).any(), partial(_below, slip)
+    tiny = values[0] > 0 and (values[1:] > slip * values[:-1]).any()
     if np.diff(values).max() < SMALL_GAP * np.ptp(values) and not tiny and not is_age(name):
         return values[0], values[-1]
     has_zero, (lowest, highest) = 0 in values, values[[0, -1]]
@@ -73,6 +73,7 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
     else:
         high = _last(values[positive], counts[positive], _above)
         kept = positive & (values <= high)
+        below = partial(_below, slip)
         low = values[kept][0] if has_zero else -_last(-values[kept][::-1], counts[kept][::-1], below)
         slipped = _medians(values[kept], counts[kept])[-1] / DECIMAL_SLIP
         if not is_known(name) and values[positive][0] > slipped:

@@ -24,8 +24,8 @@ def schedule_of(
     if found and not by_name and order[0] in opening:
         return found
     by_number = sorted(order, key=lambda event: (event not in opening, natural(event)))
-    orders = {",".join(each): each for each in (by_number, order[::-1], order) if each[0] in opening}
-    orders[",".join(order)] = order
+    likely = [each for each in (by_number, order[::-1]) if each[0] in opening]
+    orders = {",".join(each): each for each in (*likely, order)}
     question = Question(
         Subject(Topic.VISIT, "external order" if where else "order"),
         f"The rows{where} seem to have been sorted. In which order do the visits come? "

@@ -66,7 +66,6 @@ class _Fit:
         self.family, self.given_folds, self.scored_folds = learner.family, folds, scored_folds
         self.family.check(training)
         self.calibrates = spec.recalibrate or learner.needs_calibration
-        self.selects = spec.selects
         own = spec if "predictors" in learner.steps else replace(spec, predictors=())
         self.builder = RecipeBuilder(self.family, own, training, shared, shaping=learner.shaping)
         self.recipe, z = self.builder.learn(training, gaps_possible=gaps_possible)
@@ -126,7 +125,7 @@ class _Fit:
 
     @property
     def out_of_bag(self) -> Floats | None:
-        return None if self.selects else self.solution.out_of_bag  # selection has seen those patients
+        return None if self.spec.selects else self.solution.out_of_bag  # selection has seen those patients
 
     @_once
     def tested(self) -> tuple[Cohort, Ints]:
@@ -174,8 +173,8 @@ class _Fit:
     def settled(self, index: int) -> tuple[Solution, Pooled | None]:
         """At one value of the grid, with only such standard errors as are valid."""
         solution, filling = replace(self.solution, model=self.solution.model.at(index)), self.builder.filling
-        if self.selects or self.calibrates:
-            step = "predictors are selected" if self.selects else "recalibration"
+        if self.spec.selects or self.calibrates:
+            step = "predictors are selected" if self.spec.selects else "recalibration"
             solution = replace(solution, covariance=None, withheld=f"They are not valid after {step}.")
         multiple = filling.handling == "multiple"
         if not (filling.regresses and filling.gaps.any() and (multiple or solution.covariance is not None)):

@@ -32,7 +32,6 @@ def fit_timer(learner: Learner, spec: ModelSpec, cohort: Cohort) -> Callable[[in
     predictors = min(spec.screen or len(widths), len(widths))
     terms = round(offered * predictors / max(len(widths), 1))
     effort, regression = learner.effort(cohort), learner.family.effort(cohort)
-    selects = spec.selects
     incomplete = imputations = 0
     if handling_of(spec, cohort) == "multiple" and "imputation" in learner.steps:
         incomplete = min(int(np.isnan(cohort.x).any(axis=0).sum()), MOST_TERMS)
@@ -49,7 +48,7 @@ def fit_timer(learner: Learner, spec: ModelSpec, cohort: Cohort) -> Callable[[in
             )
         counted = learner.tuned or learner.needs_calibration  # `Learner.seconds` has the inner folds in it
         passes = INNER_FOLDS if counted or inner_loss or spec.recalibrate else 1
-        repeated = not counted or (learner.has_bags and selects)
+        repeated = not counted or (learner.has_bags and spec.selects)
         fitting = effort * learner.seconds(rows, terms) * (passes if repeated else 1)
         recalibrations = INNER_FOLDS * (TUNING_VALUES if learner.tuned else 1) if spec.recalibrate else 0
         recalibrating = recalibrations * regression_seconds(rows, RECALIBRATION_TERMS)

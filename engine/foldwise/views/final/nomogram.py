@@ -1,6 +1,5 @@
 """The nomogram: an additive model as rulers. Places run from 0 to 100, as the points do."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,6 +12,7 @@ from foldwise.models.equation import Equation
 from foldwise.models.fitted import Fitted
 from foldwise.models.links import LINKS
 from foldwise.models.terms import Curve
+from foldwise.ticks import round_numbers
 from foldwise.validation.entries import Entry
 from foldwise.validation.results import Results
 from foldwise.views.final.equation_view import equation_view
@@ -37,13 +37,6 @@ class Ruler:
     ends: tuple[float, float]
     places: Floats
     labels: list[str]
-
-
-def round_numbers(low: float, high: float, most: float) -> Floats:
-    least = (high - low) / max(most, 2)
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-    return step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1, dtype=float)
 
 
 def _labels(values: Floats) -> list[str]:

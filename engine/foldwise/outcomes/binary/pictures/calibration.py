@@ -38,6 +38,7 @@ from foldwise.measures.score import mean, proportion
 from foldwise.measures.smoothing import sandwich_errors, smooth_curve
 from foldwise.outcomes.binary.calibration import case_and_control_weights, decile_of
 from foldwise.outcomes.binary.measures import HOSMER_LEMESHOW, ICI, ICI_IF_CALIBRATED, SLOPE
+from foldwise.ticks import round_numbers
 
 OBSERVED = Measure(
     "observed",
@@ -66,8 +67,7 @@ def _highest_observed(marks: Sequence[Mark]) -> float:
 def calibration_figure(
     marks: Sequence[Mark], top: float, caption: str, key: str, title: str, bottom: float = 0
 ) -> Figure:
-    step = next((step for step in (0.02, 0.05, 0.1) if top < 6.5 * step), 0.2)  # round, and six at most
-    ticks = tuple((tick, f"{tick:.2g}") for tick in np.arange(0, top + step / 10, step)) if bottom else None
+    ticks = tuple((tick, f"{tick:.2g}") for tick in round_numbers(0, top, 6)) if bottom else None
     axes = Axis("Predicted risk", (0, top), ticks), Axis("Observed risk", (bottom, top), ticks)
     return Figure(key, title, *axes, (diagonal(0, top), *marks), caption, square=True)
 
