@@ -211,6 +211,8 @@ def test_titres_are_not_times():
     )
     table = table_from_frame(frame)
     assert (table.column("titre").levels, table.column("took").unit) == (("1:20", "1:40", "1:160"), "hours")
+    low = table_from_frame(pd.DataFrame({"titre": ["1:10", "1:40", "1:20", "1:10"]}))
+    assert low.column("titre").levels == ("1:10", "1:20", "1:40")
 
 
 def test_a_row_of_averages_without_a_label_is_no_patient():

@@ -210,12 +210,34 @@ def test_ever_waits_for_an_event_that_is_not_obvious():
     assert prepared(frame, answers=answers).cohort.y.sum() == 60
 
 
-def test_patients_who_are_not_followed_from_the_visit_are_counted():
+def test_a_dropouts_value_at_the_visit_is_no_outcome_unless_the_user_says_so():
     frame, answers = _relapses(0, 1), {"visit": "year_1", "outcome-visit": "last"}
-    assert "where you predict" not in said(prepared(frame, answers=answers))
-    told = said(prepared(frame.drop([2, 5, 8, 10, 13]), answers=answers))
-    assert "For 3 patients, the outcome was noted no later than “year_1”" in told
-    assert "has no row for 2 patients" in told
+    whole = prepared(frame, answers=answers)
+    assert (asked(whole), "where you predict" in said(whole)) == ([], False)
+    frame = frame.drop([2, 5, 8, 10, 13])
+    (question,) = prepared(frame, answers=answers).questions
+    assert "For 3 patients, the outcome was noted no later than “year_1”" in question.text
+    without, kept = (prepared(frame, answers=answers | {question.id: each}) for each in ("missing", "keep"))
+    np.testing.assert_array_equal(without.cohort.y, whole.cohort.y[3:])
+    assert without.flow[-2].removed == 3
+    assert list(kept.cohort.y[:3]) == [0, 1, 0]
+    assert "has no row for 2 patients" in said(kept)
+
+
+def test_a_repeating_form_supplies_predictors_for_an_outcome_that_does_not_repeat():
+    once = REPEATING.redcap_repeat_instance.isna()
+    wide = REPEATING.groupby("record_id").first()
+    frame = REPEATING.assign(died=REPEATING.record_id.map(wide.died).where(once))
+    assert list(prepared(frame).questions[0].choices) == ["entry", "visit 1", "visit 2"]
+    cohort = prepared(frame, answers={"visit": "visit 1"}).cohort
+    assert_same_patients(cohort, prepared(wide[["age", "sex", "crp", "sbp", "died"]]).cohort)
+
+
+def test_codes_for_a_gap_are_no_level():
+    frame = clean_frame()
+    frame.loc[:9, "sex"] = ["NASK", "ASKU"] * 5
+    cohort = prepared(frame).cohort
+    assert np.flatnonzero(np.isnan(values(cohort, "sex"))).tolist() == list(range(10))
 
 
 @pytest.mark.parametrize(

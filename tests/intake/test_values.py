@@ -70,6 +70,34 @@ def test_creatinine_in_the_other_unit_is_seen_in_spite_of_a_long_tail(slipped):
     np.testing.assert_allclose(values(mended, "creatinine"), true)
 
 
+@pytest.mark.parametrize(
+    ("name", "per_mg_dl"),
+    # From the molar masses in g/mol: 10 / M gives mmol/L, and 10,000 / M gives µmol/L.
+    [
+        ("glucose", 10 / 180.16),
+        ("cholesterol", 10 / 386.65),
+        ("LDL", 10 / 386.65),
+        ("triglycerides", 10 / 885.4),
+        ("bilirubin", 1e4 / 584.66),
+        ("creatinine", 1e4 / 113.12),
+    ],
+)
+def test_a_laboratorys_factor_follows_from_the_molar_mass(name, per_mg_dl):
+    true = np.random.default_rng(0).lognormal(1.5, 0.2, 150)
+    mixed = with_cells(name, true[:3] / per_mg_dl, FRAME.assign(**{name: true}))
+    (question,) = prepared(mixed).questions
+    mended = prepared(mixed, answers={question.id: list(question.choices)[2]}).cohort
+    np.testing.assert_allclose(values(mended, name), true, rtol=1e-3)
+
+
+def test_a_criterion_does_not_drop_patients_whose_unit_has_slipped():
+    height = np.random.default_rng(0).normal(170, 9, 150).round()
+    frame = with_cells("height", height[:3] / 100, FRAME.assign(height=height))
+    tall = (Filter("height", ">", ("120",)),)
+    assert asked(prepared(frame, filters=tall)) == ["value:height"]
+    assert len(prepared(frame, filters=tall, answers={"value:height": "x100"}).cohort) == 150
+
+
 @pytest.mark.parametrize("slipped", [2, 40])
 def test_heights_in_metres(slipped):
     height = np.random.default_rng(0).normal(170, 9, 150).round()

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column, recode
-from foldwise.data.guessing import padded_identifier
+from foldwise.data.guessing import named_as_identifier
 from foldwise.data.level_order import sorted_levels
 from foldwise.data.numbers import (
     CLOCK,
@@ -26,6 +27,7 @@ from foldwise.data.numbers import (
     has_short_year,
     is_number,
     one_way_only,
+    padded,
     parse_dates,
     parse_hours,
     parse_number,
@@ -70,6 +72,9 @@ class Distinct:
             self.name, storage, values, words={word: np.array(words[word]) for word in sorted(words)}
         )
 
+    def as_typed(self) -> Column:
+        return Column(self.name, "category", recode(self.index, range(len(self.texts))), tuple(self.texts))
+
 
 def cell_text(cell: object) -> str:
     if isinstance(cell, str):
@@ -107,11 +112,12 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
     for text, count in zip(texts[:SAMPLE], distinct.counts.tolist()):
         if text and text.casefold() not in MISSING:
             sample[text] += count
-    if padded_identifier(name, sample) or _titres(sample):
+    if (padded(sample) and named_as_identifier(name)) or _titres(sample):
         return _category(distinct, options.merge_spellings)
     if sum(count for text, count in sample.items() if CLOCK.fullmatch(text)) > MOSTLY_DATES * sample.total():
         column = distinct.column("number", np.array([parse_hours(text) for text in texts]))
-        return replace(column, unit="hours"), [in_unit(name, "hours"), *missing_words(column)]
+        column = replace(column, unit="hours", as_typed=distinct.as_typed())
+        return column, [in_unit(name, "hours"), *missing_words(column)]
     if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > MOSTLY_DATES * sample.total():
         column, notices = _dates(distinct, options.day_first)
         converted = [at for at, cell in enumerate(found) if isinstance(cell, date)]
@@ -132,10 +138,14 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
 
 
 def _titres(sample: Counter[str]) -> bool:
-    """1:20 and 1:40 could be times, but not beside 1:80."""
+    """1:20 could be a time, but not beside 1:80, nor where each step doubles the one before."""
     colons = [text for text in sample if ":" in text]
     mostly = sum(sample[text] for text in colons) > MOSTLY_DATES * sample.total()
-    return mostly and all(map(TITRE.fullmatch, colons)) and not all(map(CLOCK.fullmatch, colons))
+    if not mostly or not all(map(TITRE.fullmatch, colons)):
+        return False
+    steps = sorted(float(text.partition(":")[2]) for text in colons)
+    doubling = len(steps) > 2 and all(high == 2 * low for low, high in pairwise(steps))
+    return doubling or not all(map(CLOCK.fullmatch, colons))
 
 
 def _shared_unit(texts: list[str]) -> str:
@@ -169,6 +179,8 @@ def _numbers(cells: Distinct, chosen: str | None, usual: str | None) -> Typed:
     if marked and not mark:
         readings = {"point": column.values, "comma": recode(cells.index, read(","))}
         column = replace(column, readings=readings, example=marked)
+    if column.readings or padded(written):
+        column = replace(column, as_typed=cells.as_typed())
     notices = []
     grouped = next(
         (text for text in written if mark and (",", ".")[mark == ","] in text and is_number(text)), None
@@ -188,7 +200,7 @@ def _dates(cells: Distinct, chosen: bool | None) -> Typed:
     doubtful = (text for text in cells.texts if day_comes_first([text]) is None)
     if day_first is None and (example := next(doubtful, "")):
         readings = {"day": column.values, "month": recode(cells.index, parse_dates(cells.texts, False))}
-        column = replace(column, readings=readings, example=example)
+        column = replace(column, readings=readings, example=example, as_typed=cells.as_typed())
         if both := one_way_only(cells.texts):
             text = (
                 f"{cells.name} has dates with the day first, such as {both[True]}, and with the month first, "

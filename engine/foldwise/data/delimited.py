@@ -13,9 +13,8 @@ import pandas as pd
 from foldwise.data.cells import Cells
 from foldwise.data.dialect import find_encoding, find_separator
 from foldwise.data.grid import READING, Grid
-from foldwise.data.guessing import padded_identifier
 from foldwise.data.layout import HEAD, WIDE, find_header
-from foldwise.data.numbers import decimal_mark, is_number
+from foldwise.data.numbers import decimal_mark, is_number, padded
 from foldwise.data.table import Progress, ReadOptions, check_size
 from foldwise.data.vocabulary import MISSING
 from foldwise.errors import InputError, Notice
@@ -86,9 +85,7 @@ def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -
     )
     gap, numeric = _gap_word(body) if large else ("", set[int]())
     gaps: Any = {at: ["", gap] if at in numeric else [""] for at in range(width)} if gap else [""]
-    padded = [
-        at for at, (name, *cells) in enumerate(zip(header[:WIDE], *body)) if padded_identifier(name, cells)
-    ]
+    as_text = [at for at, cells in enumerate(islice(zip(*body), WIDE)) if padded(cells)]
     with warnings.catch_warnings(action="ignore"):  # columns of mixed types are typed afterwards
         frame = pd.read_csv(
             io.TextIOWrapper(_Watched(raw, progress), encoding.replace("utf_8", "utf_8_sig")),
@@ -100,7 +97,7 @@ def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -
             skipinitialspace=True,
             keep_default_na=False,
             na_values=gaps,
-            dtype=dict.fromkeys(padded, object) or None,
+            dtype=dict.fromkeys(as_text, object) or None,
             decimal=options.decimal or usual or NO_MARK,
             low_memory=width < VERY_WIDE,
         )

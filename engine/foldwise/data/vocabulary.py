@@ -32,6 +32,7 @@ BLANKS = frozenset(
     {"n/a", "n.a.", "nan", "null", "<na>", ".", "?", "#n/a", "#na", "#null!", "#div/0!", "#value!"}
 )
 BLANKS |= {"#ref!", "#num!", "#name?", "#nv", "#spill!", "#calc!", "#wert!", "#valeur!", "\\n", "nat"}
+BLANKS |= {"nask", "asku", "navu"}  # those of REDCap's codes for a gap that can mean nothing else
 MISSING = BLANKS | {
     "na",
     "unknown",

@@ -30,6 +30,8 @@ class Gathered:
     home: Ints  # for each row, the row that holds its patient's values
     origins: dict[str, Ints]  # by column, the row of the file that each cell came from; -1 for none
     later: frozenset[str] = frozenset()  # the columns that are recorded only after the time of prediction
+    visit: str = ""  # at which the prediction is made
+    unfollowed: tuple[int, ...] = ()  # the rows of patients who, unlike the others, have no outcome after it
 
     @property
     def kept(self) -> Flags:
@@ -54,7 +56,7 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
         return _row_by_row(table, visits, parts | timed)
     allowed, everybody = visits.up_to(start), np.ones(len(table), dtype=bool)
     sources = _outcome_rows(visits, outcomes, start, choices, interview, where)
-    _mention_timing(visits, list(sources.values()), start, observed, interview, where)
+    unfollowed = _unfollowed(visits, list(sources.values()), start, observed, interview, where)
     describing = {folded(name or "") for name in (choices.centre, choices.date, choices.fold_column)}
     describing |= {folded(rule.column) for rule in choices.filters}
     later = set()
@@ -81,7 +83,14 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
     origins = {column.name: np.full(len(table), -1) for column in sources}
     for column, rows in sources.items():
         origins[column.name][home] = rows
-    return Gathered(_moved(table, origins), home[visits.patient], origins, frozenset(later))
+    return Gathered(
+        _moved(table, origins),
+        home[visits.patient],
+        origins,
+        later=frozenset(later),
+        visit=visits.order[start].name,
+        unfollowed=tuple(home[unfollowed].tolist()),
+    )
 
 
 def _ask_about_doubles(visits: Visits, interview: Interview, where: str) -> None:
@@ -108,6 +117,10 @@ def _predictor_visit(
 ) -> int | None:
     """None if every visit is to stay a row of its own."""
     last = observed[-1] if observed else len(visits.order) - 1
+    if not (
+        final := visits.order[last]
+    ).instance:  # a form that repeats may be filled before one that does not
+        last = max(at for at, visit in enumerate(visits.order) if visit.event == final.event)
     offered = {visit.name: at for at, visit in enumerate(visits.order[: last + 1][:MOST_OFFERED])}
     choices = {name: f"At “{name}”" for name in offered}
     if len(observed) != 1:
@@ -180,24 +193,20 @@ def _event_values(column: Column, choices: DataChoices, interview: Interview) ->
     return [values[yes[0]]] if obvious else []
 
 
-def _mention_timing(
+def _unfollowed(
     visits: Visits, sources: list[Ints], start: int, observed: list[int], interview: Interview, where: str
-) -> None:
-    """Patients who had left, or had had the event, by the time of prediction would never be predicted."""
+) -> Ints:
+    """The patients who had left, or had had the event, by the time of prediction."""
     if not observed or observed[-1] <= start:
-        return
+        return np.empty(0, dtype=int)
     name = visits.order[start].name
     noted = np.max([np.where(rows < 0, -1, visits.visit[rows]) for rows in sources], axis=0)
-    if early := int(((noted >= 0) & (noted <= start)).sum()):
-        interview.warn(
-            f"For {counted(early, 'patient')}{where}, the outcome was noted no later than “{name}”, where "
-            "you predict. It may have been known already, or they may have had no follow-up. They stay in."
-        )
     if absent := int(((noted > start) & (visits.latest(visits.visit == start) < 0)).sum()):
         interview.warn(
             f"“{name}”, where you predict, has no row for {counted(absent, 'patient')}{where}. They stay in, "
             "with its values missing. If their follow-up had ended by then, leave them out."
         )
+    return np.flatnonzero((noted >= 0) & (noted <= start))
 
 
 def _row_by_row(table: Table, visits: Visits, unmoved: set[str]) -> Gathered:

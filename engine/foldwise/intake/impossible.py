@@ -70,6 +70,13 @@ def impossible(column: Column, developed: Floats | None, wide: bool) -> Flags:
     return none if len(known) and present >= FEWEST_FOR_UNITS and odd.sum() > present / 2 else odd
 
 
+def in_another_unit(column: Column, odd: Flags) -> bool:
+    """A factor of ten does not count, since it also turns children into adults."""
+    rest = column.values[~odd & (column.values > 0)]
+    factors = slipped_units(column.name, column.values[odd], rest.min(), rest.max()) if len(rest) else []
+    return bool(set(factors) - {0.1, 10})
+
+
 def without_impossible(
     column: Column, odd: Flags, rows: Ints, developed: Floats | None, interview: Interview, where: str
 ) -> Column:

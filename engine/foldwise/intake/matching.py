@@ -9,7 +9,7 @@ from foldwise.arrays import Floats, Ints
 from foldwise.cohort import Predictor
 from foldwise.data.column import Column, recode, same_level
 from foldwise.data.guessing import guess
-from foldwise.data.numbers import is_number, typed_number
+from foldwise.data.numbers import CLOCK, is_number, parse_hours, typed_number
 from foldwise.data.vocabulary import MISSING
 from foldwise.errors import Question, Subject, Topic
 from foldwise.formulas.derivations import Formulas
@@ -80,6 +80,8 @@ def _as_levels(column: Column, predictor: Predictor, source: Settler) -> Floats:
     numbers: dict[float, list[str]] = {}
     for level in filter(is_number, levels):
         numbers.setdefault(typed_number(level), []).append(level)
+    for level in filter(CLOCK.fullmatch, levels):  # a lone titre such as 1:40 is read as a time
+        numbers[typed_number(number_text(parse_hours(level)))] = [level]
     matches: dict[str, str | None] = {}
     for level in category.levels:
         same = level if level in levels else same_level(level, levels) or _by_initial(level, category, levels)

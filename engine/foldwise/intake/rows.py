@@ -7,7 +7,7 @@ import numpy as np
 from foldwise.arrays import Flags, Ints
 from foldwise.choices import DataChoices
 from foldwise.data.column import Column
-from foldwise.errors import InputError
+from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.copies import copies
 from foldwise.intake.filters import cut, describe_filter, meets
 from foldwise.intake.settling import Settler
@@ -71,8 +71,24 @@ def select_rows(source: Settler, choices: DataChoices) -> Selection:
     )
     outcome = source.settled(choices.outcome)
     selection.require(outcome, f"without an outcome ({outcome.title})")
+    _ask_about_unfollowed(selection)
     splitting = () if source.further else (choices.date, choices.fold_column)
     for name in filter(None, (*choices.scores, *splitting)):
         column = source.settled(name)
         selection.require(column, f"without {column.title}")
     return selection
+
+
+def _ask_about_unfollowed(selection: Selection) -> None:
+    """A dropout's value at the baseline is no outcome, but a status may be kept on the last row."""
+    source, gathered = selection.source, selection.source.gathered
+    if gathered is None or not (unfollowed := np.isin(selection.rows, gathered.unfollowed)).any():
+        return
+    question = Question(
+        Subject(Topic.OUTCOME_VISIT, "external early" if source.further else "early"),
+        f"For {counted(int(unfollowed.sum()), 'patient')}{source.where}, the outcome was noted no later than "
+        f"“{gathered.visit}”, where you predict. Does it say what happened to them afterwards?",
+        {"missing": "No: leave them out", "keep": "Yes: it was filled in afterwards"},
+    )
+    if source.interview.ask(question, "keep" if unfollowed.all() else "missing") == "missing":
+        selection.keep(~unfollowed, f"without an outcome after “{gathered.visit}”", always=True)

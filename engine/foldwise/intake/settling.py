@@ -23,7 +23,7 @@ from foldwise.intake.filters import COMPARE, meets
 from foldwise.intake.follow_up import MOST_COLUMNS, named_as_a_time
 from foldwise.intake.forms import without_unfilled
 from foldwise.intake.gathering import gather
-from foldwise.intake.impossible import SHOWN_ROWS, impossible, without_impossible
+from foldwise.intake.impossible import SHOWN_ROWS, impossible, in_another_unit, without_impossible
 from foldwise.intake.labelling import labelled, shared_titles, with_title, within_range
 from foldwise.intake.lineage import parts_of
 from foldwise.intake.outliers import is_known
@@ -222,7 +222,8 @@ class Settler:
             or guess(column).identifier
         ):
             return column
-        for rule in self._filters:  # rows that are left out need no question
+        # Rows that are left out need no question, unless they would meet the criterion in the right unit.
+        for rule in () if in_another_unit(column, odd) else self._filters:
             if folded(rule.column) == name:
                 odd &= meets(column, rule, strict=False)
         if name == self._time or named_as_a_time(name):  # an early event is no slip

@@ -1,6 +1,5 @@
 """Predictions for new patients, with what to beware of in each."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from foldwise.arrays import Floats
 from foldwise.data import Column, Table
-from foldwise.data.cells import SWAPPED
 from foldwise.data.interview import Interview
 from foldwise.errors import Notice, Subject, Topic
 from foldwise.intake import encode_patients
@@ -89,21 +87,7 @@ def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -
 
 
 def _handed_back(column: Column, interview: Interview) -> Column:
-    """Cells such as 1,824 or 03/04/2020 go back as the user said to read them, or else as they were typed."""
-    if not column.readings:
-        return column
-    if reading := interview.answer(Subject(Topic.READING, column.name), column.readings):
+    """Cells such as 1,824 or 01234 go back as the user said to read them, or else as they were typed."""
+    if reading := column.readings and interview.answer(Subject(Topic.READING, column.name), column.readings):
         return replace(column, values=column.readings[reading], readings={})
-    if SWAPPED in column.readings:
-        return column
-    one, other = column.readings.values()
-    doubtful, typed = np.abs(one - other) > 0, dict[str, list[int]]()
-    for row in np.flatnonzero(doubtful).tolist():
-        if column.storage == "date":
-            text = re.sub(r"^(\d+)-(\d+)-(\d+)", r"\3/\2/\1", column.show(one[row]))
-        else:
-            mark = "," if "," in column.example else "."
-            text = f"{min(one[row], other[row], key=abs):.3f}".replace(".", mark)
-        typed.setdefault(text, []).append(row)
-    words = column.words | {text: np.array(rows) for text, rows in typed.items()}
-    return replace(column, values=np.where(doubtful, np.nan, one), words=words, readings={})
+    return column if column.as_typed is None else column.as_typed
