@@ -17,6 +17,12 @@ NICENESS = 5  # so that the window gets a core before the fits do
 TURN, GIVING_WAY, LONGEST_DRAWING = 0.005, 0.0001, 0.05  # seconds
 
 
+def hold_work() -> None:
+    """For this turn: drawing takes several times as long while others compete for the interpreter lock."""
+    hold(LONGEST_DRAWING)
+    QTimer.singleShot(1, lambda: hold(0))
+
+
 class StopFlag(Event):
     """At its checkpoints, the work also gives way to the window now and then.
 
@@ -97,9 +103,7 @@ class Job(QObject):
 
     def _receive(self, run_id: int, item: object) -> None:
         if run_id == self._run_id:
-            # Drawing it takes several times as long while other threads compete for the interpreter lock.
-            hold(LONGEST_DRAWING)
-            QTimer.singleShot(1, lambda: hold(0))
+            hold_work()
             self.produced.emit(item)
 
     def _end(self, run_id: int, error: Exception | None) -> None:

@@ -52,7 +52,8 @@ def has_curve(window):
     from foldwise.exhibits import Line  # not before the window has loaded the engine
 
     card = window.results_tab.overview.cards[0]
-    marks = card.view.figure.marks if card.isVisible() and window.session.run.overview else ()
+    drawn = card.isVisible() and window.session.run.overview and card.view.up_to_date
+    marks = card.view.figure.marks if drawn else ()
     return any(isinstance(mark, Line) and mark.ink.series is not None for mark in marks)
 
 

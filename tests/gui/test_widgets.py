@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 from foldwise.exhibits import Axis, Cell, Figure, Ink, Line, Tabulation
 from foldwise_drawing.marks import thin
 from foldwise_drawing.scales import Scale
-from foldwise_gui.widgets import pacing
 from foldwise_gui.widgets.checklist import Checklist
 from foldwise_gui.widgets.figure import FigureView
 from foldwise_gui.widgets.inputs import Choice
@@ -108,21 +107,34 @@ def test_a_copied_figure_reaches_the_clipboard(qtbot):
 
 def test_hover_reads_off_the_curve_between_its_points(qtbot):
     view = shown(qtbot, FigureView(FIGURE))
-    view.grab()  # it is laid out when it is painted
+    drawn(qtbot, view)
     canvas = view.canvas
     _, text = read_off(FIGURE, canvas, QPointF(float(canvas.x(0.45)), float(canvas.y(0.225))))
     assert text == f"{MARKUP}\nDose: 0.450\nRisk: 0.225"
     assert read_off(FIGURE, canvas, QPointF(float(canvas.x(0.1)), float(canvas.y(0.9)))) is None
 
 
-def test_figures_that_change_together_are_drawn_one_a_frame_however_slow_the_frame(qtbot, monkeypatch):
-    monkeypatch.setattr(pacing, "GAP", 0)
-    monkeypatch.setattr(pacing, "LONGEST_WAIT", np.inf)
-    views = [FigureView(FIGURE) for _ in range(3)]
-    page = shown(qtbot, framed(row(*views)))
-    page.grab()
-    assert sum(view.canvas is not None for view in views) == 1
-    qtbot.waitUntil(lambda: all(view.canvas for view in views))
+def drawn(qtbot, view):
+    view.grab()  # painting asks for a new picture
+    qtbot.waitUntil(lambda: view.up_to_date)
+    return view.grab().toImage()
+
+
+def test_a_fault_in_one_figure_leaves_the_others_drawn(qtbot):
+    views = [FigureView(each) for each in (replace(FIGURE, marks=(None,)), FIGURE)]
+    with qtbot.capture_exceptions() as faults:
+        page = shown(qtbot, framed(row(*views)))
+        page.grab()
+        qtbot.waitUntil(lambda: all(view.up_to_date for view in views))
+    assert faults
+    assert views[1].canvas is not None
+
+
+def test_the_picture_has_the_curve_where_the_readout_finds_it(qtbot):
+    picture = drawn(qtbot, view := shown(qtbot, FigureView(FIGURE)))
+    on, off = (view.mapFromScene(float(view.canvas.x(0.5)), float(view.canvas.y(y))) for y in (0.25, 0.35))
+    inset = view.viewport().pos()
+    assert picture.pixelColor(on + inset).saturation() > 100 > picture.pixelColor(off + inset).saturation()
 
 
 def test_a_view_that_has_shown_other_figures_looks_like_a_fresh_one(qtbot):
@@ -135,9 +147,9 @@ def test_a_view_that_has_shown_other_figures_looks_like_a_fresh_one(qtbot):
         FIGURE.y,
     ):
         used.show_figure(replace(FIGURE, y=y))
-        used.grab()
+        drawn(qtbot, used)
         assert used.y_axis.geometry().right() == used.canvas.area.left() or y.hidden
-    assert used.grab().toImage() == shown(qtbot, FigureView(FIGURE)).grab().toImage()
+    assert drawn(qtbot, used) == drawn(qtbot, shown(qtbot, FigureView(FIGURE)))
 
 
 def test_thinning_keeps_ends_gaps_and_corners():

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import cast
 
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
+from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QWidget
 
 from foldwise.exhibits import Figure
 from foldwise.reporting.document import Format
@@ -16,7 +16,7 @@ from foldwise_drawing.export import render_figure
 from foldwise_gui import theme
 from foldwise_gui.widgets.dialogs import ask_to_save
 from foldwise_gui.widgets.exhibit import ExhibitActions
-from foldwise_gui.widgets.pacing import Pace
+from foldwise_gui.widgets.pacing import draw_soon
 from foldwise_gui.widgets.readout import read_off
 from foldwise_gui.widgets.text import Label
 
@@ -30,13 +30,12 @@ class FigureView(Chart):
     def __init__(self, figure: Figure | None = None) -> None:
         self.figure: Figure | None = None  # pyqtgraph resizes the view while it builds it
         self.least_height = 165  # pixels
-        self._laid_out: tuple[object, ...] = ()
-        self._pace = Pace()
+        self._picture = QPixmap()
+        self._drawn: tuple[object, ...] = ()  # what the picture shows
         super().__init__()
         self.omitted: Collection[str] = ()
         self.stretched = False  # even a square figure fills the view
         self.canvas: Canvas | None = None
-        self.drawing.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.menu = ExhibitActions(self, "figure", self.copy, self.save)
@@ -74,18 +73,32 @@ class FigureView(Chart):
         font.setPointSizeF(font.pointSizeF() * 0.9)
         return Look(theme.colours(), font, grain=2.0, thinned=True)
 
+    def _wanted(self) -> tuple[object, ...]:
+        return self.figure, self.viewport().size(), self.devicePixelRatioF(), theme.colours(), self.omitted
+
+    @property
+    def up_to_date(self) -> bool:
+        return self._drawn == self._wanted()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        """It is laid out only now: once for any number of changes, and never while it is out of sight."""
-        size = self.viewport().size()
-        wanted = (self.figure, size, theme.colours(), self.omitted)
-        if not self.figure or self._laid_out == wanted or self._pace.waits(self.viewport()):
-            super().paintEvent(event)
+        """A new picture is asked for only now: once for any number of changes, and never out of sight."""
+        if not self.up_to_date:
+            draw_soon(self, self._draw)
+        with QPainter(self.viewport()) as painter:
+            painter.drawPixmap(0, 0, self._picture)
+
+    def _draw(self) -> None:
+        if not self.figure:
             return
-        self._laid_out = wanted
+        self._drawn, area, ratio = self._wanted(), self.viewport().rect(), self.devicePixelRatioF()
         figure = replace(self.figure, square=False) if self.stretched else self.figure
-        self.canvas, _ = self.present(figure, self._look(), size.width(), size.height(), self.omitted)
-        super().paintEvent(event)
-        self._pace.drawn(self.viewport())
+        self.canvas, _ = self.present(figure, self._look(), area.width(), area.height(), self.omitted)
+        self._picture = QPixmap(area.size() * ratio)
+        self._picture.setDevicePixelRatio(ratio)
+        self._picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(self._picture) as painter:
+            self.render(painter, QRectF(area), area)
+        self.viewport().update()
 
     def _point_at(self, pointer: QPointF | None) -> None:
         found = (

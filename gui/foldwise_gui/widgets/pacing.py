@@ -1,32 +1,28 @@
-"""Figures that change together are drawn in successive frames, so that the window answers in between."""
+"""Each figure is drawn in a turn of its own, so that the window answers in between."""
 
-from time import perf_counter
+from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, QTimer
+from shiboken6 import isValid
 
-GAP = 6  # milliseconds between the drawing of two figures
-LONGEST_WAIT = 0.2  # seconds, or only the first figure would follow a window that is being resized
-JUST_DRAWN = "figure_drawn"  # the property of a window that says by which figure, until the gap has passed
+from foldwise_gui.worker import hold_work
+
+_waiting: dict[QObject, Callable[[], None]] = {}  # in the order of asking
 
 
-class Pace:
-    """Of one figure."""
+def draw_soon(view: QObject, draw: Callable[[], None]) -> None:
+    """Once, however often the view asks before its turn."""
+    if not _waiting:
+        QTimer.singleShot(1, _draw_next)
+    _waiting[view] = draw
 
-    def __init__(self) -> None:
-        self._first_asked: float | None = None
 
-    def waits(self, viewport: QWidget) -> bool:
-        """If so, it will be asked to paint again."""
-        now, last = perf_counter(), viewport.window().property(JUST_DRAWN)
-        self._first_asked = self._first_asked or now
-        if last and last != str(id(self)) and now - self._first_asked < LONGEST_WAIT:
-            QTimer.singleShot(GAP, viewport, viewport.update)
-            return True
-        return False
-
-    def drawn(self, viewport: QWidget) -> None:
-        """A timer ends the gap, and not the clock, because a slow frame would outlast it."""
-        self._first_asked, window = None, viewport.window()
-        window.setProperty(JUST_DRAWN, str(id(self)))
-        QTimer.singleShot(GAP, window, lambda: window.setProperty(JUST_DRAWN, None))
+def _draw_next() -> None:
+    draw = _waiting.pop(view := next(iter(_waiting)))
+    try:
+        if isValid(view):
+            hold_work()
+            draw()
+    finally:  # or a fault in one figure would leave all the others blank
+        if _waiting:
+            QTimer.singleShot(1, _draw_next)
