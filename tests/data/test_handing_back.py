@@ -2,11 +2,17 @@
 
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 import foldwise
 from tests.data.tables import clean_frame
 
-PATIENTS = "age;weight;born\n61;1,824;3-4-1960\n72;-2,130;05/05/1950\n"
+HEADER = "age;id;subject;icd9;sample;phone;born;admitted;smoker"
+ROWS = [
+    "61;2.1;01;038.9;12E3;+447700900123;3-4-1960;2020-06-01T00:30:00+02:00;YES",
+    "72;2.10;02;250.00;13E3;+447700900124;05/05/1950;2020-06-02T00:30:00+02:00;Yes",
+]
+PATIENTS = "\n".join([HEADER, ROWS[0], "", HEADER, ROWS[1]])
 
 
 @pytest.fixture(scope="module")
@@ -14,22 +20,22 @@ def model():
     return foldwise.compare(clean_frame(), "died", predictors=["age"], models="logistic", repeats=1).model()
 
 
-@pytest.mark.parametrize(
-    ("answers", "weight", "born"),
-    [
-        ({}, ["1,824", "-2,130"], ["3-4-1960", "05/05/1950"]),
-        (
-            {"reading:weight": "comma", "reading:born": "month"},
-            ["1.824", "-2.13"],
-            ["1960-03-04", "1950-05-05"],
-        ),
-    ],
-)
-def test_they_are_written_as_typed_or_as_the_user_said(tmp_path, model, answers, weight, born):
-    (tmp_path / "new.csv").write_text(PATIENTS)
-    model.predict(tmp_path / "new.csv", answers=answers, out=tmp_path / "out.csv")
-    written = pd.read_csv(tmp_path / "out.csv", sep=";", dtype=str)
-    assert (list(written.weight), list(written.born)) == (weight, born)
+def predicted(folder, model, text, name):
+    (folder / "new.csv").write_text(text)
+    model.predict(folder / "new.csv", out=folder / name)
+    return folder / name
+
+
+def test_text_comes_back_as_typed_on_its_own_row(tmp_path, model):
+    lines = predicted(tmp_path, model, PATIENTS, "out.csv").read_text("utf-8-sig").splitlines()
+    assert [line.rsplit(";", 2)[0] for line in lines] == [HEADER, *ROWS]
+
+
+def test_a_workbook_has_numbers_only_where_they_lose_nothing(tmp_path, model):
+    book = CalamineWorkbook.from_path(predicted(tmp_path, model, PATIENTS, "out.xlsx"))
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    for row, typed in zip(rows[1:], (row.split(";") for row in ROWS), strict=True):
+        assert row[: len(typed)] == [float(typed[0]), *typed[1:]]
 
 
 def test_a_leading_zero_comes_back_though_the_number_is_used(tmp_path, model):

@@ -426,3 +426,25 @@ def test_many_pairs_of_noise_before_and_after_raise_no_question():
     names = [f"g{number}_{visit}" for number in range(500) for visit in ("pre", "post")]
     frame = pd.DataFrame(rng.normal(50, 5, (200, 1000)), columns=names)
     assert asked(prepared(frame.assign(died=rng.integers(0, 2, 200)))) == []
+
+
+def test_age_at_exit_in_whole_years_after_a_short_follow_up():
+    rng = np.random.default_rng(0)
+    age, days = rng.normal(62, 9, 230), np.ceil(rng.exponential(250, 230).clip(max=700))
+    frame = pd.DataFrame({"v1": age // 1, "v2": (age + days / 365) // 1, "days": days, "died": days < 500})
+    assert asked(prepared(frame, time="days", horizon=365)) == ["leak:v2"]
+
+
+def test_one_mistyped_number_does_not_hide_renumbered_copies():
+    frame = clean_frame().drop(columns="patient_id", errors="ignore")
+    frame = pd.concat([frame, frame[frame.died == "Yes"]]).assign(study_id=np.arange(1000, 1195))
+    frame.iloc[5, -1] = 1004
+    assert "duplicates" in asked(prepared(frame))
+    assert len(prepared(frame, answers={"duplicates": "drop"}).cohort) == 150
+
+
+def test_copies_from_exports_that_overlap():
+    frame = clean_frame()
+    both = pd.concat([frame.assign(source_file="jan.xlsx"), frame[:60].assign(source_file="feb.xlsx")])
+    assert asked(prepared(both)) == ["duplicates"]
+    assert len(prepared(both, answers={"duplicates": "drop"}).cohort) == 150

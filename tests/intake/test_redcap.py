@@ -3,13 +3,16 @@ import pandas as pd
 import pytest
 
 import foldwise
-from foldwise.choices import Computed
+from foldwise.choices import Computed, DataChoices
 from foldwise.data import read_table
+from foldwise.data.interview import Interview
 from foldwise.errors import InputError, Unanswered
+from foldwise.intake.settling import Settler
 from tests.data.tables import FILES, asked, assert_same_patients, clean_frame, names, prepared, said, values
 
 EVENTS, REPEATING = clean_frame("redcap_events.csv"), clean_frame("redcap_repeating.csv")
 BASELINE = {"visit": "baseline"}
+EARLY_KEPT = {"outcome-visit": "last", "outcome-visit:early": "keep"}
 
 
 def unused(result):
@@ -212,12 +215,15 @@ def test_ever_waits_for_an_event_that_is_not_obvious():
 
 def test_a_dropouts_value_at_the_visit_is_no_outcome_unless_the_user_says_so():
     frame, answers = _relapses(0, 1), {"visit": "year_1", "outcome-visit": "last"}
-    whole = prepared(frame, answers=answers)
+    whole = prepared(frame, predictors=("age",), answers=answers)
     assert (asked(whole), "where you predict" in said(whole)) == ([], False)
     frame = frame.drop([2, 5, 8, 10, 13])
-    (question,) = prepared(frame, answers=answers).questions
+    (question,) = prepared(frame, predictors=("age",), answers=answers).questions
     assert "For 3 patients, the outcome was noted no later than “year_1”" in question.text
-    without, kept = (prepared(frame, answers=answers | {question.id: each}) for each in ("missing", "keep"))
+    without, kept = (
+        prepared(frame, predictors=("age",), answers=answers | {question.id: each})
+        for each in ("missing", "keep")
+    )
     np.testing.assert_array_equal(without.cohort.y, whole.cohort.y[3:])
     assert without.flow[-2].removed == 3
     assert list(kept.cohort.y[:3]) == [0, 1, 0]
@@ -316,3 +322,68 @@ def test_codes_with_a_leading_zero_get_their_labels(tmp_path):
         'a,b,c,d,e,f\nrecord_id,,,text,ID,\nward,,,radio,Ward,"01, North | 02, South"\n'
     )
     assert read_table(tmp_path / "export.csv").column("ward").levels == ("North", "South")
+
+
+def test_patients_who_never_reached_a_repeating_forms_visit_are_asked_about():
+    once = REPEATING.redcap_repeat_instance.isna()
+    died = REPEATING.groupby("record_id").died.transform("first").where(once)
+    early = REPEATING.record_id.isin(REPEATING.record_id.unique()[:20])
+    frame = REPEATING.assign(died=died)[~(early & (REPEATING.redcap_repeat_instance == 2))]
+    assert asked(prepared(frame, answers={"visit": "visit 2"})) == ["outcome-visit:early"]
+    assert len(prepared(frame, answers={"visit": "visit 2", "outcome-visit:early": "missing"}).cohort) == 180
+
+
+def _pain():
+    """The wide table of a trial, and its export."""
+    rng = np.random.default_rng(0)
+    first = rng.normal(50, 10, 100).round(1)
+    wide = pd.DataFrame({"age": rng.normal(60, 9, 100).round(), "pain at baseline": first})
+    wide["pain"] = (first + rng.normal(0, 10, 100)).round(1)
+    rows = []
+    for patient, (age, before, after) in enumerate(wide.to_numpy(), 1):
+        rows += [(patient, "baseline_arm_1", age, before), (patient, "month_2_arm_1", None, after)]
+    return wide, pd.DataFrame(rows, columns=["record_id", "redcap_event_name", "age", "pain"])
+
+
+def test_the_first_value_of_a_repeated_outcome_is_a_predictor_for_new_patients_too():
+    (wide, export), answers = _pain(), BASELINE | {"outcome-visit": "last"}
+    assert_same_patients(
+        prepared(export, outcome="pain", answers=answers).cohort, prepared(wide, outcome="pain").cohort
+    )
+    model = foldwise.compare(export, "pain", models="linear", repeats=1, answers=answers).model()
+    x = np.column_stack([np.ones(100), wide.iloc[:, :2]])
+    expected = x @ np.linalg.lstsq(x, wide.pain)[0]
+    np.testing.assert_allclose(model.predict(export[::2]).iloc[:, 0], expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize(("answers", "dropped"), [({"outcome-visit": "baseline"}, []), (EARLY_KEPT, [1, 3])])
+def test_the_first_value_is_no_predictor_where_it_is_anybodys_outcome(answers, dropped):
+    cohort = prepared(_pain()[1].drop(dropped), outcome="pain", answers=BASELINE | answers).cohort
+    assert names(cohort) == ["age"]
+
+
+@pytest.mark.parametrize(("no", "yes", "gap"), [("0", "1", "NI"), ("No", "Yes", "No information (NI)")])
+def test_a_code_for_a_gap_is_no_class_of_the_outcome(no, yes, gap):
+    frame = clean_frame()
+    frame["died"] = frame.died.map({"No": no, "Yes": yes}).mask(frame.index < 25, gap)
+    cohort = prepared(frame).cohort
+    assert (cohort.target.kind, len(cohort)) == ("binary", 125)
+
+
+def test_the_same_letters_among_other_words_are_a_level():
+    frame = clean_frame().assign(system=["MSK", "Cardiac", "Renal"] * 50)
+    assert not np.isnan(values(prepared(frame).cohort, "system")).any()
+
+
+def test_the_dictionary_tells_a_gap_from_a_choice_and_minutes_from_hours(tmp_path):
+    (tmp_path / "data.csv").write_text(
+        "record_id,sex,walk,form_complete\n1,1,12:30,2\n2,2,9:15,2\n3,NI,8:00,2\n"
+    )
+    (tmp_path / "Dictionary.csv").write_text(
+        "a,b,c,d,e,f,g,h\nrecord_id,form,,text,ID,,,\n"
+        'sex,form,,radio,Sex,"1, Male | 2, Female",,\nwalk,form,,text,Walk,,,time_mm_ss\n'
+    )
+    table = read_table(tmp_path / "data.csv")
+    assert (table.column("walk").unit, table.column("walk").values[0]) == ("minutes", 12.5)
+    assert "hours" not in said(table)
+    assert Settler(table, DataChoices(""), Interview({})).settled("sex").levels == ("Male", "Female")

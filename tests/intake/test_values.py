@@ -262,3 +262,50 @@ def test_an_icd_may_be_a_defibrillator():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"age_at_icd": rng.normal(60, 9, 300).round(), "died": rng.integers(0, 2, 300)})
     assert asked(prepared(frame.assign(ef_before_icd=rng.normal(30, 5, 300).round(1)))) == []
+
+
+def _glucose(count, seed):
+    return np.random.default_rng(seed).lognormal(4.75, 0.22, count).round()
+
+
+@pytest.mark.parametrize("share", [0.45, 0.5, 0.55])
+def test_two_hospitals_with_different_units(share):
+    mixed = _glucose(150, 0) / np.where(np.arange(150) < share * 150, 18.02, 1)
+    (question,) = prepared(FRAME.assign(glucose=mixed)).questions
+    mended = prepared(FRAME.assign(glucose=mixed), answers={question.id: list(question.choices)[2]}).cohort
+    ratio = values(mended, "glucose") / _glucose(150, 0)
+    assert np.ptp(ratio) < 0.001 * ratio.mean()
+
+
+@pytest.mark.parametrize("share", [0.1, 0.55, 0.75, 0.95, 1])
+@pytest.mark.parametrize("count", [100, 1500])
+def test_any_share_of_new_patients_in_another_unit(share, count):
+    frame = FRAME.assign(glucose=_glucose(150, 0))
+    model = foldwise.compare(frame, "died", predictors=["glucose"], models="logistic", repeats=1).model()
+    true = pd.DataFrame({"glucose": _glucose(count, 1)})
+    mixed = true.div(np.where(true.index < share * count, 18.02, 1), axis=0)
+    with pytest.raises(Unanswered) as stop:
+        model.predict(mixed)
+    (question,) = stop.value.questions
+    mended = model.predict(mixed, {question.id: "x18.02"})
+    np.testing.assert_allclose(mended.iloc[:, 0], model.predict(true).iloc[:, 0])
+
+
+def test_haemoglobin_in_both_units_though_the_anaemic_narrow_the_gap():
+    true = np.r_[np.random.default_rng(0).normal(130, 15, 147), 58, 66, 75].round()
+    frame = FRAME.assign(haemoglobin=true)
+    assert asked(prepared(frame)) == []
+    mixed = with_cells("haemoglobin", true[:30] / 10, frame)
+    mended = prepared(mixed, answers={"value:haemoglobin": "x10"}).cohort
+    np.testing.assert_allclose(values(mended, "haemoglobin"), true)
+    anaemic = (Filter("haemoglobin", ">=", ("80",)),)
+    assert asked(prepared(mixed, filters=anaemic)) == ["value:haemoglobin"]
+
+
+@pytest.mark.parametrize(("reading", "first"), [("minutes", 40.5 / 60), ("hours", 40.5)])
+def test_a_stopwatchs_minutes_beside_its_hours(reading, first):
+    times = ["40:30", *(f"1:{n % 60:02}:08" if n % 2 else f"{n % 30 + 30}:15" for n in range(149))]
+    frame = FRAME.assign(took=times)
+    assert asked(prepared(frame)) == ["reading:took"]
+    cohort = prepared(frame, answers={"reading:took": reading}).cohort
+    assert values(cohort, "took")[0] == pytest.approx(first)

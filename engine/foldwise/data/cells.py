@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from foldwise.arrays import Floats, Ints
 from foldwise.data.column import Column, recode
-from foldwise.data.guessing import named_as_identifier
+from foldwise.data.guessing import padded_identifier
 from foldwise.data.level_order import sorted_levels
 from foldwise.data.numbers import (
     CLOCK,
@@ -27,7 +27,6 @@ from foldwise.data.numbers import (
     has_short_year,
     is_number,
     one_way_only,
-    padded,
     parse_dates,
     parse_hours,
     parse_number,
@@ -48,7 +47,7 @@ GENOTYPE = re.compile(r"([a-z])\1")  # AA, Aa and aa differ
 TITRE = re.compile(r"[<>≤≥]?=? ?1:\d+")
 MOSTLY_DATES = 0.6
 GUARDED = ("'=", "'+", "'-", "'@")
-LAST_MONTH = 12
+LAST_MONTH, SIXTY = 12, 60
 SWAPPED = "swapped"
 
 
@@ -71,9 +70,6 @@ class Distinct:
         return Column(
             self.name, storage, values, words={word: np.array(words[word]) for word in sorted(words)}
         )
-
-    def as_typed(self) -> Column:
-        return Column(self.name, "category", recode(self.index, range(len(self.texts))), tuple(self.texts))
 
 
 def cell_text(cell: object) -> str:
@@ -112,12 +108,10 @@ def type_cells(name: str, cells: Cells, options: ReadOptions, usual_decimal: str
     for text, count in zip(texts[:SAMPLE], distinct.counts.tolist()):
         if text and text.casefold() not in MISSING:
             sample[text] += count
-    if (padded(sample) and named_as_identifier(name)) or _titres(sample):
+    if padded_identifier(name, sample) or _titres(sample):
         return _category(distinct, options.merge_spellings)
     if sum(count for text, count in sample.items() if CLOCK.fullmatch(text)) > MOSTLY_DATES * sample.total():
-        column = distinct.column("number", np.array([parse_hours(text) for text in texts]))
-        column = replace(column, unit="hours", as_typed=distinct.as_typed())
-        return column, [in_unit(name, "hours"), *missing_words(column)]
+        return _durations(distinct)
     if sum(count for text, count in sample.items() if DATE.fullmatch(text)) > MOSTLY_DATES * sample.total():
         column, notices = _dates(distinct, options.day_first)
         converted = [at for at, cell in enumerate(found) if isinstance(cell, date)]
@@ -146,6 +140,18 @@ def _titres(sample: Counter[str]) -> bool:
     steps = sorted(float(text.partition(":")[2]) for text in colons)
     doubling = len(steps) > 2 and all(high == 2 * low for low, high in pairwise(steps))
     return doubling or not all(map(CLOCK.fullmatch, colons))
+
+
+def _durations(cells: Distinct) -> Typed:
+    """Beside 1:13:08, a stopwatch's 40:58 is minutes and seconds."""
+    hours = np.array([parse_hours(text) for text in cells.texts])
+    column = replace(cells.column("number", hours), unit="hours")
+    short = np.array([text.count(":") == 1 for text in cells.texts]) & ~np.isnan(hours)
+    if short.any() and not np.isnan(hours[~short]).all() and (hours[short] < SIXTY).all():
+        minutes = recode(cells.index, np.where(short, hours / SIXTY, hours))
+        readings = {"minutes": minutes, "hours": column.values}
+        column = replace(column, readings=readings, example=cells.texts[int(short.argmax())])
+    return column, [in_unit(cells.name, "hours"), *missing_words(column)]
 
 
 def _shared_unit(texts: list[str]) -> str:
@@ -179,8 +185,6 @@ def _numbers(cells: Distinct, chosen: str | None, usual: str | None) -> Typed:
     if marked and not mark:
         readings = {"point": column.values, "comma": recode(cells.index, read(","))}
         column = replace(column, readings=readings, example=marked)
-    if column.readings or padded(written):
-        column = replace(column, as_typed=cells.as_typed())
     notices = []
     grouped = next(
         (text for text in written if mark and (",", ".")[mark == ","] in text and is_number(text)), None
@@ -200,7 +204,7 @@ def _dates(cells: Distinct, chosen: bool | None) -> Typed:
     doubtful = (text for text in cells.texts if day_comes_first([text]) is None)
     if day_first is None and (example := next(doubtful, "")):
         readings = {"day": column.values, "month": recode(cells.index, parse_dates(cells.texts, False))}
-        column = replace(column, readings=readings, example=example, as_typed=cells.as_typed())
+        column = replace(column, readings=readings, example=example)
         if both := one_way_only(cells.texts):
             text = (
                 f"{cells.name} has dates with the day first, such as {both[True]}, and with the month first, "

@@ -31,8 +31,6 @@ class Column:
     example: str = ""  # a cell that shows the ambiguity
     unit: str = ""
     spellings: tuple[str, ...] = ()  # the levels as the file writes them, if the user has labelled them
-    # The cells as text, to hand back: 01234 is not 1234 to a user, nor 3:30 3.5, and 1,234 has two readings.
-    as_typed: "Column | None" = field(default=None, metadata={"saved": False})
 
     def __len__(self) -> int:
         return len(self.values)
@@ -110,7 +108,7 @@ class Column:
         """These rows, which rise, of a column whose words and readings are settled."""
         if len(rows) == len(self):
             return self
-        return replace(self, values=self.values[rows], words={}, readings={}, as_typed=None)
+        return replace(self, values=self.values[rows], words={}, readings={})
 
     def as_category(self) -> "Column":
         if self.storage == "category":

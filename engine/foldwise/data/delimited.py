@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -13,9 +14,10 @@ import pandas as pd
 from foldwise.data.cells import Cells
 from foldwise.data.dialect import find_encoding, find_separator
 from foldwise.data.grid import READING, Grid
+from foldwise.data.guessing import padded_identifier
 from foldwise.data.layout import HEAD, WIDE, find_header
-from foldwise.data.numbers import decimal_mark, is_number, padded
-from foldwise.data.table import Progress, ReadOptions, check_size
+from foldwise.data.numbers import decimal_mark, is_number
+from foldwise.data.table import Progress, ReadOptions, check_size, unwatched
 from foldwise.data.vocabulary import MISSING
 from foldwise.errors import InputError, Notice
 from foldwise.stopping import checkpoint
@@ -85,28 +87,44 @@ def _read(raw: bytes, options: ReadOptions, encoding: str, progress: Progress) -
     )
     gap, numeric = _gap_word(body) if large else ("", set[int]())
     gaps: Any = {at: ["", gap] if at in numeric else [""] for at in range(width)} if gap else [""]
-    as_text = [at for at, cells in enumerate(islice(zip(*body), WIDE)) if padded(cells)]
-    with warnings.catch_warnings(action="ignore"):  # columns of mixed types are typed afterwards
-        frame = pd.read_csv(
-            io.TextIOWrapper(_Watched(raw, progress), encoding.replace("utf_8", "utf_8_sig")),
-            sep=separator,
-            header=None,
-            names=range(width),
-            skiprows=above,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            keep_default_na=False,
-            na_values=gaps,
-            dtype=dict.fromkeys(as_text, object) or None,
-            decimal=options.decimal or usual or NO_MARK,
-            low_memory=width < VERY_WIDE,
-        )
-    columns = [cells.to_numpy() for _, cells in frame.items()]
-    if len(frame) + above < breaks:
+    padded = [
+        at for at, (name, *cells) in enumerate(zip(header[:WIDE], *body)) if padded_identifier(name, cells)
+    ]
+    parse = partial(_parse, raw, encoding, sep=separator, names=range(width), skiprows=above)
+    columns = parse(
+        progress,
+        na_values=gaps,
+        dtype=dict.fromkeys(padded, object) or None,
+        decimal=options.decimal or usual or NO_MARK,
+        low_memory=width < VERY_WIDE,
+    )
+    if len(columns[0]) + above < breaks:
         _check_quotes(columns, separator)
     notices = _short_rows([*head, *records], above, len(header)) if pd.isna(columns[-1]).any() else ()
     used = replace(options, separator=separator, header_row=header_row)
-    return Grid(header, columns, used, above=head[:above], usual_decimal=usual, gap_word=gap, notices=notices)
+    return Grid(
+        header,
+        columns,
+        used,
+        above=head[:above],
+        usual_decimal=usual,
+        gap_word=gap,
+        notices=notices,
+        as_text=partial(parse, unwatched, dtype=object),
+    )
+
+
+def _parse(raw: bytes, encoding: str, progress: Progress, **settings: Any) -> list[Cells]:
+    with warnings.catch_warnings(action="ignore"):  # columns of mixed types are typed afterwards
+        frame = pd.read_csv(
+            io.TextIOWrapper(_Watched(raw, progress), encoding.replace("utf_8", "utf_8_sig")),
+            header=None,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            **settings,
+        )
+    return [cells.to_numpy() for _, cells in frame.items()]
 
 
 def _first_lines(raw: bytes, encoding: str) -> list[str]:

@@ -1,10 +1,12 @@
 """Turns the cells of a text file or a sheet into a Table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from foldwise.arrays import Flags
 from foldwise.data.cells import Cells, cell_text, missing_words, type_cells
 from foldwise.data.layout import blank_rows, name_columns
 from foldwise.data.notes import note_rows
@@ -27,6 +29,7 @@ class Grid:
     gap_word: str = ""  # what the gaps in columns of floats were written as
     sheets: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
+    as_text: Callable[[], list[Cells]] | None = None  # the columns again, where a parser has made numbers
 
 
 def tabulate(name: str, grid: Grid, progress: Progress) -> Table:
@@ -76,9 +79,22 @@ def tabulate(name: str, grid: Grid, progress: Progress) -> Table:
     options = replace(
         grid.options, decimal=grid.options.decimal or ("," if grid.usual_decimal == "," else ".")
     )
+    used = set(map(id, named.values()))
+    places = [at for at, cells in enumerate(grid.columns) if id(cells) in used]
     return Table(
-        name, tuple(columns), options, sheets=grid.sheets, notices=tuple(notices), skipped=len(skipped)
+        name,
+        tuple(columns),
+        options,
+        sheets=grid.sheets,
+        notices=tuple(notices),
+        skipped=len(skipped),
+        as_typed=partial(_as_typed, grid.as_text or grid.columns.copy, places, keep),
     )
+
+
+def _as_typed(read: Callable[[], list[Cells]], places: list[int], rows: Flags) -> list[Cells]:
+    columns = read()
+    return [columns[at][rows] for at in places]
 
 
 def _skipping(skipped: dict[int, str], blank: int) -> list[Notice]:

@@ -1,6 +1,7 @@
 """What a column probably is, from its name and its values alone."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -138,7 +139,10 @@ def _dates_as_numbers(column: Column, name: str) -> bool:
     )
 
 
-def named_as_identifier(name: str) -> bool:
+def padded_identifier(name: str, texts: Iterable[str]) -> bool:
+    """A hospital number such as 007 stays text, so that it is handed back as it was written."""
+    if not any(len(text) > 2 and text[0] == "0" and text.isdigit() for text in texts):
+        return False
     return bool(IDENTIFIER.fullmatch(tokens(name)) or MAYBE_IDENTIFIER.fullmatch(tokens(name)))
 
 

@@ -77,11 +77,6 @@ def is_number(text: str) -> bool:
     return not (isnan(parse_number(text, ".")) and isnan(parse_number(text, ",")))
 
 
-def padded(texts: Iterable[str]) -> bool:
-    """Whether any has a leading zero that a number would lose, like the postcode 01234."""
-    return any(len(text) > 2 and text[0] == "0" and text.isdigit() for text in texts)
-
-
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that most of these cells can only be read with: 0,435 tells, and 1,435 does not."""
     marked = (text for text in texts if "," in text or "." in text)

@@ -12,7 +12,7 @@ from foldwise.data.delimited import read_delimited
 from foldwise.data.grid import Grid, tabulate
 from foldwise.data.labelled import READERS, read_labelled
 from foldwise.data.redcap_dictionary import with_dictionary
-from foldwise.data.table import Progress, ReadOptions, Table, check_size
+from foldwise.data.table import Progress, ReadOptions, Table, check_size, unwatched
 from foldwise.data.workbook import read_workbook
 from foldwise.errors import InputError
 
@@ -29,7 +29,7 @@ SAVED = {".foldwise": "study", ".foldwise-model": "model"}
 
 
 def read_table(path: str | Path, options: ReadOptions = AUTOMATIC, progress: Progress | None = None) -> Table:
-    return replace(_read_file(Path(path), options, progress or _unwatched), path=Path(path).absolute())
+    return replace(_read_file(Path(path), options, progress or unwatched), path=Path(path).absolute())
 
 
 def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Table:
@@ -70,8 +70,8 @@ def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Table:
 def table_from_text(text: str, options: ReadOptions = AUTOMATIC, name: str = "Pasted table") -> Table:
     if not text.strip():
         raise InputError("There is no table to paste. Copy the cells first, with their row of column names.")
-    grid = read_delimited(text.encode(errors="replace"), replace(options, encoding="utf_8"), _unwatched)
-    return tabulate(name, grid, _unwatched)
+    grid = read_delimited(text.encode(errors="replace"), replace(options, encoding="utf_8"), unwatched)
+    return tabulate(name, grid, unwatched)
 
 
 def table_from_frame(frame: pd.DataFrame, name: str = "Data frame") -> Table:
@@ -81,7 +81,7 @@ def table_from_frame(frame: pd.DataFrame, name: str = "Data frame") -> Table:
     grid = Grid(
         [str(title) for title in frame], [_cells(cells) for cells in series], ReadOptions(skip_notes=False)
     )
-    table = tabulate(name, grid, _unwatched)
+    table = tabulate(name, grid, unwatched)
     columns = list(table.columns)
     for at, cells in enumerate(series if len(series) == len(columns) else ()):
         if isinstance(cells.dtype, pd.CategoricalDtype):
@@ -98,7 +98,3 @@ def _cells(cells: "pd.Series[Any]") -> Cells:
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O":
         return cells.to_numpy()
     return np.where(cells.isna(), np.array(None), cells.to_numpy(object))
-
-
-def _unwatched(share: float) -> None:
-    """Progress that nobody is shown."""

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from foldwise.data.cells import in_unit
 from foldwise.data.column import Column
 from foldwise.data.dialect import find_encoding, find_separator
 from foldwise.data.redcap import checkbox_group, from_redcap
 from foldwise.data.table import Table
+from foldwise.data.vocabulary import GAP_CODE
 from foldwise.errors import InputError, Notice
 from foldwise.names import folded, tidy
 
@@ -26,6 +28,7 @@ LARGEST = 20_000_000  # bytes
 class Field:
     label: str
     choices: dict[str, str]  # code -> label; empty for a number or text
+    in_minutes: bool  # 12:30 is minutes and seconds
 
 
 def with_dictionary(table: Table, path: Path) -> Table:
@@ -41,7 +44,9 @@ def with_dictionary(table: Table, path: Path) -> Table:
         if own <= fields.keys():
             notice = Notice("info", f"Labels and categories were taken from {candidate.name}.")
             columns = tuple(_described(column, fields) for column in table.columns)
-            return replace(table, columns=columns, notices=(*table.notices, notice))
+            stale = {in_unit(column.name, "hours") for column in columns if column.unit == "minutes"}
+            kept = (each for each in table.notices if each not in stale)
+            return replace(table, columns=columns, notices=(*kept, notice))
     unfit = [
         Notice("info", f"{each.name} does not describe every column, so it was not used.")
         for each in nearby[:1]
@@ -57,13 +62,16 @@ def _fields(path: Path) -> dict[str, Field]:
         separator = find_separator(raw.decode(encoding).splitlines()[:1])
         frame = pd.read_csv(BytesIO(raw), sep=separator, encoding=encoding, dtype=str, keep_default_na=False)
         rows = frame.iloc[:, [NAME, TYPE, LABEL, CHOICES]].fillna("").to_numpy().tolist()
+        in_minutes = frame.iloc[:, CHOICES:].eq("time_mm_ss").any(axis=1)
     except (OSError, ValueError, IndexError, InputError):
         return {}
     return {
         folded(name): Field(
-            _plain(label), _choices(choices if kind in WITH_CHOICES else FIXED_CHOICES.get(kind, ""))
+            _plain(label),
+            _choices(choices if kind in WITH_CHOICES else FIXED_CHOICES.get(kind, "")),
+            timed,
         )
-        for name, kind, label, choices in rows
+        for (name, kind, label, choices), timed in zip(rows, in_minutes)
     }
 
 
@@ -85,7 +93,7 @@ def _described(column: Column, fields: dict[str, Field]) -> Column:
         # In a column's name, REDCap writes the sign of -9 or the point of 1.5 as an underscore.
         labels = {folded(re.sub(r"\W", "_", each)): label for each, label in field.choices.items()}
         return replace(column, label=f"{field.label}: {labels.get(code, code)}")
-    column = replace(column, label=field.label)
+    column = replace(column, label=field.label, unit="minutes" if field.in_minutes else column.unit)
     if not field.choices or column.storage == "date":
         return column
     category = column.as_category()
@@ -93,6 +101,7 @@ def _described(column: Column, fields: dict[str, Field]) -> Column:
         category = replace(category, codes=tuple(column.tally[0].tolist()))
     # Among numbers, the code 01 was read as 1.
     choices = {re.sub(r"^0+(?=\d)", "", code): label for code, label in field.choices.items()} | field.choices
-    becomes = [choices.get(folded(level)) or level for level in category.levels]
+    gaps = {level: f"Missing ({level})" for level in filter(GAP_CODE.fullmatch, category.levels)}
+    becomes = [choices.get(folded(level)) or gaps.get(level, level) for level in category.levels]
     order = [label for label in dict.fromkeys((*field.choices.values(), *becomes)) if label in becomes]
     return category.relevel(becomes, order)

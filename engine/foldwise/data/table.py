@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+from numpy.typing import NDArray
 
 from foldwise.data.column import Column
 from foldwise.errors import InputError, Notice
@@ -44,6 +46,8 @@ class Table:
     notices: tuple[Notice, ...] = ()
     skipped: int = 0  # rows of the file that hold text, but no patient
     path: Path | None = field(default=None, metadata={"saved": False})  # which nothing may overwrite
+    # Gives each column's cells as the file has them. Values would lose 038.9's zero, and take 2.10 for 2.1.
+    as_typed: Callable[[], list[NDArray[Any]]] | None = field(default=None, metadata={"saved": False})
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -77,6 +81,10 @@ class Table:
             f"Did you mean {quoted(near, 'or')}?" if near else f"Choose from {listed(self.names, most=15)}."
         )
         raise InputError(f"{self.name} has no column called “{name}”. {remedy}")
+
+
+def unwatched(share: float) -> None:
+    """Progress that nobody is shown."""
 
 
 def check_size(rows: int, columns: int) -> None:

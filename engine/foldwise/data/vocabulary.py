@@ -46,6 +46,13 @@ MISSING = BLANKS | {
     "k.a.",
 }
 MISSING |= {"not done", "not known", "not measured", "not recorded", "not available", "not applicable"}
+# REDCap's standard codes for a gap. Most are abbreviations of other things too, so they count only beside
+# numbers or yes and no, or after their label, as in "No information (NI)".
+GAP_CODE = re.compile(r"NI|INV|UNK|NASK|ASKU|NAV|NAVU|MSK|NA|NP")
+LABELLED_GAP = re.compile(
+    r"(?:No information|Invalid|Unknown|Not asked|Asked but unknown|Temporarily unavailable|Not available"
+    rf"|Masked|Not applicable|Not present|Missing) \((?:{GAP_CODE.pattern})\)"
+)
 
 SCALES = (
     ("none", "no", "absent", "normal", "minimal", "mild", "moderate", "severe", "very severe", "critical"),

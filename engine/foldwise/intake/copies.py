@@ -1,5 +1,6 @@
 """Rows that are copies of other rows."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.association import FEW_VALUES
 from foldwise.intake.repeats import (
     CORRELATED,
+    FEW_REPEATS,
     REPEATING,
     SEARCHED_ROWS,
     TELLING,
@@ -21,6 +23,7 @@ from foldwise.intake.repeats import (
     first_alike,
     number_patients,
 )
+from foldwise.names import tokens
 from foldwise.wording import counted, listed
 
 FEW_COPIES = 0.03  # without an identifier, this share of identical rows may be coincidence
@@ -30,18 +33,23 @@ COMPARED = 12  # columns
 REPEATS = 10  # rows for each value
 MOST_TIMES = 5  # that a whole group of patients is looked for
 HEAP_Z = 4
+SOURCE = re.compile(r"(?:source ?)?(?:file|sheet|export|extract)(?: ?name)?|source(?: name)?")  # of a row
 
 
 def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Flags:
     """Which of these rows are copies of an earlier one that the user wants left out."""
     # Rows are often numbered after they were copied.
     serials = [column for column in table.columns if _is_serial(column)]
+    sources = [c for c in table.columns if c.storage == "category" and SOURCE.fullmatch(tokens(c.name))]
+    if (mistyped := [c for c in table.columns if _nearly_serial(c)]) and not _any_alike(table, rows, serials):
+        serials += mistyped
     identifiers = [column for column in table.columns if guess(column).identifier and column not in serials]
     identified = bool(identifiers)
     if identified:  # a patient's visits may differ only in their date
         serials = [column for column in serials if guess(column).identifier]
         identified = not serials
-    varied = sorted((c for c in table.columns if c not in serials), key=lambda column: -column.distinct)
+    serials += [column for column in sources if column not in serials]
+    varied = _without(table, serials)
     first = first_alike((column.values[rows] for column in varied), len(rows))
     if not identified and (first != (own := np.arange(len(rows)))).any():
         # Rows that are mostly empty are alike for that reason alone.
@@ -72,6 +80,21 @@ def copies(table: Table, rows: Ints, interview: Interview, further: bool) -> Fla
     if not dropped:
         interview.warn(f"{finding} Such duplicates are kept as different patients.")
     return copy & dropped
+
+
+def _without(table: Table, columns: list[Column]) -> list[Column]:
+    """The others, from the most varied."""
+    return sorted((c for c in table.columns if c not in columns), key=lambda column: -column.distinct)
+
+
+def _any_alike(table: Table, rows: Ints, serials: list[Column]) -> bool:
+    first = first_alike((column.values[rows] for column in _without(table, serials)), len(rows))
+    return bool((first != np.arange(len(rows))).any())
+
+
+def _nearly_serial(column: Column) -> bool:
+    present = len(column) - column.missing
+    return guess(column).identifier and FEW_REPEATS * present <= column.distinct < present
 
 
 def _is_serial(column: Column) -> bool:

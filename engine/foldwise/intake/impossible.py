@@ -57,6 +57,9 @@ def impossible(column: Column, developed: Floats | None, wide: bool) -> Flags:
     known = np.empty(0) if developed is None else np.unique(developed[~np.isnan(developed)])
     if wide:
         low, high = -WIDE_MARGIN * max(abs(low), abs(high)), WIDE_MARGIN * max(abs(low), abs(high))
+    if len(known) and (high < known[0] or low > known[-1]):  # rows in another unit outnumber the known ones
+        rest = both.values[both.values > high] if high < known[0] else both.values[both.values < low]
+        low, high = _range(Column(column.name, "number", rest))
     if len(known):
         low, high = min(low, known[0]), max(high, known[-1])
     present = len(column) - column.missing
@@ -64,17 +67,16 @@ def impossible(column: Column, developed: Floats | None, wide: bool) -> Flags:
         return ~np.isnan(column.values)  # a default that was never overwritten
     if low <= column.tally[0][0] and column.tally[0][-1] <= high:
         return none
-    odd = ((column.values < low) | (column.values > high)) & ~np.isin(
-        column.values, [0, *suspect_codes(both)]
-    )
-    return none if len(known) and present >= FEWEST_FOR_UNITS and odd.sum() > present / 2 else odd
+    judged = ~np.isnan(column.values) & ~np.isin(column.values, [0, *suspect_codes(both)])
+    odd = ((column.values < low) | (column.values > high)) & judged
+    return none if len(known) and present >= FEWEST_FOR_UNITS and odd.sum() == judged.sum() else odd
 
 
 def in_another_unit(column: Column, odd: Flags) -> bool:
-    """A factor of ten does not count, since it also turns children into adults."""
+    """For an age, ten times does not count, since that also turns children into adults."""
     rest = column.values[~odd & (column.values > 0)]
     factors = slipped_units(column.name, column.values[odd], rest.min(), rest.max()) if len(rest) else []
-    return bool(set(factors) - {0.1, 10})
+    return bool(set(factors) - ({0.1, 10} if is_age(column.name) else set()))
 
 
 def without_impossible(
@@ -124,6 +126,7 @@ def without_impossible(
         "missing" if answer == "missing" else listed(map(number_text, np.unique(changed[odd])), "or", most=4)
     )
     interview.tell(
-        f"In {column.title}{where}, {counted(len(rows), 'cell')} of {shown} counted as {became}.", column.name
+        f"In {column.title}{where}, {counted(len(rows), 'cell')} holding {shown} counted as {became}.",
+        column.name,
     )
     return replace(column, values=changed)

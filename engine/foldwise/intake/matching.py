@@ -15,6 +15,7 @@ from foldwise.errors import Question, Subject, Topic
 from foldwise.formulas.derivations import Formulas
 from foldwise.intake.conversion import as_number
 from foldwise.intake.impossible import FEWEST_FOR_UNITS
+from foldwise.intake.outliers import conversions
 from foldwise.intake.settling import Settler
 from foldwise.names import folded
 from foldwise.wording import counted, listed, number_text, quoted
@@ -26,7 +27,7 @@ MOSTLY_UNMATCHED = 0.5  # this share does so by itself
 # Other units show as a ratio of medians, with one file's values exceeding the other's this often.
 FAR_RATIO, FAR_APART = 7, 0.85
 NEAR_RATIO, NEAR_APART = 1.7, 0.97
-POWER_FITS = (0.6, 1.6)  # the ratio of medians that may remain after multiplying by a power of ten
+POWER_FITS = (0.6, 1.6)  # the ratio of medians that may remain after multiplying by a factor
 
 
 def developed_values(
@@ -145,7 +146,7 @@ def rescaled(
 
     Time is not `metric`: twelve months would pass for ten, and follow-up may well be twice as long.
     """
-    finding, factor = _difference(developed, values, metric)
+    finding, factor = _difference(name, developed, values, metric)
     if not finding or name in source.computed:  # the columns that it is worked out from are asked about
         return values
     multiply = f"x{number_text(factor or 1)}"
@@ -166,8 +167,8 @@ def rescaled(
     return None if answer == "exclude" else values
 
 
-def _difference(developed: Floats, further: Floats, metric: bool) -> tuple[str, float | None]:
-    """What is odd about the further values, if anything, and the power of ten that would mend it."""
+def _difference(name: str, developed: Floats, further: Floats, metric: bool) -> tuple[str, float | None]:
+    """What is odd about the further values, if anything, and the factor that would mend it."""
     old, new = (np.sort(values[~np.isnan(values)]) for values in (developed, further))
     if len(new) < FEWEST_FOR_UNITS:
         return "", None
@@ -187,8 +188,10 @@ def _difference(developed: Floats, further: Floats, metric: bool) -> tuple[str, 
     ):
         return "", None
     power = 10.0 ** round(np.log10(ratio))
-    factor = power if metric and power != 1 and POWER_FITS[0] < ratio / power < POWER_FITS[1] else None
-    about = max(power, 1 / power) if factor else float(f"{times:.2g}")
+    # A laboratory's own factor comes first: 18 is near enough to ten to pass for it.
+    fitting = (each for each in (*conversions(name), power) if POWER_FITS[0] < ratio / each < POWER_FITS[1])
+    factor = next((each for each in fitting if metric and each != 1), None)
+    about = float(f"{max(factor, 1 / factor) if factor else times:.2g}")
     medians = f"median {np.nanmedian(further):.5g} against {np.nanmedian(developed):.5g}"
     return (
         f"is about {about:,g} times {'smaller' if ratio > 1 else 'larger'} than in "

@@ -17,7 +17,7 @@ Apart = Callable[[float, Floats, Floats, Floats], Flags]
 
 FEWEST_VALUES = 8  # different ones among the rest, to judge their spread
 FEWEST_ROWS = 20
-MOST_ODD = 0.4  # share of rows
+MOST_ODD = 0.5  # share of rows
 GAP = 1.5  # times the distance from the median to the last ordinary value, on a log scale
 LEAST_RATIO = 1.8  # to the last ordinary value
 LOW_GAP = 0.6  # the same distance on a plain scale, since ratios mean little near zero
@@ -28,8 +28,10 @@ FIRM_END = 0.05  # share of rows at the last step of a short scale
 ADULT, USUAL_OLDEST, OLDEST = 18, 110, 122
 ABSURD = 1e30  # beyond any measurement, and soon beyond arithmetic
 FITS = 1.1  # a converted value may lie this factor outside the rest
+TAIL = 0.05  # and this share of them, at each end, further still
 MANY = 8  # rows
 OTHER_UNIT = 4  # the least ratio across the gap that sets so many apart
+TENFOLD_UNIT = 2  # the same where the usual units are only ten times apart
 SMALL_GAP = 0.15  # of the range; most columns have no wider one, and need no closer look
 THOUSANDFOLD_SLIP = 100  # the least ratio across the gap that kilograms leave below grams
 DECIMAL_SLIP = 7  # times below the median, for a low value of something that is not known by name
@@ -40,13 +42,14 @@ MEASUREMENT = re.compile(
     r"|potassium|ha?emoglobin|\b(?:hb|hgb|ldl|hdl|ldh|wbc|e?gfr|fev1?)\b"
     r"|bmi|weight|height|pressure|bps?\b|pulse|heart rate"
 )
+TENFOLD = re.compile(r"ha?emoglobin|\b(?:hb|hgb)\b|^(?:serum )?albumin")  # in g/dL or in g/L
 # Between mg/dL and mmol/L or µmol/L, one way or the other.
 CONVERSIONS = {
     r"\b(?:s|serum)?creat(?!ine\b)": 88.4,
-    "bilirubin": 17.1,
-    "glucose": 18.02,
+    r"bilirubin|\bt?bili\b": 17.1,
+    r"gluc|\bglu\b": 18.02,
     r"chol|\b[hl]dl\b": 38.67,
-    "triglyc": 88.57,
+    r"triglyc|\btrigs?\b": 88.57,
 }
 
 
@@ -61,7 +64,8 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
     if len(values) <= FEWEST_VALUES:
         return values[0], _end_of_scale(values, counts)
     # However long the upper tail of these, their lower end has no such gaps, as ferritin's may.
-    slip = OTHER_UNIT if _conversions(name) else THOUSANDFOLD_SLIP
+    other_unit = TENFOLD_UNIT if TENFOLD.search(tokens(name)) else OTHER_UNIT
+    slip = other_unit if conversions(name) or other_unit == TENFOLD_UNIT else THOUSANDFOLD_SLIP
     tiny = values[0] > 0 and (values[1:] > slip * values[:-1]).any()
     if np.diff(values).max() < SMALL_GAP * np.ptp(values) and not tiny and not is_age(name):
         return values[0], values[-1]
@@ -71,10 +75,14 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
     if counts[~positive].sum() > max(1, RARE * counts.sum()):
         low, high = -_last(-values[::-1], counts[::-1], _plain), _last(values, counts, _plain)
     else:
-        high = _last(values[positive], counts[positive], _above)
+        high = _last(values[positive], counts[positive], _above, other_unit)
         kept = positive & (values <= high)
         below = partial(_below, slip)
-        low = values[kept][0] if has_zero else -_last(-values[kept][::-1], counts[kept][::-1], below)
+        low = (
+            values[kept][0]
+            if has_zero
+            else -_last(-values[kept][::-1], counts[kept][::-1], below, other_unit)
+        )
         slipped = _medians(values[kept], counts[kept])[-1] / DECIMAL_SLIP
         if not is_known(name) and values[positive][0] > slipped:
             low = values[positive][0]
@@ -91,7 +99,7 @@ def _medians(values: Floats, counts: Ints) -> Floats:
     return np.asarray(values[np.searchsorted(total, total / 2)])
 
 
-def _last(values: Floats, counts: Ints, apart: Apart) -> float:
+def _last(values: Floats, counts: Ints, apart: Apart, other_unit: float = OTHER_UNIT) -> float:
     """The value before the first gap that sets a minority apart."""
     total = np.cumsum(counts)[:-1]
     judged = (total >= (1 - MOST_ODD) * counts.sum()) & (np.arange(len(total)) >= FEWEST_VALUES - 1)
@@ -99,7 +107,7 @@ def _last(values: Floats, counts: Ints, apart: Apart) -> float:
     # Many patients at once are in another unit or under a mask, and not merely in a group of their own.
     many = counts.sum() - total > MANY
     with np.errstate(all="ignore"):
-        far = np.abs(np.log(np.abs(values[1:] / values[:-1]))) > np.log(OTHER_UNIT)
+        far = np.abs(np.log(np.abs(values[1:] / values[:-1]))) > np.log(other_unit)
     gaps &= ~many | far | (np.arange(len(total)) == len(total) - 1)
     return float(values[np.argmax(gaps)] if gaps.any() else values[-1])
 
@@ -153,18 +161,19 @@ def _oldest(name: str, values: Floats, counts: Ints) -> float:
 
 
 @lru_cache(maxsize=100_000)
-def _conversions(name: str) -> tuple[float, ...]:
+def conversions(name: str) -> tuple[float, ...]:
     usual = [factor for analyte, factor in CONVERSIONS.items() if re.search(analyte, tokens(name))]
     return *usual, *(round(1 / each, 5) for each in usual)
 
 
 def slipped_units(name: str, odd: Floats, low: float, high: float) -> list[float]:
-    """The factors that bring all of these in among the rest: a laboratory's own, and a power of ten."""
+    """The factors that bring these in among the rest: a laboratory's own, and a power of ten."""
     if low <= 0 or (odd <= 0).any() or (odd >= ABSURD).any():
         return []
     power = 10.0 ** round(np.log10(np.sqrt(low * high) / np.median(odd)))
+    odd = np.quantile(odd, (TAIL, 1 - TAIL), method="nearest")  # of many, some lie beyond the others' range
     return [
         factor
-        for factor in (*_conversions(name), power)
+        for factor in (*conversions(name), power)
         if factor != 1 and ((odd * factor >= low / FITS) & (odd * factor <= high * FITS)).all()
     ]

@@ -23,6 +23,7 @@ from foldwise.names import tokens
 
 MOST_PAIRS, FEWEST_ROWS = 200, 30
 TIME_R2, AMOUNT_R2 = 0.8, 0.98  # of two columns that add up to a time (ages are rounded) or to an outcome
+TWINS, ROUNDED_R2 = 0.98, 0.25  # the same where follow-up is so short that whole years hardly differ
 ALONE = 0.15  # what each of the two must add to the other's R²
 GLANCE = 60  # rows, which rule out most pairs
 OVERLAP = 2  # rows in which a start would follow its end, if the two were unrelated
@@ -64,20 +65,22 @@ def _moments(x: Floats) -> tuple[Floats, Floats]:
 def differences(columns: Sequence[Column], rows: Ints, amount: Floats, title: str, timed: bool) -> Findings:
     """Of two columns that together give this amount, the later one: age at exit, less age at entry."""
     numbers, x = _numbers(columns, rows)
-    enough = TIME_R2 if timed else AMOUNT_R2
+    whole = np.array([column.whole for column in numbers], dtype=bool)
     with np.errstate(all="ignore"):
         covariance, variance = _moments(np.column_stack([amount, x]))
         r = covariance / np.sqrt(variance * variance.T)
         a, b, between = r[0, 1:, None], r[0, None, 1:], r[1:, 1:]
         slope = (a - between * b) / (1 - between**2)  # of the first of each pair, standardised
         r2 = slope * a + slope.T * b
+        rounded = (between >= TWINS) & whole & whole[:, None]
+        enough = np.where(rounded, ROUNDED_R2, TIME_R2) if timed else np.full_like(r2, AMOUNT_R2)
         candidates = (r2 >= enough) & (slope > slope.T) & (r2 - np.fmax(a**2, b**2) > ALONE)
         candidates &= (slope * slope.T < 0) | (not timed)
     found: Findings = {}
     for pair in np.argwhere(candidates)[:MOST_PAIRS]:
         later, earlier = (numbers[at] for at in pair)
         # Gaps give each correlation other rows, so the pair is fitted on those that are complete.
-        if _r2(x[:, pair], amount) >= enough:
+        if _r2(x[:, pair], amount) >= enough[*pair]:
             found.setdefault(later.name, f"{title} can be worked out from {later.title} and {earlier.title}.")
     return found
 

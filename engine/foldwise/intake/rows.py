@@ -7,10 +7,11 @@ import numpy as np
 from foldwise.arrays import Flags, Ints
 from foldwise.choices import DataChoices
 from foldwise.data.column import Column
-from foldwise.errors import InputError, Question, Subject, Topic
+from foldwise.errors import InputError, Question
 from foldwise.intake.copies import copies
 from foldwise.intake.filters import cut, describe_filter, meets
 from foldwise.intake.settling import Settler
+from foldwise.intake.visit_outcomes import early_subject
 from foldwise.wording import counted
 
 
@@ -85,10 +86,10 @@ def _ask_about_unfollowed(selection: Selection) -> None:
     if gathered is None or not (unfollowed := np.isin(selection.rows, gathered.unfollowed)).any():
         return
     question = Question(
-        Subject(Topic.OUTCOME_VISIT, "external early" if source.further else "early"),
-        f"For {counted(int(unfollowed.sum()), 'patient')}{source.where}, the outcome was noted no later than "
-        f"“{gathered.visit}”, where you predict. Does it say what happened to them afterwards?",
-        {"missing": "No: leave them out", "keep": "Yes: it was filled in afterwards"},
+        early_subject(source.further),
+        f"For {counted(int(unfollowed.sum()), 'patient')}{source.where}, {gathered.doubt}. "
+        "Were they still being followed, with their outcome yet to come?",
+        {"missing": "No: leave them out", "keep": "Yes: keep them"},
     )
     if source.interview.ask(question, "keep" if unfollowed.all() else "missing") == "missing":
-        selection.keep(~unfollowed, f"without an outcome after “{gathered.visit}”", always=True)
+        selection.keep(~unfollowed, f"of patients not followed from “{gathered.visit}”", always=True)

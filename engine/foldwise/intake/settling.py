@@ -15,7 +15,7 @@ from foldwise.data.guessing import guess
 from foldwise.data.interview import Cause, Interview
 from foldwise.data.numbers import LIMIT, decimal_mark, is_number, parse_number, typed_number
 from foldwise.data.table import Table
-from foldwise.data.vocabulary import BLANKS, EVENT, MISSING, NO_EVENT
+from foldwise.data.vocabulary import BLANKS, EVENT, GAP_CODE, LABELLED_GAP, MISSING, NO, NO_EVENT, YES
 from foldwise.errors import InputError, Question, Subject, Topic
 from foldwise.intake.codes import answered_codes, code_subject, suspects_beside
 from foldwise.intake.conversion import as_number, rearranged
@@ -37,6 +37,8 @@ READINGS = {
     "comma": "The comma is the decimal mark (1.234,5)",
     "day": "The day comes first",
     "month": "The month comes first",
+    "minutes": "Such cells are minutes and seconds",
+    "hours": "Such cells are hours and minutes",
     "swapped": "The spreadsheet swapped day and month: swap them back",
     "stored": "These dates are right as they stand",
 }
@@ -157,7 +159,11 @@ class Settler:
     def _without_words(self, column: Column, chosen: ColumnChoices) -> Column:
         """Text among numbers: limits of detection, and anything else."""
         named = MISSING | {folded(word) for word in chosen.missing or ()}
-        words = {word: rows for word, rows in column.words.items() if word.casefold() not in named}
+        words = {
+            word: rows
+            for word, rows in column.words.items()
+            if word.casefold() not in named and not LABELLED_GAP.fullmatch(word)
+        }
         if not words:
             return column
 
@@ -269,7 +275,7 @@ class Settler:
             if level.casefold() in MISSING:
                 if known or self._is_gap(column, level):
                     lost.append(level)
-            elif self._is_unsettled(column, level):
+            elif _is_gap_code(level, column.levels) or self._is_unsettled(column, level):
                 lost.append(level)
         if lost:
             self._tell_missing(column, quoted(lost))
@@ -307,6 +313,12 @@ class Settler:
         rows = counted(int(np.count_nonzero(column.values == column.levels.index(level))), "row")
         text = f"is “{level}” in {rows}. Does that mean missing, or is it a true value?"
         return self._ask(Subject(Topic.NA, column.name), text, MISSING_OR_TRUE) == "missing"
+
+
+def _is_gap_code(level: str, levels: tuple[str, ...]) -> bool:
+    if not GAP_CODE.fullmatch(level):
+        return bool(LABELLED_GAP.fullmatch(level))
+    return all(GAP_CODE.fullmatch(each) or _numeric(each) or each.casefold() in YES | NO for each in levels)
 
 
 def _numeric(text: str) -> bool:

@@ -11,9 +11,10 @@ from foldwise.data.column import Column
 from foldwise.data.interview import Interview
 from foldwise.data.redcap import from_redcap
 from foldwise.data.table import Table
+from foldwise.errors import Question, Subject, Topic
 from foldwise.intake.schedule import Schedule, schedule_of
-from foldwise.names import folded
 
+MOST_OFFERED = 12  # visits
 ARM = re.compile(r"_arm_\d+\w?$| \(Arm \d+.*\)$")
 
 
@@ -45,6 +46,12 @@ class Visits:
         """The visits at which anybody has a value."""
         return np.flatnonzero(np.bincount(self.visit[self.filled(column)])).tolist()
 
+    def is_fixed(self, column: Column) -> bool:
+        """Whether it never changes within a patient, so that any visit gives the same."""
+        known = ~np.isnan(column.values)
+        last = column.values[self.latest(known)][self.patient]
+        return bool((column.values[known] == last[known]).all())
+
     def up_to(self, at: int) -> list[int]:
         """The visits that are surely no later.
 
@@ -74,7 +81,7 @@ def fields_of(table: Table) -> list[Column]:
 
 
 def visits_of(table: Table, interview: Interview, where: str, expected: str) -> Visits | None:
-    """None unless it is a REDCap export with several rows for a patient, or a visit but the `expected`."""
+    """None unless it is a REDCap export with several rows for a patient, or a visit is `expected`."""
     export = from_redcap(table)
     if export is None or export.record is None or not (export.event or export.instance):
         return None
@@ -87,8 +94,7 @@ def visits_of(table: Table, interview: Interview, where: str, expected: str) -> 
         Visit(event, instrument, int(instance) if instance.isdecimal() else 0)
         for event, instrument, instance in zip(events, instruments, instances)
     ]
-    unexpected = expected and any(folded(visit.name) != folded(expected) for visit in set(rows))
-    if (patient.max() + 1 == len(table) or len(set(rows)) < 2) and not unexpected:
+    if (patient.max() + 1 == len(table) or len(set(rows)) < 2) and not expected:
         return None
     record = table.column(export.record)
     following = set(table.names[table.names.index(record.name) :])
@@ -99,6 +105,14 @@ def visits_of(table: Table, interview: Interview, where: str, expected: str) -> 
     order = sorted(set(rows), key=lambda visit: (rank[visit.event], visit.instance, visit.instrument))
     place = {visit: at for at, visit in enumerate(order)}
     return Visits(tuple(order), np.array([place[visit] for visit in rows]), patient, schedule)
+
+
+def ask_for_visit(topic: Topic, text: str, choices: dict[str, str], interview: Interview, where: str) -> str:
+    """A further file follows the development file's answer, if it has that visit."""
+    if where and (earlier := interview.answer(Subject(topic), choices)):
+        return earlier
+    question = Question(Subject(topic, "external" if where else ""), text, choices)
+    return interview.ask(question, next(iter(choices)))
 
 
 def _texts(table: Table, name: str | None) -> list[str]:

@@ -1,14 +1,13 @@
 """Predictions for new patients, with what to beware of in each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from foldwise.arrays import Floats
-from foldwise.data import Column, Table
-from foldwise.data.interview import Interview
-from foldwise.errors import Notice, Subject, Topic
+from foldwise.data import Table
+from foldwise.errors import Notice
 from foldwise.intake import encode_patients
 from foldwise.models.ranges import COVERAGE
 from foldwise.prediction.final import Card, FinalModel
@@ -81,13 +80,4 @@ def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -
     names = model.headings
     if model.fitted.range:
         names, values = (*names, *LIMITS), np.column_stack([values, model.fitted.range.limits(values[:, 0])])
-    interview = Interview(answers)
-    table = replace(table, columns=tuple(_handed_back(column, interview) for column in table.columns))
     return Predictions(table, names, values, cautions, (*card.notices, *notices))
-
-
-def _handed_back(column: Column, interview: Interview) -> Column:
-    """Cells such as 1,824 or 01234 go back as the user said to read them, or else as they were typed."""
-    if reading := column.readings and interview.answer(Subject(Topic.READING, column.name), column.readings):
-        return replace(column, values=column.readings[reading], readings={})
-    return column if column.as_typed is None else column.as_typed

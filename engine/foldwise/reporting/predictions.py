@@ -3,14 +3,17 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from foldwise.data import Column, ReadOptions, Table, read_table
+from foldwise.data.cells import Cells
 from foldwise.errors import InputError
 from foldwise.intake.computing import settled_again
 from foldwise.measures.score import Undefined
@@ -19,6 +22,7 @@ from foldwise.prediction.predicting import Predictions
 from foldwise.project.writing import write_file
 from foldwise.reporting.cells import inert
 from foldwise.reporting.workbook import Heads, Row, as_xlsx
+from foldwise.stopping import checkpoint
 from foldwise.validation.estimators import APPARENT, EXTERNAL, VALIDATED
 from foldwise.validation.results import Results
 
@@ -26,6 +30,7 @@ CAUTION = "Caution"
 SUFFIXES = (".xlsx", ".csv")
 WHOSE = {APPARENT.key: "fitted to", VALIDATED: "held out", EXTERNAL.key: "external"}
 LONGEST_NUMBER = 1e11  # a spreadsheet shows a longer one, which is an identifier, with an exponent
+PLAIN_NUMBER = re.compile(r"[-−]?(?!0\d)[\d.,' ]+(?:[eE][-+]\d+)?")  # unlike 038.9, +4477 or 12E3
 RECURRING = 10_000  # values whose text is remembered: most cells repeat an earlier one
 
 
@@ -41,11 +46,14 @@ def write_predictions(path: Path, predictions: Predictions, inputs: Iterable[Pat
     _spare_patient_table(path, table)
     taken = set(map(folded, table.names))
     added = (f"{name} (new)" if folded(name) in taken else name for name in (*predictions.names, CAUTION))
-    columns = [*map(_values, table.columns), *predictions.values.T.tolist(), predictions.cautions]
+    workbook, own = path.suffix.lower() == ".xlsx", list(map(_values, table.columns))
+    for at, cells in enumerate(table.as_typed() if table.as_typed else ()):
+        own[at] = _handed_back(table.columns[at], own[at], cells, workbook)
+    columns = [*own, *predictions.values.T.tolist(), predictions.cautions]
     rows: Iterable[Row] = chain([Heads((*table.names, *added))], zip(*columns))
     write_file(
         path,
-        as_xlsx([("Predictions", rows)]) if path.suffix.lower() == ".xlsx" else _as_csv(rows, table.options),
+        as_xlsx([("Predictions", rows)]) if workbook else _as_csv(rows, table.options),
         inputs,
     )
 
@@ -72,6 +80,20 @@ def _values(column: Column) -> list[str | float]:
     for word, rows in column.words.items():
         values[rows] = word
     return list(values)
+
+
+def _handed_back(
+    column: Column, values: list[str | float], cells: Cells, workbook: bool
+) -> list[str | float]:
+    """Text goes back as it was typed. In a workbook, numbers are numbers if they lose nothing by that."""
+    if cells.dtype != object:
+        return values
+    checkpoint()
+    if workbook and column.storage == "number" and not column.readings:
+        numbers = pd.unique(cells[~np.isnan(column.values)])
+        if len(numbers) == column.distinct and all(PLAIN_NUMBER.fullmatch(str(each)) for each in numbers):
+            return values
+    return [cell if isinstance(cell, str) else value for cell, value in zip(cells.tolist(), values)]
 
 
 def _as_csv(rows: Iterable[Row], read_as: ReadOptions) -> bytes:
