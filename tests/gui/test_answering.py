@@ -4,12 +4,14 @@ import gc
 import weakref
 from threading import Event, Thread
 
+from PySide6.QtCore import QTimer
 from shiboken6 import delete
 
 from foldwise.exhibits import Axis, Figure
 from foldwise.stopping import checkpoint, hold, stoppable
 from foldwise_drawing.palettes import DARK
 from foldwise_gui.collecting import Collector
+from foldwise_gui.turns import Turns
 from foldwise_gui.widgets.figure import FigureView
 from foldwise_gui.widgets.layout import add, framed, row
 from foldwise_gui.widgets.text import Label
@@ -30,6 +32,7 @@ def test_hidden_tabs_take_a_new_theme_as_if_qt_had_restyled_them(app, qtbot, win
     settle(qtbot, window.session)
     light = list(pictures())
     choose_theme(qtbot, "Dark")
+    qtbot.waitUntil(lambda: not app.findChild(Turns).findChild(QTimer).isActive())  # all have had their turn
     dark, sheet = list(pictures()), app.styleSheet()
     app.setStyleSheet("")
     app.setStyleSheet(sheet)

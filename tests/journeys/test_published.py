@@ -81,3 +81,13 @@ def test_a_pasted_constant_is_never_taken_for_a_baseline_risk_or_survival(user, 
     dialog = QApplication.activeModalWidget()
     dialog.text.insertPlainText("Constant 0.4\nAge -0.01")
     assert "no intercept" in dialog.problem.label.text() and not dialog.go.isEnabled()
+
+
+def test_a_column_picked_for_a_term_keeps_the_papers_step_or_limit(user, window, qtbot, patients):
+    dialog = asked(user, window, qtbot, patients)
+    dialog.text.insertPlainText("Years (per 10)\t0.8\nIntercept\t-5")
+    qtbot.waitUntil(dialog.terms[0].isVisible)
+    pick(qtbot, dialog.terms[0], "age")
+    assert (dialog.terms[0].currentText(), dialog.problem.label.text()) == ("age / 10", "")
+    dialog.terms[0].setEditText("age")
+    assert "Write its term as age / 10" in dialog.problem.label.text()

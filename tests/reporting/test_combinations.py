@@ -1,6 +1,7 @@
 """The report stays true where features meet."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import foldwise
@@ -87,3 +88,17 @@ def test_what_was_fitted_to_the_development_data_is_never_titled_external():
     document = write_report(compare("binary", ["logistic", UPDATE], **choices).results)
     titles = {block.table.title for block in document.tables}
     assert {"Effect of age, given the other predictors", "The new equation"} <= titles
+
+
+def test_the_card_of_ordered_levels_has_each_levels_risk():
+    rng = np.random.default_rng(0)
+    age = rng.normal(60, 10, 300).round()
+    grade = np.array(["Mild", "Moderate", "Severe"])[np.digitize(age + rng.normal(0, 10, 300), [55, 68])]
+    study = foldwise.compare(pd.DataFrame({"age": age, "grade": grade}), "grade", models="points", repeats=1)
+    card, _, totals = study.view("score-card").exhibits
+    lines = {}
+    for mark in card.marks:
+        if isinstance(mark, Text):
+            lines.setdefault(mark.y, []).append(mark.text)
+    for row in (totals.header, *([cell.text for cell in row] for row in totals.rows)):
+        assert list(row) in lines.values()

@@ -2,8 +2,10 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
@@ -12,6 +14,7 @@ import foldwise
 from foldwise import ModelSpec
 from foldwise.choices import DataChoices
 from foldwise.cli import main
+from foldwise.data import table_from_frame
 from foldwise.formulas.published import (
     Form,
     Published,
@@ -328,14 +331,19 @@ def test_ratios_are_not_taken_for_coefficients_unawares():
     }
     assert {heading: guess_form(f"{heading}\nage\t1.2") for heading in headings} == headings
 
+    columns = table_from_frame(pd.DataFrame({"pulse": [60, 70, 95], "shock": [0, 1, 0]})).columns
+
     def doubt(text, *terms):
         lines = read_lines(text)
         weighted = tuple(zip(terms, (line.value for line in lines)))
-        return doubt_about(Published(link="logit", form=Form.COEFFICIENTS, terms=weighted), lines)
+        return doubt_about(Published(link="logit", form=Form.COEFFICIENTS, terms=weighted), lines, columns)
 
     assert "look like ratios" in doubt("age 1.04\nCRP 1.5", "age", "crp")
     assert "transformed" in doubt("age 0.04\nlog CRP 0.5", "age", "crp")
     assert not doubt("age 0.04\nlog CRP 0.5", "age", "log(crp)")
+    assert "Write its term as pulse / 10." in doubt("Heart rate (per 10 bpm) 0.2", "pulse")
+    assert "Write its term as pulse >= 90." in doubt("Heart rate ≥ 90 0.2", "pulse")
+    assert not doubt("Heart rate (per 10 bpm) 0.2\nPressure < 90 0.4", "pulse / 10", "shock")
 
 
 def test_the_published_score_is_not_counted_among_the_candidate_predictors(tmp_path):
@@ -369,3 +377,20 @@ def test_cutoff_tables_count_censored_patients_as_they_were_seen():
     ]
     assert [row[1].value for row in others.rows] == [(table.age >= row[0].value).sum() for row in others.rows]
     assert "if every patient were followed" in confusion.notes[0]
+
+
+def test_the_paper_is_about_the_published_model_and_says_which_way_it_errs(tmp_path):
+    too_high = replace(CASES["binary"][1], start_value=1).formula
+    updated(models=["logistic", *BOTH], formula=too_high).report(tmp_path / "report.html")
+    text = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Validation and updating of an existing model" in text
+    assert "were too high on the whole" in text
+    assert "no external validation of the updates" in text
+
+
+def test_an_update_is_not_compared_with_its_source_by_rank():
+    results = updated(models=["logistic", *BOTH]).results
+    update, refit = (results.plan.candidates[at].key for at in (1, 0))
+    assert results.difference(update, "old", "validated", "auc").value is None
+    assert results.difference(update, "old", "validated", "brier").value is not None
+    assert results.difference(refit, "old", "validated", "auc").value is not None

@@ -167,3 +167,16 @@ def test_a_cutoff_that_rules_nobody_out_has_nobody_in_that_group():
     exhibits = three_risks((0.05, 0.2, 0.6)).view("cut-off").exhibits
     name, patients, *_ = next(each for each in exhibits if each.key == "cut-off-groups").rows[0]
     assert (name, patients.value) == ("Ruled out: below 5%", 0)
+
+
+def test_a_rule_that_jumps_about_says_what_the_named_cutoff_does():
+    told = 0
+    for seed in range(10):
+        patients = cohort(150, "none", seed)
+        panel = of_score(patients, patients.x[:, 0]).view("cut-off")
+        false, true, _ = roc_curve(patients.y, patients.x[:, 0] * (-1 if "≤" in panel.finding else 1))
+        best = np.argmax(true - false)
+        if "unsteady" in panel.finding:
+            told += 1
+            assert f"the figures are {true[best]:.0%} and {1 - false[best]:.0%}" in panel.finding
+    assert told

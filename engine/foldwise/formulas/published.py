@@ -168,15 +168,29 @@ def guess_term(words: str, columns: Sequence[Column]) -> str:
         )
     if _CHANGES_MEANING.search(rest) or (column.distinct == 2 and column.tally[0].tolist() != [0, 1]):
         return ""
-    plain = words.lower().replace("≥", ">=").replace("≤", "<=")
-    numbers = re.findall(r"\d+(?:\.\d+)?", re.sub(re.escape(column.name.lower()), "", plain, count=1))
-    if _TRANSFORMED.search(plain.replace(column.name.lower(), "", 1)):
+    unnamed = re.sub(re.escape(column.name.lower()), "", words.lower(), count=1)
+    if _TRANSFORMED.search(unnamed):
         return ""
-    if len(numbers) == 1 and (limit := _LIMIT.search(plain)):
-        return f"{term} {limit[1]} {limit[2]}"
-    if len(numbers) == 1 and (step := _PER.search(plain)):
-        return term if float(step[1]) == 1 else f"{term} / {step[1]}"
+    numbers = re.findall(r"\d+(?:\.\d+)?", unnamed)
+    if len(numbers) == 1 and (operation := _operation(words)) is not None:
+        return term + operation
     return "" if numbers else term
+
+
+def _operation(words: str) -> str | None:
+    """What "per 10" or "< 90" does to a number, as a formula writes it."""
+    plain = words.lower().replace("≥", ">=").replace("≤", "<=")
+    if limit := _LIMIT.search(plain):
+        return f" {limit[1]} {limit[2]}"
+    if step := _PER.search(plain):
+        return "" if float(step[1]) == 1 else f" / {step[1]}"
+    return None
+
+
+def completed_term(words: str, term: str, columns: Sequence[Column]) -> str:
+    """A bare measurement, with the paper's "per 10" or "< 90". A yes/no column has its limit already."""
+    measured = any(written_name(c.name) == term and not c.levels and c.distinct > 2 for c in columns)
+    return term + (_operation(words) or "") if measured else term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -236,11 +250,13 @@ class Published:
         return f"log({_written(value)})"
 
 
-def doubt_about(published: Published, lines: Sequence[Line]) -> str:
+def doubt_about(published: Published, lines: Sequence[Line], columns: Sequence[Column]) -> str:
     """A slip that would give a plausible but wrong model, though it may be no slip."""
     for line, (term, _) in zip(lines, published.terms):
         if _TRANSFORMED.search(line.words.lower()) and not _TRANSFORMED.search(term.lower()):
             return f"“{line.words}” is transformed, but its term is not. Write a formula, such as log(crp)."
+        if (whole := completed_term(line.words, term, columns)) != term:
+            return f"“{line.words}” is not just {term}. Write its term as {whole}."
     values = [line.value for line in lines]
     as_logarithms = published.form is Form.COEFFICIENTS and LINKS[published.link].ratio
     if as_logarithms and len(values) > 1 and min(values) > 0 and np.median(values) > 1:

@@ -39,6 +39,10 @@ class Family(ABC):
     def weights(self, cohort: Cohort) -> Floats:
         return np.ones(len(cohort))
 
+    def carried_to_horizon(self, cohort: Cohort, predicted: Floats) -> Floats | None:
+        """Draws of each outcome over the time that a prediction covers, if it was seen over another."""
+        return None
+
     def strata(self, cohort: Cohort) -> Ints:
         return cohort.y.astype(np.int64)
 

@@ -5,7 +5,7 @@ between two quantiles of those ratios, which keeps any skew.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,11 @@ class Range:
     quantiles: tuple[float, float]
     floor: float  # no limit is below it
     whole: bool  # the limits are rounded inwards, for an outcome in whole numbers
+    at_horizon: "Range | None" = None  # for counts whose follow-up was not the time that a prediction covers
+
+    @property
+    def for_new_patients(self) -> "Range":
+        return self.at_horizon or self
 
     def size(self, expected: Floats) -> Floats:
         return np.maximum(self.intercept + self.slope * expected, self.least)
@@ -48,7 +53,14 @@ def floor_of(family: Family, cohort: Cohort) -> float:
 def learn_range(family: Family, cohort: Cohort, predicted: Floats) -> Range:
     """`predicted` must not have been fitted to these patients."""
     exposure, floor = family.weights(cohort), floor_of(family, cohort)
-    observed, expected = family.labels(cohort)[0] * exposure, np.maximum(predicted, floor) * exposure
+    predicted = np.maximum(predicted, floor)
+    own = _from_errors(family.labels(cohort)[0] * exposure, predicted * exposure, floor)
+    if (carried := family.carried_to_horizon(cohort, predicted)) is None:
+        return own
+    return replace(own, at_horizon=_from_errors(carried.ravel(), np.tile(predicted, len(carried)), floor))
+
+
+def _from_errors(observed: Floats, expected: Floats, floor: float) -> Range:
     errors, centred = observed - expected, expected - expected.mean()
     sizes, spread = np.abs(errors), float(centred @ centred)
     slope = float(centred @ sizes) / spread if spread > 1e-20 * float(expected @ expected) else 0.0

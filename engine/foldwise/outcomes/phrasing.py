@@ -17,8 +17,9 @@ def column_name(target: Target) -> str:
 
 def event_name(target: Target) -> str:
     """Such as “died” for "died = Yes", but “status” (Relapse)."""
-    event = target.classes[1]
-    return column_name(target) if folded(event) in YES else f"{column_name(target)} ({event})"
+    other, event, *competing = target.classes
+    plain = folded(event) in YES and (event != "1" or (not competing and other == "0"))
+    return column_name(target) if plain else f"{column_name(target)} ({event})"
 
 
 def _amounts(y: Floats) -> str:

@@ -78,6 +78,7 @@ def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -
             notices += (Notice("warning", text, name),)
     values, cautions = assess(model, x)
     names = model.headings
-    if model.fitted.range:
-        names, values = (*names, *LIMITS), np.column_stack([values, model.fitted.range.limits(values[:, 0])])
+    if likely := model.fitted.range:
+        limits = likely.for_new_patients.limits(values[:, 0])
+        names, values = (*names, *LIMITS), np.column_stack([values, limits])
     return Predictions(table, names, values, cautions, (*card.notices, *notices))

@@ -24,6 +24,8 @@ def title(paper: Paper) -> str:
     if not plan.candidates:
         done = "Apparent performance" if paper.results.headline == APPARENT.key else "Evaluation"
         return f"{done} of {'models' if len(plan.contenders) > 1 else 'a model'} to predict {paper.outcome}"
+    if paper.updated:
+        return f"Validation and updating of an existing model to predict {paper.outcome}"
     kinds = _validation(paper)
     validated = " and validation" if len(paper.columns) > 1 else f" and {kinds} validation" if kinds else ""
     return f"Development{validated} of a model to predict {paper.outcome}"
@@ -43,6 +45,8 @@ def _objective(paper: Paper) -> str:
     plan = paper.results.plan
     if not plan.candidates:
         return f"To evaluate {joined([*map(paper.name, plan.contenders)])} for predicting {paper.outcome}."
+    if paper.updated:
+        return f"To validate and update an existing model to predict {paper.outcome}."
     return f"To develop{' and validate' if _validation(paper) else ''} a model to predict {paper.outcome}."
 
 
@@ -90,6 +94,7 @@ def _conclusions(paper: Paper) -> Iterator[str]:
             "miscalibrated. It needs recalibration before use in such patients."
         )
         return
+    yield from _as_published(paper, column)
     shown = "predicted the outcome" if lower > lead.chance else "was not shown to predict the outcome"
     yield f"{paper.setting(column)}, {paper.subject} {shown} better than chance."
     if lower > lead.chance and any(shortcomings(paper)):
@@ -98,3 +103,14 @@ def _conclusions(paper: Paper) -> Iterator[str]:
         yield "This finding should be read with the limitations of the study."
     if results.plan.candidates and column == VALIDATED and lower > lead.chance:
         yield "It needs external validation before clinical use."
+
+
+def _as_published(paper: Paper, column: str) -> Iterator[str]:
+    results, level = paper.results, paper.results.plan.outcome.level
+    if level is None:
+        return
+    for model in paper.updated:
+        found, ideal = results.estimate(model.key, column, level), level.ideal or 0
+        if found.lower is not None and found.upper is not None and not found.lower <= ideal <= found.upper:
+            way = "high" if found.upper < ideal else "low"
+            yield f"As published, the predictions of {paper.name(model)} were too {way} on the whole."

@@ -31,8 +31,8 @@ def _of_design(paper: Paper) -> Iterator[str]:
         yield "There was no validation, so every figure here is too optimistic."
     if plan.candidates and plan.external is None:
         yield (
-            "There was no external validation. Performance in another hospital or period may be worse, "
-            "calibration above all."
+            f"There was no external validation{' of the updates' if paper.updated else ''}. Performance in "
+            "another hospital or period may be worse, calibration above all."
         )
     if sum(split.role is SplitRole.TEST for split in plan.splits) == 1:
         yield "Validation rests on one split of the patients, so it is less precise than resampling would be."

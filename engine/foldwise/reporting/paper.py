@@ -32,6 +32,14 @@ class Paper:
         """The row whose figures stand for it, or for the best of some existing scores."""
         return self.results.lineup[0]
 
+    @property
+    def updated(self) -> list[Entry]:
+        """The existing models that the study updates, unless it also develops several of its own."""
+        plan = self.results.plan
+        sources = [each.spec.score for each in plan.candidates if each.spec]
+        scores = [each for each in plan.contenders if each.score and each.score in sources]
+        return scores if sources.count(None) <= 1 else []  # one is the refit
+
     @cached_property
     def methods(self) -> Methods:
         record = self.results.record

@@ -226,11 +226,13 @@ def _error(results: Results, model: Entry) -> Aspect:
         plain = results.estimate(BASELINE, results.headline, measure).value
         if plain is not None:
             detail = f"Lower is better. Without any predictors it would be {measure.number(plain)}."
+    exposed = results.plan.outcome.has_exposure and results.plan.cohort.target.time_column
+    when = " in each patient's own follow-up" if exposed else ""
     return Aspect(
         key="error",
         question="How large are its errors?",
         answer=figure,
-        detail=detail,
+        detail=f"That is{when}. {detail}" if when else detail,
         external=_external_figure(results, model, measure),
-        sentence=f"Its errors come to {figure}.",
+        sentence=f"Its errors come to {figure}{when}.",
     )

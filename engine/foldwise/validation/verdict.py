@@ -96,6 +96,8 @@ def _why(results: Results) -> str:
     where = " on the validation set" if results.plan.has_selection_set else ""
     # A run of an earlier release followed that release's rule.
     why = None if results.revised else why_chosen(results.plan, results.folds)
+    if not where and why in (None, Why.LOWEST_LOSS):  # the table's own figures may rank them otherwise
+        where = " in a separate cross-validation"
     reason = REASONS[why or Why.LOWEST_LOSS].format(count=count, where=where)
     return reason if results.headline == APPARENT.key else f"{reason} {CORRECTED}"
 
@@ -117,16 +119,19 @@ def _against_chance(results: Results, model: Entry, found: Estimate) -> tuple[Fi
     if found.lower is None and across_centres and _lower_limit(results, model, ALPHA) > chance:
         return Finding.BEATS_CHANCE, f"{model.label} predicts better than chance in these centres."
     useless = found.upper is not None and found.upper < chance + WORTH_HAVING
+    weak = found.upper is not None and found.upper < chance + 2 * WORTH_HAVING  # more patients would not help
     too_few = f"too few {'centres or patients' if across_centres else 'patients'} to tell"
     if not model.score and results.headline == VALIDATED and (p := _association(results)) < ASSOCIATION_LEVEL:
         but = (
             f"{model.label} makes little of them"
-            if useless
+            if weak
             else f"there are {too_few} how well {model.label} will do"
         )
         return Finding.ASSOCIATED, f"The predictors do better than chance ({p_phrase(p)}), but {but}."
     if useless:
         return Finding.USELESS, f"{model.label} does little or no better than chance."
+    if weak:
+        return Finding.UNCLEAR, f"{model.label} is not clearly better than chance, and is weak at best."
     return Finding.UNCLEAR, f"There are {too_few} whether {model.label} beats chance."
 
 

@@ -39,6 +39,9 @@ RULES = {
 }
 SHARES = (*(percent / 100 for percent in range(50, 100)), 1.0)
 USUAL_SHARE = 0.9
+UNSTEADY = (
+    0.1  # in sensitivity or specificity, between a rule's figures and those at the cut-off that it gave
+)
 GIVEN = "A cut-off that was picked by looking at these patients will do less well in new ones."
 FROM_DEVELOPMENT = "It was found in the development patients, and applied unchanged to the external ones."
 INSIDE_FOLDS = (
@@ -140,9 +143,18 @@ def _answer(judge: Judge, cutoff: Cutoff, aim: str) -> str:
     if cutoff.as_if_given.p.all() or not cutoff.as_if_given.p.any():
         return f"{answer} That calls {'everyone' if cutoff.as_if_given.p.all() else 'nobody'} positive."
     that = "That" if cutoff.calls is cutoff.as_if_given else "In cross-validation, a cut-off chosen this way"
+    shares = found / (found + missed), reassured / (alarms + reassured)
+    answer = (
+        f"{answer} {that} finds {shares[0]:.0%} of the patients who have the event, and rightly reassures "
+        f"{shares[1]:.0%} of the others."
+    )
+    found, missed, alarms, reassured = judge.decisions.confusion(cutoff.as_if_given, cutoffs.CALLED)
+    own = found / (found + missed), reassured / (alarms + reassured)
+    if max(abs(one - other) for one, other in zip(shares, own)) < UNSTEADY:
+        return answer
     return (
-        f"{answer} {that} finds {found / (found + missed):.0%} of the patients who have the event, and "
-        f"rightly reassures {reassured / (alarms + reassured):.0%} of the others."
+        f"{answer} The rule is unsteady here: at just this cut-off the figures are {own[0]:.0%} and "
+        f"{own[1]:.0%}, which choosing it has flattered."
     )
 
 

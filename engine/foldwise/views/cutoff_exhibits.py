@@ -100,7 +100,10 @@ class Judge:
     def accuracy(self, cutoff: Cutoff) -> Tabulation:
         rows = tuple((measure_cell(m), m.cell(self.estimate(m, cutoff))) for m in self.measures.values())
         header = ("Measure", model_cell(self.model))
-        return Tabulation("cut-off-accuracy", f"At {self.positive(cutoff.value)}", header, rows)
+        title = f"At {self.positive(cutoff.value)}"
+        if cutoff.calls is not cutoff.as_if_given:
+            title = f"With the rule that gave {self.positive(cutoff.value)}, applied afresh in each fold"
+        return Tabulation("cut-off-accuracy", title, header, rows)
 
     def three_groups(self, low: Cutoff, high: Cutoff, how: str) -> Tabulation:
         """A group's risk and likelihood ratio are those of a test that is positive for just its members."""

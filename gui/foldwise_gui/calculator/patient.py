@@ -118,7 +118,8 @@ class PatientForm(QWidget):
             label.setText(shown(value, self._model.gives_risks))
         if (likely := self._model.fitted.range) and not np.isnan(values).any():
             low, high = (
-                f"{end:,.0f}" if likely.whole else shown(end, False) for end in likely.limits(values)[0]
+                f"{end:,.0f}" if likely.whole else shown(end, False)
+                for end in likely.for_new_patients.limits(values)[0]
             )
             self.range.setText(f"Expect {low} to {high} in {COVERAGE:.0%} of patients.")
         self.caution.say(caution, "warning")

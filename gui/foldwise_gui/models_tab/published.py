@@ -1,6 +1,7 @@
 """How does a published model do here?"""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
@@ -13,6 +14,7 @@ from foldwise.formulas.published import (
     Line,
     Published,
     Start,
+    completed_term,
     doubt_about,
     guess_form,
     guess_term,
@@ -145,6 +147,7 @@ class PublishedDialog(QDialog):
             box.addItems(options)
             box.setEditText(chosen.get(line.words) or guess_term(line.words, self._columns))
             box.editTextChanged.connect(self._refresh)
+            box.textActivated.connect(partial(self._complete, at))
             for place, part in enumerate((Label(line.words), Label(f"{line.value:g}  per", wrap=False), box)):
                 grid.addWidget(part, at, place)
         grid.setColumnStretch(0, 2)
@@ -157,6 +160,9 @@ class PublishedDialog(QDialog):
             self.start_value.setText(f"{intercept.value:.12g}")
         self._intercept = intercept
         self._refresh()
+
+    def _complete(self, at: int, picked: str) -> None:
+        self.terms[at].setEditText(completed_term(self._lines[at].words, picked, self._columns))
 
     def _published(self) -> Published:
         read_lines(self.text.toPlainText())
@@ -203,7 +209,7 @@ class PublishedDialog(QDialog):
             try:
                 published = self._published()
                 formula, as_risk = published.formula, self._link.is_risk and published.start_value is not None
-                problem = doubt_about(published, self._lines)
+                problem = doubt_about(published, self._lines, self._columns)
             except InputError as reason:
                 problem = str(reason)
         self.patient.present(formula, as_risk)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import foldwise
 from foldwise.errors import InputError, Unanswered
@@ -54,3 +55,19 @@ def test_counts_that_vary_less_than_poisson_get_the_poisson_fit():
     equation = fitted(cohort_of("count", group, np.c_[count, np.ones(60)])).equation
     np.testing.assert_allclose(np.exp(equation.coefficients[0]), [2.5, 5.5 / 2.5])
     assert equation.standard_errors[0, 1] == pytest.approx(np.sqrt(1 / 75 + 1 / 165))
+
+
+@pytest.mark.parametrize("horizon", [200, 500, 3000])
+def test_the_range_holds_over_the_horizon_however_long_the_follow_up_was(horizon):
+    frame = patients(n=1500)
+    choices = {"predictors": "age", "time": "days", "horizon": horizon, "models": "negative-binomial"}
+    ranges = foldwise.compare(frame, "admissions", **choices, **QUICK).predict(frame)
+    truth = stats.nbinom(2, 2 / (2 + horizon / 150 * np.exp((frame.age - 60) / 12)))
+    held = truth.cdf(ranges["90% range, to"]) - truth.cdf(ranges["90% range, from"] - 1)
+    assert held.mean() == pytest.approx(0.9, abs=0.025)
+
+
+def test_the_verdict_says_which_time_the_errors_are_for():
+    choices = {"predictors": "age", "models": "negative-binomial"} | QUICK
+    assert "own follow-up" in foldwise.compare(patients(), "admissions", time="days", **choices).verdict
+    assert "own follow-up" not in foldwise.compare(patients(), "admissions", **choices).verdict

@@ -1,5 +1,7 @@
 """Fitting a count. Regression is negative binomial; trees predict the rate, weighted by the exposure."""
 
+import math
+
 import numpy as np
 
 from foldwise.arrays import Flags, Floats, Ints
@@ -13,6 +15,8 @@ from foldwise.outcomes.count.negative_binomial import expected_counts, log_rate,
 from foldwise.prose import Cited
 
 LAWLESS_1987 = "Lawless JF. Negative binomial and mixed Poisson regression. Can J Stat 1987;15:209–225."
+DRAWS = 2_000  # over all patients
+LEAST, LARGEST_COUNT = 1e-9, 1e15  # which keep the draws within what arithmetic can hold
 
 
 def response_of(y: Floats, weight: Floats) -> Floats:
@@ -39,6 +43,22 @@ class NegativeBinomial(Family):
 
     def weights(self, cohort: Cohort) -> Floats:
         return cohort.y[:, 1].copy()
+
+    def carried_to_horizon(self, cohort: Cohort, predicted: Floats) -> Floats | None:
+        """A longer follow-up is thinned. A shorter one goes on at the patient's own rate, given their count.
+
+        A range learnt over 100 days would hold only 70% of the counts over a year.
+        """
+        count, exposure = cohort.y.T
+        if (exposure == 1).all():
+            return None
+        rate, rng = np.maximum(predicted, LEAST), np.random.default_rng(0)
+        dispersion = with_dispersion(response_of(cohort.y, np.ones(len(cohort))), np.log(rate))[3, 0]
+        shape, size = 1 / max(dispersion, LEAST), (math.ceil(DRAWS / len(cohort)), len(cohort))
+        frailty = rng.gamma(shape + count, 1 / (shape + rate * exposure), size)
+        kept = rng.binomial(count.astype(np.int64), np.minimum(1 / exposure, 1), size)
+        further = np.minimum(frailty * rate * np.maximum(1 - exposure, 0), LARGEST_COUNT)
+        return np.asarray(kept + rng.poisson(further), dtype=float)
 
     def response(self, cohort: Cohort) -> Floats:
         """With the dispersion of the model without predictors."""

@@ -8,6 +8,7 @@ from foldwise.measures.measure import number
 from foldwise.outcomes.continuous.methods import RANGES
 from foldwise.outcomes.count.family import LAWLESS_1987
 from foldwise.prose import Cited
+from foldwise.wording import number_text
 
 
 def methods(target: Target) -> tuple[Cited, ...]:
@@ -20,9 +21,14 @@ def methods(target: Target) -> tuple[Cited, ...]:
         return models, RANGES
     exposure = Cited(
         f"The logarithm of each patient's exposure time (“{target.time_title}”) was an offset, and any "
-        "tree-based model weighted each patient's rate by that time."
+        "tree-based model weighted each patient's rate by that time. Errors and the coverage of ranges "
+        "are for the counts in each patient's own exposure time."
     )
-    return models, exposure, RANGES
+    carried = Cited(
+        "The ranges for new patients were learnt from counts carried to the time that a prediction covers, "
+        "by binomial thinning or by draws from the negative binomial model."
+    )
+    return models, exposure, RANGES, carried
 
 
 def observed(target: Target, y: Floats) -> str:
@@ -31,4 +37,8 @@ def observed(target: Target, y: Floats) -> str:
     spread = f"the median count was {median:,g} (interquartile range {low:,g} to {high:,g})"
     if target.time_column is None:
         return f"{spread} and the mean {number(float(count.mean()))}"
-    return f"{spread}, with a mean of {number(float(count.sum() / exposure.sum()))} for “{target.label}”"
+    usual = number_text(float(f"{np.median(exposure) * (target.horizon or 1):.3g}"))
+    return (
+        f"{spread} in their own “{target.time_title}” (median {usual}), to which the errors also refer. The "
+        f"mean was {number(float(count.sum() / exposure.sum()))} for “{target.label}”"
+    )

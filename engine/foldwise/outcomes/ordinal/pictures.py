@@ -103,13 +103,15 @@ def draw_at_each(picture: Picture, key: str, models: Sequence[Series], settings:
     cuts = [cut for cut in cuts_of(sample.target, settings) if cut.emptier_side(sample) >= FEWEST_DRAWN]
     if not cuts:
         raise Undefined(f"No step of the scale has {FEWEST_DRAWN} patients on each side.")
+    middle = _middle(cuts, sample)  # it comes first, since a manuscript has room for only one
+    cuts.sort(key=lambda cut: cut != middle)
     panels = {cut: _drawn_at(cut, picture, models, settings) for cut in cuts}
     figures = tuple(
         replace(figure, key=f"{key}-{number}")
         for number, panel in enumerate(panels.values(), 1)
         for figure in panel.exhibits
     )
-    return Panel(figures, panels[_middle(cuts, sample)].finding)
+    return Panel(figures, panels[middle].finding)
 
 
 def draw_calibration_by_level(models: Sequence[Series], settings: Settings) -> Panel:

@@ -123,7 +123,7 @@ def describe(model: FinalModel) -> Calculator:
     predicted = zip(model.headings, predictions(work, fitted, terms), strict=True)
     outputs = {title: work.add(title, formula) for title, formula in predicted}
     if fitted.range:
-        ends = limits(work, fitted.range, outputs[model.headings[0]])
+        ends = limits(work, fitted.range.for_new_patients, outputs[model.headings[0]])
         outputs |= {title: work.add(title, end) for title, end in zip(LIMITS, ends)}
     trial = _trial_patients(card)
     wanted = model.predict(card.coded(trial))

@@ -37,6 +37,7 @@ LEFT, RIGHT = (0.0, 0.5), (1.0, 0.5)  # anchors of text
 # Across the card, from 0 to 100, and how many letters fit there.
 BANDS_AT, POINTS_AT, TOTALS_AT = 3, 52, 60
 ITEM_LETTERS, HEADING_LETTERS, CARD_LETTERS = 42, 26, 92
+TOTAL_WIDTH, MOST_LEVELS = 8, 10  # more levels' risks have no room, and are left to the table
 LINE_HEIGHT = 1.2
 LEAST_RISK = 0.01  # that a card states
 WHOLE_PERCENTS_FROM = 0.1
@@ -112,9 +113,28 @@ def _item_marks(card: ScoreCard, top: int) -> tuple[list[Mark], int]:
     return marks, line
 
 
+def _level_marks(totals: Tabulation, top: int) -> tuple[list[Mark], int]:
+    """The risk of each level, across the whole card. With the first free line."""
+    marks, levels = _lines(totals.title, CARD_LETTERS, 0, top), [str(each) for each in totals.header[1:]]
+    ends = np.linspace(TOTAL_WIDTH, 100, len(levels) + 1)[1:].tolist()
+    letters = int(CARD_LETTERS * (1 - TOTAL_WIDTH / 100) / len(levels)) - 2
+    names = [textwrap.wrap(level, letters) for level in levels]
+    line = top + len(marks) + max(map(len, names)) - 1
+    marks += [Text(0, line, "Total", anchor=LEFT), _rule(0, 100, line, RULE)]
+    for end, name in zip(ends, names):
+        marks += [Text(end, line - up, text, anchor=RIGHT) for up, text in enumerate(reversed(name))]
+    for at, (total, *risks) in enumerate(totals.rows, line + 1):
+        marks += [Text(0, at, _text(total), anchor=LEFT), _rule(0, 100, at, FAINT_RULE)]
+        marks += [Text(end, at, _text(risk), anchor=RIGHT) for end, risk in zip(ends, risks)]
+    return marks, line + 1 + len(totals.rows)
+
+
+def _text(cell: str | Cell) -> str:
+    return cell.text if isinstance(cell, Cell) else cell
+
+
 def _figure(card: ScoreCard, totals: Tabulation, model: Entry, performance: str) -> Figure:
-    """Several levels' risks have no room here, and are left to the table."""
-    single = len(totals.header) == 2
+    single, fits = len(totals.header) == 2, len(totals.header) <= 1 + MOST_LEVELS
     heading = textwrap.wrap(str(totals.header[1]), HEADING_LETTERS) if single else [""]
     top = len(heading) - 1
     marks, line = _item_marks(card, top)
@@ -123,15 +143,17 @@ def _figure(card: ScoreCard, totals: Tabulation, model: Entry, performance: str)
         marks += [Text(100, at, text, anchor=RIGHT) for at, text in enumerate(heading)]
         marks += [Text(TOTALS_AT, top, "Total", anchor=LEFT), _rule(TOTALS_AT, 100, top, RULE)]
         for at, (total, predicted) in enumerate(totals.rows, top + 1):
-            assert isinstance(total, Cell) and isinstance(predicted, Cell)
             marks += [
-                Text(TOTALS_AT, at, total.text, anchor=LEFT),
-                Text(100, at, predicted.text, anchor=RIGHT),
+                Text(TOTALS_AT, at, _text(total), anchor=LEFT),
+                Text(100, at, _text(predicted), anchor=RIGHT),
             ]
             marks.append(_rule(TOTALS_AT, 100, at, FAINT_RULE))
-        line, notes = max(line, top + 1 + len(totals.rows)), [*totals.notes, *notes]
-    where = "" if single else " in the table of risks"
-    for note in notes:
+        line = max(line, top + 1 + len(totals.rows))
+    elif fits:
+        below, line = _level_marks(totals, line + 1)
+        marks += below
+    where = "" if fits else " in the table of risks"
+    for note in [*totals.notes, *notes] if fits else notes:
         written = _lines(note, CARD_LETTERS, 0, line + 1)
         marks, line = [*marks, *written], line + len(written)
     return Figure(

@@ -162,7 +162,8 @@ def _filling_table(model: Entry, recipe: Recipe, cohort: Cohort) -> Tabulation |
 
 def _amount_lines(fitted: Fitted) -> list[str]:
     lines = ["A prediction below 0 is taken as 0."] if fitted.floor == 0 else []
-    if likely := fitted.range:
+    if fitted.range:
+        likely = fitted.range.for_new_patients
         low, high = likely.quantiles
         ends = ["at least 0"] if likely.floor == 0 else []
         ends += ["rounded inwards to a whole number"] if likely.whole else []
