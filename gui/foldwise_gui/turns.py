@@ -1,8 +1,12 @@
 """Work that only the GUI thread may do, such as making widgets, in steps too short to be noticed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+AT_A_TIME = 60  # widgets
 
 Steps = Iterator[None]  # a generator that yields wherever it may be interrupted
 
@@ -10,6 +14,19 @@ Steps = Iterator[None]  # a generator that yields wherever it may be interrupted
 def finish(steps: Steps) -> None:
     for _ in steps:
         pass
+
+
+def each_widget(widgets: list[QWidget], work: Callable[[QWidget], None]) -> Steps:
+    for count, widget in enumerate(widgets):
+        if count % AT_A_TIME == 0:
+            yield
+        if isValid(widget):
+            work(widget)
+
+
+def polishing(page: QWidget) -> Steps:
+    """Children first, since polishing a widget polishes all that it holds."""
+    return each_widget([*reversed(page.findChildren(QWidget)), page], QWidget.ensurePolished)
 
 
 class Turns(QObject):

@@ -15,7 +15,7 @@ from foldwise_gui.data_tab import DataTab
 from foldwise_gui.file_menu import Files
 from foldwise_gui.menus import Menus
 from foldwise_gui.session import Session
-from foldwise_gui.turns import Steps, Turns
+from foldwise_gui.turns import Steps, Turns, polishing
 from foldwise_gui.widgets.focus import move_focus
 from foldwise_gui.widgets.layout import MARGIN, STRETCH, column, framed, row
 from foldwise_gui.widgets.notices import Banner
@@ -99,18 +99,20 @@ class Window(QMainWindow):
         from foldwise_gui.models_tab.tab import ModelsTab
         from foldwise_gui.results_tab.overview import OverviewPage
         from foldwise_gui.results_tab.tab import ResultsTab
+        from foldwise_gui.results_tab.topic import TopicPage
 
         yield from self.data_tab.building
         self.models_tab = ModelsTab(self.session)
         yield
         self._pages.addWidget(self.models_tab)
-        self.models_tab.ensurePolished()
+        yield from polishing(self.models_tab)
         yield
         overview = OverviewPage(self.session)
         yield
-        results_tab = ResultsTab(self.session, overview)
+        topic = TopicPage(self.session)
         yield
-        results_tab.ensurePolished()
+        results_tab = ResultsTab(self.session, overview, topic)
+        yield from polishing(results_tab)
         yield
         self.results_tab = results_tab
         self.results_tab.export_requested.connect(self.files.export)

@@ -10,7 +10,7 @@ from foldwise_gui.data_tab.opening import Opener, ReadingBar
 from foldwise_gui.data_tab.welcome import Welcome
 from foldwise_gui.loading import IMPORTING
 from foldwise_gui.session import Session
-from foldwise_gui.turns import Steps, finish
+from foldwise_gui.turns import Steps, finish, polishing
 from foldwise_gui.widgets.dialogs import confirm
 from foldwise_gui.widgets.layout import column
 
@@ -57,8 +57,7 @@ class DataTab(QWidget):
         self.loaded = Loaded(self._session, self.opener, outcome, rows, columns)
         yield
         self._pages.addWidget(self.loaded)
-        yield
-        self.loaded.ensurePolished()
+        yield from polishing(self.loaded)
         yield
 
     def _turn_page(self) -> None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from foldwise.cohort import Cohort
@@ -183,7 +183,7 @@ class LearnersCard(Card):
         assert self._cohort is not None
         dialog = SpecDialog(self, self._cohort, spec)
         dialog.settled.connect(partial(self._swap, spec))
-        dialog.open()
+        QTimer.singleShot(1, dialog, dialog.open)  # making it has taken one turn, and painting takes another
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -29,7 +29,7 @@ class ResultsTab(QWidget):
     export_requested = Signal()
     calculator_requested = Signal()
 
-    def __init__(self, session: Session, overview: OverviewPage) -> None:
+    def __init__(self, session: Session, overview: OverviewPage, topic: TopicPage) -> None:
         super().__init__()
         self._session = session
         self._results: Results | None = None  # complete ones, which the topics are about
@@ -51,7 +51,7 @@ class ResultsTab(QWidget):
         side.setFixedWidth(max(questions, self.your_model.choice.minimumWidth()))
         self.again = Button("Compare again", session.compare)
         self.stale = Banner("", "warning", self.again)
-        self.overview, self.topic = overview, TopicPage(session)
+        self.overview, self.topic = overview, topic
         self._pages = QStackedWidget()
         self._pages.addWidget(self.overview)
         self._pages.addWidget(self.topic)

@@ -6,12 +6,10 @@ from typing import cast
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QWidget
-from shiboken6 import isValid
 
-from foldwise_gui.turns import Steps, Turns
+from foldwise_gui.turns import Turns, each_widget
 
 POLISHED, OWN_STYLE = Qt.WidgetAttribute.WA_WState_Polished, Qt.WidgetAttribute.WA_SetStyle
-AT_A_TIME = 60  # widgets
 
 
 def restyle(palette: QPalette, sheet: str) -> None:
@@ -30,7 +28,7 @@ def restyle(palette: QPalette, sheet: str) -> None:
     _pass_over(widgets, False)
     for widget in filter(QWidget.isVisible, widgets):
         _polish(widget)
-    _turns(app).start(_catch_up([each for each in widgets if not each.isVisible()]))
+    _turns(app).start(each_widget([each for each in widgets if not each.isVisible()], _polish))
 
 
 def _pass_over(widgets: list[QWidget], passed: bool) -> None:
@@ -48,11 +46,3 @@ def _polish(widget: QWidget) -> None:
 @cache
 def _turns(app: QApplication) -> Turns:
     return Turns(app)
-
-
-def _catch_up(widgets: list[QWidget]) -> Steps:
-    for count, widget in enumerate(widgets):
-        if count % AT_A_TIME == 0:
-            yield
-        if isValid(widget):
-            _polish(widget)
