@@ -46,9 +46,9 @@ def write_predictions(path: Path, predictions: Predictions, inputs: Iterable[Pat
     _spare_patient_table(path, table)
     taken = set(map(folded, table.names))
     added = (f"{name} (new)" if folded(name) in taken else name for name in (*predictions.names, CAUTION))
-    workbook, own = path.suffix.lower() == ".xlsx", list(map(_values, table.columns))
-    for at, cells in enumerate(table.as_typed() if table.as_typed else ()):
-        own[at] = _handed_back(table.columns[at], own[at], cells, workbook)
+    workbook = path.suffix.lower() == ".xlsx"
+    typed = table.as_typed() if table.as_typed else [column.values for column in table.columns]
+    own = (_handed_back(column, cells, workbook) for column, cells in zip(table.columns, typed, strict=True))
     columns = [*own, *predictions.values.T.tolist(), predictions.cautions]
     rows: Iterable[Row] = chain([Heads((*table.names, *added))], zip(*columns))
     write_file(
@@ -82,18 +82,22 @@ def _values(column: Column) -> list[str | float]:
     return list(values)
 
 
-def _handed_back(
-    column: Column, values: list[str | float], cells: Cells, workbook: bool
-) -> list[str | float]:
+def _handed_back(column: Column, cells: Cells, workbook: bool) -> list[str | float]:
     """Text goes back as it was typed. In a workbook, numbers are numbers if they lose nothing by that."""
-    if cells.dtype != object:
-        return values
     checkpoint()
-    if workbook and column.storage == "number" and not column.readings:
-        numbers = pd.unique(cells[~np.isnan(column.values)])
-        if len(numbers) == column.distinct and all(PLAIN_NUMBER.fullmatch(str(each)) for each in numbers):
-            return values
-    return [cell if isinstance(cell, str) else value for cell, value in zip(cells.tolist(), values)]
+    if cells.dtype != object or (workbook and _plain_numbers(column, cells)):
+        return _values(column)
+    typed: list[str | float] = cells.tolist()
+    if set(map(type, typed)) == {str}:
+        return typed
+    return [cell if isinstance(cell, str) else value for cell, value in zip(typed, _values(column))]
+
+
+def _plain_numbers(column: Column, cells: Cells) -> bool:
+    if column.storage != "number" or column.readings:
+        return False
+    numbers = pd.unique(cells[~np.isnan(column.values)])
+    return len(numbers) == column.distinct and all(PLAIN_NUMBER.fullmatch(str(each)) for each in numbers)
 
 
 def _as_csv(rows: Iterable[Row], read_as: ReadOptions) -> bytes:
