@@ -1,5 +1,7 @@
 """The patients' own cells keep their meaning in a file of predictions."""
 
+from datetime import datetime
+
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
@@ -53,3 +55,9 @@ def test_a_lone_titre_is_matched_with_its_level_and_comes_back(tmp_path):
     alone = model.predict(frame[["titre"]][1:2], out=tmp_path / "out.csv")
     assert alone.iloc[0, 0] == model.predict(frame[["titre"]]).iloc[1, 0]
     assert list(pd.read_csv(tmp_path / "out.csv").titre) == ["1:40"]
+
+
+def test_dates_that_a_spreadsheet_swapped_go_back_as_the_user_said(tmp_path, model):
+    frame = pd.DataFrame({"age": [61, 72], "seen": [datetime(2020, 8, 1), "15/01/2020"]})
+    model.predict(frame, answers={"reading:seen": "swapped"}, out=tmp_path / "out.csv")
+    assert list(pd.read_csv(tmp_path / "out.csv").seen) == ["2020-01-08", "15/01/2020"]

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import foldwise
-from foldwise.choices import Computed, DataChoices
+from foldwise.choices import ColumnChoices, Computed, DataChoices
 from foldwise.data import read_table
 from foldwise.data.interview import Interview
 from foldwise.errors import InputError, Unanswered
@@ -333,11 +333,11 @@ def test_patients_who_never_reached_a_repeating_forms_visit_are_asked_about():
     assert len(prepared(frame, answers={"visit": "visit 2", "outcome-visit:early": "missing"}).cohort) == 180
 
 
-def _pain():
+def pain_trial():
     """The wide table of a trial, and its export."""
     rng = np.random.default_rng(0)
     first = rng.normal(50, 10, 100).round(1)
-    wide = pd.DataFrame({"age": rng.normal(60, 9, 100).round(), "pain at baseline": first})
+    wide = pd.DataFrame({"age": rng.normal(60, 9, 100).round(), "pain at the start": first})
     wide["pain"] = (first + rng.normal(0, 10, 100)).round(1)
     rows = []
     for patient, (age, before, after) in enumerate(wide.to_numpy(), 1):
@@ -346,7 +346,7 @@ def _pain():
 
 
 def test_the_first_value_of_a_repeated_outcome_is_a_predictor_for_new_patients_too():
-    (wide, export), answers = _pain(), BASELINE | {"outcome-visit": "last"}
+    (wide, export), answers = pain_trial(), BASELINE | {"outcome-visit": "last"}
     assert_same_patients(
         prepared(export, outcome="pain", answers=answers).cohort, prepared(wide, outcome="pain").cohort
     )
@@ -358,7 +358,7 @@ def test_the_first_value_of_a_repeated_outcome_is_a_predictor_for_new_patients_t
 
 @pytest.mark.parametrize(("answers", "dropped"), [({"outcome-visit": "baseline"}, []), (EARLY_KEPT, [1, 3])])
 def test_the_first_value_is_no_predictor_where_it_is_anybodys_outcome(answers, dropped):
-    cohort = prepared(_pain()[1].drop(dropped), outcome="pain", answers=BASELINE | answers).cohort
+    cohort = prepared(pain_trial()[1].drop(dropped), outcome="pain", answers=BASELINE | answers).cohort
     assert names(cohort) == ["age"]
 
 
@@ -387,3 +387,51 @@ def test_the_dictionary_tells_a_gap_from_a_choice_and_minutes_from_hours(tmp_pat
     assert (table.column("walk").unit, table.column("walk").values[0]) == ("minutes", 12.5)
     assert "hours" not in said(table)
     assert Settler(table, DataChoices(""), Interview({})).settled("sex").levels == ("Male", "Female")
+
+
+def _pain_model(**choices):
+    answers = BASELINE | {"outcome-visit": "last"}
+    return foldwise.compare(
+        pain_trial()[1], "pain", models="linear", repeats=1, answers=answers, **choices
+    ).model()
+
+
+def test_a_further_file_is_never_scored_against_the_models_own_predictor():
+    export, model = pain_trial()[1], _pain_model()
+    with pytest.raises(InputError, match="not followed from “baseline”"):
+        model.validate(export[::2])
+    some, followed = (model.validate(each).to_dict() for each in (export.drop(range(1, 80, 2)), export[80:]))
+    assert some["models"] == followed["models"]
+
+
+def test_the_starting_value_follows_the_outcomes_choices_and_other_names():
+    export = pain_trial()[1]
+    model = _pain_model(columns={"pain": ColumnChoices(missing=("55",), alias="vas")})
+    other = export.rename(columns={"pain": "vas"}).replace({"baseline_arm_1": "enrol_arm_1"})
+    answers = {"visit:external": "enrol"}
+    assert model.validate(other, answers).to_dict()["models"] == model.validate(export).to_dict()["models"]
+    assert "filled in" in model.predict(other[::2].assign(vas=55), answers).Caution.iloc[0]
+
+
+def test_one_part_of_a_composite_outcome_from_the_baseline_is_asked_about():
+    rng, rows = np.random.default_rng(0), []
+    for patient in range(120):
+        before, after, died = rng.integers(0, 2, 3)
+        rows.append((patient + 1, "baseline_arm_1", rng.normal(60, 9), before, None))
+        rows.append((patient + 1, "month_6_arm_1", None, after if patient % 2 else None, died))
+    frame = pd.DataFrame(rows, columns=["record_id", "redcap_event_name", "age", "stroke", "died"])
+    mace = {"outcome": "mace", "computed": (Computed("mace", "stroke == 1 or died == 1"),)}
+    question = prepared(frame, answers=BASELINE | {"outcome-visit": "last"}, **mace).questions[0]
+    assert question.text.startswith("For 60 patients, the outcome was noted no later")
+    assert names(prepared(frame, answers=BASELINE | EARLY_KEPT, **mace).cohort) == ["age"]
+
+
+def test_gap_codes_alone_are_levels():
+    frame = clean_frame().assign(tumour=["INV", "NI"] * 75)
+    assert not np.isnan(values(prepared(frame).cohort, "tumour")).any()
+
+
+def test_at_the_last_visit_there_is_no_outcome_to_choose():
+    export = pain_trial()[1]
+    result = prepared(export, export.assign(age=export.age + 0.5), "pain", answers={"visit": "month_2"})
+    assert (asked(result), names(result.cohort), len(result.external)) == ([], ["age"], 100)

@@ -90,4 +90,4 @@ def test_a_column_picked_for_a_term_keeps_the_papers_step_or_limit(user, window,
     pick(qtbot, dialog.terms[0], "age")
     assert (dialog.terms[0].currentText(), dialog.problem.label.text()) == ("age / 10", "")
     dialog.terms[0].setEditText("age")
-    assert "Write its term as age / 10" in dialog.problem.label.text()
+    assert "says “per 10”" in dialog.problem.label.text()

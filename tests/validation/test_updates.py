@@ -19,6 +19,7 @@ from foldwise.formulas.published import (
     Form,
     Published,
     Start,
+    completed_term,
     doubt_about,
     guess_form,
     guess_term,
@@ -341,8 +342,8 @@ def test_ratios_are_not_taken_for_coefficients_unawares():
     assert "look like ratios" in doubt("age 1.04\nCRP 1.5", "age", "crp")
     assert "transformed" in doubt("age 0.04\nlog CRP 0.5", "age", "crp")
     assert not doubt("age 0.04\nlog CRP 0.5", "age", "log(crp)")
-    assert "Write its term as pulse / 10." in doubt("Heart rate (per 10 bpm) 0.2", "pulse")
-    assert "Write its term as pulse >= 90." in doubt("Heart rate ≥ 90 0.2", "pulse")
+    assert "says “per 10”" in doubt("Heart rate (per 10 bpm) 0.2", "pulse")
+    assert "says “>= 90”" in doubt("Heart rate ≥ 90 0.2", "pulse")
     assert not doubt("Heart rate (per 10 bpm) 0.2\nPressure < 90 0.4", "pulse / 10", "shock")
 
 
@@ -394,3 +395,25 @@ def test_an_update_is_not_compared_with_its_source_by_rank():
     assert results.difference(update, "old", "validated", "auc").value is None
     assert results.difference(update, "old", "validated", "brier").value is not None
     assert results.difference(refit, "old", "validated", "auc").value is not None
+
+
+@pytest.mark.parametrize(
+    ("words", "term"),
+    [
+        ("Heart rate (per 10 bpm)", "x / 10"),
+        ("Systolic BP ≤ 90 mmHg", "x <= 90"),
+        ("eGFR (mL/min per 1.73 m2)", "x"),
+        ("Platelets, per 10^9/L", "x"),
+        ("Age 65 to <75", "x"),
+        ("WBC < 4 or > 12", "x"),
+        ("SBP per 10 mmHg decrease", "x"),
+        ("BMI < 18,5", "x"),
+    ],
+)
+def test_a_picked_column_is_completed_only_where_the_words_leave_no_doubt(words, term):
+    assert completed_term(words, "x", table_from_frame(pd.DataFrame({"x": [1, 5, 9]})).columns) == term
+
+
+def test_an_update_that_turns_a_model_round_is_compared_with_it():
+    results = updated(models=BOTH[1:], formula=f"1 - {CASES['binary'][1].formula}").results
+    assert results.difference(results.plan.candidates[0].key, "old", "validated", "auc").value > 0.2

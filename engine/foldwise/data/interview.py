@@ -12,6 +12,7 @@ LASTING = {Topic.CODE, Topic.ZERO, Topic.TYPE, Topic.LIMIT, Topic.NA, Topic.TEXT
 ABOUT_A_COLUMN = LASTING | {Topic.LEAK, Topic.ABSENT, Topic.LEVELS, Topic.LABELS, Topic.UNITS, Topic.READING}
 ABOUT_A_COLUMN |= {Topic.VALUE, Topic.EXTERNAL_VALUE, Topic.PERCENT}
 VISITS = {Topic.VISIT, Topic.OUTCOME_VISIT}
+EARLY = "early"  # the question about outcomes from no later than the visit at which the prediction is made
 EACH = "each"  # the answer that takes a question about several columns apart
 
 
@@ -27,7 +28,7 @@ def lasting(answers: Mapping[str, str], columns: Collection[str]) -> dict[str, s
         id: answers[id]
         for id, subject in subjects(answers)
         if subject.topic in LASTING | VISITS
-        and (folded(subject.name) in names or (subject.topic in VISITS and not subject.name))
+        and (folded(subject.name) in names or (subject.topic in VISITS and subject.name in ("", EARLY)))
         # That "none" meant 0 says nothing of another file's "haemolysed".
         and (subject.topic, folded(answers[id])) != (Topic.TEXT, "zero")
     }

@@ -26,6 +26,7 @@ _ENDS_IN_NUMBER = re.compile(rf"(?i)(\S+?)\s+{_DECIMAL}$")
 _TAKES_A_NUMBER = re.compile(r"(?i).*[<>=≤≥^*/-]|per|to|and|or|over|under|above|below|than")
 _POWER_OF_TEN = re.compile(r"(?<=\d)\s*[×x]\s*10\^?([-+]\d+)")
 _PLAIN_SIGNS = str.maketrans("−–‐‑", "----")
+_PLAIN_LIMITS = str.maketrans({"≥": ">=", "≤": "<="})
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _LAST_NUMBER = re.compile(rf"(.*?\S)[\s:=,;]+({_NUMBER})\W*")
 _PER = re.compile(r"\bper\s+(\d+(?:\.\d+)?)")
@@ -168,29 +169,31 @@ def guess_term(words: str, columns: Sequence[Column]) -> str:
         )
     if _CHANGES_MEANING.search(rest) or (column.distinct == 2 and column.tally[0].tolist() != [0, 1]):
         return ""
-    unnamed = re.sub(re.escape(column.name.lower()), "", words.lower(), count=1)
-    if _TRANSFORMED.search(unnamed):
-        return ""
-    numbers = re.findall(r"\d+(?:\.\d+)?", unnamed)
-    if len(numbers) == 1 and (operation := _operation(words)) is not None:
-        return term + operation
-    return "" if numbers else term
+    operation = _operation(words.lower().replace(column.name.lower(), "", 1))
+    return "" if operation is None else term + operation
 
 
 def _operation(words: str) -> str | None:
-    """What "per 10" or "< 90" does to a number, as a formula writes it."""
-    plain = words.lower().replace("≥", ">=").replace("≤", "<=")
+    """What "per 10" or "< 90" does to a number, as a formula writes it. None unless that is certain."""
+    plain, numbers = words.translate(_PLAIN_LIMITS), re.findall(r"\d+(?:\.\d+)?", words)
+    if _TRANSFORMED.search(words) or len(numbers) > 1:
+        return None
     if limit := _LIMIT.search(plain):
         return f" {limit[1]} {limit[2]}"
     if step := _PER.search(plain):
         return "" if float(step[1]) == 1 else f" / {step[1]}"
-    return None
+    return None if numbers else ""
+
+
+def _is_bare(term: str, columns: Sequence[Column]) -> bool:
+    """A measurement as it stands. A yes/no column has its limit already."""
+    return any(written_name(each.name) == term and not each.levels and each.distinct > 2 for each in columns)
 
 
 def completed_term(words: str, term: str, columns: Sequence[Column]) -> str:
-    """A bare measurement, with the paper's "per 10" or "< 90". A yes/no column has its limit already."""
-    measured = any(written_name(c.name) == term and not c.levels and c.distinct > 2 for c in columns)
-    return term + (_operation(words) or "") if measured else term
+    """A column that the user has picked, with the paper's "per 10" or "< 90" if that is all it says."""
+    plain = _is_bare(term, columns) and not _CHANGES_MEANING.search(tokens(words))
+    return term + (_operation(words.lower()) or "") if plain else term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -255,8 +258,12 @@ def doubt_about(published: Published, lines: Sequence[Line], columns: Sequence[C
     for line, (term, _) in zip(lines, published.terms):
         if _TRANSFORMED.search(line.words.lower()) and not _TRANSFORMED.search(term.lower()):
             return f"“{line.words}” is transformed, but its term is not. Write a formula, such as log(crp)."
-        if (whole := completed_term(line.words, term, columns)) != term:
-            return f"“{line.words}” is not just {term}. Write its term as {whole}."
+        plain = line.words.lower().translate(_PLAIN_LIMITS)
+        said = _LIMIT.search(plain) or _PER.search(plain)
+        if said and said[0] != "per 1" and _is_bare(term, columns):
+            return (
+                f"“{line.words}” says “{said[0]}”, but its term is just {term}. Check whether it needs more."
+            )
     values = [line.value for line in lines]
     as_logarithms = published.form is Form.COEFFICIENTS and LINKS[published.link].ratio
     if as_logarithms and len(values) > 1 and min(values) > 0 and np.median(values) > 1:

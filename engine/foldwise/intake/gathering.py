@@ -28,7 +28,7 @@ class Gathered:
     later: frozenset[str] = frozenset()  # the columns that are recorded only after the time of prediction
     visit: str = ""  # at which the prediction is made
     unfollowed: tuple[int, ...] = ()  # the rows of patients who may not have been followed from that visit
-    doubt: str = ""  # why not
+    doubt: str = ""  # the sign of that; empty if it is certain
 
     @property
     def kept(self) -> Flags:
@@ -46,6 +46,10 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
         parts_of(choices.outcome, table, choices),
         parts_of(choices.time or "", table, choices, True),
     )
+    for name, chosen in choices.columns.items() if where else ():
+        for names in (parts, timed):
+            if chosen.alias and folded(name) in names:
+                names.add(folded(chosen.alias))
     outcomes = [column for column in table.columns if folded(column.name) in parts]
     observed = sorted({at for column in outcomes for at in visits.recorded(column)})
     start = _predictor_visit(visits, observed, expected, interview, where)
@@ -53,7 +57,7 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
         return _row_by_row(table, visits, parts | timed)
     allowed, everybody = visits.up_to(start), np.ones(len(table), dtype=bool)
     sources = outcome_rows(visits, outcomes, start, choices, interview, where)
-    unfollowed, doubt = unfollowed_patients(visits, list(sources.values()), start, observed, interview, where)
+    unfollowed, doubt = unfollowed_patients(visits, sources, start, interview, where)
     describing = {folded(name or "") for name in (choices.centre, choices.date, choices.fold_column)}
     describing |= {folded(rule.column) for rule in choices.filters}
     later = set()
@@ -70,7 +74,7 @@ def gather(table: Table, choices: DataChoices, interview: Interview, where: str)
             sources[column] = visits.latest(visits.visit == (known[-1] if known else -1))
         if recorded and not known and name not in timed:
             later.add(column.name)
-    starting = starting_values(visits, {c: sources[c] for c in outcomes}, start, interview, where)
+    starting = starting_values(visits, outcomes, start, interview, where)
     starting = {column: rows for column, rows in starting.items() if table.find(column.name) is None}
     table, sources = replace(table, columns=(*table.columns, *starting)), sources | starting
     _ask_about_doubles(visits, interview, where)
@@ -110,9 +114,8 @@ def _predictor_visit(
 ) -> int | None:
     """None if every visit is to stay a row of its own."""
     last = observed[-1] if observed else len(visits.order) - 1
-    if not (
-        final := visits.order[last]
-    ).instance:  # a form that repeats may be filled before one that does not
+    final = visits.order[last]
+    if not final.instance:  # a form that repeats may be filled before one that does not
         last = max(at for at, visit in enumerate(visits.order) if visit.event == final.event)
     offered = {visit.name: at for at, visit in enumerate(visits.order[: last + 1][:MOST_OFFERED])}
     choices = {name: f"At “{name}”" for name in offered}

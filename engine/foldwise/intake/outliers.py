@@ -31,7 +31,7 @@ FITS = 1.1  # a converted value may lie this factor outside the rest
 TAIL = 0.05  # and this share of them, at each end, further still
 MANY = 8  # rows
 OTHER_UNIT = 4  # the least ratio across the gap that sets so many apart
-TENFOLD_UNIT = 2  # the same where the usual units are only ten times apart
+USUAL_OTHER_UNIT = 2  # the same for what laboratories report in two units
 SMALL_GAP = 0.15  # of the range; most columns have no wider one, and need no closer look
 THOUSANDFOLD_SLIP = 100  # the least ratio across the gap that kilograms leave below grams
 DECIMAL_SLIP = 7  # times below the median, for a low value of something that is not known by name
@@ -64,8 +64,8 @@ def usual_range(name: str, values: Floats, counts: Ints) -> tuple[float, float]:
     if len(values) <= FEWEST_VALUES:
         return values[0], _end_of_scale(values, counts)
     # However long the upper tail of these, their lower end has no such gaps, as ferritin's may.
-    other_unit = TENFOLD_UNIT if TENFOLD.search(tokens(name)) else OTHER_UNIT
-    slip = other_unit if conversions(name) or other_unit == TENFOLD_UNIT else THOUSANDFOLD_SLIP
+    two_units = conversions(name) or TENFOLD.search(tokens(name))
+    other_unit, slip = (USUAL_OTHER_UNIT,) * 2 if two_units else (OTHER_UNIT, THOUSANDFOLD_SLIP)
     tiny = values[0] > 0 and (values[1:] > slip * values[:-1]).any()
     if np.diff(values).max() < SMALL_GAP * np.ptp(values) and not tiny and not is_age(name):
         return values[0], values[-1]

@@ -91,5 +91,6 @@ def _ask_about_unfollowed(selection: Selection) -> None:
         "Were they still being followed, with their outcome yet to come?",
         {"missing": "No: leave them out", "keep": "Yes: keep them"},
     )
-    if source.interview.ask(question, "keep" if unfollowed.all() else "missing") == "missing":
+    meanwhile = "keep" if unfollowed.all() else "missing"
+    if not gathered.doubt or source.interview.ask(question, meanwhile) == "missing":
         selection.keep(~unfollowed, f"of patients not followed from “{gathered.visit}”", always=True)

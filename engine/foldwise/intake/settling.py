@@ -27,11 +27,11 @@ from foldwise.intake.impossible import SHOWN_ROWS, impossible, in_another_unit, 
 from foldwise.intake.labelling import labelled, shared_titles, with_title, within_range
 from foldwise.intake.lineage import parts_of
 from foldwise.intake.outliers import is_known
+from foldwise.intake.visit_outcomes import AS_FOUND, with_inherited
 from foldwise.intake.working import working_table
 from foldwise.names import folded
 from foldwise.wording import counted, number_text, quoted
 
-AS_FOUND = ColumnChoices()
 READINGS = {
     "point": "The point is the decimal mark (1,234.5)",
     "comma": "The comma is the decimal mark (1.234,5)",
@@ -68,7 +68,7 @@ class Settler:
         table = without_unfilled(self.corrected, interview, self.where)
         self.gathered = gather(table, choices, interview, self.where)
         self.table = table = self.gathered.table if self.gathered else table
-        self._choices = {folded(name): chosen for name, chosen in choices.columns.items()}
+        self._choices = with_inherited(choices.columns)
         self._outcome, self._time = parts_of(choices.outcome, table, choices), folded(choices.time or "")
         self._uncomputed = table
         self._developed = {folded(name): values for name, values in (developed or {}).items()}
@@ -318,7 +318,8 @@ class Settler:
 def _is_gap_code(level: str, levels: tuple[str, ...]) -> bool:
     if not GAP_CODE.fullmatch(level):
         return bool(LABELLED_GAP.fullmatch(level))
-    return all(GAP_CODE.fullmatch(each) or _numeric(each) or each.casefold() in YES | NO for each in levels)
+    others = [each for each in levels if not GAP_CODE.fullmatch(each)]
+    return bool(others) and all(_numeric(each) or each.casefold() in YES | NO for each in others)
 
 
 def _numeric(text: str) -> bool:

@@ -1,13 +1,14 @@
 """The outcome of a patient who has several visits: which one counts, and who has none."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from foldwise.arrays import Flags, Ints
-from foldwise.choices import DataChoices
+from foldwise.choices import ColumnChoices, DataChoices
 from foldwise.data.column import Column
-from foldwise.data.interview import Interview
+from foldwise.data.interview import EARLY, Interview
 from foldwise.data.target import MAX_CLASSES
 from foldwise.data.vocabulary import EVENT, NO_EVENT
 from foldwise.errors import Subject, Topic
@@ -16,6 +17,8 @@ from foldwise.names import folded
 from foldwise.wording import counted, listed
 
 LAST, EVER = "last", "ever"
+AT_START = " at the start"  # after the name of an outcome, for its value at the time of prediction
+AS_FOUND = ColumnChoices()
 
 
 def outcome_rows(
@@ -24,8 +27,9 @@ def outcome_rows(
     """For the outcome, or each column that it is computed from, the row that counts for each patient."""
     answer, places = LAST, dict[str, int]()
     events = {column: _event_values(column, chosen, interview) for column in outcomes}
-    if changing := [column for column in outcomes if not visits.is_fixed(column)]:
-        recorded = sorted({at for column in changing for at in visits.recorded(column) if at >= start})
+    changing = [column for column in outcomes if not visits.is_fixed(column)]
+    recorded = sorted({at for column in changing for at in visits.recorded(column) if at >= start})
+    if max(recorded, default=start) > start:
         places = {visits.order[at].name: at for at in recorded[-MOST_OFFERED:]}
         choices = {LAST: "The last that each patient has"}
         if all(events[column] for column in changing):
@@ -72,36 +76,67 @@ def _event_values(column: Column, choices: DataChoices, interview: Interview) ->
 
 
 def unfollowed_patients(
-    visits: Visits, sources: list[Ints], start: int, observed: list[int], interview: Interview, where: str
+    visits: Visits, outcomes: dict[Column, Ints], start: int, interview: Interview, where: str
 ) -> tuple[Flags, str]:
-    """Those who may have left, or have had the event, by the time of prediction, and the sign of it."""
+    """Those who may have left, or have had the event, by the time of prediction, and the sign of it.
+
+    Without a sign there is no doubt: their outcome would be the model's own predictor.
+    """
     name, lacking = visits.order[start].name, visits.latest(visits.visit == start) < 0
-    if not observed or observed[-1] <= start:  # the visits do not show when the outcome came
+    certain = bool(where) and _measured_again(interview)
+    later = [rows for column, rows in outcomes.items() if max(visits.recorded(column), default=-1) > start]
+    if not certain and (not later or folded(interview.said(Subject(Topic.OUTCOME_VISIT))) == folded(name)):
         return lacking, f"there is no “{name}”, where you predict"
-    noted = np.max([np.where(rows < 0, -1, visits.visit[rows]) for rows in sources], axis=0)
-    if absent := int(((noted > start) & lacking).sum()):
+    early, followed = np.zeros_like(lacking), np.zeros_like(lacking)
+    for rows in later or outcomes.values():  # one early part of a composite outcome is enough
+        early |= (rows >= 0) & (visits.visit[rows] <= start)
+        followed |= rows >= 0
+    if absent := int((followed & ~early & lacking).sum()):
         interview.warn(
             f"“{name}”, where you predict, has no row for {counted(absent, 'patient')}{where}. They stay in, "
             "with its values missing. If their follow-up had ended by then, leave them out."
         )
-    return (noted >= 0) & (noted <= start), f"the outcome was noted no later than “{name}”, where you predict"
+    return early, "" if certain else f"the outcome was noted no later than “{name}”, where you predict"
 
 
 def early_subject(further: bool) -> Subject:
-    return Subject(Topic.OUTCOME_VISIT, "external early" if further else "early")
+    return Subject(Topic.OUTCOME_VISIT, f"external {EARLY}" if further else EARLY)
+
+
+def _measured_again(interview: Interview) -> bool:
+    """Whether the development file's outcome changes, and always comes after the time of prediction."""
+    subjects = Subject(Topic.VISIT), Subject(Topic.OUTCOME_VISIT), early_subject(further=False)
+    predicted_at, outcome_at, early = (folded(interview.said(each)) for each in subjects)
+    return outcome_at not in ("", predicted_at) and early != "keep"
 
 
 def starting_values(
-    visits: Visits, outcomes: dict[Column, Ints], start: int, interview: Interview, where: str
+    visits: Visits, outcomes: list[Column], start: int, interview: Interview, where: str
 ) -> dict[Column, Ints]:
-    """An outcome that is measured again gives a predictor, such as "pain at baseline", with its rows."""
-    # Where patients keep an outcome from that very visit, the predictor would give it away.
-    kept_early = folded(interview.said(early_subject(further=False))) == "keep"
-    found, at = {}, f" at {visits.order[start].name}"
-    for column, rows in outcomes.items():
-        known = set(visits.recorded(column)).intersection(visits.up_to(start))
-        again = not visits.is_fixed(column) and (visits.visit[rows[rows >= 0]] > start).any()
-        if known and (where or (again and not kept_early)):
-            first = replace(column, name=column.name + at, label=column.label and column.label + at)
+    """An outcome that is measured again gives a predictor, such as "pain at the start", with its rows."""
+    found = {}
+    for column in outcomes if _measured_again(interview) else ():
+        recorded = visits.recorded(column)
+        known = set(recorded).intersection(visits.up_to(start))
+        if known and (where or (recorded[-1] > start and not visits.is_fixed(column))):
+            first = replace(
+                column, name=column.name + AT_START, label=column.label and column.label + AT_START
+            )
             found[first] = visits.latest(visits.visit == max(known))
+    return found
+
+
+def with_inherited(columns: Mapping[str, ColumnChoices]) -> dict[str, ColumnChoices]:
+    """By folded name. A starting value is understood as its outcome is, unless the user says otherwise."""
+    found = {folded(name): chosen for name, chosen in columns.items()}
+    for name, chosen in list(found.items()):
+        own = vars(found.get(name + AT_START, AS_FOUND))
+        found[name + AT_START] = replace(
+            chosen,
+            **{
+                "alias": chosen.alias and chosen.alias + AT_START,
+                "label": chosen.label and chosen.label + AT_START,
+                **{key: value for key, value in own.items() if value != getattr(AS_FOUND, key)},
+            },
+        )
     return found

@@ -1,13 +1,14 @@
 """Predictions for new patients, with what to beware of in each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from foldwise.arrays import Floats
-from foldwise.data import Table
-from foldwise.errors import Notice
+from foldwise.data import Column, Table
+from foldwise.data.interview import Interview
+from foldwise.errors import Notice, Subject, Topic
 from foldwise.intake import encode_patients
 from foldwise.models.ranges import COVERAGE
 from foldwise.prediction.final import Card, FinalModel
@@ -81,4 +82,11 @@ def predict_table(model: FinalModel, table: Table, answers: Mapping[str, str]) -
     if likely := model.fitted.range:
         limits = likely.for_new_patients.limits(values[:, 0])
         names, values = (*names, *LIMITS), np.column_stack([values, limits])
+    table = replace(table, columns=tuple(_as_answered(each, Interview(answers)) for each in table.columns))
     return Predictions(table, names, values, cautions, (*card.notices, *notices))
+
+
+def _as_answered(column: Column, interview: Interview) -> Column:
+    """Dates that a spreadsheet has swapped were never text, so they go back as the user said to read them."""
+    reading = interview.answer(Subject(Topic.READING, column.name), column.readings)
+    return replace(column, values=column.readings[reading]) if reading else column

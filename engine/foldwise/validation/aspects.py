@@ -232,7 +232,7 @@ def _error(results: Results, model: Entry) -> Aspect:
         key="error",
         question="How large are its errors?",
         answer=figure,
-        detail=f"That is{when}. {detail}" if when else detail,
+        detail=f"That is{when}. {detail}" if exposed else detail,
         external=_external_figure(results, model, measure),
         sentence=f"Its errors come to {figure}{when}.",
     )

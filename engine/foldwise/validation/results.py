@@ -307,7 +307,7 @@ class Results:
 
         That shrinks the difference and its variance, so the interval also holds the chosen model's own.
         """
-        if measure.ranks_only and self._rank_alike(model, other, column):
+        if measure.ranks_only and self._rank_alike(model, other, column, measure):
             return Estimate(None, note="A new intercept or slope changes no patient's rank.")
         found, pair = self._paired(model, other, column, measure), (model, other)
         if BEST not in pair or BASELINE in pair or not self.chosen or self.chosen.key in pair:
@@ -315,12 +315,17 @@ class Results:
         first, second = (self.chosen.key if key == BEST else key for key in pair)
         return found.holding(self._paired(first, second, column, measure))
 
-    def _rank_alike(self, model: str, other: str, column: str) -> bool:
+    def _rank_alike(self, model: str, other: str, column: str, measure: Measure) -> bool:
         """Both are one published model, as given or recalibrated. Only the folds would tell them apart."""
         pair = [self.evidence[key].final for key in (model, other)]
         first, second = (each.spec.score if each.spec else each.score for each in pair)
-        turned = any(each.score and self.falls_with_risk(each, column) for each in pair)
-        return first is not None and first == second and not turned
+        source = next((each for each in self.plan.measured if each.score and each.score == first), None)
+        if source is None or first != second:
+            return False
+        lower = self.estimate(
+            source.key, column, measure
+        ).lower  # a negative slope would turn the ranks round
+        return lower is not None and lower > (measure.chance or 0)
 
     def _paired(self, model: str, other: str, column: str, measure: Measure) -> Estimate:
         if self.pictured(column) != column and any(

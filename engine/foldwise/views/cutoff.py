@@ -18,6 +18,7 @@ from foldwise.exhibits import (
     Topic,
 )
 from foldwise.measures.cutoffs import Rates
+from foldwise.measures.sample import Sample
 from foldwise.measures.score import Undefined
 from foldwise.prose import Cited, joined
 from foldwise.validation import cutoffs
@@ -39,9 +40,7 @@ RULES = {
 }
 SHARES = (*(percent / 100 for percent in range(50, 100)), 1.0)
 USUAL_SHARE = 0.9
-UNSTEADY = (
-    0.1  # in sensitivity or specificity, between a rule's figures and those at the cut-off that it gave
-)
+UNSTEADY = 0.1  # between a rule's sensitivity or specificity and that at the cut-off which it gave
 GIVEN = "A cut-off that was picked by looking at these patients will do less well in new ones."
 FROM_DEVELOPMENT = "It was found in the development patients, and applied unchanged to the external ones."
 INSIDE_FOLDS = (
@@ -134,22 +133,24 @@ def which_cutoff(results: Results, settings: Settings) -> Panel:
     return Panel(exhibits, _answer(judge, main, "" if typed else aim), passage=passage)
 
 
-def _answer(judge: Judge, cutoff: Cutoff, aim: str) -> str:
-    found, missed, alarms, reassured = judge.decisions.confusion(cutoff.calls, cutoffs.CALLED)
+def _sensitivity_and_specificity(judge: Judge, calls: Sample) -> tuple[float, float]:
+    found, missed, alarms, reassured = judge.decisions.confusion(calls, cutoffs.CALLED)
     if not (found + missed and alarms + reassured):
         raise Undefined("It needs patients both with and without the event.")
+    return found / (found + missed), reassured / (alarms + reassured)
+
+
+def _answer(judge: Judge, cutoff: Cutoff, aim: str) -> str:
+    shares, own = (_sensitivity_and_specificity(judge, each) for each in (cutoff.calls, cutoff.as_if_given))
     opening = f"For {aim}, call" if aim else "You call"
     answer = f"{opening} a patient positive at {judge.positive(cutoff.value)}."
     if cutoff.as_if_given.p.all() or not cutoff.as_if_given.p.any():
         return f"{answer} That calls {'everyone' if cutoff.as_if_given.p.all() else 'nobody'} positive."
     that = "That" if cutoff.calls is cutoff.as_if_given else "In cross-validation, a cut-off chosen this way"
-    shares = found / (found + missed), reassured / (alarms + reassured)
     answer = (
         f"{answer} {that} finds {shares[0]:.0%} of the patients who have the event, and rightly reassures "
         f"{shares[1]:.0%} of the others."
     )
-    found, missed, alarms, reassured = judge.decisions.confusion(cutoff.as_if_given, cutoffs.CALLED)
-    own = found / (found + missed), reassured / (alarms + reassured)
     if max(abs(one - other) for one, other in zip(shares, own)) < UNSTEADY:
         return answer
     return (

@@ -7,6 +7,7 @@ from foldwise.data.guessing import guess
 from foldwise.errors import InputError, Question
 from foldwise.intake.corrections import with_correction
 from foldwise.intake.lineage import columns_behind
+from foldwise.intake.visit_outcomes import AT_START
 from foldwise_gui.data_tab.edits import chosen_for
 from foldwise_gui.data_tab.pane import Pane
 from foldwise_gui.data_tab.parts import Sheet
@@ -49,7 +50,8 @@ class QueriedRows(Sheet):
     def _columns(self) -> list[Column]:
         """The one that is asked about or, if it is computed, the file's own columns behind it."""
         choices, question = self._pane.choices, self._question
-        names = columns_behind(question.column or "", choices)
+        asked = question.column or ""
+        names = columns_behind(asked if self._table.find(asked) else asked.removesuffix(AT_START), choices)
         aliases = {name: chosen_for(choices, name).alias for name in names} if question.further else {}
         found = (self._table.find(aliases.get(name) or name) for name in names)
         return [each for each in found if each is not None]

@@ -27,6 +27,7 @@ Policy = QSizePolicy.Policy
 MEASURED_COLUMNS, MEASURED_ROWS = 60, 12
 NARROWEST, USUAL, WIDEST = 56, 104, 230  # pixels
 HOW_TO = "Click a heading to sort. Double-click a cell, or press F2, to correct it."
+FROM_VISIT = "the outcome as it was known when you predict"
 
 
 class Rows(Pane):
@@ -83,7 +84,8 @@ class Rows(Pane):
         other_table, self._table = self._table is not table, table
         before, self._headings = self._headings, self.listing.headings
         columns, other_columns = self.listing.shown, self._headings != before
-        self.cells.computed = {each.name: each.formula for each in choices.computed}
+        added = dict.fromkeys((each.name for each in columns[len(table.columns) :]), FROM_VISIT)
+        self.cells.computed = added | {each.name: each.formula for each in choices.computed}
         self.cells.corrected = {(c.column, c.row): c.old for c in choices.corrections if not c.external}
         self.cells.present(columns, other_table)
         if other_table:
