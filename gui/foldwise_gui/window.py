@@ -83,7 +83,7 @@ class Window(QMainWindow):
 
     def load(self) -> None:
         """Call once the window is on screen."""
-        self._loader.call(_import_tabs)
+        self._loader.call(loading.load_engine)
 
     def open_path(self, path: Path) -> None:
         self.data_tab.opener.open_path(path)
@@ -96,6 +96,7 @@ class Window(QMainWindow):
         self.message.say("")
 
     def _add_tabs(self) -> Steps:
+        yield from loading.importing_widgets()
         from foldwise_gui.models_tab.tab import ModelsTab
         from foldwise_gui.results_tab.overview import OverviewPage
         from foldwise_gui.results_tab.tab import ResultsTab
@@ -183,15 +184,6 @@ class Window(QMainWindow):
         self._builder.stop()
         finish_all(self)
         self.closing.emit()
-
-
-def _import_tabs() -> None:
-    with loading.IMPORTING:
-        loading.load_engine()
-        import foldwise_gui.calculator.dialog
-        import foldwise_gui.data_tab.loaded
-        import foldwise_gui.models_tab.tab
-        import foldwise_gui.results_tab.tab  # noqa: F401
 
 
 def _dropped(event: QDropEvent) -> Path | None:

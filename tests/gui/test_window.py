@@ -40,6 +40,32 @@ def test_the_window_shows_before_any_slow_library_is_imported():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
+IMPORTED_ELSEWHERE = """
+import os, sys, threading
+from PySide6.QtCore import QStandardPaths
+from foldwise_gui.startup import Application, open_window
+
+class Watcher:
+    def find_spec(self, name, *_):
+        if threading.current_thread() is not threading.main_thread():
+            packages.add(name.partition(".")[0])
+
+QStandardPaths.setTestModeEnabled(True)
+packages, app = set(), Application([])
+sys.meta_path.insert(0, Watcher())
+window = open_window()
+window.loaded.connect(lambda: (print(*packages, flush=True), os._exit(0)))
+app.exec()
+"""
+
+
+def test_no_qt_class_is_defined_off_the_gui_thread_while_the_window_loads():
+    command = [sys.executable, "-c", IMPORTED_ELSEWHERE]
+    packages = set(subprocess.check_output(command, text=True, timeout=120).split())
+    assert "pandas" in packages
+    assert packages.isdisjoint({"PySide6", "pyqtgraph", "foldwise_gui", "foldwise_drawing"})
+
+
 DATES_WHILE_COMPILING = """
 import threading
 from llvmlite import binding
